@@ -1,0 +1,70 @@
+package data
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+)
+
+// A Dataset is a numbered collection of labelled images, made or read on
+// demand. Its methods may be called from many goroutines.
+type Dataset interface {
+	Len() int
+	// Classes names the classes. Those of a dataset of angles are [Orientations].
+	Classes() []string
+	// Label describes image i without making or reading it.
+	Label(i int) Label
+	Image(i int) (*Image, error)
+}
+
+// A Label says what an image shows.
+type Label struct {
+	Name  string  // a file's path, or a generated image's name
+	Class int     // index into the dataset's classes; -1 for an image with no orientation
+	Angle float64 // degrees; NaN for no orientation, or where the classes are not angles
+}
+
+// Subset returns the images of d that have the given indices, in that order.
+func Subset(d Dataset, indices []int) Dataset { return subset{d, indices} }
+
+type subset struct {
+	Dataset
+	indices []int
+}
+
+func (s subset) Len() int                    { return len(s.indices) }
+func (s subset) Label(i int) Label           { return s.Dataset.Label(s.indices[i]) }
+func (s subset) Image(i int) (*Image, error) { return s.Dataset.Image(s.indices[i]) }
+
+// Split holds out the given share of each class, chosen at random. Every class
+// keeps at least one image for training.
+func Split(d Dataset, share float64, seed uint64) (train, test Dataset) {
+	byClass := make([][]int, len(d.Classes())+1)
+	for _, i := range random(seed, "split", 0).Perm(d.Len()) {
+		c := d.Label(i).Class + 1
+		byClass[c] = append(byClass[c], i)
+	}
+	var kept, held []int
+	seen := 0
+	for _, members := range byClass {
+		seen += len(members)
+		// Rounding the running total keeps the share right when classes are small.
+		n := max(0, min(int(math.Round(share*float64(seen)))-len(held), len(members)-1))
+		held, kept = append(held, members[:n]...), append(kept, members[n:]...)
+	}
+	slices.Sort(kept)
+	slices.Sort(held)
+	return Subset(d, kept), Subset(d, held)
+}
+
+// random returns the generator for item i of a named stream, so that an image
+// does not depend on which others were made before it.
+func random(seed uint64, stream string, i int) *rand.Rand {
+	for _, c := range []byte(stream) {
+		seed = (seed ^ uint64(c)) * 0x100000001b3
+	}
+	// PCG streams with nearby seeds start alike, so mix both halves first.
+	mix := rand.NewPCG(seed, uint64(i)*0x9e3779b97f4a7c15)
+	mix.Uint64()
+	return rand.New(rand.NewPCG(mix.Uint64(), mix.Uint64()))
+}
