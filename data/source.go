@@ -1,0 +1,144 @@
+package data
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Source is a dataset with the split that it came with.
+type Source struct {
+	Train Dataset // never nil, but empty if every image is marked for testing
+	Test  Dataset // nil when the source has no split of its own
+}
+
+// All returns the training images followed by the test images.
+func (s Source) All() Dataset {
+	if s.Test == nil {
+		return s.Train
+	}
+	return joined{s.Train, s.Test}
+}
+
+type joined struct{ first, second Dataset }
+
+func (j joined) Len() int          { return j.first.Len() + j.second.Len() }
+func (j joined) Classes() []string { return j.first.Classes() }
+
+func (j joined) Label(i int) Label {
+	d, i := j.locate(i)
+	return d.Label(i)
+}
+
+func (j joined) Image(i int) (*Image, error) {
+	d, i := j.locate(i)
+	return d.Image(i)
+}
+
+func (j joined) locate(i int) (Dataset, int) {
+	if n := j.first.Len(); i >= n {
+		return j.second, i - n
+	}
+	return j.first, i
+}
+
+// fileSet is a dataset whose labels are named by the paths of their images.
+type fileSet struct {
+	reader  Reader
+	classes []string
+	labels  []Label
+}
+
+func (f fileSet) Len() int                    { return len(f.labels) }
+func (f fileSet) Classes() []string           { return f.classes }
+func (f fileSet) Label(i int) Label           { return f.labels[i] }
+func (f fileSet) Image(i int) (*Image, error) { return f.reader.Read(f.labels[i].Name) }
+
+// classify makes the dataset in which paths[i] is of the class names[i].
+func (r Reader) classify(paths, names []string) fileSet {
+	set := fileSet{r, slices.Compact(slices.Sorted(slices.Values(names))), make([]Label, len(paths))}
+	angles := classAngles(set.classes)
+	for i, path := range paths {
+		class, _ := slices.BinarySearch(set.classes, names[i])
+		set.labels[i] = Label{path, class, math.NaN()}
+		if angles != nil {
+			set.labels[i] = AngleLabel(path, angles[class])
+		}
+	}
+	if angles != nil {
+		set.classes = Orientations()
+	}
+	return set
+}
+
+// classAngles returns the angle that each class stands for, or nil unless all
+// are angles. A bare number is one only if it is an orientation class, since
+// classes such as digits are numbered too.
+func classAngles(classes []string) []float64 {
+	var angles []float64
+	for _, name := range classes {
+		number, unit := cutDegrees(name)
+		angle, err := parseDecimal(number)
+		if err != nil || !unit && !slices.Contains([]float64{0, 45, 90, 135, -45}, angle) {
+			return nil
+		}
+		angles = append(angles, angle)
+	}
+	return angles
+}
+
+// cutDegrees removes a unit of degrees from the end of s.
+func cutDegrees(s string) (number string, found bool) {
+	s = strings.ToLower(s)
+	for _, unit := range []string{"°", "º", "deg", "degree", "degrees"} {
+		if number, found = strings.CutSuffix(s, unit); found {
+			return strings.TrimSpace(strings.TrimSuffix(number, "_")), true
+		}
+	}
+	return s, false
+}
+
+// parseDecimal reads a finite number that may have a decimal comma or a
+// typeset minus sign.
+func parseDecimal(s string) (float64, error) {
+	s = strings.ReplaceAll(strings.ReplaceAll(s, ",", "."), "−", "-")
+	if strings.Trim(s, "0123456789+-.eE") != "" { // ParseFloat also takes Inf and hexadecimal.
+		return 0, strconv.ErrSyntax
+	}
+	return strconv.ParseFloat(s, 64)
+}
+
+// A role is the part of a split that an image belongs to.
+type role int
+
+const (
+	unsplit role = iota
+	forTraining
+	forValidation
+	forTesting
+)
+
+var splits = map[string]role{
+	"train": forTraining, "training": forTraining,
+	"val": forValidation, "valid": forValidation, "validation": forValidation,
+	"test": forTesting, "testing": forTesting,
+}
+
+// divide splits d by the role of each image. Validation images are tested on
+// if there are no test images, and trained on otherwise.
+func divide(d Dataset, roles []role) Source {
+	heldOut := max(slices.Max(roles), forValidation)
+	var train, test []int
+	for i, r := range roles {
+		if r == heldOut {
+			test = append(test, i)
+		} else {
+			train = append(train, i)
+		}
+	}
+	if test == nil {
+		return Source{Train: d}
+	}
+	return Source{Subset(d, train), Subset(d, test)}
+}
