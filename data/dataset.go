@@ -1,9 +1,11 @@
 package data
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 )
 
 // A Dataset is a numbered collection of labelled images, made or read on
@@ -35,6 +37,22 @@ type subset struct {
 func (s subset) Len() int                    { return len(s.indices) }
 func (s subset) Label(i int) Label           { return s.Dataset.Label(s.indices[i]) }
 func (s subset) Image(i int) (*Image, error) { return s.Dataset.Image(s.indices[i]) }
+
+// Sample returns at most n of d's images, the same ones on every call.
+func Sample(d Dataset, n int) Dataset {
+	if d.Len() <= n {
+		return d
+	}
+	return Subset(d, random(0, "sample", 0).Perm(d.Len())[:n])
+}
+
+// Blame makes an error name the image that caused it, unless it already does.
+func Blame(name string, err error) error {
+	if err == nil || strings.Contains(err.Error(), name+":") {
+		return err
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}
 
 // Split holds out the given share of each class, chosen at random. Every class
 // keeps at least one image for training.

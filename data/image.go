@@ -8,6 +8,7 @@ package data
 import (
 	"image"
 	"image/color"
+	"slices"
 )
 
 // Image is an opaque 8-bit picture, grey or RGB, stored one plane after another.
@@ -43,4 +44,16 @@ func (m *Image) At(x, y int) color.Color {
 	}
 	i := y*m.Width + x
 	return color.RGBA{m.Plane(0)[i], m.Plane(1)[i], m.Plane(2)[i], 255}
+}
+
+// Standard returns a copy as an [image.Gray] or [image.RGBA], which encoders take quickly.
+func (m *Image) Standard() image.Image {
+	if m.Channels == 1 {
+		return &image.Gray{Pix: slices.Clone(m.Pix), Stride: m.Width, Rect: m.Bounds()}
+	}
+	out, green, blue := image.NewRGBA(m.Bounds()), m.Plane(1), m.Plane(2)
+	for i, red := range m.Plane(0) {
+		*(*[4]uint8)(out.Pix[4*i:]) = [4]uint8{red, green[i], blue[i], 255}
+	}
+	return out
 }

@@ -11,12 +11,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
+
+const prefix = ".partial-"
 
 // Write replaces path with what write produces. After a failure or a crash,
 // the file that was there before is untouched.
 func Write(path string, write func(io.Writer) error) error {
-	partial := filepath.Join(filepath.Dir(path), ".partial-"+rand.Text())
+	partial := filepath.Join(filepath.Dir(path), prefix+rand.Text())
 	f, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err == nil {
 		w := bufio.NewWriterSize(f, 1<<16)
@@ -40,4 +43,14 @@ func WriteBytes(path string, contents []byte) error {
 		_, err := w.Write(contents)
 		return err
 	})
+}
+
+// Sweep removes what killed writers left in a folder that no one else is using.
+func Sweep(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, e := range entries {
+		if strings.HasPrefix(e.Name(), prefix) {
+			_ = os.Remove(filepath.Join(dir, e.Name()))
+		}
+	}
 }

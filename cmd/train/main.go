@@ -1,0 +1,12 @@
+// Command train is `striate train`.
+package main
+
+import (
+	"os"
+
+	"github.com/striate/striate/internal/cli"
+)
+
+func main() {
+	os.Exit(cli.Main(append([]string{"train"}, os.Args[1:]...), os.Stdin, os.Stdout, os.Stderr))
+}

@@ -1,0 +1,61 @@
+package data
+
+import (
+	"image"
+	"math"
+
+	"golang.org/x/image/draw"
+	"golang.org/x/image/math/f64"
+)
+
+// Rotate returns the image turned counter-clockwise. A multiple of 90 degrees
+// is exact. Any other angle is interpolated, and cropped to the largest upright
+// rectangle of the same shape, since empty corners would be edges of their own.
+func Rotate(img *Image, degrees float64) *Image {
+	sin, cos := math.Sincos(degrees * math.Pi / 180)
+	w, h := float64(img.Width), float64(img.Height)
+	outW, outH, interpolate := w, h, draw.Interpolator(draw.CatmullRom)
+	if math.Abs(sin) > math.Abs(cos) {
+		outW, outH = h, w
+	}
+	if math.Mod(degrees, 90) == 0 {
+		sin, cos, interpolate = math.Round(sin), math.Round(cos), draw.NearestNeighbor
+	}
+	fit := min(w/(outW*math.Abs(cos)+outH*math.Abs(sin)), h/(outW*math.Abs(sin)+outH*math.Abs(cos)))
+	out := NewImage(max(1, int(outW*fit)), max(1, int(outH*fit)), img.Channels)
+	x, y := float64(out.Width)/2, float64(out.Height)/2
+	turn := f64.Aff3{cos, sin, x - cos*w/2 - sin*h/2, -sin, cos, y + sin*w/2 - cos*h/2}
+	turned := image.NewRGBA(out.Bounds()) // the fast path writes only RGBA
+	for c := range img.Channels {
+		plane := &image.Gray{Pix: img.Plane(c), Stride: img.Width, Rect: img.Bounds()}
+		interpolate.Transform(turned, turn, plane, plane.Rect, draw.Src, nil)
+		for i, dst := 0, out.Plane(c); i < len(dst); i++ {
+			dst[i] = turned.Pix[4*i]
+		}
+	}
+	return out
+}
+
+// Rotated returns d with each image, and its angle, turned as by [Rotate].
+func Rotated(d Dataset, degrees float64) Dataset { return rotated{d, degrees} }
+
+type rotated struct {
+	Dataset
+	degrees float64
+}
+
+func (r rotated) Label(i int) Label {
+	label := r.Dataset.Label(i)
+	if math.IsNaN(label.Angle) {
+		return label
+	}
+	return AngleLabel(label.Name, label.Angle+r.degrees)
+}
+
+func (r rotated) Image(i int) (*Image, error) {
+	img, err := r.Dataset.Image(i)
+	if err != nil {
+		return nil, err
+	}
+	return Rotate(img, r.degrees), nil
+}

@@ -1,0 +1,221 @@
+package avs
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"sync"
+
+	G "gorgonia.org/gorgonia"
+
+	"github.com/striate/striate/data"
+	"github.com/striate/striate/graph"
+	"github.com/striate/striate/internal/op"
+	"github.com/striate/striate/internal/retina"
+	"github.com/striate/striate/internal/settings"
+	"github.com/striate/striate/layers"
+)
+
+// PaperName is what the command and model files call a [Paper].
+const PaperName = "avs144"
+
+const (
+	orientations = 4 // and so somas
+	channels     = 3
+	inputs       = 9
+)
+
+// PaperSettings shape a [Paper].
+type PaperSettings struct {
+	Threshold int    `json:"threshold" range:"-1 255" help:"on-off threshold in grey levels; -1 chooses it on the training data"`
+	Levels    int    `json:"levels" range:"1 16" help:"steps of the centre's brightness"`
+	Branches  int    `json:"branches" range:"1 64" help:"branches on each soma"`
+	Turn      string `json:"turn" oneof:"first always never" help:"turn one soma's weights to give the other three: for the first half of training, always or never"`
+	Silence   bool   `json:"silence" help:"silence windows whose neighbours are all alike or all unlike"`
+	Soften    bool   `json:"soften" help:"start each soma in the middle of its range, not with w and q from U(-1, 1)"`
+	Hidden    []int  `json:"hidden" range:"1 1024" help:"widths of the orientation network's hidden layers; empty for no network"`
+}
+
+// PaperDefaults returns the settings that train reliably. The literal model has
+// Threshold 0, Turn "never" and neither Silence nor Soften.
+func PaperDefaults() PaperSettings {
+	return PaperSettings{Threshold: -1, Levels: 2, Branches: 2, Turn: "first", Silence: true, Soften: true, Hidden: []int{16}}
+}
+
+// Paper is the paper's detector: on-off cells, four dendritic neurons, sum
+// pooling in each channel, the cone AND, and the orientation network.
+//
+// A window's on-off outputs are one byte and a brightness level, so the front
+// end counts the distinct windows and the graph evaluates each once.
+type Paper struct {
+	Settings PaperSettings
+	Classes  []string
+	Dendrite *layers.Dendrite
+	Network  layers.Network
+}
+
+// NewPaper returns an untrained model.
+func NewPaper(s PaperSettings, classes []string, seed uint64) (*Paper, error) {
+	if err := settings.Check(s); err != nil {
+		return nil, err
+	}
+	if len(classes) < 2 {
+		return nil, fmt.Errorf("%s needs two classes or more, and has %q", PaperName, classes)
+	}
+	if len(s.Hidden) == 0 && len(classes) != orientations {
+		return nil, fmt.Errorf("setting hidden: without a network there are four classes, one a soma, not %d", len(classes))
+	}
+	r := rand.New(rand.NewPCG(seed, 144))
+	m := &Paper{Settings: s, Classes: classes, Dendrite: layers.NewDendrite("dendrite", r, orientations, s.Branches, inputs)}
+	if s.Soften {
+		m.Dendrite.Soften()
+	}
+	if len(s.Hidden) > 0 {
+		m.Network = layers.NewNetwork("network", r, append(append([]int{orientations}, s.Hidden...), len(classes))...)
+		m.startAsIdentity()
+	}
+	if s.Turn != "never" {
+		for _, p := range m.Dendrite.Params() {
+			m.eachTurn(func(copies [orientations]int) {
+				for _, i := range copies {
+					p.Data()[i] = p.Data()[copies[0]]
+				}
+			})
+		}
+	}
+	return m, nil
+}
+
+// startAsIdentity lets each soma vote for its own class from the first step, so
+// that soma i comes to mean orientation i.
+func (m *Paper) startAsIdentity() {
+	for _, layer := range m.Network {
+		w, shape := layer.W[0].Data(), layer.W[0].Value.Shape()
+		for i := range w {
+			w[i] *= 0.1
+		}
+		for i := range min(orientations, shape[0], shape[1]) {
+			w[i*shape[1]+i]++
+		}
+	}
+	for i := range min(orientations, m.Settings.Hidden[0]) {
+		m.Network[0].B.Data()[i] = 2 // so that evidence a little below chance passes the rectifier
+	}
+}
+
+// eachTurn visits each synapse of the first soma with its turned copies: a
+// soma's ring of neighbours is one step, 45 degrees, on from the last one's.
+func (m *Paper) eachTurn(visit func(copies [orientations]int)) {
+	for b := range m.Settings.Branches {
+		for input := range inputs {
+			var copies [orientations]int
+			for soma := range copies {
+				copies[soma] = (soma*m.Settings.Branches + b) * inputs
+				if input > 0 {
+					copies[soma] += 1 + (input-1+soma)%8
+				}
+			}
+			visit(copies)
+		}
+	}
+}
+
+// Tie gives turned copies the same gradient, which keeps them equal under any optimizer.
+func (m *Paper) Tie(p *layers.Param, grad []float32, progress float64) {
+	tied := m.Settings.Turn == "always" || m.Settings.Turn == "first" && progress < 0.5
+	if !tied || p != m.Dendrite.Synapse.W && p != m.Dendrite.Synapse.Q {
+		return
+	}
+	m.eachTurn(func(c [orientations]int) {
+		sum := grad[c[0]] + grad[c[1]] + grad[c[2]] + grad[c[3]]
+		for _, i := range c {
+			grad[i] = sum
+		}
+	})
+}
+
+// Spec implements [graph.Model].
+func (m *Paper) Spec() graph.Spec {
+	return graph.Spec{Name: PaperName, Classes: m.Classes, Settings: m.Settings, Readout: graph.Logits, Shard: 64}
+}
+
+// Params implements [graph.Model].
+func (m *Paper) Params() []*layers.Param { return append(m.Dendrite.Params(), m.Network.Params()...) }
+
+// OnOff returns the on-off cells. Their threshold is 0 until one is chosen.
+func (m *Paper) OnOff() layers.OnOff {
+	return layers.OnOff{Threshold: max(m.Settings.Threshold, 0), Levels: m.Settings.Levels}
+}
+
+var scanners = sync.Pool{New: func() any { return new(retina.Scanner) }}
+
+// Encode counts the distinct windows in each channel: [3, Levels*256].
+func (m *Paper) Encode(img *data.Image, f *graph.Features) error {
+	if err := retina.Check(img); err != nil {
+		return err
+	}
+	scanner := scanners.Get().(*retina.Scanner)
+	defer scanners.Put(scanner)
+	var room [16 * layers.Codes]uint32
+	cells := m.OnOff()
+	counts := room[:cells.Levels*layers.Codes]
+	f.Blank = true
+	for c := range channels {
+		if c < img.Channels {
+			clear(counts)
+			scanner.Count(counts, retina.Channel(img, c), uint8(cells.Threshold), cells.Levels, !m.Settings.Silence)
+		}
+		for i, out := 0, f.GrowFloats(len(counts)); i < len(out); i++ {
+			if n := counts[i]; n > 0 {
+				out[i], f.Blank = float32(n), f.Blank && uint8(i+1) <= 1
+			}
+		}
+	}
+	return nil
+}
+
+// Forward implements [graph.Model].
+func (m *Paper) Forward(p *graph.Pass) *G.Node {
+	counts := p.Floats("counts", channels, m.Settings.Levels*layers.Codes)
+	return m.Decide(layers.SumPool(counts, m.Dendrite.Tabulate(p.Graph, m.OnOff().Distinct())))
+}
+
+// Decide maps the pooled responses, [images, 3, 4], to the classes' logits.
+// The network sees the logarithm of the cone outputs, as a multiple of chance.
+func (m *Paper) Decide(pooled *G.Node) *G.Node {
+	cone := layers.Named("cone", layers.Cone(layers.Named("pool", pooled)))
+	evidence := G.Must(G.Log(op.Times(cone, orientations*orientations*orientations)))
+	return layers.Named("network", m.Network.Apply(evidence))
+}
+
+// Respond maps [layers.Windows] to each soma's response at each, [rows, 4]: the
+// model evaluated at every pixel, of which Encode and Forward are the fast form.
+func (m *Paper) Respond(windows *G.Node) *G.Node {
+	x := m.OnOff().Apply(windows)
+	if !m.Settings.Silence {
+		return m.Dendrite.Apply(x)
+	}
+	return op.Mul(m.Dendrite.Apply(x), layers.Contrast(x, orientations))
+}
+
+// RestorePaper rebuilds a saved model.
+func RestorePaper(f *graph.File) (*Paper, error) {
+	var s PaperSettings
+	var m *Paper
+	_, err := f.Restore(PaperName, &s, func(classes []string) (_ graph.Model, err error) {
+		m, err = NewPaper(s, classes, 0)
+		return m, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// LoadPaper reads an avs144 model file or run folder.
+func LoadPaper(path string) (*Paper, error) {
+	f, err := graph.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return RestorePaper(f)
+}

@@ -1,0 +1,91 @@
+package avs
+
+import (
+	"math"
+
+	"github.com/striate/striate/data"
+	"github.com/striate/striate/internal/parallel"
+	"github.com/striate/striate/internal/retina"
+	"github.com/striate/striate/layers"
+)
+
+var candidates = []uint8{0, 1, 3, 6, 10, 16, 24, 36, 54}
+
+// Calibrate chooses the on-off threshold, if that is left to the data. It takes
+// the one at which the classes differ most in a wired detector's
+// answers, on a sample of d. So no model has to be trained for each candidate.
+func (m *Paper) Calibrate(d data.Dataset) error {
+	if m.Settings.Threshold >= 0 {
+		return nil
+	}
+	d = data.Sample(d, 256)
+	votes := make([][][orientations]float64, d.Len()) // [image][candidate]
+	err := parallel.Try(d.Len(), func(i int) error {
+		img, err := d.Image(i)
+		if err == nil {
+			err = data.Blame(d.Label(i).Name, retina.Check(img))
+		}
+		for t := 0; err == nil && t < len(candidates); t++ {
+			votes[i] = append(votes[i], wiredVotes(img, candidates[t]))
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	best := -1.0
+	for t, threshold := range candidates {
+		if share := explained(d, func(i int) [orientations]float64 { return votes[i][t] }); share > best {
+			best, m.Settings.Threshold = share, int(threshold)
+		}
+	}
+	return nil
+}
+
+// wiredVotes is the cone AND, scaled to unit length about its mean, for somas
+// that fire when both neighbours on their axis are like the centre.
+func wiredVotes(img *data.Image, threshold uint8) (votes [orientations]float64) {
+	scanner := scanners.Get().(*retina.Scanner)
+	defer scanners.Put(scanner)
+	for c := range img.Channels {
+		var counts [layers.Codes]uint32
+		scanner.Count(counts[:], retina.Channel(img, c), threshold, 1, false)
+		for o := range votes {
+			pooled, axis := 1.0, 0x11<<o
+			for code, n := range counts {
+				if code&axis == axis {
+					pooled += float64(n)
+				}
+			}
+			votes[o] += math.Log(pooled)
+		}
+	}
+	mean, length := (votes[0]+votes[1]+votes[2]+votes[3])/orientations, 1e-9
+	for _, v := range votes {
+		length = math.Hypot(length, v-mean)
+	}
+	for o := range votes {
+		votes[o] = (votes[o] - mean) / length
+	}
+	return votes
+}
+
+// explained is the variance of x between the classes of d.
+func explained(d data.Dataset, x func(i int) [orientations]float64) (variance float64) {
+	sums, sizes := make([][orientations]float64, len(d.Classes())+1), make([]float64, len(d.Classes())+1)
+	var all [orientations]float64
+	for i := range d.Len() {
+		class := d.Label(i).Class + 1
+		sizes[class]++
+		for o, v := range x(i) {
+			sums[class][o] += v
+			all[o] += v
+		}
+	}
+	for class, sum := range sums {
+		for o := 0; sizes[class] > 0 && o < orientations; o++ {
+			variance += sizes[class] * math.Pow(sum[o]/sizes[class]-all[o]/float64(d.Len()), 2)
+		}
+	}
+	return variance
+}

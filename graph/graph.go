@@ -1,0 +1,62 @@
+// Package graph says what a model is, and builds, runs and saves one. The
+// models themselves are in its subpackages.
+package graph
+
+import (
+	G "gorgonia.org/gorgonia"
+
+	"github.com/striate/striate/data"
+	"github.com/striate/striate/layers"
+)
+
+// A Model is a fixed front end followed by a gorgonia graph. It is a plain
+// value that owns its weights; a graph is built around them for each batch shape.
+type Model interface {
+	Spec() Spec
+	Params() []*layers.Param
+	// Encode runs the front end, appending to f. It may be called from many goroutines.
+	Encode(img *data.Image, f *Features) error
+	// Forward builds the graph from a batch's features to its outputs, a row an image.
+	Forward(p *Pass) *G.Node
+}
+
+// Spec is what a model file holds beside the weights, and how to run the model.
+type Spec struct {
+	Name     string
+	Classes  []string
+	Settings any // the model's own struct
+	Readout  Readout
+	// Shard is the number of images that one core takes through the graph at a
+	// time. It is 0 where a whole batch must go together.
+	Shard int
+}
+
+// Features are one image after a model's front end.
+type Features struct {
+	Bytes  []uint8
+	Floats []float32 // may differ in length between images; the missing end counts as zeros
+	Blank  bool      // the front end saw nothing, so there is no answer
+}
+
+// Reset empties f and keeps its memory.
+func (f *Features) Reset() { *f = Features{Bytes: f.Bytes[:0], Floats: f.Floats[:0]} }
+
+// GrowBytes appends n zeros to Bytes and returns them.
+func (f *Features) GrowBytes(n int) []uint8 {
+	f.Bytes = append(f.Bytes, make([]uint8, n)...)
+	return f.Bytes[len(f.Bytes)-n:]
+}
+
+// GrowFloats appends n zeros to Floats and returns them.
+func (f *Features) GrowFloats(n int) []float32 {
+	f.Floats = append(f.Floats, make([]float32, n)...)
+	return f.Floats[len(f.Floats)-n:]
+}
+
+// CountParams returns the number of weights in params.
+func CountParams(params []*layers.Param) (n int) {
+	for _, p := range params {
+		n += len(p.Data())
+	}
+	return n
+}

@@ -1,0 +1,77 @@
+package graph
+
+import (
+	"math"
+
+	"github.com/viterin/vek/vek32"
+
+	"github.com/striate/striate/data"
+	"github.com/striate/striate/internal/op"
+)
+
+// Readout says what a model's outputs mean.
+type Readout int
+
+const (
+	// Logits is one score a class.
+	Logits Readout = iota
+	// Axis is four numbers: a vector along (cos 2θ, sin 2θ), the logit that
+	// there is an orientation at all, and the logit that θ is then within
+	// [Tolerance] of it.
+	Axis
+)
+
+// Tolerance is the error, in degrees, that an [Axis] model's confidence speaks of.
+const Tolerance = 10
+
+// Sharpness is the concentration, at full confidence, of the von Mises curve
+// that gives an [Axis] model's class probabilities.
+const Sharpness = 8
+
+// A Prediction is a model's answer for one image.
+type Prediction struct {
+	Class         int       // index into the model's classes; -1 for no answer
+	Label         string    // the class's name; empty for no answer
+	Confidence    float64   // from 0 to 1
+	Angle         float64   // degrees, to a hundredth; NaN where there is none
+	Probabilities []float32 // of each class
+}
+
+// Read turns one row of a model's outputs into its answer.
+func (s Spec) Read(outputs []float32, blank bool) Prediction {
+	p := Prediction{Class: -1, Angle: math.NaN(), Probabilities: make([]float32, len(s.Classes))}
+	logits := outputs
+	switch {
+	case blank:
+		logits = make([]float32, len(s.Classes))
+	case s.Readout == Axis:
+		logits = p.readAxis(outputs)
+	default:
+		p.Class = vek32.ArgMax(logits)
+	}
+	op.SoftmaxRow(p.Probabilities, logits)
+	if p.Class < 0 {
+		return p
+	}
+	if p.Label = s.Classes[p.Class]; s.Readout == Logits {
+		p.Confidence = float64(p.Probabilities[p.Class])
+		if data.Oriented(s.Classes) {
+			p.Angle = 45 * float64(p.Class)
+		}
+	}
+	return p
+}
+
+// readAxis sets the angle, class and confidence, and returns the classes' logits.
+func (p *Prediction) readAxis(outputs []float32) []float32 {
+	doubled := math.Atan2(float64(outputs[1]), float64(outputs[0]))
+	p.Confidence = 1 / (1 + math.Exp(-float64(outputs[2]))) / (1 + math.Exp(-float64(outputs[3])))
+	if outputs[2] > 0 {
+		// Rounding in whole hundredths keeps 179.999 from printing as 180.
+		p.Angle = math.Mod(math.Round(doubled/math.Pi*9000)+18000, 18000) / 100
+		p.Class = data.NearestClass(p.Angle)
+	}
+	sin, cos := math.Sincos(doubled)
+	a, b := float32(Sharpness*p.Confidence*cos), float32(Sharpness*p.Confidence*sin)
+	return []float32{a, b, -a, -b}
+}

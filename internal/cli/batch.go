@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/striate/striate/data"
+)
+
+// eachBatch passes on the images that the operands name, in order, some at a
+// time. The operand - stands for the paths on standard input, one a line; each
+// is answered without waiting for lines that have not yet come.
+func (c *command) eachBatch(operands []string, work func([]data.File) error) error {
+	const most = 512
+	send := func(paths []string) error {
+		for files := range slices.Chunk(data.Files(paths...), most) {
+			if err := cmp.Or(work(files), c.stdout.Flush()); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	dash := slices.Index(operands, "-")
+	if dash < 0 {
+		return send(operands)
+	}
+	if err := send(operands[:dash]); err != nil {
+		return err
+	}
+	lines := bufio.NewReaderSize(c.stdin, 1<<16)
+	for paths := []string(nil); ; {
+		line, err := lines.ReadString('\n')
+		if line = strings.TrimRight(line, "\r\n"); line != "" {
+			paths = append(paths, line)
+		}
+		if lines.Buffered() == 0 || len(paths) == most {
+			if err := send(paths); err != nil {
+				return err
+			}
+			paths = nil
+		}
+		if errors.Is(err, io.EOF) {
+			return c.eachBatch(operands[dash+1:], work)
+		} else if err != nil {
+			return err
+		}
+	}
+}

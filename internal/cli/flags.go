@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/striate/striate/data"
+	"github.com/striate/striate/graph"
+	"github.com/striate/striate/train/recipes"
+)
+
+const sourceHelp = "`SOURCE`: a generator's name, a folder with one folder a class, or a CSV of file and label or angle_deg"
+
+// weightsFlag declares -weights, and returns what loads them.
+func (c *command) weightsFlag() func() (graph.Model, error) {
+	path := c.flags.String("weights", "", "a run folder or model `file`")
+	return func() (graph.Model, error) {
+		if *path == "" {
+			return nil, misusef("-weights is needed: a run folder or a model file")
+		}
+		return recipes.Load(*path)
+	}
+}
+
+// readerFlags declares the flags that say how images are read.
+func (c *command) readerFlags() *data.Reader {
+	r := new(data.Reader)
+	c.flags.Func("channel", "read only this `channel`: red, green, blue, or a number from 1", func(s string) (err error) {
+		if r.Channel = map[string]int{"red": 1, "green": 2, "blue": 3}[s]; r.Channel == 0 {
+			if r.Channel, err = strconv.Atoi(s); err != nil || r.Channel < 1 {
+				return errors.New("choose from red, green, blue, or a number from 1")
+			}
+		}
+		return nil
+	})
+	c.flags.Func("max-megapixels", "refuse images larger than `N` megapixels (default 256)", func(s string) error {
+		n, err := within(s, 1e-6, 1e6)
+		r.MaxPixels = int64(n * 1e6)
+		return err
+	})
+	return r
+}
+
+// rangeFlag declares a flag for a number from low to high.
+func (c *command) rangeFlag(name string, value, low, high float64, help string) *float64 {
+	if value != 0 {
+		help += fmt.Sprintf(" (default %v)", value)
+	}
+	c.flags.Func(name, help, func(s string) (err error) {
+		value, err = within(s, low, high)
+		return err
+	})
+	return &value
+}
+
+func within(s string, low, high float64) (float64, error) {
+	x, err := strconv.ParseFloat(s, 64)
+	if err != nil || !(low <= x && x <= high) {
+		return 0, fmt.Errorf("give a number from %v to %v", low, high)
+	}
+	return x, nil
+}
+
+// listFlag declares a flag that may be given many times.
+func (c *command) listFlag(name, help string) *[]string {
+	var values []string
+	c.flags.Func(name, help, func(s string) error {
+		values = append(values, s)
+		return nil
+	})
+	return &values
+}

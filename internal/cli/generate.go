@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/csv"
+	"fmt"
+	"image/png"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/striate/striate/data"
+	"github.com/striate/striate/internal/atomicfile"
+	"github.com/striate/striate/internal/parallel"
+	"github.com/striate/striate/internal/settings"
+	"github.com/striate/striate/train/recipes"
+)
+
+func generateVerb(c *command) func([]string) error {
+	count := c.rangeFlag("n", 100, 1, 1e7, "`number` of images")
+	dir := c.flags.String("o", "", "new or empty `folder` to write to")
+	seed := c.flags.Uint64("seed", 1, "for the images and the noise")
+	noise := c.rangeFlag("noise", 0, 0, 1, "`share` of the pixels to turn into salt and pepper")
+
+	return func(operands []string) error {
+		if len(operands) > 1 || !slices.Contains(recipes.Generators(), operands[0]) {
+			return misuse{settings.Unknown("stimulus", operands[len(operands)-1], recipes.Generators())}
+		} else if *dir == "" {
+			return misusef("generate needs -o, the folder to write to")
+		}
+		if entries, _ := os.ReadDir(*dir); len(entries) > 0 {
+			return fmt.Errorf("%s: the folder is not empty, and nothing is overwritten", *dir)
+		}
+		source, err := recipes.Sources{Count: int(*count), Seed: *seed}.Open(operands[0], recipes.Saving)
+		if err != nil {
+			return err
+		}
+		if err := writeDataset(data.SaltAndPepper(source.Train, *noise, *seed), *dir); err != nil {
+			return err
+		}
+		list := filepath.Join(*dir, recipes.ListName)
+		return c.print(map[string]any{"count": *count, "list": list}, fmt.Sprintf("wrote %d images, listed in %s", int(*count), printable(list)))
+	}
+}
+
+// writeDataset writes one folder a class, and a list of the exact angles.
+func writeDataset(d data.Dataset, dir string) error {
+	rows := make([][]string, d.Len())
+	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
+	err := parallel.Try(d.Len(), func(i int) error {
+		label := d.Label(i)
+		name := path.Join(append([]string{"none"}, d.Classes()...)[label.Class+1], label.Name+".png")
+		rows[i] = []string{name, cmp.Or(rounded(label.Angle, 3).String(), "null")}
+		img, err := d.Image(i)
+		file := filepath.Join(dir, name)
+		if err = cmp.Or(err, os.MkdirAll(filepath.Dir(file), 0o777)); err != nil {
+			return err
+		}
+		// The list comes last, so an image need not be written atomically.
+		var encoded bytes.Buffer
+		return cmp.Or(encoder.Encode(&encoded, img.Standard()), os.WriteFile(file, encoded.Bytes(), 0o666))
+	})
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(filepath.Join(dir, recipes.ListName), func(w io.Writer) error {
+		return csv.NewWriter(w).WriteAll(append([][]string{{"file", "angle_deg"}}, rows...))
+	})
+}

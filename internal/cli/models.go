@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/striate/striate/internal/settings"
+	"github.com/striate/striate/train/optim"
+	"github.com/striate/striate/train/recipes"
+)
+
+func modelsVerb(c *command) func([]string) error {
+	return func(names []string) error {
+		chosen := recipes.All()
+		if len(names) > 0 {
+			chosen = nil
+		}
+		for _, name := range names {
+			r, err := recipes.Find(name)
+			if err != nil {
+				return misuse{err}
+			}
+			chosen = append(chosen, r)
+		}
+		for _, r := range chosen {
+			fields := append(settings.List(r.Settings()), settings.List(r.Config)...)
+			record := map[string]any{"model": r.Name, "summary": r.Summary, "data": r.Data, "count": r.Count, "rates": r.Rates, "settings": fields}
+			if err := c.print(record, describeRecipe(r, fields)); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+func describeRecipe(r recipes.Recipe, fields []settings.Field) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s: %s\n  trains on %d %s\n  rates:", r.Name, r.Summary, r.Count, r.Data)
+	for _, name := range optim.Names() {
+		fmt.Fprintf(&text, " %s %g", name, r.Rates[name])
+	}
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table)
+	for _, f := range fields {
+		fmt.Fprintf(table, "  -set %s=%s\t%s\n", f.Name, f.Value, f.Help)
+	}
+	_ = table.Flush()
+	return text.String()
+}

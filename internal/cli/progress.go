@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/sirupsen/logrus"
+	"golang.org/x/term"
+
+	"github.com/striate/striate/train"
+)
+
+// progress logs a run's epochs, about ten of them, under a bar on terminals.
+type progress struct {
+	c       *command
+	bar     *progressbar.ProgressBar
+	started bool
+	logged  int // epochs
+}
+
+func newProgress(c *command) *progress { return &progress{c: c} }
+
+func (p *progress) observe(t *train.Trainer) {
+	done, total := t.Progress()
+	if !p.started {
+		p.started, p.logged = true, len(t.History)
+		p.c.log.WithFields(logrus.Fields{"epochs": t.Epochs(), "steps": total, "done": done}).Info("training")
+		if f, ok := p.c.stderr.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
+			p.bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(f), progressbar.OptionThrottle(100*time.Millisecond),
+				progressbar.OptionShowCount(), progressbar.OptionClearOnFinish())
+		}
+	}
+	if n := len(t.History); n*10/t.Epochs() > p.logged*10/t.Epochs() {
+		e := t.History[n-1]
+		fields := logrus.Fields{"loss": fmt.Sprintf("%.4f", e.Loss), "train_accuracy": fmt.Sprintf("%.4f", e.Accuracy)}
+		if e.Test != nil {
+			fields["test_accuracy"] = fmt.Sprintf("%.4f", e.Test.Accuracy)
+		}
+		p.clear()
+		p.c.log.WithFields(fields).Infof("epoch %d", n)
+		p.logged = n
+	}
+	if p.bar != nil {
+		_ = p.bar.Set(done)
+	}
+}
+
+func (p *progress) clear() {
+	if p.bar != nil {
+		_ = p.bar.Clear()
+	}
+}

@@ -1,0 +1,145 @@
+package op
+
+import (
+	"slices"
+
+	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
+)
+
+// A Machine computes chosen nodes of a gorgonia graph. Unlike the TapeMachine,
+// it skips what they do not need, computes once what cannot change, plans its
+// buffers ahead, and never overwrites an operand.
+type Machine struct {
+	steps []*step
+	of    map[*G.Node]*step
+}
+
+type step struct {
+	node   *G.Node
+	in     []*step
+	run    func(out []float32, in Args) // nil for an op that gorgonia runs
+	args   Args
+	value  G.Value
+	varies bool
+	// readers counts the steps yet to read value. A step that is kept has one too many.
+	readers int
+}
+
+// Compile plans the computation of outputs. Only the fed inputs may change
+// between runs, and only in place; what depends on none of them is computed here.
+func Compile(outputs, fed G.Nodes) (_ *Machine, err error) {
+	defer Recover(&err)
+	m := &Machine{of: map[*G.Node]*step{}}
+	for _, x := range Sorted(outputs...) {
+		s := &step{node: x, varies: slices.Contains(fed, x)}
+		m.of[x] = s
+		for _, child := range Children(x) {
+			s.in = append(s.in, m.of[child])
+			s.varies = s.varies || m.of[child].varies
+		}
+		if len(s.in) == 0 {
+			s.value, s.readers = x.Value(), 1
+			continue
+		}
+		s.choose()
+		if s.varies {
+			m.steps = append(m.steps, s)
+			continue
+		}
+		if s.readers = 1; s.run != nil {
+			s.value = Zeros(x.Shape()...)
+		}
+		s.do()
+	}
+	for _, x := range outputs {
+		m.of[x].readers++
+	}
+	m.allot()
+	return m, nil
+}
+
+// choose finds a body for the step that writes into a planned buffer.
+func (s *step) choose() {
+	s.args = make(Args, len(s.in))
+	if o, ok := Of(s.node); ok {
+		s.run = o.Run
+		return
+	}
+	run, ok := elementwise[s.node.Op().String()]
+	n := size(s.node)
+	if !ok || s.node.IsScalar() || slices.ContainsFunc(s.in, func(x *step) bool { return x.node.IsScalar() && x.varies }) {
+		return
+	}
+	s.run = run
+	for i, x := range s.in {
+		if x.node.IsScalar() {
+			s.in[i] = &step{node: x.node, readers: 1, value: Tensor(slices.Repeat(dense(x.value).Float32s(), n), n)}
+		}
+	}
+}
+
+// allot gives each step the smallest buffer that is free by its turn.
+func (m *Machine) allot() {
+	for _, s := range m.steps {
+		for _, x := range s.in {
+			if x.readers++; s.run == nil {
+				x.readers++ // gorgonia's ops may return a view of an operand
+			}
+		}
+	}
+	var free [][]float32
+	buffers := map[*step][]float32{}
+	for _, s := range m.steps {
+		if s.run == nil {
+			continue
+		}
+		n := size(s.node)
+		i, _ := slices.BinarySearchFunc(free, n, byLength)
+		if i < len(free) && len(free[i]) <= 4*n {
+			buffers[s] = free[i]
+			free = slices.Delete(free, i, i+1)
+		} else {
+			buffers[s] = make([]float32, n)
+		}
+		s.value = Tensor(buffers[s][:n], s.node.Shape()...)
+		for _, x := range s.in {
+			if x.readers--; x.readers == 0 && x.run != nil {
+				i, _ := slices.BinarySearchFunc(free, len(buffers[x]), byLength)
+				free = slices.Insert(free, i, buffers[x])
+			}
+		}
+	}
+}
+
+func byLength(buffer []float32, n int) int { return len(buffer) - n }
+
+func (s *step) do() {
+	if s.run != nil {
+		for i, x := range s.in {
+			s.args[i] = dense(x.value)
+		}
+		s.run(s.value.(*tensor.Dense).Float32s(), s.args)
+		return
+	}
+	values := make([]G.Value, len(s.in))
+	for i, x := range s.in {
+		values[i] = x.value
+	}
+	var err error
+	if s.value, err = s.node.Op().Do(values...); err != nil {
+		panic(err)
+	}
+}
+
+// Run computes the outputs from the present contents of the fed inputs.
+func (m *Machine) Run() (err error) {
+	defer Recover(&err)
+	for _, s := range m.steps {
+		s.do()
+	}
+	return nil
+}
+
+// Floats returns the elements of an output, which the next run overwrites.
+func (m *Machine) Floats(output *G.Node) []float32 { return dense(m.of[output].value).Float32s() }

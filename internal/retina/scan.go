@@ -1,0 +1,121 @@
+// Package retina is the dendritic models' front end: it turns pixels into
+// on-off codes and their counts, at several scales. All its arithmetic is on
+// whole numbers, so that turning or mirroring an image commutes with it exactly.
+package retina
+
+import (
+	"fmt"
+	"image"
+
+	"github.com/striate/striate/data"
+	"github.com/striate/striate/internal/simd"
+)
+
+// Check refuses an image that has no 3x3 window, or is not well formed.
+func Check(img *data.Image) error {
+	if img.Width < 3 || img.Height < 3 {
+		return fmt.Errorf("the image is %dx%d pixels, but must be at least 3x3", img.Width, img.Height)
+	}
+	if img.Channels != 1 && img.Channels != 3 || len(img.Pix) != img.Width*img.Height*img.Channels {
+		return fmt.Errorf("the image has %d bytes for %dx%d pixels in %d channels (1 or 3)", len(img.Pix), img.Width, img.Height, img.Channels)
+	}
+	return nil
+}
+
+// Channel returns one channel as a grey image that shares its memory.
+func Channel(img *data.Image, c int) *data.Image {
+	return &data.Image{Width: img.Width, Height: img.Height, Channels: 1, Pix: img.Plane(c)}
+}
+
+// A Strip is the windows centred on some whole rows, few enough to stay in cache.
+type Strip struct {
+	simd.Windows
+	Top, Rows int
+}
+
+// Centres returns the centre of each window in the first channel.
+func (s Strip) Centres() []uint8 { return s.Pix[s.Width+1:][:s.N] }
+
+// Strips calls visit for the windows centred on rows from top up to bottom.
+// Window i of a strip is centred on column 1 + i%Width of row Top + i/Width.
+func Strips(img *data.Image, top, bottom int, visit func(Strip)) {
+	for y, rows := top, stripRows(img); y < bottom; y += rows {
+		n := min(rows, bottom-y)
+		visit(Strip{simd.Windows{
+			Pix: img.Pix[(y-1)*img.Width:], N: n*img.Width - 2,
+			Width: img.Width, Plane: img.Width * img.Height, Channels: img.Channels,
+		}, y, n})
+	}
+}
+
+func stripRows(img *data.Image) int { return max(1, min(img.Height, 4096/img.Width)) }
+
+// Inside returns the centres that are at least margin pixels from the border.
+func Inside(img *data.Image, margin image.Point) image.Rectangle {
+	return image.Rectangle{margin, image.Pt(img.Width, img.Height).Sub(margin)}
+}
+
+// A Scanner holds the buffers that one goroutine needs. Its zero value is ready.
+type Scanner struct {
+	codes   []uint8
+	masks   map[[3]int][]uint8
+	tall    []int16
+	filters map[[4]int]simd.Filter
+}
+
+// grow returns buffer with length n, and whatever contents.
+func grow[T any](buffer *[]T, n int) []T {
+	if cap(*buffer) < n {
+		*buffer = make([]T, n)
+	}
+	return (*buffer)[:n]
+}
+
+// remember looks key up in a small cache.
+func remember[K comparable, V any](cache *map[K]V, key K, build func() V) V {
+	v, ok := (*cache)[key]
+	if !ok {
+		if *cache == nil || len(*cache) > 64 {
+			*cache = map[K]V{}
+		}
+		v = build()
+		(*cache)[key] = v
+	}
+	return v
+}
+
+// Mask is 255 for the windows of a strip that are at least margin columns from either side.
+func (s *Scanner) Mask(strip Strip, margin int) []uint8 {
+	return remember(&s.masks, [3]int{strip.Width, strip.Rows, margin}, func() []uint8 {
+		mask := make([]uint8, strip.Rows*strip.Width)
+		for x := margin; x < strip.Width-margin; x++ {
+			mask[x-1] = 255
+		}
+		for n := strip.Width; n < len(mask); n *= 2 {
+			copy(mask[n:], mask[:n])
+		}
+		return mask[:strip.N]
+	})
+}
+
+// Codes returns the strip's on-off codes, [thresholds, N], until the next call.
+func (s *Scanner) Codes(strip Strip, thresholds ...uint8) []uint8 {
+	codes := grow(&s.codes, len(thresholds)*strip.N)
+	simd.OnOff(codes, strip.Windows, thresholds)
+	return codes
+}
+
+// Count adds each window of img to counts[level*256 + code], where level is its
+// centre's brightness in the given number of steps. Blank windows, whose code is
+// 0 or 255, are counted only if asked.
+func (s *Scanner) Count(counts []uint32, img *data.Image, threshold uint8, levels int, blanks bool) {
+	Strips(img, 1, img.Height-1, func(strip Strip) {
+		codes, mask, centres := s.Codes(strip, threshold), s.Mask(strip, 1), strip.Centres()
+		simd.Count(counts, codes, mask, centres, levels)
+		for i := 0; blanks && i < len(codes); i++ {
+			if code := codes[i]; code+1 <= 1 && mask[i] != 0 {
+				counts[int(centres[i])*levels&^255|int(code)]++
+			}
+		}
+	})
+}

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"fmt"
+
+	a "github.com/mmcloughlin/avo/build"
+	o "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+func gemmKernels() {
+	for _, rows := range []int{1, 4} {
+		for vectors := 1; vectors <= 3; vectors++ {
+			gemm(rows, vectors)
+		}
+	}
+}
+
+// gemm adds A B to a strip of C, a tile of rows x 8*vectors at a time.
+func gemm(rows, vectors int) {
+	a.TEXT(fmt.Sprintf("gemm%dx%dAVX2", rows, 8*vectors), a.NOSPLIT,
+		"func(c, a, b *float32, tiles, k, cRow, aRow, aCol, bRow int)")
+	c, left, k := number("c"), number("a"), number("k")
+	cRow, aRow, aCol, bRow := number("cRow"), number("aRow"), number("aCol"), number("bRow")
+	for _, stride := range []reg.Register{cRow, aRow, aCol, bRow} {
+		a.SHLQ(o.U8(2), stride)
+	}
+	aRow3 := sum(indexed(aRow, aRow, 2))
+	repeat(number("tiles"), func() {
+		tile, p := make([][3]reg.VecVirtual, rows), clone(c)
+		for r := range tile {
+			for v := range vectors {
+				tile[r][v] = a.YMM()
+				a.VMOVUPS(at(p, 32*v), tile[r][v])
+			}
+			a.ADDQ(cRow, p)
+		}
+		pa, pb := clone(left), number("b")
+		repeat(k, func() {
+			var b [3]reg.VecVirtual
+			for v := range vectors {
+				b[v] = a.YMM()
+				a.VMOVUPS(at(pb, 32*v), b[v])
+			}
+			for r, m := range []o.Mem{at(pa, 0), indexed(pa, aRow, 1), indexed(pa, aRow, 2), indexed(pa, aRow3, 1)}[:rows] {
+				x := a.YMM()
+				a.VBROADCASTSS(m, x)
+				for v := range vectors {
+					a.VFMADD231PS(x, b[v], tile[r][v])
+				}
+			}
+			a.ADDQ(aCol, pa)
+			a.ADDQ(bRow, pb)
+		})
+		for r := range tile {
+			for v := range vectors {
+				a.VMOVUPS(tile[r][v], at(c, 32*v))
+			}
+			a.ADDQ(cRow, c)
+		}
+		a.LEAQ(indexed(left, aRow, uint8(rows)), left)
+	})
+	done()
+}

@@ -1,0 +1,38 @@
+package simd
+
+// Patches is a square sheet of Side x Side cells, each of which sums the
+// responses to a Block x Block patch of a square plane of codes.
+type Patches struct {
+	Side, Block int
+	Width       int // floats in a cell, and in a response
+	Stride      int // floats from one code's response to the next
+}
+
+func (p Patches) each(cells, table []float32, codes []uint8, visit func(cell, response []float32)) {
+	side := p.Side * p.Block
+	for y := range side {
+		for x, code := range codes[y*side:][:side] {
+			visit(cells[(y/p.Block*p.Side+x/p.Block)*p.Width:][:p.Width], table[int(code)*p.Stride:][:p.Width])
+		}
+	}
+}
+
+// Gather adds each code's response in table to its cell.
+var Gather = gather
+
+func gather(p Patches, cells, table []float32, codes []uint8) {
+	p.each(cells, table, codes, add)
+}
+
+// Scatter adds each cell to the responses of its codes: the transpose of [Gather].
+var Scatter = scatter
+
+func scatter(p Patches, cells, table []float32, codes []uint8) {
+	p.each(cells, table, codes, func(cell, response []float32) { add(response, cell) })
+}
+
+func add(dst, src []float32) {
+	for i, v := range src {
+		dst[i] += v
+	}
+}

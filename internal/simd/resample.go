@@ -1,0 +1,51 @@
+package simd
+
+// MaxTaps is the most source pixels that one resampled pixel can draw on.
+const MaxTaps = 8
+
+// A Filter resamples one axis. Output i is the sum over t < Taps of
+// Weights[i*MaxTaps+t] times source pixel First[i]+t. The weights of an output
+// sum to 128, and those from Taps on are zero.
+type Filter struct {
+	First   []int32
+	Weights []int16
+	Taps    int
+}
+
+// Slice returns the filter for outputs from i up to j.
+func (f Filter) Slice(i, j int) Filter {
+	return Filter{f.First[i:j], f.Weights[i*MaxTaps : j*MaxTaps], f.Taps}
+}
+
+// BlendRows resamples src vertically, without rounding.
+var BlendRows = blendRows
+
+func blendRows(dst []int16, src []uint8, width int, f Filter) {
+	for y, first := range f.First {
+		out := dst[y*width:][:width]
+		clear(out)
+		for t, w := range f.Weights[y*MaxTaps:][:f.Taps] {
+			for x, v := range src[(int(first)+t)*width:][:width] {
+				out[x] += w * int16(v)
+			}
+		}
+	}
+}
+
+// BlendColumns resamples the output of [BlendRows] horizontally, and rounds
+// (pixel - black) * gain to a byte. src needs MaxTaps spare values at its end.
+var BlendColumns = blendColumns
+
+func blendColumns(dst []uint8, src []int16, rows, width int, f Filter, black, gain int) {
+	for y := range rows {
+		for x, first := range f.First {
+			total := 0
+			for t, v := range src[y*width+int(first):][:f.Taps] {
+				total += int(v) * int(f.Weights[x*MaxTaps+t])
+			}
+			dst[y*len(f.First)+x] = uint8((total*gain + bias(black, gain)) >> 14)
+		}
+	}
+}
+
+func bias(black, gain int) int { return 1<<13 - black*gain<<14 }

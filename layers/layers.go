@@ -1,0 +1,59 @@
+// Package layers holds the stages that the models are built from. A layer takes
+// a float32 node and returns one, in anyone's gorgonia graph, and gorgonia's
+// autodiff gives its gradients. As in gonum, shapes that do not fit cause a panic.
+//
+// A layer with weights is a plain value that owns them, so that graphs for
+// several batch sizes can share it. Nodes that are stages of a model are named
+// by path, such as "dendrite/soma".
+package layers
+
+import (
+	"math/rand/v2"
+
+	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
+
+	"github.com/striate/striate/internal/op"
+)
+
+// A Param is a tensor of weights. Its path names it in files, flags and errors.
+type Param struct {
+	Path  string
+	Value *tensor.Dense
+}
+
+// NewParam returns a parameter drawn uniformly from [-limit, limit].
+func NewParam(path string, r *rand.Rand, limit float32, shape ...int) *Param {
+	p := &Param{Path: path, Value: op.Zeros(shape...)}
+	for i, x := 0, p.Data(); limit != 0 && i < len(x); i++ {
+		x[i] = limit * (2*r.Float32() - 1)
+	}
+	return p
+}
+
+// Data returns the weights themselves, not a copy.
+func (p *Param) Data() []float32 { return p.Value.Float32s() }
+
+// Node returns the parameter's node in g, which is the same on every call.
+func (p *Param) Node(g *G.ExprGraph) *G.Node {
+	n := op.Input(g, p.Path, p.Value)
+	if v := n.Value().(*tensor.Dense); &v.Float32s()[0] != &p.Data()[0] {
+		panic("layers: two parameters in one graph have the path " + p.Path)
+	}
+	return n
+}
+
+// Nodes returns the parameters' nodes in g, as gorgonia.Grad and solvers take them.
+func Nodes(g *G.ExprGraph, params []*Param) G.Nodes {
+	nodes := make(G.Nodes, len(params))
+	for i, p := range params {
+		nodes[i] = p.Node(g)
+	}
+	return nodes
+}
+
+// Named gives a computed node the path by which probes find it, and returns it.
+func Named(path string, x *G.Node) *G.Node {
+	G.WithName(path)(x)
+	return x
+}

@@ -1,0 +1,91 @@
+package train
+
+import (
+	"math"
+
+	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
+
+	"github.com/striate/striate/graph"
+	"github.com/striate/striate/internal/op"
+)
+
+// Loss gives each image's loss, [batch], from a model's outputs and the
+// targets, [batch, 2]: the class, which is -1 for none, and the angle.
+func Loss(readout graph.Readout, outputs, targets *G.Node) *G.Node {
+	row, width := crossEntropy, outputs.Shape()[1]
+	if readout == graph.Axis {
+		row = axisLoss
+	}
+	each := func(in op.Args, i int, grad []float32) float64 {
+		target := in.Floats(len(in) - 1)[2*i:]
+		return row(in.Floats(0)[i*width:][:width], int(target[0]), float64(target[1]), grad)
+	}
+	unused := make([]float32, width)
+	return op.Op{
+		Kind: "loss", Shape: tensor.Shape{outputs.Shape()[0]}, Fixed: 1,
+		Run: func(out []float32, in op.Args) {
+			for i := range out {
+				out[i] = float32(each(in, i, unused))
+			}
+		},
+		Diff: func(_ G.Nodes, _, dy *G.Node) G.Nodes {
+			return G.Nodes{op.Op{Kind: "loss'", Shape: outputs.Shape(), Run: func(out []float32, in op.Args) {
+				for i, scale := range in.Floats(1) {
+					grad := out[i*width:][:width]
+					each(in, i, grad)
+					for j := range grad {
+						grad[j] *= scale
+					}
+				}
+			}}.Apply(outputs, dy, targets)}
+		},
+	}.Apply(outputs, targets)
+}
+
+// crossEntropy is -log softmax(y)[class]. An image with no class teaches nothing.
+func crossEntropy(y []float32, class int, _ float64, grad []float32) float64 {
+	if class < 0 {
+		clear(grad)
+		return 0
+	}
+	op.SoftmaxRow(grad, y)
+	top := 0
+	for j := range y {
+		if y[j] > y[top] {
+			top = j
+		}
+	}
+	loss := float64(y[top]-y[class]) - math.Log(float64(grad[top])) // finite even where the class's own share is 0
+	grad[class]--
+	return loss
+}
+
+// axisLoss is e/10 + 0.3 log(1 + e), for an error of e degrees rounded off at 0,
+// plus the cross-entropies of the two logits. The logarithm keeps up the pull
+// on errors that are already small, as a grating's are.
+func axisLoss(y []float32, class int, angle float64, grad []float32) float64 {
+	clear(grad)
+	loss := logistic(y[2], class >= 0, &grad[2])
+	if class < 0 {
+		return loss
+	}
+	const perRadian = 90 / math.Pi // of the doubled angle
+	a, b := float64(y[0]), float64(y[1])
+	miss := math.Remainder(math.Atan2(b, a)*perRadian-angle, 180)
+	e := math.Hypot(miss, 0.3)
+	// The floor under the length bounds the gradient of a vector that has cancelled.
+	slope := (0.1 + 0.3/(1+e)) * miss / e * perRadian / max(a*a+b*b, 0.01)
+	grad[0], grad[1] = float32(-b*slope), float32(a*slope)
+	return loss + e/10 + 0.3*math.Log1p(e) + logistic(y[3], math.Abs(miss) < graph.Tolerance, &grad[3])
+}
+
+func logistic(logit float32, truth bool, grad *float32) float64 {
+	sign := 1.0
+	if truth {
+		sign = -1
+	}
+	z := sign * float64(logit)
+	*grad = float32(sign / (1 + math.Exp(-z)))
+	return max(z, 0) + math.Log1p(math.Exp(-math.Abs(z)))
+}

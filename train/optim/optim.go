@@ -1,0 +1,156 @@
+// Package optim holds optimizers with PyTorch's update rules and defaults. They
+// are gorgonia solvers, and unlike gorgonia's own their state can be saved.
+package optim
+
+import (
+	"fmt"
+	"math"
+	"unsafe"
+
+	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
+
+	"github.com/striate/striate/internal/settings"
+)
+
+// Names lists the optimizers.
+func Names() []string { return []string{"sgd", "momentum", "adagrad", "rmsprop", "adam", "adamw"} }
+
+// An Optimizer updates weights w from their gradients g:
+//
+//	sgd       w -= Rate g
+//	momentum  m = Momentum m + g;  w -= Rate m
+//	adagrad   v += g²;  w -= Rate g / (√v + Epsilon)
+//	rmsprop   v = Smoothing v + (1 - Smoothing) g²;  then as adagrad
+//	adam      m and v are running means of g and g², corrected for their start at 0;
+//	          w -= Rate m / (√v + Epsilon)
+//	adamw     w -= Rate Decay w;  then as adam
+//
+// All but adamw first add Decay w to g.
+type Optimizer struct {
+	Name      string
+	Rate      float64 // may be changed between steps
+	Decay     float64 // 0.01 for adamw, else 0
+	Momentum  float64 // 0.9
+	Smoothing float64 // 0.99 for rmsprop, else 0.999
+	Epsilon   float64 // 1e-10 for adagrad, else 1e-8
+
+	Steps int // taken so far
+	// State holds m, then v, for each parameter in the order in which they are passed.
+	State [][]float32
+}
+
+var _ G.Solver = (*Optimizer)(nil)
+
+// New returns the named optimizer.
+func New(name string, rate float64) (*Optimizer, error) {
+	o := &Optimizer{Name: name, Rate: rate, Momentum: 0.9, Smoothing: 0.999, Epsilon: 1e-8}
+	switch name {
+	case "sgd", "momentum", "adam":
+	case "adagrad":
+		o.Epsilon = 1e-10
+	case "rmsprop":
+		o.Smoothing = 0.99
+	case "adamw":
+		o.Decay = 0.01
+	default:
+		return nil, settings.Unknown("optimizer", name, Names())
+	}
+	return o, nil
+}
+
+// Step updates each parameter and then, as gorgonia's solvers do, zeroes the
+// gradients. Every call must pass the same parameters in the same order.
+func (o *Optimizer) Step(params []G.ValueGrad) error {
+	o.Steps++
+	grads := make([]G.Value, len(params))
+	for i, p := range params {
+		var err error
+		if grads[i], err = p.Grad(); err != nil {
+			return err
+		}
+		if len(o.State) == i {
+			o.State = append(o.State, make([]float32, 2*max(p.Value().Size(), 1)))
+		}
+		if p.Value().Dtype() == tensor.Float64 {
+			err = update(o, elements[float64](p.Value()), elements[float64](grads[i]), o.State[i])
+		} else {
+			err = update(o, elements[float32](p.Value()), elements[float32](grads[i]), o.State[i])
+		}
+		if err != nil {
+			return fmt.Errorf("%s: parameter %d: %w", o.Name, i, err)
+		}
+	}
+	for _, g := range grads { // afterwards, because two parameters may share one
+		G.ZeroValue(g)
+	}
+	return nil
+}
+
+// elements returns v's own memory, or nil if it does not hold T.
+func elements[T float32 | float64](v G.Value) []T {
+	var data any
+	switch v := v.(type) {
+	case *G.F32:
+		data = unsafe.Slice((*float32)(v), 1)
+	case *G.F64:
+		data = unsafe.Slice((*float64)(v), 1)
+	case *tensor.Dense:
+		if v.Dtype() == tensor.Float64 {
+			data = v.Float64s()
+		} else if v.Dtype() == tensor.Float32 {
+			data = v.Float32s()
+		}
+	}
+	x, _ := data.([]T)
+	return x
+}
+
+func update[T float32 | float64](o *Optimizer, w, grad []T, state []float32) error {
+	if len(w) == 0 || len(grad) != len(w) || len(state) != 2*len(w) {
+		return fmt.Errorf("%d float weights, %d gradients and state for %d do not match", len(w), len(grad), len(state)/2)
+	}
+	r := o.rule()
+	m, v := state[:len(w)], state[len(w):]
+	for i := range w {
+		g := float32(grad[i]) + r.decay*float32(w[i])
+		m[i] = r.keepM*m[i] + r.addM*g
+		step := m[i]
+		if r.addV != 0 {
+			v[i] = r.keepV*v[i] + r.addV*g*g
+			step /= float32(math.Sqrt(float64(v[i])))*r.scaleV + r.epsilon
+		}
+		w[i] -= T(r.shrink*float32(w[i]) + r.rate*step)
+	}
+	return nil
+}
+
+// A rule is the coefficients of the one recurrence that all the optimizers share.
+type rule struct {
+	decay, shrink   float32
+	keepM, addM     float32
+	keepV, addV     float32
+	scaleV, epsilon float32
+	rate            float32
+}
+
+func (o *Optimizer) rule() rule {
+	r := rule{decay: float32(o.Decay), addM: 1, scaleV: 1, epsilon: float32(o.Epsilon), rate: float32(o.Rate)}
+	switch o.Name {
+	case "momentum":
+		r.keepM = float32(o.Momentum)
+	case "adagrad":
+		r.keepV, r.addV = 1, 1
+	case "rmsprop":
+		r.keepV, r.addV = float32(o.Smoothing), float32(1-o.Smoothing)
+	case "adamw":
+		r.decay, r.shrink = 0, float32(o.Rate*o.Decay)
+		fallthrough
+	case "adam":
+		r.keepM, r.addM = float32(o.Momentum), float32(1-o.Momentum)
+		r.keepV, r.addV = float32(o.Smoothing), float32(1-o.Smoothing)
+		r.rate = float32(o.Rate / (1 - math.Pow(o.Momentum, float64(o.Steps))))
+		r.scaleV = float32(1 / math.Sqrt(1-math.Pow(o.Smoothing, float64(o.Steps))))
+	}
+	return r
+}

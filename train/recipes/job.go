@@ -1,0 +1,165 @@
+package recipes
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/striate/striate/data"
+	"github.com/striate/striate/graph"
+	"github.com/striate/striate/internal/settings"
+	"github.com/striate/striate/train"
+	"github.com/striate/striate/train/optim"
+)
+
+// A Job is all that decides a run's weights. It is a run folder's config.json.
+type Job struct {
+	Model    string `json:"model"`
+	Settings any    `json:"settings"`       // a pointer to the model's own struct
+	Init     string `json:"init,omitempty"` // weights to start from
+
+	Data    string      `json:"data"`
+	Test    string      `json:"test,omitempty"`              // empty for Data's own split, or else a share of it
+	Holdout float64     `json:"holdout" range:"0 0.9999"`    // that share
+	Count   int         `json:"count" range:"1 100000000"`   // images to generate
+	Noise   float64     `json:"noise,omitempty" range:"0 1"` // salt and pepper on the training images
+	Reader  data.Reader `json:"reader,omitzero"`
+
+	Config train.Config `json:"train"`
+}
+
+// NewJob returns the default job for a model.
+func NewJob(model string) (*Job, error) {
+	r, err := Find(model)
+	if err != nil {
+		return nil, err
+	}
+	return &Job{Model: model, Settings: r.Settings(), Data: r.Data, Holdout: 0.2, Count: r.Count, Config: r.Config}, nil
+}
+
+// FineTune returns the job that goes on from saved weights, with their model's
+// settings, and more gently than one that starts afresh.
+func FineTune(weights string) (*Job, error) {
+	m, err := Load(weights)
+	if err != nil {
+		return nil, err
+	}
+	j, _ := NewJob(m.Spec().Name)
+	saved, _ := json.Marshal(m.Spec().Settings)
+	j.Init, j.Config.MinSteps = weights, j.Config.MinSteps/5
+	if err := json.Unmarshal(saved, j.Settings); err != nil {
+		return nil, err
+	}
+	return j, j.SetOptimizer(j.Config.Optimizer)
+}
+
+// ReadJob reads a config.json.
+func ReadJob(path string) (*Job, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var named struct{ Model string }
+	var j *Job
+	if err = json.Unmarshal(text, &named); err == nil {
+		j, err = NewJob(named.Model)
+	}
+	if err == nil {
+		strict := json.NewDecoder(bytes.NewReader(text))
+		strict.DisallowUnknownFields()
+		err = strict.Decode(j)
+	}
+	if err == nil {
+		err = j.Check()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return j, nil
+}
+
+// SetOptimizer chooses the optimizer, with a rate that suits it and the model:
+// a tenth as much when fine-tuning.
+func (j *Job) SetOptimizer(name string) error {
+	r, err := Find(j.Model)
+	if err != nil {
+		return err
+	}
+	o, err := optim.New(name, r.Rates[name])
+	if err != nil {
+		return err
+	}
+	if j.Init != "" {
+		o.Rate /= 10
+	}
+	j.Config.Optimizer, j.Config.Rate, j.Config.Decay = name, o.Rate, o.Decay
+	if name == r.Config.Optimizer {
+		j.Config.Decay = r.Config.Decay
+	}
+	return nil
+}
+
+// Set changes a setting of the model or of its training: "name=value". An
+// optimizer brings its own rate, and a number of epochs is then exact.
+func (j *Job) Set(assignment string) error {
+	switch name, value, _ := strings.Cut(assignment, "="); name {
+	case "optimizer":
+		return j.SetOptimizer(value)
+	case "epochs":
+		j.Config.MinSteps = 0
+	}
+	return settings.Set(assignment, j.Settings, &j.Config)
+}
+
+// Check reports the first setting that cannot work, without opening any file.
+func (j *Job) Check() error {
+	if j.Settings == nil {
+		return fmt.Errorf("the settings of %s are missing", j.Model)
+	}
+	return cmp.Or(settings.Check(j), settings.Check(j.Settings), j.Config.Check())
+}
+
+// Datasets opens the training and test images. The test set may be empty.
+func (j *Job) Datasets() (training, test data.Dataset, err error) {
+	sources := Sources{j.Reader, j.Count, j.Config.Seed}
+	source, err := sources.Open(j.Data, Training)
+	if err != nil {
+		return nil, nil, err
+	}
+	training, test = source.Train, source.Test
+	switch {
+	case j.Test != "":
+		if source, err = sources.Open(j.Test, Testing); err != nil {
+			return nil, nil, err
+		}
+		if test = source.Test; test == nil {
+			test = source.Train
+		}
+	case test == nil:
+		training, test = data.Split(training, j.Holdout, j.Config.Seed)
+	}
+	if j.Noise > 0 {
+		training = data.SaltAndPepper(training, j.Noise, j.Config.Seed)
+	}
+	return training, test, nil
+}
+
+// Build returns the model that training starts from.
+func (j *Job) Build(classes []string) (graph.Model, error) {
+	r, err := Find(j.Model)
+	if err != nil {
+		return nil, err
+	}
+	m, err := r.New(j.Settings, classes, j.Config.Seed)
+	if err != nil || j.Init == "" {
+		return m, err
+	}
+	f, err := readWeights(j.Init)
+	if err != nil {
+		return nil, err
+	}
+	return m, f.Get(m.Params())
+}

@@ -1,0 +1,62 @@
+package recipes
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/striate/striate/data"
+)
+
+var generators = map[string]func(n int, seed uint64) data.Dataset{
+	"bars": data.Bars,
+}
+
+// Generators names the generated stimuli.
+func Generators() []string { return slices.Sorted(maps.Keys(generators)) }
+
+// ListName is the list that describes a folder of images, if it has one.
+const ListName = "angles.csv"
+
+// A Use keeps the images that one seed generates for different purposes apart.
+type Use uint64
+
+// The uses of generated images.
+const (
+	Training Use = iota << 56
+	Testing
+	Saving
+)
+
+// Sources opens datasets by name.
+type Sources struct {
+	Reader data.Reader
+	Count  int // images to generate
+	Seed   uint64
+}
+
+// Open returns a generator's images, a CSV list, or a folder: through its
+// [ListName] if it has one, and otherwise as one folder a class.
+func (s Sources) Open(name string, use Use) (data.Source, error) {
+	if generate, ok := generators[name]; ok {
+		return data.Source{Train: generate(s.Count, s.Seed^uint64(use))}, nil
+	}
+	info, err := os.Stat(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return data.Source{}, fmt.Errorf("%s: no such file or folder, and the generators are %s", name, strings.Join(Generators(), ", "))
+	} else if err != nil {
+		return data.Source{}, err
+	}
+	if !info.IsDir() {
+		return s.Reader.List(name)
+	}
+	if _, err := os.Stat(filepath.Join(name, ListName)); err == nil {
+		return s.Reader.List(filepath.Join(name, ListName))
+	}
+	return s.Reader.Folder(name)
+}
