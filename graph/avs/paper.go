@@ -155,9 +155,8 @@ func (m *Paper) Encode(img *data.Image, f *graph.Features) error {
 	}
 	scanner := scanners.Get().(*retina.Scanner)
 	defer scanners.Put(scanner)
-	var room [16 * layers.Codes]uint32
 	cells := m.OnOff()
-	counts := room[:cells.Levels*layers.Codes]
+	counts := scanner.Counts(cells.Levels * layers.Codes)
 	f.Blank = true
 	for c := range channels {
 		if c < img.Channels {
@@ -195,27 +194,4 @@ func (m *Paper) Respond(windows *G.Node) *G.Node {
 		return m.Dendrite.Apply(x)
 	}
 	return op.Mul(m.Dendrite.Apply(x), layers.Contrast(x, orientations))
-}
-
-// RestorePaper rebuilds a saved model.
-func RestorePaper(f *graph.File) (*Paper, error) {
-	var s PaperSettings
-	var m *Paper
-	_, err := f.Restore(PaperName, &s, func(classes []string) (_ graph.Model, err error) {
-		m, err = NewPaper(s, classes, 0)
-		return m, err
-	})
-	if err != nil {
-		return nil, err
-	}
-	return m, nil
-}
-
-// LoadPaper reads an avs144 model file or run folder.
-func LoadPaper(path string) (*Paper, error) {
-	f, err := graph.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	return RestorePaper(f)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
+	"github.com/striate/striate/graph/avs"
 	"github.com/striate/striate/train/recipes"
 )
 
@@ -14,13 +15,8 @@ const sourceHelp = "`SOURCE`: a generator's name, a folder with one folder a cla
 
 // weightsFlag declares -weights, and returns what loads them.
 func (c *command) weightsFlag() func() (graph.Model, error) {
-	path := c.flags.String("weights", "", "a run folder or model `file`")
-	return func() (graph.Model, error) {
-		if *path == "" {
-			return nil, misusef("-weights is needed: a run folder or a model file")
-		}
-		return recipes.Load(*path)
-	}
+	path := c.flags.String("weights", avs.Builtin, "a run folder or model `file`")
+	return func() (graph.Model, error) { return recipes.Load(*path) }
 }
 
 // readerFlags declares the flags that say how images are read.

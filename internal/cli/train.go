@@ -33,7 +33,7 @@ type trainFlags struct {
 func trainVerb(c *command) func([]string) error {
 	f := trainFlags{
 		model:     c.flags.String("model", recipes.All()[0].Name, "`NAME`, from striate models, which also gives its defaults"),
-		init:      c.flags.String("init", "", "start from these `WEIGHTS`, at a tenth of the usual rate"),
+		init:      c.flags.String("init", "", "start from these `WEIGHTS` (builtin is the built-in detector), at a tenth of the usual rate"),
 		config:    c.flags.String("config", "", "repeat the run that this config.json `FILE` describes; other flags change it"),
 		optimizer: c.flags.String("optimizer", "", "`NAME`: "+strings.Join(optim.Names(), ", ")+"; each has its own default rate"),
 		data:      c.flags.String("data", "", sourceHelp),

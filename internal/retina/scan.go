@@ -5,7 +5,6 @@ package retina
 
 import (
 	"fmt"
-	"image"
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/internal/simd"
@@ -50,16 +49,14 @@ func Strips(img *data.Image, top, bottom int, visit func(Strip)) {
 
 func stripRows(img *data.Image) int { return max(1, min(img.Height, 4096/img.Width)) }
 
-// Inside returns the centres that are at least margin pixels from the border.
-func Inside(img *data.Image, margin image.Point) image.Rectangle {
-	return image.Rectangle{margin, image.Pt(img.Width, img.Height).Sub(margin)}
-}
-
 // A Scanner holds the buffers that one goroutine needs. Its zero value is ready.
 type Scanner struct {
 	codes   []uint8
+	counts  []uint32
 	masks   map[[3]int][]uint8
 	tall    []int16
+	clean   []uint8
+	levels  [][]uint8
 	filters map[[4]int]simd.Filter
 }
 
@@ -119,3 +116,6 @@ func (s *Scanner) Count(counts []uint32, img *data.Image, threshold uint8, level
 		}
 	})
 }
+
+// Counts returns room for n counts, with any contents, until the next call.
+func (s *Scanner) Counts(n int) []uint32 { return grow(&s.counts, n) }

@@ -14,3 +14,15 @@ func paper() Recipe {
 		Rates:  map[string]float64{"sgd": 0.3, "momentum": 0.03, "adagrad": 0.1, "rmsprop": 0.005, "adam": 0.01, "adamw": 0.01},
 	}, avs.PaperDefaults, avs.NewPaper)
 }
+
+func bank() Recipe {
+	c := train.Defaults()
+	c.Epochs, c.Warmup, c.Clip = 10, 0.05, 2
+	return of(Recipe{
+		Name:    avs.BankName,
+		Summary: "the same dendrites over thresholds and scales: a continuous angle and a confidence",
+		Data:    "mixed", Count: 15000,
+		Config: c,
+		Rates:  map[string]float64{"sgd": 0.1, "momentum": 0.02, "adagrad": 0.05, "rmsprop": 0.003, "adam": 0.01, "adamw": 0.01},
+	}, avs.BankDefaults, avs.NewBank)
+}

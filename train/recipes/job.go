@@ -10,6 +10,7 @@ import (
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
+	"github.com/striate/striate/graph/avs"
 	"github.com/striate/striate/internal/settings"
 	"github.com/striate/striate/train"
 	"github.com/striate/striate/train/optim"
@@ -157,7 +158,7 @@ func (j *Job) Build(classes []string) (graph.Model, error) {
 	if err != nil || j.Init == "" {
 		return m, err
 	}
-	f, err := readWeights(j.Init)
+	f, err := avs.ReadWeights(j.Init)
 	if err != nil {
 		return nil, err
 	}

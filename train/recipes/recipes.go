@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/striate/striate/graph"
+	"github.com/striate/striate/graph/avs"
 	"github.com/striate/striate/internal/settings"
 	"github.com/striate/striate/train"
 )
@@ -26,7 +27,7 @@ type Recipe struct {
 }
 
 // All returns every recipe, the default first.
-func All() []Recipe { return []Recipe{paper()} }
+func All() []Recipe { return []Recipe{bank(), paper()} }
 
 // Find returns the recipe for a model.
 func Find(name string) (Recipe, error) {
@@ -53,16 +54,14 @@ func of[S any, M graph.Model](r Recipe, defaults func() S, build func(S, []strin
 	return r
 }
 
-// Load opens a model file or a run folder, whichever model it holds.
+// Load opens a model file, a run folder or [avs.Builtin], whichever model it holds.
 func Load(path string) (graph.Model, error) {
-	f, err := readWeights(path)
+	f, err := avs.ReadWeights(path)
 	if err != nil {
 		return nil, err
 	}
 	return Restore(f)
 }
-
-func readWeights(path string) (*graph.File, error) { return graph.ReadFile(path) }
 
 // Restore rebuilds the model that a file holds.
 func Restore(f *graph.File) (graph.Model, error) {

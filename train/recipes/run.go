@@ -15,6 +15,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/striate/striate/graph"
+	"github.com/striate/striate/graph/avs"
 	"github.com/striate/striate/internal/atomicfile"
 	"github.com/striate/striate/train"
 )
@@ -186,7 +187,7 @@ func (j *Job) runIn(ctx context.Context, dir string, checkpoint *graph.File, obs
 func (j *Job) anchored() Job {
 	fixed := *j
 	for _, path := range []*string{&fixed.Data, &fixed.Test, &fixed.Init} {
-		if _, generated := generators[*path]; *path != "" && !generated {
+		if _, generated := generators[*path]; *path != "" && *path != avs.Builtin && !generated {
 			*path, _ = filepath.Abs(*path)
 		}
 	}

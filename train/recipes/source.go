@@ -14,7 +14,8 @@ import (
 )
 
 var generators = map[string]func(n int, seed uint64) data.Dataset{
-	"bars": data.Bars,
+	"bars": data.Bars, "objects": data.Objects, "fibres": data.Fibres, "gratings": data.Gratings,
+	"textures": data.Textures, "lines": data.Lines, "noise": data.Noise, "mixed": data.Mixed,
 }
 
 // Generators names the generated stimuli.

@@ -1,0 +1,157 @@
+package avs
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	G "gorgonia.org/gorgonia"
+
+	"github.com/striate/striate/data"
+	"github.com/striate/striate/graph"
+	"github.com/striate/striate/internal/op"
+	"github.com/striate/striate/internal/settings"
+	"github.com/striate/striate/layers"
+)
+
+// BankName is what the command and model files call a [Bank].
+const BankName = "avs"
+
+// BankSettings shape a [Bank].
+type BankSettings struct {
+	Thresholds []int `json:"thresholds" range:"1 400" help:"on-off thresholds beside 0, in percent of a typical edge's height at each scale"`
+	Somas      int   `json:"somas" range:"1 64" help:"dendritic neurons, each in eight turned and mirrored copies"`
+	Branches   int   `json:"branches" range:"1 16" help:"branches on each soma"`
+}
+
+// BankDefaults returns the settings of the built-in detector.
+func BankDefaults() BankSettings {
+	return BankSettings{Thresholds: []int{20, 45, 90}, Somas: 8, Branches: 3}
+}
+
+// Bank is the dendritic detector run at several thresholds and scales. Each
+// scale proposes an angle for its texture, a sheet of cells proposes the long
+// axis of the main object, and the answer is their weighted mean. Every stage
+// is built on [layers.Oriented] features, so it follows a mirror or a quarter
+// turn exactly.
+type Bank struct {
+	Settings BankSettings
+	Dendrite *layers.Dendrite
+	texture  texture
+	object   object
+	judge    layers.Network
+}
+
+// proposed is the width of what a proposal tells the judge about itself.
+const proposed = 16
+
+// A proposal is some candidates for the answer: unit vectors [N, L] with their
+// description [N, L, proposed], and scores [N, L].
+type proposal struct {
+	layers.Oriented
+	score *G.Node
+}
+
+// A proposer ends a pathway.
+type proposer struct {
+	last  *layers.Orientation
+	angle layers.Mix
+	score *layers.Dense
+}
+
+func newProposer(path string, r *rand.Rand, in layers.Widths, vectors int) proposer {
+	p := proposer{
+		layers.NewOrientation(path, r, in, layers.Widths{S: proposed, Vectors: vectors}),
+		layers.NewMix(path+"/angle", r, vectors, 1),
+		layers.NewDense(path+"/score", r, 1, false, proposed),
+	}
+	clear(p.score.W[0].Data())
+	return p
+}
+
+func (p proposer) params() []*layers.Param {
+	return slices.Concat(p.last.Params(), p.angle.Params(), p.score.Params())
+}
+
+func (p proposer) apply(x layers.Oriented) proposal {
+	x = p.angle.Apply(p.last.Apply(x)).Unit()
+	n := x.S.Shape()[0]
+	return proposal{layers.Oriented{S: x.S, A: op.Reshape(x.A, n, -1), B: op.Reshape(x.B, n, -1)}, op.Reshape(p.score.Apply(x.S), n, -1)}
+}
+
+// NewBank returns an untrained model. Its classes must be [data.Orientations].
+func NewBank(s BankSettings, classes []string, seed uint64) (*Bank, error) {
+	if err := settings.Check(s); err != nil {
+		return nil, err
+	} else if len(s.Thresholds) == 0 {
+		return nil, fmt.Errorf("setting thresholds: %s needs at least one", BankName)
+	} else if !data.Oriented(classes) {
+		return nil, fmt.Errorf("%s learns angles, but the classes are %q: give an angle_deg column, or choose another model", BankName, classes)
+	}
+	r := rand.New(rand.NewPCG(seed, 0))
+	m := &Bank{Settings: s, Dendrite: layers.NewDendrite("dendrite", r, s.Somas, s.Branches, 8)}
+	m.seedEdges(r)
+	m.texture, m.object = newTexture(r, s), newObject(r, s)
+	m.judge = layers.NewNetwork("judge", r, proposed+1, 12, 2)
+	return m, nil
+}
+
+// seedEdges starts each branch as a rough detector of an edge or a line: alike
+// along one direction, and unlike on one side of it or on both.
+func (m *Bank) seedEdges(r *rand.Rand) {
+	w, q := m.Dendrite.Synapse.W.Data(), m.Dendrite.Synapse.Q.Data()
+	for branch := range len(w) / 8 {
+		soma := float64(branch / m.Settings.Branches)
+		axis, line := math.Pi/4*(soma+r.Float64())/float64(m.Settings.Somas), r.IntN(3) == 0
+		for i := branch * 8; i < branch*8+8; i++ {
+			bearing := float64(i%8)*math.Pi/4 - axis
+			like := float32(math.Cos(2 * bearing))
+			if like < 0 && !line && math.Sin(bearing) < 0 {
+				like = 0
+			}
+			w[i] = 0.8*like + 0.3*w[i]
+			q[i] = max(w[i], 0) - 0.55 + 0.1*q[i]
+		}
+	}
+}
+
+// Spec implements [graph.Model].
+func (m *Bank) Spec() graph.Spec {
+	return graph.Spec{Name: BankName, Classes: data.Orientations(), Settings: m.Settings, Readout: graph.Axis, Shard: 32}
+}
+
+// Params implements [graph.Model].
+func (m *Bank) Params() []*layers.Param {
+	return slices.Concat(m.Dendrite.Params(), m.texture.params(), m.object.params(), m.judge.Params())
+}
+
+// Responses returns each soma's column of responses to each on-off code: [256, somas].
+func (m *Bank) Responses(g *G.ExprGraph) layers.Oriented {
+	codes := make([]float32, layers.Codes*8)
+	for i := range codes {
+		codes[i] = float32(i / 8 >> (i % 8) & 1)
+	}
+	return layers.Column(m.Dendrite.Tabulate(g, op.Tensor(codes, layers.Codes, 8)))
+}
+
+// Forward implements [graph.Model].
+func (m *Bank) Forward(p *graph.Pass) *G.Node {
+	in, responses := m.inputs(p), m.Responses(p.Graph)
+	object, texture := m.object.propose(responses, in), m.texture.propose(responses, in)
+
+	// The object is seen in the first view, so it is absent when that is.
+	present := op.Concat(op.Columns(in.present, 0, 1), in.present)
+	score := op.Add(op.Concat(object.score, texture.score), op.Times(op.Plus(present, -1), 1e4))
+	weights := layers.Named("weights", op.Softmax(score))
+	n, candidates := p.Shape.Batch, weights.Shape()[1]
+	column := func(x, y *G.Node) *G.Node { return op.Reshape(op.Concat(x, y), n, candidates, 1) }
+	vectors := layers.Named("proposals", op.Concat(column(object.A, texture.A), column(object.B, texture.B)))
+	described := op.Reshape(op.Concat(object.S, op.Reshape(texture.S, n, -1)), n, candidates, proposed)
+
+	vector := op.Mul(op.Weigh(weights, vectors), in.asymmetric)
+	a, b := op.Columns(vector, 0, 1), op.Columns(vector, 1, 2)
+	agreement := op.Add(op.Mul(a, a), op.Mul(b, b))
+	logits := m.judge.Apply(op.Concat(op.Weigh(weights, described), agreement))
+	return layers.Named("answer", op.Concat(vector, logits))
+}

@@ -1,0 +1,53 @@
+package avs
+
+import (
+	"bytes"
+	_ "embed" // the built-in weights
+
+	"github.com/striate/striate/graph"
+)
+
+// Builtin is the name by which files and flags ask for the built-in detector.
+const Builtin = "builtin"
+
+//go:generate go run ../../cmd/train -config builtin.json -out ../../runs/builtin
+//go:generate cp ../../runs/builtin/model.safetensors builtin.safetensors
+
+//go:embed builtin.safetensors
+var builtin []byte
+
+// ReadWeights reads a model file, a run folder, or [Builtin].
+func ReadWeights(path string) (*graph.File, error) {
+	if path == Builtin {
+		return graph.Decode(Builtin, bytes.NewReader(builtin))
+	}
+	return graph.ReadFile(path)
+}
+
+// Default returns a new copy of the built-in detector, which was trained on generated stimuli alone.
+func Default() *Bank {
+	m, err := Load(Builtin)
+	if err != nil {
+		panic(err)
+	}
+	return m
+}
+
+// Load reads an avs model.
+func Load(path string) (*Bank, error) { return load(path, BankName, NewBank) }
+
+// LoadPaper reads an avs144 model.
+func LoadPaper(path string) (*Paper, error) { return load(path, PaperName, NewPaper) }
+
+func load[S any, M graph.Model](path, name string, build func(S, []string, uint64) (M, error)) (none M, err error) {
+	f, err := ReadWeights(path)
+	if err != nil {
+		return none, err
+	}
+	var s S
+	m, err := f.Restore(name, &s, func(classes []string) (graph.Model, error) { return build(s, classes, 0) })
+	if err != nil {
+		return none, err
+	}
+	return m.(M), nil
+}

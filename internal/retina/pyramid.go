@@ -1,0 +1,111 @@
+package retina
+
+import (
+	"image"
+
+	"github.com/striate/striate/data"
+	"github.com/striate/striate/internal/simd"
+)
+
+const (
+	// HalveFrom is the least long side that the pyramid halves again.
+	HalveFrom = 182
+	// Grid is the number of cells along a side of the sheet that sees an object's extent.
+	Grid = 16
+	// Views is the number of fixed scales, whose long sides are 4, 2 and 1 times Grid.
+	Views = 3
+	// MarginShare is the share of each side, as one in so many, where a frame may lie.
+	MarginShare = 16
+)
+
+// A Level is an image at one scale.
+type Level struct {
+	*data.Image
+	Gain int // by which its contrast has been stretched
+}
+
+// Pyramid returns img and its halvings, down to a long side under [HalveFrom],
+// and the views: the whole image with a fixed long side, which look alike at any
+// resolution. A view's short side is a multiple of 8, 4 or 2 pixels, cropped to
+// fit, and may be 0. All hold until the next call.
+func (s *Scanner) Pyramid(img *data.Image) (levels []Level, views [Views]Level) {
+	stretch, made := FullRange(img), 0
+	gain := stretch.Gain
+	shrink := func(src *data.Image, width, height int, scale Scale) Level {
+		if made++; len(s.levels) < made {
+			s.levels = append(s.levels, nil)
+		}
+		dst := &data.Image{Width: width, Height: height, Channels: src.Channels, Pix: grow(&s.levels[made-1], width*height*src.Channels)}
+		if len(dst.Pix) > 0 {
+			s.Resample(dst, src, scale, stretch)
+		}
+		stretch = Stretch{0, 1}
+		return Level{dst, gain}
+	}
+	last := Level{img, 1}
+	for levels = append(levels, last); max(last.Width, last.Height) >= HalveFrom && min(last.Width, last.Height) >= 6; levels = append(levels, last) {
+		last = shrink(last.Image, last.Width/2, last.Height/2, Scale{2, 1})
+	}
+	const side = Grid << (Views - 1)
+	long := max(last.Width, last.Height)
+	fit := func(n int) int { return (n*side + 2*long) / (8 * long) * 8 }
+	views[0] = shrink(last.Image, fit(last.Width), fit(last.Height), Scale{long, side})
+	for i := 1; i < Views; i++ {
+		views[i] = shrink(views[i-1].Image, views[i-1].Width/2, views[i-1].Height/2, Scale{2, 1})
+	}
+	return levels, views
+}
+
+// Windowed reports whether the level has any 3x3 window.
+func (l Level) Windowed() bool { return min(l.Width, l.Height) >= 3 }
+
+// Interior returns the centres of the windows that are clear of the margin.
+func (l Level) Interior() image.Rectangle {
+	margin := image.Pt(1+l.Width/MarginShare, 1+l.Height/MarginShare)
+	return image.Rectangle{margin, image.Pt(l.Width, l.Height).Sub(margin)}
+}
+
+// Contrast is the sum, and the sum of squares, of the differences between the
+// interior's centres and their four nearest neighbours. Squares/Sum is the height
+// of a typical edge, however little of the image the edges cover.
+type Contrast struct{ Sum, Squares, Windows int }
+
+// Threshold is a percentage of the typical edge's height, rounded down.
+func (c Contrast) Threshold(percent int) uint8 {
+	return uint8(min(percent*c.Squares/max(100*c.Sum, 1), 255))
+}
+
+// Contrast measures a level.
+func (s *Scanner) Contrast(l Level) Contrast {
+	in := l.Interior()
+	c := Contrast{Windows: in.Dx() * in.Dy()}
+	Strips(l.Image, in.Min.Y, in.Max.Y, func(strip Strip) {
+		sum, squares := simd.Steps(strip.Windows, s.Mask(strip, in.Min.X))
+		c.Sum, c.Squares = c.Sum+sum, c.Squares+squares
+	})
+	return c
+}
+
+// CountBank adds a level's codes to counts, [thresholds, 256], where a neighbour
+// is like the centre only if it is so in every channel. The first threshold
+// covers the whole level, and the others its interior. If keep is not nil, it is
+// given each row of codes, by threshold and row, from the second column to the last but one.
+func (s *Scanner) CountBank(counts []uint32, l Level, thresholds []uint8, keep func(t, y int, codes []uint8)) {
+	in := l.Interior()
+	Strips(l.Image, 1, l.Height-1, func(strip Strip) {
+		all, whole, inner := s.Codes(strip, thresholds...), s.Mask(strip, 1), s.Mask(strip, in.Min.X)
+		from := min(max(in.Min.Y-strip.Top, 0)*l.Width, strip.N)
+		to := max(from, min((in.Max.Y-strip.Top)*l.Width, strip.N))
+		for t := range thresholds {
+			codes := all[t*strip.N:][:strip.N]
+			if t == 0 {
+				simd.Count(counts, codes, whole, codes, 1)
+			} else {
+				simd.Count(counts[t*256:], codes[from:to], inner[from:to], codes[from:to], 1)
+			}
+			for y := 0; keep != nil && y < strip.Rows; y++ {
+				keep(t, strip.Top+y, codes[y*l.Width:][:l.Width-2])
+			}
+		}
+	})
+}
