@@ -1,0 +1,53 @@
+// Package npy writes shaped float32 arrays in NumPy's formats.
+package npy
+
+import (
+	"archive/zip"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// An Array is one entry of an .npz file.
+type Array struct {
+	Name  string
+	Shape []int
+	Data  []float32 // in row-major order
+}
+
+// Write writes one array as an .npy file, in version 1.0 of the format.
+func Write(w io.Writer, shape []int, data []float32) error {
+	size, lengths := 1, ""
+	for _, n := range shape {
+		size, lengths = size*n, lengths+fmt.Sprint(n, ",")
+	}
+	if size != len(data) || slices.ContainsFunc(shape, func(n int) bool { return n < 0 }) {
+		return fmt.Errorf("%d numbers do not fill the shape %v", len(data), shape)
+	}
+	const magic = "\x93NUMPY\x01\x00"
+	header := fmt.Sprintf("{'descr': '<f4', 'fortran_order': False, 'shape': (%s)}", lengths)
+	header += strings.Repeat(" ", 63-(len(magic)+2+len(header))%64) + "\n" // the data start at a multiple of 64
+	start := binary.LittleEndian.AppendUint16([]byte(magic), uint16(len(header)))
+	if _, err := w.Write(append(start, header...)); err != nil {
+		return err
+	}
+	return binary.Write(w, binary.LittleEndian, data)
+}
+
+// WriteZip writes arrays as an .npz file, uncompressed, as numpy.savez does.
+func WriteZip(w io.Writer, arrays []Array) error {
+	archive := zip.NewWriter(w)
+	for _, a := range arrays {
+		const newYear1980 = 1<<5 | 1 // a fixed date, so that equal arrays give equal files
+		entry, err := archive.CreateHeader(&zip.FileHeader{Name: a.Name + ".npy", ModifiedDate: newYear1980})
+		if err == nil {
+			err = Write(entry, a.Shape, a.Data)
+		}
+		if err != nil {
+			return fmt.Errorf("array %s: %w", a.Name, err)
+		}
+	}
+	return archive.Close()
+}
