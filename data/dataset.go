@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+
+	"github.com/striate/striate/internal/parallel"
 )
 
 // A Dataset is a numbered collection of labelled images, made or read on
@@ -14,7 +16,7 @@ type Dataset interface {
 	Len() int
 	// Classes names the classes. Those of a dataset of angles are [Orientations].
 	Classes() []string
-	// Label describes image i without making or reading it.
+	// Label describes image i, without reading it.
 	Label(i int) Label
 	Image(i int) (*Image, error)
 }
@@ -58,9 +60,12 @@ func Blame(name string, err error) error {
 // keeps at least one image for training.
 func Split(d Dataset, share float64, seed uint64) (train, test Dataset) {
 	byClass := make([][]int, len(d.Classes())+1)
+	classes := make([]int, d.Len())
+	if share > 0 {
+		parallel.For(d.Len(), func(i int) { classes[i] = d.Label(i).Class + 1 })
+	}
 	for _, i := range random(seed, "split", 0).Perm(d.Len()) {
-		c := d.Label(i).Class + 1
-		byClass[c] = append(byClass[c], i)
+		byClass[classes[i]] = append(byClass[classes[i]], i)
 	}
 	var kept, held []int
 	seen := 0

@@ -13,7 +13,7 @@ func Objects(n int, seed uint64) Dataset { return generate("objects", n, seed, o
 
 func anyAngle(r *rand.Rand, _ int) float64 { return uniform(r, 0, 180) }
 
-var objects = stimulus{anyAngle, func(r *rand.Rand, angle float64) *Image {
+var objects = stimulus{angle: anyAngle, draw: func(r *rand.Rand, angle float64) *Image {
 	c := newCanvas(r, 72, 270)
 	ground := c.background()
 	parts, heading := c.shape(), turn(angle+180*float64(c.IntN(2)))

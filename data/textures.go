@@ -4,198 +4,147 @@ import (
 	"math"
 	"math/cmplx"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/viterin/vek/vek32"
 )
 
-// Gratings generates sine, square and thin-lined stripes with periods from 3 to 80 pixels.
-func Gratings(n int, seed uint64) Dataset { return generate("gratings", n, seed, gratings) }
-
 // Fibres generates mats of fibres. The angle is their mean direction.
 func Fibres(n int, seed uint64) Dataset { return generate("fibres", n, seed, fibres) }
 
-// Textures generates grain, ripples and weaves, some barely oriented. The angle
-// is the direction in which the brightness changes least.
+// Textures generates grain, weaves, brickwork and tangles, often several at
+// once and barely oriented. The angle is the direction in which the brightness
+// changes least, after smoothing by a Gaussian of one pixel.
 func Textures(n int, seed uint64) Dataset { return generate("textures", n, seed, textures) }
 
-// Lines generates one thin line, in noise that may nearly hide it.
-func Lines(n int, seed uint64) Dataset { return generate("lines", n, seed, lines) }
-
-// Noise generates images with no orientation: pixel noise of many kinds, and mottling.
-func Noise(n int, seed uint64) Dataset { return generate("noise", n, seed, noise) }
-
-var gratings = stimulus{anyAngle, func(r *rand.Rand, angle float64) *Image {
-	c := newCanvas(r, 64, 290)
-	period := c.logUniform(3, min(80, c.size()*0.6))
-	field := c.waves([]complex128{turn(angle+90) * complex(2*math.Pi/period, 0)})
-	vek32.MulNumber_Inplace(field, 1/math.Sqrt2)
-	if c.chance(0.35) {
-		vek32.AddNumber_Inplace(field, float32(float64(c.IntN(2))*c.uniform(-0.9, 0.9)))
-		harden(field, float32(period*c.logUniform(0.15, 4)))
-	}
-	amplitude := min(127.5, c.logUniform(25, 200))
-	mean := float32(c.uniform(amplitude, 255-amplitude))
-	c.fill(colour{mean, mean, mean})
-	c.add(field, amplitude)
-	if c.chance(0.6) {
-		return c.pixels()
+var fibres = stimulus{angle: anyAngle, draw: func(r *rand.Rand, angle float64) *Image {
+	c := newCanvas(r, 80, 330)
+	ground := c.colour()
+	c.fill(ground)
+	c.mat(turn(angle), c.uniform(0, 35), c.against(ground, 50))
+	if c.chance(0.5) {
+		c.add(c.mottle(16, 8, c.size()), c.logUniform(1, 15))
 	}
 	return c.photograph()
 }}
 
-// harden amplifies a field and clips it to [-1, 1], which turns slopes into edges.
-func harden(field []float32, gain float32) []float32 {
-	vek32.MulNumber_Inplace(field, gain)
-	vek32.MinimumNumber_Inplace(field, 1)
-	vek32.MaximumNumber_Inplace(field, -1)
-	return field
+// mat draws fibres whose directions have a standard deviation of spread degrees
+// and average exactly to the heading.
+func (c *canvas) mat(heading complex128, spread float64, ink colour) {
+	size := c.size()
+	half, length, curl := c.logUniform(0.5, max(0.6, size/50)), size*c.logUniform(0.1, 1), c.uniform(0, 12)
+	count := min(500, max(10, int(c.logUniform(0.06, 0.7)*size*size/(2*half*length))))
+	pieces, paints := make([]stroke, 0, 3*count), make([]paint, count)
+	var doubled complex128
+	for i := range paints {
+		step, bend := turn(spread*c.NormFloat64())*complex(length*c.uniform(0.5, 1.3)/3, 0), turn(curl*c.NormFloat64())
+		at, width := -1.5*step, half*c.logUniform(0.6, 1.5)
+		paints[i] = paint{colour: ink, soft: 1, opacity: c.uniform(0.3, 1)}
+		for range 3 {
+			pieces = append(pieces, stroke{at, at + step, width, width, false})
+			doubled += step * step * complex(paints[i].opacity*paints[i].opacity/cmplx.Abs(step), 0)
+			at, step = at+step, step*bend
+		}
+	}
+	heading *= cmplx.Rect(1, -cmplx.Phase(doubled)/2)
+	for i, p := range paints {
+		centre := c.place(1)
+		for _, s := range pieces[3*i : 3*i+3] {
+			c.draw(s.moved(heading, centre), p)
+		}
+	}
 }
 
-// streaks is noise drawn out along a heading, or along two that average to it.
-func (c *canvas) streaks(heading complex128, waves int) []float32 {
-	fine := c.logUniform(2.8, c.size()/6)
-	coarse, squeeze, cross := min(fine*c.logUniform(1.5, 12), c.size()/2), c.logUniform(0.04, 0.85), 0.0
-	if c.chance(0.35) {
-		cross = c.uniform(0.1, 0.45)
-	}
-	other := []complex128{1i, turn(c.uniform(30, 150))}[c.IntN(2)]
-	vectors := make([]complex128, waves)
-	var doubled complex128
-	for i := range vectors {
-		k := turn(360 * (float64(i) + c.Float64()) / float64(waves) * 7)
-		k = complex(real(k)*squeeze, imag(k)) * complex(2*math.Pi/c.logUniform(fine, max(fine, coarse)), 0)
-		if float64(i) < cross*float64(waves) {
-			k *= other
+var textures = stimulus{measured: func(r *rand.Rand) (*canvas, float64) {
+	for {
+		c := newCanvas(r, 96, 380)
+		ground, heading := c.colour(), turn(uniform(r, 0, 180))
+		c.fill(ground)
+		for layer := range 1 + c.IntN(3) {
+			c.layer(heading, ground, c.logUniform(10, 60)/float64(1+layer))
+			heading *= turn(c.logUniform(10, 100) * c.NormFloat64())
 		}
-		// The gradient's energy, after smoothing by a Gaussian of one pixel.
-		vectors[i], doubled = k, doubled-k*k*complex(math.Exp(-real(k*cmplx.Conj(k))), 0)
+		if c.chance(0.5) {
+			c.add(c.mottle(8, c.size()/6, 3*c.size()), c.logUniform(2, 30))
+		}
+		if angle, coherence := c.grain(); coherence > 0.07 {
+			return c, angle
+		}
 	}
+}}
+
+// layer adds one kind of texture.
+func (c *canvas) layer(heading complex128, ground colour, strength float64) {
+	switch kind := c.Float64(); {
+	case kind < 0.3:
+		c.mat(heading, c.uniform(5, 65), c.against(ground, float32(strength)))
+	case kind < 0.4:
+		c.bricks(heading, c.against(ground, float32(strength)))
+	case kind < 0.55: // two grains in patches or stripes, as in a herringbone
+		one, other := c.streaks(heading, 32), c.streaks(heading*turn(c.uniform(30, 150)), 32)
+		patches := harden(c.mottle(1+3*c.IntN(2), c.size()/10, c.size()), 3)
+		vek32.MulNumber_Inplace(patches, 0.5)
+		vek32.AddNumber_Inplace(patches, 0.5)
+		vek32.Sub_Inplace(one, other)
+		vek32.Mul_Inplace(one, patches)
+		vek32.Add_Inplace(one, other)
+		c.add(one, strength)
+	default:
+		field := c.streaks(heading, 64)
+		if c.chance(0.3) {
+			vek32.AddNumber_Inplace(field, float32(c.uniform(-1.5, 1.5)))
+			harden(field, float32(c.logUniform(1, 4)))
+		} else if c.chance(0.3) {
+			vek32.Abs_Inplace(field)
+		}
+		c.add(field, c.sign()*strength)
+	}
+}
+
+// streaks is noise drawn out along a heading.
+func (c *canvas) streaks(heading complex128, waves int) []float32 {
+	fine := c.logUniform(2.8, c.size()/8)
+	coarse, squeeze := max(fine, min(fine*c.logUniform(1.5, 12), c.size()/2)), c.logUniform(0.05, 1)
+	if c.chance(0.3) {
+		squeeze = c.uniform(0.6, 1)
+	}
+	vectors := make([]complex128, waves)
 	for i := range vectors {
-		vectors[i] *= heading * cmplx.Rect(1, -cmplx.Phase(doubled)/2)
+		k := turn(180 * (float64(i) + c.Float64()) / float64(waves))
+		vectors[i] = heading * complex(real(k)*squeeze, imag(k)) * complex(2*math.Pi/c.logUniform(fine, coarse), 0)
 	}
 	return c.waves(vectors)
 }
 
-var textures = stimulus{anyAngle, func(r *rand.Rand, angle float64) *Image {
-	c := newCanvas(r, 80, 330)
-	field := c.streaks(turn(angle), 96)
-	switch c.IntN(4) {
-	case 0:
-		vek32.AddNumber_Inplace(field, float32(c.uniform(-1.2, 1.2)))
-		harden(field, float32(c.logUniform(1, 4)))
-	case 1:
-		vek32.Abs_Inplace(field)
+// bricks draws the mortar between courses that run along a heading.
+func (c *canvas) bricks(heading complex128, mortar colour) {
+	high := c.size() * c.logUniform(0.04, 0.2)
+	long, half, reach := high*c.uniform(1.5, 4), max(0.5, high*c.uniform(0.03, 0.12)), float64(max(c.width, c.height))*0.75
+	for y := -reach - high*c.Float64(); y < reach; y += high {
+		c.draw(stroke{complex(-reach, y), complex(reach, y), half, half, true}.moved(heading, 0), flat(mortar))
+		for x := -reach - long*c.Float64(); x < reach; x += long {
+			c.draw(stroke{complex(x, y), complex(x, y+high), half, half, true}.moved(heading, 0), flat(mortar))
+		}
 	}
-	c.fill(c.against(colour{}, 0))
-	c.add(field, c.sign()*c.logUniform(10, 70))
-	if c.chance(0.5) {
-		c.add(c.mottle(4, c.size()/2, 4*c.size()), c.logUniform(2, 25))
-	}
-	return c.photograph()
-}}
+}
 
-var fibres = stimulus{anyAngle, func(r *rand.Rand, angle float64) *Image {
-	c := newCanvas(r, 80, 330)
-	ground, size := c.colour(), c.size()
-	c.fill(ground)
-	ink, half, length := c.against(ground, 50), c.logUniform(0.5, max(0.6, size/50)), size*c.logUniform(0.12, 1)
-	count, spread, curl := min(400, max(6, int(c.logUniform(0.04, 0.6)*size*size/(2*half*length)))), c.uniform(0, 38), c.uniform(0, 12)
-	mat, paints := make([]stroke, 0, 3*count), make([]paint, 0, 3*count)
-	var doubled complex128
-	for range count {
-		step, bend := turn(spread*c.NormFloat64())*complex(length*c.uniform(0.5, 1.3)/3, 0), turn(curl*c.NormFloat64())
-		at, width, p := -1.5*step, half*c.logUniform(0.6, 1.5), flat(ink)
-		p.opacity = c.uniform(0.4, 1)
-		for range 3 {
-			mat, paints = append(mat, stroke{at, at + step, width, width, false}), append(paints, p)
-			doubled += step * step * complex(p.opacity/cmplx.Abs(step), 0)
-			at, step = at+step, step*bend
+// grain measures the structure tensor of the first plane in the inscribed ellipse.
+func (c *canvas) grain() (angle, coherence float64) {
+	smooth := canvas{width: c.width, height: c.height, planes: [][]float32{slices.Clone(c.planes[0])}}
+	clip(smooth.planes[0])
+	smooth.blur(0.25)
+	smooth.blur(0.25)
+	var xx, yy, xy float64
+	for y, w := 1, c.width; y < c.height-1; y++ {
+		v := (2*float64(y) + 1 - float64(c.height)) / (0.94 * float64(c.height))
+		half := 0.47 * float64(w) * math.Sqrt(max(0, 1-v*v))
+		for x, p := max(1, int(float64(w)/2-half+0.5)), smooth.planes[0]; x < min(w-1, int(float64(w)/2+half+0.5)); x++ {
+			i := y*w + x // Scharr's gradient, with y up
+			rising, falling := p[i-w+1]-p[i+w-1], p[i+w+1]-p[i-w-1]
+			dx, dy := float64(10*(p[i+1]-p[i-1])+3*(rising+falling)), float64(10*(p[i-w]-p[i+w])+3*(rising-falling))
+			xx, yy, xy = xx+dx*dx, yy+dy*dy, xy+dx*dy
 		}
 	}
-	var centre complex128
-	for i, s := range mat {
-		if i%3 == 0 {
-			centre = c.place(1)
-		}
-		c.draw(s.moved(turn(angle)*cmplx.Rect(1, -cmplx.Phase(doubled)/2), centre), paints[i])
-	}
-	if c.chance(0.5) {
-		c.add(c.mottle(16, 8, size), c.logUniform(1, 15))
-	}
-	return c.photograph()
-}}
-
-var lines = stimulus{anyAngle, func(r *rand.Rand, angle float64) *Image {
-	c := newCanvas(r, 64, 290)
-	ground := c.colour()
-	if c.chance(0.2) {
-		ground = colour{255, 255, 255}
-	}
-	ink, half := flat(c.against(ground, 40)), c.logUniform(0.5, 2.5)
-	if c.chance(0.25) {
-		v := 255 * float32(1-int(ground[0])/128)
-		ink.colour = colour{v, v, v}
-	}
-	if c.chance(0.25) {
-		ink.soft = 0.01
-	}
-	c.fill(ground)
-	reach, centre := turn(angle)*complex(c.size()*c.logUniform(0.15, 0.8), 0), c.place(0.5)
-	c.draw(stroke{centre - reach, centre + reach, half, half, true}, ink)
-	if c.chance(0.3) {
-		img := c.pixels()
-		speckle(img, c.uniform(0.02, 0.4), r)
-		return img
-	} else if c.chance(0.25) {
-		return c.photograph()
-	}
-	contrast := math.Abs(float64(ink.colour[0] - ground[0]))
-	c.noise(max(contrast, 30) * math.Sqrt(2*half) * c.logUniform(0.1, 0.6))
-	return c.pixels()
-}}
-
-var noise = stimulus{func(*rand.Rand, int) float64 { return math.NaN() }, func(r *rand.Rand, _ float64) *Image {
-	c := newCanvas(r, 32, 330)
-	c.fill(c.colour())
-	switch kind := c.Float64(); {
-	case kind < 0.25:
-		low, span := c.uniform(0, 255), c.logUniform(2, 256)
-		if low = min(low, 255-span); c.chance(0.6) {
-			low, span = -0.5, 256
-		}
-		for _, plane := range c.planes {
-			for i := range plane {
-				plane[i] = float32(low) + float32(span)*c.Float32()
-			}
-		}
-	case kind < 0.4:
-		img := c.pixels()
-		speckle(img, c.logUniform(0.002, 1), r)
-		return img
-	case kind < 0.5:
-		c.noise(c.logUniform(10, 100))
-		for range 1 + c.IntN(4) {
-			c.blur(0.25)
-		}
-	default:
-		c.noise(c.logUniform(0.2, 150))
-	}
-	if c.chance(0.3) {
-		return c.photograph()
-	}
-	return c.pixels()
-}}
-
-// Mixed generates all the other stimuli, in the shares that train the built-in detector.
-func Mixed(n int, seed uint64) Dataset {
-	speckledBars := stimulus{func(r *rand.Rand, _ int) float64 { return bars.angle(r, r.IntN(4)) }, func(r *rand.Rand, angle float64) *Image {
-		img := bars.draw(r, angle)
-		speckle(img, max(0, uniform(r, -0.06, 0.14)), r)
-		return img
-	}}
-	cycle := []stimulus{
-		objects, speckledBars, objects, gratings, objects, textures, objects, speckledBars, noise, objects,
-		fibres, objects, speckledBars, gratings, objects, textures, lines, objects, speckledBars, noise,
-	}
-	return generated{"mixed", n, seed, func(i int) stimulus { return cycle[i%len(cycle)] }}
+	// The last term, a slope of a fifth of a grey level, turns away a canvas that is all but blank.
+	return math.Atan2(-2*xy, yy-xx) * 90 / math.Pi, math.Hypot(2*xy, yy-xx) / (xx + yy + 32*32*c.size()*c.size()/20)
 }

@@ -73,8 +73,12 @@ func (o *Orientation) Apply(x Oriented) Oriented {
 	return Oriented{s, op.Mul(x.A, o.GainA.Apply(s)), op.Mul(x.B, o.GainB.Apply(s))}
 }
 
-// Unit scales each (A, B) to length 1, or less if it is near 0.
+// Length is that of each (A, B), kept a little above 0.
+func (x Oriented) Length() *G.Node {
+	return G.Must(G.Sqrt(op.Plus(op.Add(op.Mul(x.A, x.A), op.Mul(x.B, x.B)), 0.001)))
+}
+
+// Unit divides each (A, B) by its Length.
 func (x Oriented) Unit() Oriented {
-	length := G.Must(G.Sqrt(op.Plus(op.Add(op.Mul(x.A, x.A), op.Mul(x.B, x.B)), 0.01)))
-	return Oriented{x.S, op.Div(x.A, length), op.Div(x.B, length)}
+	return Oriented{x.S, op.Div(x.A, x.Length()), op.Div(x.B, x.Length())}
 }

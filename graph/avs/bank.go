@@ -75,9 +75,11 @@ func (p proposer) params() []*layers.Param {
 }
 
 func (p proposer) apply(x layers.Oriented) proposal {
-	x = p.angle.Apply(p.last.Apply(x)).Unit()
-	n := x.S.Shape()[0]
-	return proposal{layers.Oriented{S: x.S, A: op.Reshape(x.A, n, -1), B: op.Reshape(x.B, n, -1)}, op.Reshape(p.score.Apply(x.S), n, -1)}
+	x = p.angle.Apply(p.last.Apply(x))
+	// With the length in the score, the softmax can simply add up the vectors.
+	n, score := x.S.Shape()[0], op.Add(p.score.Apply(x.S), G.Must(G.Log(x.Length())))
+	x = x.Unit()
+	return proposal{layers.Oriented{S: x.S, A: op.Reshape(x.A, n, -1), B: op.Reshape(x.B, n, -1)}, op.Reshape(score, n, -1)}
 }
 
 // NewBank returns an untrained model. Its classes must be [data.Orientations].

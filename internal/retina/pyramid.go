@@ -2,6 +2,7 @@ package retina
 
 import (
 	"image"
+	"sort"
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/internal/simd"
@@ -86,26 +87,40 @@ func (s *Scanner) Contrast(l Level) Contrast {
 	return c
 }
 
+// ellipse is 255 for the windows of a strip that are centred in the ellipse
+// inscribed in the interior. It holds the same picture however that is turned.
+func (s *Scanner) ellipse(l Level, strip Strip) []uint8 {
+	return remember(&s.ellipses, [3]int{l.Width, l.Height, strip.Top}, func() []uint8 {
+		mask, in := make([]uint8, strip.Rows*l.Width), l.Interior()
+		for row := range strip.Rows {
+			// Inside, (u/Dx)² + (v/Dy)² <= 1, where u and v are twice the distances from the centre.
+			v := 2*(strip.Top+row) + 1 - l.Height
+			first := sort.Search((l.Width+1)/2, func(x int) bool {
+				u := 2*x + 1 - l.Width
+				return u*u*in.Dy()*in.Dy()+v*v*in.Dx()*in.Dx() <= in.Dx()*in.Dx()*in.Dy()*in.Dy()
+			})
+			if 2*first < l.Width {
+				fill(mask[row*l.Width:][first-1 : l.Width-first-1])
+			}
+		}
+		return mask[:strip.N]
+	})
+}
+
 // CountBank adds a level's codes to counts, [thresholds, 256], where a neighbour
 // is like the centre only if it is so in every channel. The first threshold
-// covers the whole level, and the others its interior. If keep is not nil, it is
-// given each row of codes, by threshold and row, from the second column to the last but one.
+// covers the whole level, and the others the ellipse in its interior. If keep is
+// not nil, it is given each row of codes, from the second column to the last but one.
 func (s *Scanner) CountBank(counts []uint32, l Level, thresholds []uint8, keep func(t, y int, codes []uint8)) {
-	in := l.Interior()
 	Strips(l.Image, 1, l.Height-1, func(strip Strip) {
-		all, whole, inner := s.Codes(strip, thresholds...), s.Mask(strip, 1), s.Mask(strip, in.Min.X)
-		from := min(max(in.Min.Y-strip.Top, 0)*l.Width, strip.N)
-		to := max(from, min((in.Max.Y-strip.Top)*l.Width, strip.N))
+		all, mask, ellipse := s.Codes(strip, thresholds...), s.Mask(strip, 1), s.ellipse(l, strip)
 		for t := range thresholds {
 			codes := all[t*strip.N:][:strip.N]
-			if t == 0 {
-				simd.Count(counts, codes, whole, codes, 1)
-			} else {
-				simd.Count(counts[t*256:], codes[from:to], inner[from:to], codes[from:to], 1)
-			}
+			simd.Count(counts[t*256:], codes, mask, codes, 1)
 			for y := 0; keep != nil && y < strip.Rows; y++ {
 				keep(t, strip.Top+y, codes[y*l.Width:][:l.Width-2])
 			}
+			mask = ellipse
 		}
 	})
 }

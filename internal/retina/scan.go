@@ -5,6 +5,7 @@ package retina
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/internal/simd"
@@ -51,13 +52,14 @@ func stripRows(img *data.Image) int { return max(1, min(img.Height, 4096/img.Wid
 
 // A Scanner holds the buffers that one goroutine needs. Its zero value is ready.
 type Scanner struct {
-	codes   []uint8
-	counts  []uint32
-	masks   map[[3]int][]uint8
-	tall    []int16
-	clean   []uint8
-	levels  [][]uint8
-	filters map[[4]int]simd.Filter
+	codes    []uint8
+	counts   []uint32
+	masks    map[[3]int][]uint8
+	ellipses map[[3]int][]uint8
+	tall     []int16
+	clean    []uint8
+	levels   [][]uint8
+	filters  map[[4]int]simd.Filter
 }
 
 // grow returns buffer with length n, and whatever contents.
@@ -85,14 +87,17 @@ func remember[K comparable, V any](cache *map[K]V, key K, build func() V) V {
 func (s *Scanner) Mask(strip Strip, margin int) []uint8 {
 	return remember(&s.masks, [3]int{strip.Width, strip.Rows, margin}, func() []uint8 {
 		mask := make([]uint8, strip.Rows*strip.Width)
-		for x := margin; x < strip.Width-margin; x++ {
-			mask[x-1] = 255
-		}
-		for n := strip.Width; n < len(mask); n *= 2 {
-			copy(mask[n:], mask[:n])
+		for row := range slices.Chunk(mask, strip.Width) {
+			fill(row[margin-1 : strip.Width-margin-1])
 		}
 		return mask[:strip.N]
 	})
+}
+
+func fill(mask []uint8) {
+	for n := copy(mask, "\xff"); n < len(mask); n *= 2 {
+		copy(mask[n:], mask[:n])
+	}
 }
 
 // Codes returns the strip's on-off codes, [thresholds, N], until the next call.
