@@ -1,0 +1,26 @@
+package avs
+
+import (
+	"github.com/striate/striate/internal/onnx"
+	"github.com/striate/striate/internal/onnx/onnxretina"
+	"github.com/striate/striate/layers"
+)
+
+// EncodeONNX is [Paper.Encode] in ONNX, for package export.
+func (m *Paper) EncodeONNX(images onnx.Value) onnx.Features {
+	g, cells := images.Graph(), m.OnOff()
+	length := channels * cells.Levels * layers.Codes
+	firstLevel := g.Of(onnx.Float, channels).Range().Mul(cells.Levels).Unsqueeze(1) // of each channel
+	counts := onnxretina.Each(images, func(img onnx.Value) []onnx.Value {
+		return []onnx.Value{onnxretina.Scan(img, g.Zeros(onnx.Int32, length), func(counts, strip, _ onnx.Value) onnx.Value {
+			level := onnxretina.Centres(strip).Mul(float64(cells.Levels) / 256).Op("Floor")
+			code := onnxretina.OnOff(onnxretina.Differences(strip), cells.Threshold)
+			return onnxretina.Count(counts, level.Add(firstLevel).Mul(layers.Codes).Add(code))
+		})}
+	})[0].Cast(onnx.Float).Reshape(-1, channels*cells.Levels, layers.Codes)
+	contrasting := onnxretina.Contrasting(counts)
+	if m.Settings.Silence {
+		counts = contrasting
+	}
+	return onnx.Features{Floats: counts, Length: length, Blank: contrasting.Sum(1, 2).Eq(0)}
+}

@@ -1,0 +1,133 @@
+package export
+
+import (
+	"gorgonia.org/tensor"
+
+	"github.com/striate/striate/internal/onnx"
+)
+
+// A step is one op of a model's graph, to be written in ONNX. In its shapes,
+// the first length of whatever belongs to the images stands for any batch's.
+type step struct {
+	in     []onnx.Value
+	shapes []tensor.Shape // of in
+	shape  tensor.Shape   // of the result
+	ints   []int          // op.Op's Ints, or the numbers that one of gorgonia's ops prints
+}
+
+// translations has a row for each op that can depend on the image: ours by its
+// Kind, and gorgonia's by the name that it prints. Other files add theirs in init.
+var translations = map[string]func(s step) onnx.Value{
+	"+ false": binary("Add"),
+	"- false": binary("Sub"),
+	"⊙ false": binary("Mul"),
+	"÷ false": binary("Div"),
+	"^ false": binary("Pow"),
+	"< true":  binary("Less"),
+	"> true":  binary("Greater"),
+	"<= true": binary("LessOrEqual"),
+	">= true": binary("GreaterOrEqual"),
+	"== true": binary("Equal"),
+
+	"abs":     unary("Abs"),
+	"ceil":    unary("Ceil"),
+	"cos":     unary("Cos"),
+	"exp":     unary("Exp"),
+	"floor":   unary("Floor"),
+	"inv":     unary("Reciprocal"),
+	"ln":      unary("Log"),
+	"neg":     unary("Neg"),
+	"sigmoid": unary("Sigmoid"),
+	"sign":    unary("Sign"),
+	"sin":     unary("Sin"),
+	"softmax": unary("Softmax"),
+	"sqrt":    unary("Sqrt"),
+	"tanh":    unary("Tanh"),
+	"square":  func(s step) onnx.Value { return s.in[0].Square() },
+
+	"Σ":       func(s step) onnx.Value { return s.in[0].Sum(s.ints...) },
+	"Aᵀ":      func(s step) onnx.Value { return s.in[0].Transpose(s.ints...) },
+	"reshape": func(s step) onnx.Value { return batched(s.in[0], s.shape...) },
+	"columns": func(s step) onnx.Value { return s.in[0].Slice(-1, s.ints[0], s.ints[1]) },
+	"weigh":   func(s step) onnx.Value { return batched(s.in[0].Unsqueeze(1).MatMul(s.in[1]), s.shape...) },
+	"repeat":  func(s step) onnx.Value { return s.in[0].Unsqueeze(1).Op("Expand", []int{1, s.shape[1], 1}) },
+	"concat":  concat,
+	"linear":  linear,
+	"lookup":  lookup,
+}
+
+// batched reshapes x, leaving the first length to follow the batch.
+func batched(x onnx.Value, shape ...int) onnx.Value {
+	return x.Op("Reshape", append([]int{-1}, shape[1:]...))
+}
+
+// rows is input i with the result's leading axes. Our ops see only rows of numbers, whatever their shapes.
+func (s step) rows(i int) onnx.Value {
+	from := s.shapes[i]
+	to := append(s.shape.Clone()[:len(s.shape)-1], from[len(from)-1])
+	if len(from) == len(to) && from.Eq(to) {
+		return s.in[i]
+	}
+	return batched(s.in[i], to...)
+}
+
+func unary(kind string) func(step) onnx.Value {
+	return func(s step) onnx.Value { return s.in[0].Op(kind) }
+}
+
+func binary(kind string) func(step) onnx.Value {
+	return func(s step) onnx.Value {
+		for i, shape := range s.shapes {
+			if len(shape) > 0 && len(shape) != len(s.shape) { // gorgonia takes [N] for [N, 1]
+				s.in[i] = batched(s.in[i], s.shape...)
+			}
+		}
+		return s.in[0].Op(kind, s.in[1]).Cast(onnx.Float)
+	}
+}
+
+func concat(s step) onnx.Value {
+	parts := make([]onnx.Value, len(s.in))
+	for i := range parts {
+		parts[i] = s.rows(i)
+	}
+	return onnx.Concat(-1, parts...)
+}
+
+func linear(s step) onnx.Value {
+	terms, rectify, width := s.ints[0], s.ints[1] == 1, s.shape[len(s.shape)-1]
+	y := s.in[0].MatMul(s.in[terms])
+	for i := 1; i < terms; i++ {
+		y = y.Add(s.rows(i).MatMul(s.in[terms+i]))
+	}
+	if len(s.in) > 2*terms {
+		bias, size := s.in[2*terms], s.shapes[2*terms].TotalSize()
+		if size > width { // each of its rows serves a run of the result's
+			y = batched(batched(y, -1, s.shape.TotalSize()/size, width).Add(batched(bias, -1, 1, width)), s.shape...)
+		} else {
+			y = y.Add(bias)
+		}
+	}
+	if rectify {
+		return y.Op("Relu")
+	}
+	return y
+}
+
+// lookup gathers each plane's responses with a patch's pixels side by side, and sums them.
+func lookup(s step) onnx.Value {
+	side, blocks, width := s.ints[0], s.ints[1:], s.shape[2]
+	table, codes := s.in[0], s.in[1].Op("Flatten").Cast(onnx.Int32)
+	var sum onnx.Value
+	for i, start := 0, 0; i < len(blocks); i++ {
+		b := blocks[i]
+		plane := codes.Slice(1, start, start+side*b*side*b)
+		patches := plane.Reshape(-1, side, b, side, b).Transpose(0, 2, 4, 1, 3).Reshape(-1, b*b, side*side)
+		cells := table.Slice(1, i*width, (i+1)*width).At(0, patches).Sum(1)
+		if start += side * b * side * b; i > 0 {
+			cells = sum.Add(cells)
+		}
+		sum = cells
+	}
+	return sum
+}

@@ -1,0 +1,70 @@
+package export
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/striate/striate/graph"
+	"github.com/striate/striate/internal/npy"
+)
+
+func writeNPZ(w io.Writer, m graph.Model) error {
+	var arrays []npy.Array
+	for _, p := range m.Params() {
+		arrays = append(arrays, npy.Array{Name: p.Path, Shape: p.Value.Shape(), Data: p.Data()})
+	}
+	return npy.WriteZip(w, arrays)
+}
+
+func writeJSON(w io.Writer, m graph.Model) error {
+	type tensor struct {
+		Shape []int     `json:"shape"`
+		Data  []float32 `json:"data"`
+	}
+	spec, tensors := m.Spec(), map[string]tensor{}
+	for _, p := range m.Params() {
+		tensors[p.Path] = tensor{p.Value.Shape(), p.Data()}
+	}
+	return json.NewEncoder(w).Encode(struct {
+		Format   string            `json:"format"`
+		Version  int               `json:"version"`
+		Model    string            `json:"model"`
+		Settings any               `json:"settings"`
+		Classes  []string          `json:"classes"`
+		Tensors  map[string]tensor `json:"tensors"`
+	}{"striate", graph.Version, spec.Name, spec.Settings, spec.Classes, tensors})
+}
+
+// writeCSV writes a row for each weight: its tensor, its index on each axis, and its value.
+func writeCSV(w io.Writer, m graph.Model) error {
+	rank := 0
+	for _, p := range m.Params() {
+		rank = max(rank, p.Value.Dims())
+	}
+	row := []string{"tensor"}
+	for axis := range rank {
+		row = append(row, "axis"+strconv.Itoa(axis))
+	}
+	row = append(row, "value")
+	table := csv.NewWriter(w)
+	_ = table.Write(row) // Error reports a failure
+	for _, p := range m.Params() {
+		clear(row)
+		if row[0] = p.Path; strings.IndexAny(p.Path, "=+-@\t\r") == 0 {
+			row[0] = "'" + p.Path // or a spreadsheet would evaluate it
+		}
+		shape := p.Value.Shape()
+		for i, v := range p.Data() {
+			for axis, rest := len(shape)-1, i; axis >= 0; axis, rest = axis-1, rest/shape[axis] {
+				row[1+axis] = strconv.Itoa(rest % shape[axis])
+			}
+			row[1+rank] = strconv.FormatFloat(float64(v), 'g', -1, 32)
+			_ = table.Write(row)
+		}
+	}
+	table.Flush()
+	return table.Error()
+}

@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/striate/striate/graph"
+	"github.com/striate/striate/graph/export"
+	"github.com/striate/striate/train/recipes"
+)
+
+func exportVerb(c *command) func([]string) error {
+	load, extensions := c.weightsFlag(), strings.Join(export.Extensions(), ", ")
+	path := c.flags.String("o", "", "`file` to write, in the format of its extension: "+extensions)
+
+	return func([]string) error {
+		if *path == "" {
+			return misusef("export needs -o, a file that ends in one of %s", extensions)
+		} else if err := export.Check(*path); err != nil {
+			return misuse{err}
+		}
+		weights := c.flags.Lookup("weights").Value.String()
+		if sameFile(*path, weights) || sameFile(*path, filepath.Join(weights, graph.FileName)) {
+			return misusef("%s is the file that the weights are read from: choose another -o", *path)
+		} else if ofRun(*path) {
+			return misusef("%s belongs to a run, which is never overwritten: choose another -o", *path)
+		}
+		m, err := load()
+		if err != nil {
+			return err
+		}
+		if err := export.Save(m, *path); err != nil {
+			return err
+		}
+		name := m.Spec().Name
+		return c.print(map[string]string{"file": *path, "model": name}, fmt.Sprintf("wrote %s to %s", name, printable(*path)))
+	}
+}
+
+func sameFile(a, b string) bool {
+	x, errX := os.Stat(a)
+	y, errY := os.Stat(b)
+	return errX == nil && errY == nil && os.SameFile(x, y)
+}
+
+// ofRun reports whether path is, or will be, one of a run folder's own files.
+func ofRun(path string) bool {
+	dir, name := filepath.Split(path)
+	has := func(file string) bool {
+		_, err := os.Stat(dir + file)
+		return err == nil
+	}
+	own := []string{graph.FileName, recipes.ConfigFile, recipes.CheckpointFile, recipes.TestFile}
+	return slices.Contains(own, strings.ToLower(name)) && has(recipes.ConfigFile) && (has(recipes.MetricsFile) || has(recipes.CheckpointFile))
+}
