@@ -27,6 +27,7 @@ func verbs() []verb {
 		{"train", "", "train a model into a run folder", trainVerb},
 		{"predict", "FILE|DIR...", "give each image's orientation or class; - reads paths from standard input", predictVerb},
 		{"eval", "", "score a model on labelled images", evalVerb},
+		{"export", "", "write a model as weights, a drawing or ONNX", exportVerb},
 		{"generate", "STIMULUS", "write generated images and their list", generateVerb},
 		{"models", "[MODEL]", "list every model, setting and default", modelsVerb},
 	}
