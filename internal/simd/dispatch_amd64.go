@@ -14,7 +14,7 @@ import (
 func init() {
 	if cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1 {
 		OnOff, Steps, Count, Span, NextSpike = fastOnOff, fastSteps, fastCount, fastSpan, fastNextSpike
-		BlendRows, BlendColumns = fastBlendRows, fastBlendColumns
+		BlendRows, BlendColumns, Ladder, Convolve = fastBlendRows, fastBlendColumns, fastLadder, fastConvolve
 		Gather, Scatter, MulAdd = fastGather, fastScatter, fastMulAdd
 	}
 }
@@ -91,6 +91,23 @@ func fastBlendColumns(dst []uint8, src []int16, rows, width int, f Filter, black
 		return
 	}
 	blendColumnsAVX2(dst[:rows*n], src[:rows*width+MaxTaps], rows, width, f.First, f.Weights[:n*MaxTaps], gain, bias(black, gain))
+}
+
+func fastLadder(out, tables []float32, codes []uint8, n, stride int) {
+	rungs := len(tables) / 1024
+	if n < 8 {
+		ladder(out, tables, codes, n, stride)
+		return
+	}
+	ladderAVX2(out[:4*n], tables, codes[:(rungs-1)*stride+n], n, stride, rungs)
+}
+
+func fastConvolve(dst, src, weights []float32, stride int) {
+	if len(dst) < 64 {
+		convolve(dst, src, weights, stride)
+		return
+	}
+	convolveAVX2(dst, src[:(len(weights)-1)*stride+len(dst)], weights, stride)
 }
 
 type patchKernel func(cells, table []float32, codes []uint8, side, stride int)

@@ -34,6 +34,10 @@ func gather4AVX2(cells []float32, table []float32, codes []byte, side int, strid
 
 func scatter4AVX2(cells []float32, table []float32, codes []byte, side int, stride int)
 
+func ladderAVX2(out []float32, tables []float32, codes []byte, n int, stride int, rungs int)
+
+func convolveAVX2(dst []float32, src []float32, weights []float32, stride int)
+
 func gemm1x8AVX2(c *float32, a *float32, b *float32, tiles int, k int, cRow int, aRow int, aCol int, bRow int)
 
 func gemm1x16AVX2(c *float32, a *float32, b *float32, tiles int, k int, cRow int, aRow int, aCol int, bRow int)

@@ -1073,6 +1073,130 @@ l32:
 	VZEROUPPER
 	RET
 
+// func ladderAVX2(out []float32, tables []float32, codes []byte, n int, stride int, rungs int)
+// Requires: AVX, AVX2, CMOV
+TEXT ·ladderAVX2(SB), NOSPLIT, $0-96
+	MOVQ out_base+0(FP), AX
+	MOVQ codes_base+48(FP), CX
+	MOVQ stride+80(FP), DX
+	MOVQ rungs+88(FP), BX
+	MOVQ n+72(FP), SI
+	LEAQ -8(SI), DI
+	XORQ R8, R8
+
+l33:
+	CMPQ    R8, DI
+	CMOVQGT DI, R8
+	VPXOR   Y0, Y0, Y0
+	VPXOR   Y1, Y1, Y1
+	VPXOR   Y2, Y2, Y2
+	VPXOR   Y3, Y3, Y3
+	VPXOR   Y4, Y4, Y4
+	VPXOR   Y5, Y5, Y5
+	VPXOR   Y6, Y6, Y6
+	VPXOR   Y7, Y7, Y7
+	LEAQ    (CX)(R8*1), R9
+	MOVQ    tables_base+24(FP), R10
+	LEAQ    (BX), R11
+
+l34:
+	MOVBQZX (R9), R12
+	ADDQ    R12, R12
+	VADDPS  (R10)(R12*8), X0, X0
+	MOVBQZX 1(R9), R12
+	ADDQ    R12, R12
+	VADDPS  (R10)(R12*8), X1, X1
+	MOVBQZX 2(R9), R12
+	ADDQ    R12, R12
+	VADDPS  (R10)(R12*8), X2, X2
+	MOVBQZX 3(R9), R12
+	ADDQ    R12, R12
+	VADDPS  (R10)(R12*8), X3, X3
+	MOVBQZX 4(R9), R12
+	ADDQ    R12, R12
+	VADDPS  (R10)(R12*8), X4, X4
+	MOVBQZX 5(R9), R12
+	ADDQ    R12, R12
+	VADDPS  (R10)(R12*8), X5, X5
+	MOVBQZX 6(R9), R12
+	ADDQ    R12, R12
+	VADDPS  (R10)(R12*8), X6, X6
+	MOVBQZX 7(R9), R12
+	ADDQ    R12, R12
+	VADDPS  (R10)(R12*8), X7, X7
+	ADDQ    DX, R9
+	ADDQ    $0x00001000, R10
+	DECQ    R11
+	JNZ     l34
+	LEAQ    (R8)(R8*1), R9
+	VMOVUPS X0, (AX)(R9*8)
+	VMOVUPS X1, 16(AX)(R9*8)
+	VMOVUPS X2, 32(AX)(R9*8)
+	VMOVUPS X3, 48(AX)(R9*8)
+	VMOVUPS X4, 64(AX)(R9*8)
+	VMOVUPS X5, 80(AX)(R9*8)
+	VMOVUPS X6, 96(AX)(R9*8)
+	VMOVUPS X7, 112(AX)(R9*8)
+	ADDQ    $0x00000008, R8
+	CMPQ    R8, SI
+	JLT     l33
+	VZEROUPPER
+	RET
+
+// func convolveAVX2(dst []float32, src []float32, weights []float32, stride int)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·convolveAVX2(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), AX
+	MOVQ src_base+24(FP), CX
+	MOVQ weights_base+48(FP), DX
+	MOVQ weights_len+56(FP), BX
+	MOVQ stride+72(FP), SI
+	MOVQ dst_len+8(FP), DI
+	LEAQ -64(DI), R8
+	XORQ R9, R9
+
+l35:
+	CMPQ    R9, R8
+	CMOVQGT R8, R9
+	VPXOR   Y0, Y0, Y0
+	VPXOR   Y1, Y1, Y1
+	VPXOR   Y2, Y2, Y2
+	VPXOR   Y3, Y3, Y3
+	VPXOR   Y4, Y4, Y4
+	VPXOR   Y5, Y5, Y5
+	VPXOR   Y6, Y6, Y6
+	VPXOR   Y7, Y7, Y7
+	LEAQ    (CX)(R9*4), R10
+	XORQ    R11, R11
+
+l36:
+	VBROADCASTSS (DX)(R11*4), Y8
+	VFMADD231PS  (R10), Y8, Y0
+	VFMADD231PS  32(R10), Y8, Y1
+	VFMADD231PS  64(R10), Y8, Y2
+	VFMADD231PS  96(R10), Y8, Y3
+	VFMADD231PS  128(R10), Y8, Y4
+	VFMADD231PS  160(R10), Y8, Y5
+	VFMADD231PS  192(R10), Y8, Y6
+	VFMADD231PS  224(R10), Y8, Y7
+	LEAQ         (R10)(SI*4), R10
+	ADDQ         $0x00000001, R11
+	CMPQ         R11, BX
+	JLT          l36
+	VMOVUPS      Y0, (AX)(R9*4)
+	VMOVUPS      Y1, 32(AX)(R9*4)
+	VMOVUPS      Y2, 64(AX)(R9*4)
+	VMOVUPS      Y3, 96(AX)(R9*4)
+	VMOVUPS      Y4, 128(AX)(R9*4)
+	VMOVUPS      Y5, 160(AX)(R9*4)
+	VMOVUPS      Y6, 192(AX)(R9*4)
+	VMOVUPS      Y7, 224(AX)(R9*4)
+	ADDQ         $0x00000040, R9
+	CMPQ         R9, DI
+	JLT          l35
+	VZEROUPPER
+	RET
+
 // func gemm1x8AVX2(c *float32, a *float32, b *float32, tiles int, k int, cRow int, aRow int, aCol int, bRow int)
 // Requires: AVX, FMA3
 TEXT ·gemm1x8AVX2(SB), NOSPLIT, $0-72
@@ -1091,7 +1215,7 @@ TEXT ·gemm1x8AVX2(SB), NOSPLIT, $0-72
 	MOVQ tiles+24(FP), R9
 	LEAQ (R9), R9
 
-l33:
+l37:
 	LEAQ    (AX), R10
 	VMOVUPS (R10), Y0
 	ADDQ    BX, R10
@@ -1099,19 +1223,19 @@ l33:
 	MOVQ    b+16(FP), R11
 	LEAQ    (DX), R12
 
-l34:
+l38:
 	VMOVUPS      (R11), Y1
 	VBROADCASTSS (R10), Y2
 	VFMADD231PS  Y2, Y1, Y0
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          l34
+	JNZ          l38
 	VMOVUPS      Y0, (AX)
 	ADDQ         BX, AX
 	LEAQ         (CX)(SI*1), CX
 	DECQ         R9
-	JNZ          l33
+	JNZ          l37
 	VZEROUPPER
 	RET
 
@@ -1133,7 +1257,7 @@ TEXT ·gemm1x16AVX2(SB), NOSPLIT, $0-72
 	MOVQ tiles+24(FP), R9
 	LEAQ (R9), R9
 
-l35:
+l39:
 	LEAQ    (AX), R10
 	VMOVUPS (R10), Y0
 	VMOVUPS 32(R10), Y1
@@ -1142,7 +1266,7 @@ l35:
 	MOVQ    b+16(FP), R11
 	LEAQ    (DX), R12
 
-l36:
+l40:
 	VMOVUPS      (R11), Y2
 	VMOVUPS      32(R11), Y3
 	VBROADCASTSS (R10), Y4
@@ -1151,13 +1275,13 @@ l36:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          l36
+	JNZ          l40
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	ADDQ         BX, AX
 	LEAQ         (CX)(SI*1), CX
 	DECQ         R9
-	JNZ          l35
+	JNZ          l39
 	VZEROUPPER
 	RET
 
@@ -1179,7 +1303,7 @@ TEXT ·gemm1x24AVX2(SB), NOSPLIT, $0-72
 	MOVQ tiles+24(FP), R9
 	LEAQ (R9), R9
 
-l37:
+l41:
 	LEAQ    (AX), R10
 	VMOVUPS (R10), Y0
 	VMOVUPS 32(R10), Y1
@@ -1189,7 +1313,7 @@ l37:
 	MOVQ    b+16(FP), R11
 	LEAQ    (DX), R12
 
-l38:
+l42:
 	VMOVUPS      (R11), Y3
 	VMOVUPS      32(R11), Y4
 	VMOVUPS      64(R11), Y5
@@ -1200,14 +1324,14 @@ l38:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          l38
+	JNZ          l42
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	VMOVUPS      Y2, 64(AX)
 	ADDQ         BX, AX
 	LEAQ         (CX)(SI*1), CX
 	DECQ         R9
-	JNZ          l37
+	JNZ          l41
 	VZEROUPPER
 	RET
 
@@ -1229,7 +1353,7 @@ TEXT ·gemm4x8AVX2(SB), NOSPLIT, $0-72
 	MOVQ tiles+24(FP), R10
 	LEAQ (R10), R10
 
-l39:
+l43:
 	LEAQ    (AX), R11
 	VMOVUPS (R11), Y0
 	ADDQ    BX, R11
@@ -1243,7 +1367,7 @@ l39:
 	MOVQ    b+16(FP), R12
 	LEAQ    (DX), R13
 
-l40:
+l44:
 	VMOVUPS      (R12), Y4
 	VBROADCASTSS (R11), Y5
 	VFMADD231PS  Y5, Y4, Y0
@@ -1256,7 +1380,7 @@ l40:
 	ADDQ         DI, R11
 	ADDQ         R8, R12
 	DECQ         R13
-	JNZ          l40
+	JNZ          l44
 	VMOVUPS      Y0, (AX)
 	ADDQ         BX, AX
 	VMOVUPS      Y1, (AX)
@@ -1267,7 +1391,7 @@ l40:
 	ADDQ         BX, AX
 	LEAQ         (CX)(SI*4), CX
 	DECQ         R10
-	JNZ          l39
+	JNZ          l43
 	VZEROUPPER
 	RET
 
@@ -1289,7 +1413,7 @@ TEXT ·gemm4x16AVX2(SB), NOSPLIT, $0-72
 	MOVQ tiles+24(FP), R10
 	LEAQ (R10), R10
 
-l41:
+l45:
 	LEAQ    (AX), R11
 	VMOVUPS (R11), Y0
 	VMOVUPS 32(R11), Y1
@@ -1307,7 +1431,7 @@ l41:
 	MOVQ    b+16(FP), R12
 	LEAQ    (DX), R13
 
-l42:
+l46:
 	VMOVUPS      (R12), Y8
 	VMOVUPS      32(R12), Y9
 	VBROADCASTSS (R11), Y10
@@ -1325,7 +1449,7 @@ l42:
 	ADDQ         DI, R11
 	ADDQ         R8, R12
 	DECQ         R13
-	JNZ          l42
+	JNZ          l46
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	ADDQ         BX, AX
@@ -1340,7 +1464,7 @@ l42:
 	ADDQ         BX, AX
 	LEAQ         (CX)(SI*4), CX
 	DECQ         R10
-	JNZ          l41
+	JNZ          l45
 	VZEROUPPER
 	RET
 
@@ -1362,7 +1486,7 @@ TEXT ·gemm4x24AVX2(SB), NOSPLIT, $0-72
 	MOVQ tiles+24(FP), R10
 	LEAQ (R10), R10
 
-l43:
+l47:
 	LEAQ    (AX), R11
 	VMOVUPS (R11), Y0
 	VMOVUPS 32(R11), Y1
@@ -1384,7 +1508,7 @@ l43:
 	MOVQ    b+16(FP), R12
 	LEAQ    (DX), R13
 
-l44:
+l48:
 	VMOVUPS      (R12), Y12
 	VMOVUPS      32(R12), Y13
 	VMOVUPS      64(R12), Y14
@@ -1407,7 +1531,7 @@ l44:
 	ADDQ         DI, R11
 	ADDQ         R8, R12
 	DECQ         R13
-	JNZ          l44
+	JNZ          l48
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	VMOVUPS      Y2, 64(AX)
@@ -1426,6 +1550,6 @@ l44:
 	ADDQ         BX, AX
 	LEAQ         (CX)(SI*4), CX
 	DECQ         R10
-	JNZ          l43
+	JNZ          l47
 	VZEROUPPER
 	RET

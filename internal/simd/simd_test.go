@@ -134,6 +134,25 @@ func TestPatches(t *testing.T) {
 	})
 }
 
+func TestFieldKernels(t *testing.T) {
+	property(t, func(t *rapid.T, r *rand.Rand) {
+		n, rungs := 1+r.IntN(60), 1+r.IntN(5)
+		tables, codes, weights := floats(r, rungs*1024), pixels(r, rungs*(n+2)), floats(r, rungs)
+		got := floats(r, 4*n+9)
+		want := slices.Clone(got)
+		Ladder(got, tables, codes, n, n+2)
+		ladder(want, tables, codes, n, n+2)
+		if !slices.EqualFunc(got, want, near) {
+			t.Fatalf("Ladder = %v, want %v", got, want)
+		}
+		Convolve(got[:4*n], tables, weights, n)
+		convolve(want[:4*n], tables, weights, n)
+		if !slices.EqualFunc(got, want, near) {
+			t.Fatalf("Convolve = %v, want %v", got, want)
+		}
+	})
+}
+
 func TestMulAdd(t *testing.T) {
 	property(t, func(t *rapid.T, r *rand.Rand) {
 		m, n, k := 1+r.IntN(14), 1+r.IntN(70), 1+r.IntN(20)

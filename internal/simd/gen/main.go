@@ -14,6 +14,7 @@ func main() {
 	windowKernels()
 	resampleKernels()
 	poolKernels()
+	fieldKernels()
 	gemmKernels()
 	a.Generate()
 }
