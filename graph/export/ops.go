@@ -18,16 +18,16 @@ type step struct {
 // translations has a row for each op that can depend on the image: ours by its
 // Kind, and gorgonia's by the name that it prints. Other files add theirs in init.
 var translations = map[string]func(s step) onnx.Value{
-	"+ false": binary("Add"),
-	"- false": binary("Sub"),
-	"⊙ false": binary("Mul"),
-	"÷ false": binary("Div"),
-	"^ false": binary("Pow"),
-	"< true":  binary("Less"),
-	"> true":  binary("Greater"),
-	"<= true": binary("LessOrEqual"),
-	">= true": binary("GreaterOrEqual"),
-	"== true": binary("Equal"),
+	"+ false": pairwise("Add"),
+	"- false": pairwise("Sub"),
+	"⊙ false": pairwise("Mul"),
+	"÷ false": pairwise("Div"),
+	"^ false": pairwise("Pow"),
+	"< true":  pairwise("Less"),
+	"> true":  pairwise("Greater"),
+	"<= true": pairwise("LessOrEqual"),
+	">= true": pairwise("GreaterOrEqual"),
+	"== true": pairwise("Equal"),
 
 	"abs":     unary("Abs"),
 	"ceil":    unary("Ceil"),
@@ -44,6 +44,11 @@ var translations = map[string]func(s step) onnx.Value{
 	"sqrt":    unary("Sqrt"),
 	"tanh":    unary("Tanh"),
 	"square":  func(s step) onnx.Value { return s.in[0].Square() },
+
+	// Gorgonia puts these in place of log(sigmoid(x)), log(1 + x) and exp(x) - 1.
+	"softplus": unary("Softplus"),
+	"log1p":    func(s step) onnx.Value { return s.in[0].Add(1).Log() },
+	"expm1":    func(s step) onnx.Value { return s.in[0].Op("Exp").Sub(1) },
 
 	"Σ":       func(s step) onnx.Value { return s.in[0].Sum(s.ints...) },
 	"Aᵀ":      func(s step) onnx.Value { return s.in[0].Transpose(s.ints...) },
@@ -75,7 +80,7 @@ func unary(kind string) func(step) onnx.Value {
 	return func(s step) onnx.Value { return s.in[0].Op(kind) }
 }
 
-func binary(kind string) func(step) onnx.Value {
+func pairwise(kind string) func(step) onnx.Value {
 	return func(s step) onnx.Value {
 		for i, shape := range s.shapes {
 			if len(shape) > 0 && len(shape) != len(s.shape) { // gorgonia takes [N] for [N, 1]

@@ -1,7 +1,6 @@
 package export
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -14,37 +13,12 @@ import (
 	"github.com/striate/striate/internal/op"
 )
 
-// A trace is a model's graph for one shape of batch.
-type trace struct {
-	*graph.Pass
-	nodes  G.Nodes // inputs first, and the output last
-	varies map[*G.Node]bool
-}
-
-func newTrace(m graph.Model, shape graph.Shape) trace {
-	t := trace{Pass: graph.NewPass(shape, false), varies: map[*G.Node]bool{}}
-	t.nodes = op.Sorted(m.Forward(t.Pass))
-	for _, x := range t.nodes {
-		t.varies[x] = slices.Contains(t.Inputs, x) || slices.ContainsFunc(op.Children(x), func(in *G.Node) bool { return t.varies[in] })
-	}
-	return t
-}
-
-// pathOf is the name that a model gave to x, if it gave one.
-func pathOf(x *G.Node) (string, bool) {
-	return x.Name(), !strings.HasSuffix(x.Name(), ")") // gorgonia names the rest as calls
-}
-
 // translate writes m's graph in ONNX, for any number of images. What depends
 // on the weights alone is computed here, and stored.
-//
-// Gorgonia's shapes are fixed, so it traces two sizes of batch: a constant whose
-// shape differs between them is one that repeats for each image.
 func translate(m graph.Model, f onnx.Features, images onnx.Value) (onnx.Value, error) {
-	const batch = 2 // gorgonia treats a length of 1 specially
-	t, wider := newTrace(m, graph.Shape{Batch: batch, Floats: f.Length}), newTrace(m, graph.Shape{Batch: batch + 1, Floats: f.Length})
-	if !slices.EqualFunc(t.nodes, wider.nodes, alikeButForBatch) {
-		return onnx.Value{}, errors.New("its graph does not keep the batch on the first axis")
+	t, err := newTrace(m, f.Length)
+	if err != nil {
+		return onnx.Value{}, err
 	}
 	var fixed G.Nodes
 	for _, x := range t.nodes {
@@ -63,11 +37,11 @@ func translate(m graph.Model, f onnx.Features, images onnx.Value) (onnx.Value, e
 			return values[x]
 		}
 		name, ok := pathOf(x)
-		if !ok || strings.HasPrefix(name, "constant ") { // their numbers differ from run to run
+		if !ok {
 			name = "folded"
 		}
 		data, shape := folded.Floats(x), x.Shape().Clone()
-		if slices.Equal(shape, wider.nodes[slices.Index(t.nodes, x)].Shape()) {
+		if !t.perImage[x] {
 			values[x] = g.Weights(name, data, shape...)
 		} else {
 			shape[0] /= batch
@@ -93,12 +67,7 @@ func translate(m graph.Model, f onnx.Features, images onnx.Value) (onnx.Value, e
 			values[x] = values[x].Named(path)
 		}
 	}
-	return value(t.nodes[len(t.nodes)-1]), nil
-}
-
-func alikeButForBatch(x, y *G.Node) bool {
-	a, b := x.Shape(), y.Shape()
-	return len(a) == len(b) && (len(a) == 0 || slices.Equal(a[1:], b[1:]))
+	return value(t.output), nil
 }
 
 // inputs deals the features to the pass's inputs, as [graph.Pass.Load] does.

@@ -113,6 +113,13 @@ func (x Value) reduce(kind string, axes []int) Value {
 	return x.Op(kind, axes, Attr("keepdims", 0))
 }
 
+// Sorted sorts along the last axis, least first.
+func (x Value) Sorted() Value {
+	sorted := x.g.fresh("TopK", x.of)
+	x.g.node("TopK", []Value{sorted, x.g.fresh("order", Int64)}, x, x.g.List(x.Dim(-1)), Attr("largest", 0))
+	return sorted
+}
+
 // Dim is the length of an axis, as an Int64 scalar.
 func (x Value) Dim(axis int) Value { return x.Op("Shape").At(0, axis) }
 

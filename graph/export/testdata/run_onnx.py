@@ -1,0 +1,35 @@
+"""Checks FOLDER/model.onnx, and runs it on each FOLDER/*.images.
+
+Those are raw bytes, named I_N_H_W.images. Each output is written beside them,
+as raw float32 in I.OUTPUT, or a failure's message in I.error.
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import onnx
+import onnxruntime as ort
+
+
+def main(folder: Path) -> None:
+    model = folder / "model.onnx"
+    onnx.checker.check_model(model, full_check=True)
+    assert [opset.domain for opset in onnx.load(model).opset_import] == [""]
+    options = ort.SessionOptions()
+    options.intra_op_num_threads = 1
+    session = ort.InferenceSession(model, options)
+    for path in folder.glob("*.images"):
+        index, *shape = map(int, path.stem.split("_"))
+        images = np.fromfile(path, np.uint8).reshape(*shape, 3)
+        try:
+            results = session.run(None, {"image": images})
+        except Exception as error:  # ONNX Runtime's have no common base
+            (folder / f"{index}.error").write_text(str(error))
+            continue
+        for output, result in zip(session.get_outputs(), results, strict=True):
+            result.astype("<f4").tofile(folder / f"{index}.{output.name}")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,99 @@
+package onnxretina
+
+import (
+	"github.com/striate/striate/internal/onnx"
+	"github.com/striate/striate/internal/retina"
+)
+
+// missing stands for a pixel that is outside the image, or not to be trusted.
+const missing = -1
+
+// Despeckle is [retina.Scanner.Despeckle].
+func Despeckle(img onnx.Value) onnx.Value {
+	width, height := Size(img)
+	found := Scan(img, img.Graph().Zeros(onnx.Int64, 3), func(found, strip, _ onnx.Value) onnx.Value {
+		return found.Add(spikes(strip).Cast(onnx.Float).Sum(2).Cast(onnx.Int64).Sum(0))
+	}).Unsqueeze(1)
+	matter, abound := found.Mul(retina.SpikesMatter).Ge(width.Mul(height)), found.Mul(retina.SpikesAbound).Ge(width.Mul(height))
+
+	return matter.Any().If(func() onnx.Value {
+		return paint(img, height, func(top, rows onnx.Value) onnx.Value {
+			const halo = 3 // a neighbour's chain reaches this far
+			from, to := top.Sub(halo), top.Add(rows).Add(halo)
+			wide := img.Slice(0, from.Max(0), to).Cast(onnx.Float).
+				Pad(0, from.Min(0).Abs(), to.Sub(height).Max(0), missing).Pad(2, halo, halo, missing)
+			strip := Centres(Centres(wide))
+			loose := strip.Eq(0).Or(strip.Eq(255)).And(chained(wide).Not()).And(abound)
+			bad := Centres(loose).Or(spikes(strip).And(matter.And(abound.Not())))
+			mended, possible := mend(choose(loose, missing, strip))
+			return choose(bad.And(possible), mended, Centres(strip))
+		})
+	}, func() onnx.Value { return img })
+}
+
+// choose is Where for whole numbers in floats, by arithmetic, which is quicker.
+func choose(condition onnx.Value, yes any, no onnx.Value) onnx.Value {
+	return no.Sub(no.Sub(yes).Mul(condition.Cast(onnx.Float)))
+}
+
+func fold(combine func(onnx.Value, any) onnx.Value, xs []onnx.Value) onnx.Value {
+	all := xs[0]
+	for _, x := range xs[1:] {
+		all = combine(all, x)
+	}
+	return all
+}
+
+// spikes is whether each window is whole, and its centre is 0 or 255 and far from all its neighbours.
+func spikes(strip onnx.Value) onnx.Value {
+	v, neighbours := Centres(strip), ring(strip)
+	low, high := fold(onnx.Value.Min, neighbours[:]), fold(onnx.Value.Max, neighbours[:])
+	pepper, salt := v.Eq(0).And(low.Gt(retina.SpikeGap)), v.Eq(255).And(high.Lt(255-retina.SpikeGap))
+	return pepper.Or(salt.And(low.Gt(missing)))
+}
+
+// flanked is [retina.Flanked], with a tensor for each bit.
+func flanked(bits [8]onnx.Value) onnx.Value {
+	found := bits[7].And(bits[2].Or(bits[3]))
+	for i := range 7 {
+		found = found.Or(bits[i].And(bits[(i+3)%8].Or(bits[(i+4)%8])))
+	}
+	return found
+}
+
+// chained is whether each pixel, two in from the edge, is flanked by equal pixels that are flanked too.
+func chained(strip onnx.Value) onnx.Value {
+	v, alike := Centres(strip), ring(strip)
+	for i, neighbour := range alike {
+		alike[i] = neighbour.Eq(v)
+	}
+	links := ring(flanked(alike))
+	for i := range links {
+		links[i] = links[i].And(Centres(alike[i]))
+	}
+	return flanked(links)
+}
+
+// mend is the mean of each window's opposite neighbours that differ least, or
+// without a sound pair, of its sound neighbours, if it has any.
+func mend(strip onnx.Value) (mean, possible onnx.Value) {
+	neighbours := ring(strip)
+	var gaps, ties, tied, sound, lone []onnx.Value
+	for i, a := range neighbours[:4] {
+		b := neighbours[i+4]
+		gaps = append(gaps, choose(a.Min(b).Eq(missing), 256, a.Sub(b).Abs()))
+	}
+	least := fold(onnx.Value.Min, gaps)
+	for i, gap := range gaps {
+		ties = append(ties, gap.Eq(least).Cast(onnx.Float))
+		tied = append(tied, neighbours[i].Add(neighbours[i+4]).Mul(ties[i]))
+	}
+	for _, v := range neighbours {
+		sound, lone = append(sound, v.Gt(missing).Cast(onnx.Float)), append(lone, v.Max(0))
+	}
+	paired := least.Lt(256)
+	n := choose(paired, fold(onnx.Value.Add, ties).Mul(2), fold(onnx.Value.Add, sound))
+	sum := choose(paired, fold(onnx.Value.Add, tied), fold(onnx.Value.Add, lone))
+	// Halves round up. A mean of eight or fewer is otherwise at least 1/14 from one.
+	return sum.Div(n.Max(1)).Add(0.51).Op("Floor"), n.Gt(0)
+}

@@ -1,0 +1,120 @@
+package onnxretina
+
+import (
+	"github.com/striate/striate/internal/onnx"
+	"github.com/striate/striate/internal/retina"
+)
+
+// MaxLevels is the depth of the deepest pyramid of an image under 2^31 pixels, the most that counts hold.
+const MaxLevels = 12
+
+// A Level is an image at one scale.
+type Level struct {
+	Image onnx.Value
+	Gain  onnx.Value // Float
+}
+
+// A View is a level with a fixed long side. One that would be empty holds any pixels, and is not Seen.
+type View struct {
+	Level
+	Seen onnx.Value
+}
+
+// Pyramid is [retina.Scanner.Pyramid]. In place of the levels, it stacks what measure gives for each.
+func Pyramid(img onnx.Value, measure func(Level) []onnx.Value) (levels []onnx.Value, views [retina.Views]View) {
+	g := img.Graph()
+	number := func(n int) onnx.Value { return g.Of(onnx.Int64, n) }
+	low, high := img.Least().Cast(onnx.Int64), img.Greatest().Cast(onnx.Int64)
+	black, gain := low.Cast(onnx.Float), number(255).Div(high.Sub(low).Max(1)).Cast(onnx.Float)
+	stretchIf := func(first onnx.Value) stretch { return stretch{first.Where(black, 0), first.Where(gain, 1)} }
+	halve := func(src, first onnx.Value) onnx.Value {
+		return resample(src, src.Dim(2).Div(2), src.Dim(0).Div(2), scale{number(2), number(1)}, stretchIf(first))
+	}
+
+	steps := make([]int, MaxLevels-1)
+	for i := range steps {
+		steps[i] = 1 << i
+	}
+	width, height := Size(img)
+	sides := func(n onnx.Value) onnx.Value { return n.Div(steps) }
+	halvings := sides(width.Max(height)).Ge(retina.HalveFrom).And(sides(width.Min(height)).Ge(6)).Cast(onnx.Int64).Sum()
+	end, levels := halvings.Add(1).Loop([]onnx.Value{img}, func(i onnx.Value, level []onnx.Value) (next, results []onnx.Value) {
+		half := i.Lt(halvings).If(func() onnx.Value { return halve(level[0], i.Eq(0)) }, func() onnx.Value { return level[0] })
+		return []onnx.Value{half}, measure(Level{level[0], i.Eq(0).Where(1, gain)})
+	})
+
+	const side = retina.Grid << (retina.Views - 1)
+	width, height = Size(end[0])
+	long := width.Max(height)
+	fit := func(n onnx.Value) onnx.Value { return n.Mul(side).Add(long.Mul(2)).Div(long.Mul(8)).Mul(8) }
+	seen := fit(width.Min(height)).Gt(0)
+	view := resample(end[0], fit(width).Max(8), fit(height).Max(8), scale{long, number(side)}, stretchIf(halvings.Eq(0)))
+	for i := range views {
+		if i > 0 {
+			view = halve(view, g.Of(onnx.Bool, 0))
+		}
+		views[i] = View{Level{view, gain}, seen}
+	}
+	return levels, views
+}
+
+// Windowed reports whether the view has any 3x3 window. If it has none, the level is a stand-in that has.
+func (v View) Windowed() (Level, onnx.Value) {
+	width, height := Size(v.Image)
+	padded := v.Image.Pad(0, 0, height.Lt(3).Cast(onnx.Int64), 0).Pad(2, 0, width.Lt(3).Cast(onnx.Int64), 0)
+	return Level{padded, v.Gain}, v.Seen.And(width.Min(height).Ge(3))
+}
+
+// interior is the number of centres, along a side of n pixels, that are clear of the margin.
+func interior(n onnx.Value) onnx.Value { return n.Sub(n.Div(retina.MarginShare).Add(1).Mul(2)) }
+
+// distances is the largest of each neighbour's [Differences] in any channel: [rows, 1, W-2].
+func distances(strip onnx.Value) (d [8]onnx.Value) {
+	for i, difference := range Differences(strip) {
+		d[i] = difference.Op("ReduceMax", []int{1})
+	}
+	return d
+}
+
+// Contrast is a [retina.Contrast], in Int64.
+type Contrast struct{ Sum, Squares, Windows onnx.Value }
+
+// Contrast measures a level.
+func (l Level) Contrast() Contrast {
+	width, height := Size(l.Image)
+	x, y := width.Div(retina.MarginShare), height.Div(retina.MarginShare)
+	inside := l.Image.Slice(0, y, height.Sub(y)).Slice(2, x, width.Sub(x))
+	totals := Scan(inside, inside.Graph().Zeros(onnx.Int64, 2), func(totals, strip, _ onnx.Value) onnx.Value {
+		d := distances(strip)
+		sum, squares := d[0].Add(d[2]).Add(d[4]).Add(d[6]), d[0].Square().Add(d[2].Square()).Add(d[4].Square()).Add(d[6].Square())
+		return totals.Add(onnx.Stack(0, sum.Cast(onnx.Int64).Sum(), squares.Cast(onnx.Int64).Sum()))
+	})
+	return Contrast{totals.At(0, 0), totals.At(0, 1), interior(width).Mul(interior(height))}
+}
+
+// Thresholds is [retina.Contrast.Threshold] for each percentage, as floats: [thresholds, 1].
+func (c Contrast) Thresholds(percents []int) onnx.Value {
+	divisor := c.Sum.Eq(0).Where(1, c.Sum.Mul(100))
+	return c.Squares.Mul(percents).Div(divisor).Min(255).Cast(onnx.Float).Unsqueeze(1)
+}
+
+// Codes is those of a whole level, which should be small: [H-2, thresholds, W-2].
+func (l Level) Codes(thresholds onnx.Value) onnx.Value {
+	return OnOff(distances(l.Image.Cast(onnx.Float)), thresholds)
+}
+
+// CountBank is [retina.Scanner.CountBank]: Int32, [thresholds, 256].
+func (l Level) CountBank(thresholds onnx.Value) onnx.Value {
+	width, height := Size(l.Image)
+	banks, dx, dy := thresholds.Dim(0), interior(width), interior(height)
+	bank := banks.Range().Unsqueeze(1)
+	// Inside the ellipse, (u/dx)² + (v/dy)² <= 1, where u and v are twice the distances from the centre.
+	twice := func(first, count, n onnx.Value) onnx.Value { return count.Range().Add(first).Mul(2).Add(1).Sub(n) }
+	across := twice(l.Image.Graph().Of(onnx.Int64, 1), width.Sub(2), width).Mul(dy).Square()
+	counts := Scan(l.Image, l.Image.Graph().Zeros(onnx.Int32, banks.Mul(256)), func(counts, strip, top onnx.Value) onnx.Value {
+		room := dx.Mul(dy).Square().Sub(twice(top, strip.Dim(0).Sub(2), height).Mul(dx).Square())
+		kept := across.Le(room.Unsqueeze(1, 2)).Or(bank.Eq(0)).Cast(onnx.Float)
+		return Count(counts, OnOff(distances(strip), thresholds).Mul(kept).Add(bank.Mul(256).Cast(onnx.Float)))
+	})
+	return Contrasting(counts.Reshape(-1, 256))
+}
