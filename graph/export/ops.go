@@ -119,20 +119,21 @@ func linear(s step) onnx.Value {
 	return y
 }
 
-// lookup gathers each plane's responses with a patch's pixels side by side, and sums them.
+// lookup gathers each plane's responses with a patch's pixels side by side, and
+// sums them. They are a hundred times the size of the codes, so it takes an image at a time.
 func lookup(s step) onnx.Value {
 	side, blocks, width := s.ints[0], s.ints[1:], s.shape[2]
-	table, codes := s.in[0], s.in[1].Op("Flatten").Cast(onnx.Int32)
-	var sum onnx.Value
-	for i, start := 0, 0; i < len(blocks); i++ {
-		b := blocks[i]
-		plane := codes.Slice(1, start, start+side*b*side*b)
-		patches := plane.Reshape(-1, side, b, side, b).Transpose(0, 2, 4, 1, 3).Reshape(-1, b*b, side*side)
-		cells := table.Slice(1, i*width, (i+1)*width).At(0, patches).Sum(1)
-		if start += side * b * side * b; i > 0 {
-			cells = sum.Add(cells)
-		}
-		sum = cells
+	codes, tables := s.in[1].Op("Flatten"), make([]onnx.Value, len(blocks))
+	for i := range tables {
+		tables[i] = s.in[0].Slice(1, i*width, (i+1)*width)
 	}
-	return sum
+	return batched(codes.Dim(0).Map(func(n onnx.Value) []onnx.Value {
+		image, sum, start := codes.At(0, n).Cast(onnx.Int32), codes.Graph().Of(onnx.Float, 0), 0
+		for i, b := range blocks {
+			end := start + side*b*side*b
+			patches := image.Slice(0, start, end).Reshape(side, b, side, b).Transpose(1, 3, 0, 2).Reshape(b*b, side*side)
+			sum, start = sum.Add(tables[i].At(0, patches).Sum(0)), end
+		}
+		return []onnx.Value{sum}
+	})[0], s.shape...)
 }
