@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
@@ -27,7 +28,7 @@ type BankSettings struct {
 
 // BankDefaults returns the settings of the built-in detector.
 func BankDefaults() BankSettings {
-	return BankSettings{Thresholds: []int{20, 45, 90}, Somas: 8, Branches: 3}
+	return BankSettings{Thresholds: []int{30, 75, 170}, Somas: 8, Branches: 3}
 }
 
 // Bank is the dendritic detector run at several thresholds and scales. Each
@@ -46,8 +47,8 @@ type Bank struct {
 // proposed is the width of what a proposal tells the judge about itself.
 const proposed = 16
 
-// A proposal is some candidates for the answer: unit vectors [N, L] with their
-// description [N, L, proposed], and scores [N, L].
+// A proposal is a candidate for the answer: a unit vector, its description in
+// S, and a score for how far it should be trusted.
 type proposal struct {
 	layers.Oriented
 	score *G.Node
@@ -77,9 +78,7 @@ func (p proposer) params() []*layers.Param {
 func (p proposer) apply(x layers.Oriented) proposal {
 	x = p.angle.Apply(p.last.Apply(x))
 	// With the length in the score, the softmax can simply add up the vectors.
-	n, score := x.S.Shape()[0], op.Add(p.score.Apply(x.S), G.Must(G.Log(x.Length())))
-	x = x.Unit()
-	return proposal{layers.Oriented{S: x.S, A: op.Reshape(x.A, n, -1), B: op.Reshape(x.B, n, -1)}, op.Reshape(score, n, -1)}
+	return proposal{x.Unit(), op.Add(p.score.Apply(x.S), G.Must(G.Log(x.Length())))}
 }
 
 // NewBank returns an untrained model. Its classes must be [data.Orientations].
@@ -95,7 +94,8 @@ func NewBank(s BankSettings, classes []string, seed uint64) (*Bank, error) {
 	m := &Bank{Settings: s, Dendrite: layers.NewDendrite("dendrite", r, s.Somas, s.Branches, 8)}
 	m.seedEdges(r)
 	m.texture, m.object = newTexture(r, s), newObject(r, s)
-	m.judge = layers.NewNetwork("judge", r, proposed+1, 12, 2)
+	m.judge = layers.NewNetwork("judge", r, 2*proposed+3, 16, 3)
+	clear(m.judge[1].W[0].Data())
 	return m, nil
 }
 
@@ -130,30 +130,32 @@ func (m *Bank) Params() []*layers.Param {
 
 // Responses returns each soma's column of responses to each on-off code: [256, somas].
 func (m *Bank) Responses(g *G.ExprGraph) layers.Oriented {
+	return layers.Column(m.Dendrite.Tabulate(g, ringInputs()))
+}
+
+// ringInputs is the eight on-off outputs for each code: [256, 8].
+func ringInputs() *tensor.Dense {
 	codes := make([]float32, layers.Codes*8)
 	for i := range codes {
 		codes[i] = float32(i / 8 >> (i % 8) & 1)
 	}
-	return layers.Column(m.Dendrite.Tabulate(g, op.Tensor(codes, layers.Codes, 8)))
+	return op.Tensor(codes, layers.Codes, 8)
 }
 
 // Forward implements [graph.Model].
 func (m *Bank) Forward(p *graph.Pass) *G.Node {
 	in, responses := m.inputs(p), m.Responses(p.Graph)
 	object, texture := m.object.propose(responses, in), m.texture.propose(responses, in)
+	agreement := op.Add(op.Mul(object.A, texture.A), op.Mul(object.B, texture.B))
+	verdict := m.judge.Apply(op.Concat(object.S, texture.S, object.score, texture.Length(), agreement))
 
 	// The object is seen in the first view, so it is absent when that is.
-	present := op.Concat(op.Columns(in.present, 0, 1), in.present)
-	score := op.Add(op.Concat(object.score, texture.score), op.Times(op.Plus(present, -1), 1e4))
-	weights := layers.Named("weights", op.Softmax(score))
-	n, candidates := p.Shape.Batch, weights.Shape()[1]
-	column := func(x, y *G.Node) *G.Node { return op.Reshape(op.Concat(x, y), n, candidates, 1) }
-	vectors := layers.Named("proposals", op.Concat(column(object.A, texture.A), column(object.B, texture.B)))
-	described := op.Reshape(op.Concat(object.S, op.Reshape(texture.S, n, -1)), n, candidates, proposed)
-
-	vector := op.Mul(op.Weigh(weights, vectors), in.asymmetric)
-	a, b := op.Columns(vector, 0, 1), op.Columns(vector, 1, 2)
-	agreement := op.Add(op.Mul(a, a), op.Mul(b, b))
-	logits := m.judge.Apply(op.Concat(op.Weigh(weights, described), agreement))
-	return layers.Named("answer", op.Concat(vector, logits))
+	lean := op.Add(op.Add(op.Columns(verdict, 0, 1), object.score), absent(op.Columns(in.present, 0, 1)))
+	share := layers.Named("object/share", G.Must(G.Sigmoid(lean)))
+	mix := func(x, y *G.Node) *G.Node { return op.Add(y, op.Mul(share, op.Sub(x, y))) }
+	vector := op.Mul(op.Concat(mix(object.A, texture.A), mix(object.B, texture.B)), in.asymmetric)
+	return layers.Named("answer", op.Concat(vector, op.Columns(verdict, 1, 3)))
 }
+
+// absent is a score of 0 where present is 1, and of far below any other where it is 0.
+func absent(present *G.Node) *G.Node { return op.Times(op.Plus(present, -1), 1e4) }

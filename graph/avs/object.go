@@ -45,7 +45,7 @@ func newObject(r *rand.Rand, s BankSettings) object {
 		},
 		guess:    layers.NewOrientation("object/guess", r, glimpsed, layers.Widths{S: 12, Vectors: 4}),
 		axis:     layers.NewMix("object/guess/angle", r, 4, 1),
-		proposer: newProposer("object/axis", r, layers.Widths{S: 2 * glimpsed.S, Vectors: 2 * glimpsed.Vectors}, 6),
+		proposer: newProposer("object/axis", r, layers.Widths{S: 2*glimpsed.S + facts, Vectors: 2 * glimpsed.Vectors}, 6),
 	}
 	o.context = layers.NewDense("object/context", r, cellHidden, false, 12)
 	for i, name := range []string{"guess", "edges", "extent"} {
@@ -59,7 +59,6 @@ func newObject(r *rand.Rand, s BankSettings) object {
 	}
 	startAsMean(o.guess.Mix, o.axis)
 	startAsMean(o.last.Mix, o.angle)
-	o.score.B.Data()[0] = 1
 	return o
 }
 
@@ -141,5 +140,6 @@ func (o object) propose(responses layers.Oriented, in bankInputs) proposal {
 		weights = attend(1+i, name, hidden)
 		seen[i] = glimpse(weights, sheet, hidden, offsets(weights, x, y))
 	}
-	return o.apply(layers.Oriented{S: op.Concat(seen[0].S, seen[1].S), A: op.Concat(seen[0].A, seen[1].A), B: op.Concat(seen[0].B, seen[1].B)})
+	view := op.Columns(op.Reshape(in.facts, n, -1), 0, facts)
+	return o.apply(layers.Oriented{S: op.Concat(seen[0].S, seen[1].S, view), A: op.Concat(seen[0].A, seen[1].A), B: op.Concat(seen[0].B, seen[1].B)})
 }

@@ -10,7 +10,8 @@ import (
 )
 
 // texture proposes an angle at each scale, from the somas' responses pooled
-// over the image at each threshold. All scales share its weights.
+// over the image at each threshold. All scales share its weights, and its
+// answer is their weighted mean.
 type texture struct {
 	first *layers.Orientation
 	proposer
@@ -48,14 +49,18 @@ func startAsMean(first layers.Mix, rest ...layers.Mix) {
 
 func (t texture) params() []*layers.Param { return append(t.first.Params(), t.proposer.params()...) }
 
-func (t texture) propose(responses layers.Oriented, in bankInputs) proposal {
+func (t texture) propose(responses layers.Oriented, in bankInputs) layers.Oriented {
 	n, scales, somas := in.counts.Shape()[0], in.counts.Shape()[1], responses.S.Shape()[1]
 	pooled := layers.Named("pool", layers.SumPool(in.counts, op.Concat(responses.S, responses.A, responses.B)))
 	part := func(i int) *G.Node { return op.Reshape(op.Columns(pooled, i*somas, (i+1)*somas), n, scales, -1) }
 	total := op.Plus(part(0), 0.5)
-	return t.apply(t.first.Apply(layers.Oriented{
+	each := t.apply(t.first.Apply(layers.Oriented{
 		S: op.Concat(op.Times(op.Plus(G.Must(G.Log(total)), -3), 0.3), in.facts),
 		A: op.Div(op.Times(part(1), 3), total),
 		B: op.Div(op.Times(part(2), 3), total),
 	}))
+	layers.Named("texture/a", each.A)
+	layers.Named("texture/b", each.B)
+	weights := layers.Named("texture/weights", op.Softmax(op.Add(op.Reshape(each.score, n, scales), absent(in.present))))
+	return layers.Oriented{S: op.Weigh(weights, each.S), A: op.Weigh(weights, each.A), B: op.Weigh(weights, each.B)}
 }

@@ -28,6 +28,7 @@ func verbs() []verb {
 		{"predict", "FILE|DIR...", "give each image's orientation or class; - reads paths from standard input", predictVerb},
 		{"eval", "", "score a model on labelled images", evalVerb},
 		{"export", "", "write a model as weights, a drawing or ONNX", exportVerb},
+		{"map", "FILE|DIR...", "map the local orientation in each image, with its histogram and statistics", mapVerb},
 		{"generate", "STIMULUS", "write generated images and their list", generateVerb},
 		{"models", "[MODEL]", "list every model, setting and default", modelsVerb},
 	}

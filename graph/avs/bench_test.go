@@ -1,0 +1,83 @@
+package avs_test
+
+import (
+	"fmt"
+	"image"
+	"testing"
+
+	"golang.org/x/image/draw"
+
+	"github.com/striate/striate/data"
+	"github.com/striate/striate/graph"
+	"github.com/striate/striate/graph/avs"
+	"github.com/striate/striate/train"
+)
+
+func resized(img *data.Image, width, height int) *data.Image {
+	out := image.NewRGBA(image.Rect(0, 0, width, height))
+	draw.CatmullRom.Scale(out, out.Rect, img.Standard(), img.Bounds(), draw.Src, nil)
+	return data.FromImage(out)
+}
+
+// sized returns the first photos as RGB squares, as the structure tensor's benchmark does.
+func sized(b *testing.B, side, n int) (images []*data.Image) {
+	d := photos(b).All()
+	for i := range n {
+		img := resized(must(d.Image(i)), side, side)
+		rgb := data.NewImage(side, side, 3)
+		for c := range 3 {
+			copy(rgb.Plane(c), img.Plane(c))
+		}
+		images = append(images, rgb)
+	}
+	return images
+}
+
+func rate(b *testing.B, images int) {
+	b.ReportMetric(float64(images*b.N)/b.Elapsed().Seconds(), "images/s")
+}
+
+func predicting(m graph.Model, images []*data.Image) func(b *testing.B) {
+	return func(b *testing.B) {
+		p := graph.NewPredictor(m)
+		must(p.Predict(images...))
+		for b.Loop() {
+			must(p.Predict(images...))
+		}
+		rate(b, len(images))
+	}
+}
+
+func BenchmarkBankPredict(b *testing.B) {
+	for _, c := range [][2]int{{128, 100}, {128, 1}, {2048, 2}} {
+		b.Run(fmt.Sprintf("%dpx_x%d", c[0], c[1]), predicting(avs.Default(), sized(b, c[0], c[1])))
+	}
+}
+
+func BenchmarkMap(b *testing.B) {
+	mapper, img := must(avs.NewMapper(avs.Default(), avs.DefaultWindow)), sized(b, 2048, 1)[0]
+	for b.Loop() {
+		must(mapper.Map(img))
+	}
+	rate(b, 1)
+}
+
+func BenchmarkPaperPredict(b *testing.B) {
+	bars, d := make([]*data.Image, 512), data.Bars(512, 1)
+	for i := range bars {
+		bars[i] = must(d.Image(i))
+	}
+	b.Run("bars", predicting(newPaper(nil, 1), bars))
+	b.Run("photos", predicting(newPaper(func(s *avs.PaperSettings) { s.Threshold = 16 }, 1), sized(b, 128, 256)))
+}
+
+// Generating the bars, choosing the threshold and counting are all timed.
+func BenchmarkPaperTrain(b *testing.B) {
+	const n, epochs = 15000, 10
+	config := train.Defaults()
+	config.Epochs, config.MinSteps = epochs, 0
+	for b.Loop() {
+		must(train.Fit(newPaper(nil, 1), data.Bars(n, 1), config))
+	}
+	rate(b, n*epochs)
+}
