@@ -1,20 +1,20 @@
 package data
 
-import "image"
+import (
+	"image"
 
-// FromImage converts any picture to an [Image].
+	"github.com/striate/striate/internal/raster"
+)
+
+// FromImage converts any picture to an [Image], and returns an Image as it is.
+//
+// A picture without colour has one channel. Transparency is filled with black,
+// white or grey, whichever shows the object. Samples of more than 8 bits are
+// stretched so that their range, less any hot pixels, fills 0 to 255.
 func FromImage(src image.Image) *Image {
 	if m, ok := src.(*Image); ok {
 		return m
 	}
-	b := src.Bounds()
-	m := NewImage(b.Dx(), b.Dy(), 3)
-	for y := range m.Height {
-		for x := range m.Width {
-			r, g, bl, _ := src.At(b.Min.X+x, b.Min.Y+y).RGBA()
-			i := y*m.Width + x
-			m.Plane(0)[i], m.Plane(1)[i], m.Plane(2)[i] = uint8(r>>8), uint8(g>>8), uint8(bl>>8)
-		}
-	}
-	return m
+	planes, _ := raster.From(src).Flatten(0) // Only picking a channel can fail.
+	return (*Image)(&planes)
 }

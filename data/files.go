@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/striate/striate/internal/imagefile"
 )
 
 // A File is one item of a batch: an image to read, or the reason why a path
@@ -98,4 +100,16 @@ func realPath(dir string) (string, error) {
 		return "", err
 	}
 	return filepath.EvalSymlinks(abs)
+}
+
+// isImage reports whether a file starts as an image does.
+func isImage(path string) bool {
+	f, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	head := make([]byte, imagefile.HeadSize)
+	n, _ := f.Read(head)
+	return imagefile.Recognise(head[:n])
 }

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
 // Folder reads a dataset that has one folder for each class, or such a dataset
@@ -17,7 +16,7 @@ func (r Reader) Folder(dir string) (Source, error) {
 	if err != nil {
 		return Source{}, err
 	}
-	notSplit := func(name string) bool { return splits[strings.ToLower(name)] == unsplit }
+	notSplit := func(name string) bool { return roleOf(name) == unsplit }
 	if slices.ContainsFunc(parts, notSplit) {
 		parts = []string{""}
 	}
@@ -35,7 +34,7 @@ func (r Reader) Folder(dir string) (Source, error) {
 				return Source{}, err
 			}
 			for _, f := range files {
-				paths, names, roles = append(paths, f.Path), append(names, class), append(roles, splits[strings.ToLower(part)])
+				paths, names, roles = append(paths, f.Path), append(names, class), append(roles, roleOf(part))
 			}
 		}
 	}

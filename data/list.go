@@ -1,24 +1,20 @@
 package data
 
 import (
-	"bytes"
-	"encoding/csv"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"unicode/utf8"
 )
 
 // List reads a dataset from a CSV file with the columns file, then label or
 // angle_deg, and optionally split. Paths are relative to the CSV. Labels are
 // angles by the rule of [Reader.Folder], and angle_deg is preferred to them.
+// An angle_deg of null, none or NaN means no orientation.
 func (r Reader) List(csvPath string) (Source, error) {
 	contents, err := os.ReadFile(csvPath)
 	if err != nil {
@@ -32,58 +28,116 @@ func (r Reader) List(csvPath string) (Source, error) {
 }
 
 func (r Reader) parseList(contents []byte, dir string) (Source, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), contents)
+	s, err := parseSheet(contents, func(columns []string) bool {
+		return slices.Contains(columns, "file") && (slices.Contains(columns, "label") || slices.Contains(columns, "angle_deg"))
+	})
+	switch {
+	case errors.Is(err, errNoHeader):
+		return Source{}, errors.New("no header row with the columns file and label, or file and angle_deg")
+	case err != nil:
+		return Source{}, err
+	case len(s.rows) == 0:
+		return Source{}, errors.New("no rows under the header")
+	}
+	paths, err := parseColumn(s, "file", func(cell string) (string, error) { return parsePath(cell, dir) })
 	if err != nil {
 		return Source{}, err
 	}
-	rows, err := readRows(text)
+	roles := make([]role, len(paths))
+	if slices.Contains(s.columns, "split") {
+		if roles, err = parseColumn(s, "split", parseRole); err != nil {
+			return Source{}, err
+		}
+	}
+	set, err := r.labelList(s, paths)
 	if err != nil {
 		return Source{}, err
 	}
-	var paths, names []string
-	var angles []Label
-	var roles []role
-	for _, row := range rows {
-		path := filepath.FromSlash(strings.ReplaceAll(row.cells["file"], `\`, "/"))
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(dir, path)
-		}
-		paths, names = append(paths, path), append(names, row.cells["label"])
-		roles = append(roles, splits[strings.ToLower(row.cells["split"])])
-		if cell, ok := row.cells["angle_deg"]; ok {
-			number, _ := cutDegrees(cell)
-			a, err := parseDecimal(number)
-			if err != nil {
-				a = math.NaN()
-			}
-			angles = append(angles, AngleLabel(path, a))
-		}
-	}
-	if angles != nil {
-		return divide(fileSet{r, Orientations(), angles}, roles), nil
-	}
-	return divide(r.classify(paths, names), roles), nil
+	return divide(set, roles), nil
 }
 
-type listRow struct{ cells map[string]string }
-
-func readRows(text []byte) (rows []listRow, err error) {
-	c := csv.NewReader(bytes.NewReader(text))
-	header, err := c.Read()
-	if err != nil || !slices.Contains(header, "file") {
-		return nil, errors.New("no header")
+func (r Reader) labelList(s sheet, paths []string) (fileSet, error) {
+	if !slices.Contains(s.columns, "angle_deg") {
+		names, err := parseColumn(s, "label", labelParser())
+		if err != nil {
+			return fileSet{}, err
+		}
+		return r.classify(paths, names), nil
 	}
-	for {
-		rec, err := c.Read()
-		if errors.Is(err, io.EOF) && rows != nil {
-			return rows, nil
-		} else if err != nil {
-			return nil, fmt.Errorf("%w", err)
+	angles, err := parseColumn(s, "angle_deg", parseAngle)
+	set := fileSet{reader: r, classes: Orientations()}
+	for i, angle := range angles {
+		set.labels = append(set.labels, AngleLabel(paths[i], angle))
+	}
+	return set, err
+}
+
+// parseColumn parses each cell of a column. An error from parse says what to write instead.
+func parseColumn[T any](s sheet, name string, parse func(cell string) (T, error)) ([]T, error) {
+	column := slices.Index(s.columns, name)
+	if slices.Contains(s.columns[column+1:], name) {
+		return nil, fmt.Errorf("two columns are named %s: remove or rename one", name)
+	}
+	values := make([]T, len(s.rows))
+	for i, row := range s.rows {
+		var err error
+		cell := row.cells[column]
+		if values[i], err = parse(cell); !utf8.ValidString(cell) {
+			err = errors.New("save the list as CSV UTF-8")
 		}
-		row := listRow{map[string]string{}}
-		for i, h := range header {
-			row.cells[h] = rec[i]
+		switch {
+		case err != nil && cell == "":
+			return nil, fmt.Errorf("line %d: %s is blank: %w", row.line, name, err)
+		case err != nil:
+			return nil, fmt.Errorf("line %d: %s is %q: %w", row.line, name, cell, err)
 		}
-		rows = append(rows, row)
+	}
+	return values, nil
+}
+
+func parsePath(cell, dir string) (string, error) {
+	path := filepath.FromSlash(strings.ReplaceAll(cell, `\`, "/"))
+	switch {
+	case filepath.IsAbs(path):
+		return filepath.Clean(path), nil
+	case path == "" || strings.HasPrefix(path[1:], ":/"): // a Windows drive, on another system
+		return "", errors.New("give the image's path from the list's folder")
+	}
+	return filepath.Join(dir, path), nil
+}
+
+func parseRole(cell string) (role, error) {
+	if r := roleOf(cell); r != unsplit {
+		return r, nil
+	}
+	return unsplit, errors.New("write train, val or test")
+}
+
+func parseAngle(cell string) (float64, error) {
+	if slices.Contains([]string{"null", "none", "nan"}, strings.ToLower(cell)) {
+		return math.NaN(), nil
+	}
+	number, _ := cutDegrees(cell)
+	angle, err := parseDecimal(number)
+	if err != nil {
+		return 0, errors.New("write a number of degrees, or none for no orientation")
+	}
+	return angle, nil
+}
+
+// labelParser returns a parser that refuses labels which differ only in letter
+// case, since they may or may not be one class.
+func labelParser() func(cell string) (string, error) {
+	spellings := map[string]string{}
+	return func(cell string) (string, error) {
+		key := strings.ToLower(cell)
+		if cell == "" {
+			return "", errors.New("name the image's class, or remove the row")
+		}
+		if earlier, ok := spellings[key]; ok && earlier != cell {
+			return "", fmt.Errorf("an earlier row has %q: spell each class one way", earlier)
+		}
+		spellings[key] = cell
+		return cell, nil
 	}
 }

@@ -1,57 +1,153 @@
 package data
 
 import (
+	"bytes"
+	"cmp"
+	"errors"
 	"fmt"
-	"image"
-	_ "image/jpeg" // format
-	_ "image/png"  // format
+	"io"
+	"io/fs"
 	"os"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/striate/striate/internal/imagefile"
 )
 
-// A Reader reads image files.
+// A Reader reads PNG, JPEG, TIFF, BMP, GIF, WebP and PNM files, whatever their
+// names say. It turns pictures upright and converts them as [FromImage] does.
+// Its errors are one line that starts with the file's path.
 type Reader struct {
+	// MaxPixels is the size of the largest page that is read. Zero stands for
+	// the default, 256 million.
 	MaxPixels int64
-	Channel   int // counted from 1; 0 is all
+	// Channel picks one channel, counting from 1 as Fiji does: 2 is the green
+	// of a colour image. Zero keeps red, green and blue, and averages the
+	// samples of a TIFF that has several which are not colours.
+	Channel int
 }
 
-// DefaultReader reads all channels, up to 256 megapixels.
+// DefaultReader returns a reader of all channels and up to 256 megapixels.
 func DefaultReader() Reader { return Reader{MaxPixels: 256e6} }
 
-// Read reads the first page of a file.
+// Read reads the first page of a file with the [DefaultReader].
 func Read(path string) (*Image, error) { return DefaultReader().Read(path) }
 
 // Read reads the first page of a file.
 func (r Reader) Read(path string) (*Image, error) {
-	f, err := os.Open(path)
+	s, err := r.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
-	m, _, err := image.Decode(f)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return FromImage(m), nil
+	defer s.Close()
+	return s.Page(0)
 }
 
-// A Stack is an open file.
-type Stack struct{ m *Image }
+// A Stack is an open image file, whose pages are read on demand and from any
+// number of goroutines. Only a TIFF has more than one page.
+type Stack struct {
+	reader      Reader
+	file        *os.File
+	pages       imagefile.Pages
+	first, step int // which of the file's pages are the stack's
+}
 
-// Open opens a file.
+// Open opens a file without reading its pixels. In an ImageJ hyperstack, each
+// channel's plane is a page, and [Reader.Channel] keeps those of one channel.
 func (r Reader) Open(path string) (*Stack, error) {
-	m, err := r.Read(path)
-	return &Stack{m}, err
+	file, size, err := openFile(path)
+	if err != nil {
+		return nil, fileError(path, err)
+	}
+	r.MaxPixels = cmp.Or(r.MaxPixels, DefaultReader().MaxPixels)
+	s := &Stack{reader: r, file: file, step: 1}
+	if err := s.findPages(size); err != nil {
+		file.Close()
+		return nil, fileError(path, err)
+	}
+	return s, nil
 }
 
-// Len is the number of pages.
-func (s *Stack) Len() int { return 1 }
+func (s *Stack) findPages(size int64) (err error) {
+	var contents io.ReaderAt = s.file
+	if size <= 1<<17 { // One system call then serves the headers and the pixels.
+		b := make([]byte, size)
+		if _, err := io.ReadFull(s.file, b); err != nil {
+			return err
+		}
+		contents = bytes.NewReader(b)
+	}
+	if s.pages, err = imagefile.Open(contents, size); err != nil {
+		return err
+	}
+	if n, channel := s.pages.Channels(), s.reader.Channel; n > 1 && channel > 0 {
+		if channel > n {
+			return fmt.Errorf("no channel %d: the stack has %d, counted from 1", channel, n)
+		}
+		s.first, s.step, s.reader.Channel = channel-1, n, 0
+	}
+	return nil
+}
 
-// Page reads a page.
-func (s *Stack) Page(int) (*Image, error) { return s.m, nil }
+// Len is the number of pages, which is at least 1.
+func (s *Stack) Len() int { return (s.pages.Len()-s.first-1)/s.step + 1 }
+
+// Page reads page i, counting from 0. Its errors count pages from 1.
+func (s *Stack) Page(i int) (*Image, error) {
+	m, err := s.decode(i)
+	if err != nil && (i != 0 || s.Len() > 1) {
+		err = fmt.Errorf("page %d of %d: %w", i+1, s.Len(), err)
+	}
+	if err != nil {
+		return nil, fileError(s.file.Name(), err)
+	}
+	return m, nil
+}
+
+func (s *Stack) decode(i int) (_ *Image, err error) {
+	if i < 0 || i >= s.Len() {
+		return nil, errors.New("no such page")
+	}
+	// A fault in a library's decoder must not end a batch.
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("damaged image: %v", fault)
+		}
+	}()
+	page, err := s.pages.Page(s.first+i*s.step, s.reader.MaxPixels)
+	if err != nil {
+		return nil, err
+	}
+	planes, err := page.Flatten(s.reader.Channel)
+	return (*Image)(&planes), err
+}
 
 // Close closes the file.
-func (s *Stack) Close() error { return nil }
+func (s *Stack) Close() error { return s.file.Close() }
 
-func isImage(string) bool { return false }
+// openFile opens an ordinary file. It looks first, as opening a pipe may wait for ever.
+func openFile(path string) (file *os.File, size int64, err error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, 0, err
+	case info.IsDir():
+		return nil, 0, errors.New("a folder, not a file")
+	case !info.Mode().IsRegular():
+		return nil, 0, errors.New("a pipe or device, not a file")
+	}
+	file, err = os.Open(path)
+	return file, info.Size(), err
+}
 
-func fileError(path string, err error) error { return fmt.Errorf("%s: %w", path, err) }
+// fileError puts a path before an error, once and on one line.
+func fileError(path string, err error) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok && e.Path == path {
+		err = e.Err
+	}
+	if path == "" || strings.ContainsFunc(path, unicode.IsControl) {
+		path = strconv.Quote(path)
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}

@@ -119,10 +119,16 @@ const (
 	forTesting
 )
 
-var splits = map[string]role{
-	"train": forTraining, "training": forTraining,
-	"val": forValidation, "valid": forValidation, "validation": forValidation,
-	"test": forTesting, "testing": forTesting,
+func roleOf(name string) role {
+	switch strings.ToLower(name) {
+	case "train", "training":
+		return forTraining
+	case "val", "valid", "validation":
+		return forValidation
+	case "test", "testing":
+		return forTesting
+	}
+	return unsplit
 }
 
 // divide splits d by the role of each image. Validation images are tested on
