@@ -129,4 +129,6 @@ func (f *Figure) Bounds() image.Rectangle { return f.image().Bounds() }
 func (f *Figure) At(x, y int) color.Color { return f.image().At(x, y) }
 
 // String is what a notebook keeps beside the picture.
-func (f *Figure) String() string { return fmt.Sprintf("figure of %.0f x %.0f points", f.Width, f.Height) }
+func (f *Figure) String() string {
+	return fmt.Sprintf("figure of %.0f x %.0f points", f.Width, f.Height)
+}

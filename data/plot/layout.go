@@ -32,7 +32,9 @@ func arrange(figures []*Figure, right, down vg.Length) *Figure {
 		at = at.Add(vg.Point{X: right * f.Width, Y: down * f.Height})
 	}
 	return Drawing(size.X, size.Y, func(c draw.Canvas) {
-		corner := func(x, y vg.Length) vg.Point { return vg.Point{X: c.X(float64(x / size.X)), Y: c.Y(1 - float64(y/size.Y))} }
+		corner := func(x, y vg.Length) vg.Point {
+			return vg.Point{X: c.X(float64(x / size.X)), Y: c.Y(1 - float64(y/size.Y))}
+		}
 		for i, p := range places {
 			figures[i].paint(draw.Canvas{Canvas: c.Canvas, Rectangle: vg.Rectangle{Min: corner(p.Min.X, p.Max.Y), Max: corner(p.Max.X, p.Min.Y)}})
 		}

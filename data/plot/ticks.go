@@ -58,3 +58,11 @@ func (f *Figure) LogY() *Figure {
 	}
 	return f
 }
+
+// nameTicks marks 0, 1, 2 and so on with names.
+func nameTicks(names []string) (ticks gonum.ConstantTicks) {
+	for i, name := range names {
+		ticks = append(ticks, gonum.Tick{Value: float64(i), Label: name})
+	}
+	return ticks
+}

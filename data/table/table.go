@@ -1,0 +1,70 @@
+// Package table holds tables of text, for a terminal or a notebook.
+package table
+
+import (
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+)
+
+// A Table is rows of cells under a header. Cells are plain text, whatever they hold.
+type Table struct {
+	Header []string
+	Rows   [][]string
+}
+
+// New returns a table with no rows.
+func New(header ...string) *Table { return &Table{Header: header} }
+
+// Add appends a row.
+func (t *Table) Add(cells ...string) { t.Rows = append(t.Rows, cells) }
+
+// String sets the table in aligned columns.
+func (t *Table) String() string {
+	var text strings.Builder
+	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, row := range append([][]string{t.Header}, t.Rows...) {
+		_, _ = w.Write([]byte(join(row, "\t", printable) + "\n"))
+	}
+	_ = w.Flush()
+	return join(strings.Split(strings.TrimSuffix(text.String(), "\n"), "\n"), "\n", func(line string) string { return strings.TrimRight(line, " ") })
+}
+
+// Markdown is how a notebook shows the table.
+func (t *Table) Markdown() string {
+	line := func(cells []string) string { return "| " + join(cells, " | ", escaped) + " |\n" }
+	text := line(t.Header) + strings.Repeat("|:--", len(t.Header)) + "|\n"
+	for _, row := range t.Rows {
+		text += line(row)
+	}
+	return text
+}
+
+func join(cells []string, between string, clean func(string) string) string {
+	cleaned := make([]string, len(cells))
+	for i, cell := range cells {
+		cleaned[i] = clean(cell)
+	}
+	return strings.Join(cleaned, between)
+}
+
+// printable keeps a cell on one line, and from steering the terminal.
+func printable(cell string) string {
+	if strings.ContainsFunc(cell, func(r rune) bool { return unicode.IsControl(r) || r == unicode.ReplacementChar }) {
+		return strconv.Quote(cell)
+	}
+	return cell
+}
+
+// escaped keeps a cell from being read as Markdown, HTML or mathematics.
+func escaped(cell string) string {
+	var text strings.Builder
+	for _, r := range printable(cell) {
+		if strings.ContainsRune("\\|*_`[]<>&$~", r) {
+			text.WriteByte('\\')
+		}
+		text.WriteRune(r)
+	}
+	return text.String()
+}

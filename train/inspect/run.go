@@ -1,0 +1,91 @@
+// Package inspect shows what a run learned, for any model, as tables and
+// figures. It is what `striate inspect` and `striate plot` print and draw.
+package inspect
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/striate/striate/graph"
+	"github.com/striate/striate/graph/avs"
+	"github.com/striate/striate/train"
+	"github.com/striate/striate/train/recipes"
+)
+
+// A Run is a model, with what is known of its training.
+type Run struct {
+	Name string
+	Dir  string       // its run folder; empty if it has none
+	Job  *recipes.Job // nil for a model file on its own
+	recipes.Result
+}
+
+// Train runs a job in memory.
+func Train(name string, job *recipes.Job) (*Run, error) {
+	result, err := job.Train()
+	if err != nil {
+		return nil, err
+	}
+	return &Run{Name: name, Job: job, Result: result}, nil
+}
+
+// Open reads a run folder, a model file or [avs.Builtin]. A run that has not
+// finished is read from its checkpoint.
+func Open(path string) (r *Run, err error) {
+	r = &Run{Name: path}
+	if info, err := os.Stat(path); err == nil && info.IsDir() && path != avs.Builtin {
+		r.Dir = path
+		if checkpoint := filepath.Join(path, recipes.CheckpointFile); !exists(filepath.Join(path, graph.FileName)) && exists(checkpoint) {
+			path = checkpoint
+		}
+	}
+	if r.Model, err = recipes.Load(path); err != nil {
+		return nil, err
+	} else if r.Dir == "" {
+		return r, nil
+	}
+	r.Job, err = recipes.ReadJob(filepath.Join(r.Dir, recipes.ConfigFile))
+	history, errHistory := readLines[train.Epoch](filepath.Join(r.Dir, recipes.MetricsFile))
+	tests, errTest := readLines[train.Metrics](filepath.Join(r.Dir, recipes.TestFile))
+	if r.History = history; len(tests) > 0 {
+		r.Test = &tests[0]
+	}
+	if err := cmp.Or(unlessAbsent(err), unlessAbsent(errHistory), unlessAbsent(errTest)); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func unlessAbsent(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+// readLines reads a file of JSON values.
+func readLines[T any](path string) (values []T, err error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	for d := json.NewDecoder(bytes.NewReader(text)); d.More(); {
+		var v T
+		if err := d.Decode(&v); err != nil {
+			return nil, fmt.Errorf("%s: the file is damaged: %w", path, err)
+		}
+		values = append(values, v)
+	}
+	return values, nil
+}
