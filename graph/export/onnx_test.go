@@ -139,7 +139,7 @@ func TestGorgoniaOps(t *testing.T) {
 		turned := G.Must(G.Transpose(op.Reshape(G.Must(G.Pow(x, two)), -1, 3, 4), 0, 2, 1))
 		return op.Add(y, op.Times(op.Reshape(turned, -1, 12), 0.1))
 	}}
-	level := func(x, y, _ int) int { return 32 * r.IntN(8) }
+	level := func(_, _, _ int) int { return 32 * r.IntN(8) }
 	agree(t, m, []sample{{"levels", []*data.Image{drawn(4, 3, 3, level), drawn(4, 3, 3, level), drawn(4, 3, 3, level)}}})
 }
 

@@ -1,6 +1,8 @@
 package export
 
 import (
+	"slices"
+
 	"gorgonia.org/tensor"
 
 	"github.com/striate/striate/internal/onnx"
@@ -68,9 +70,8 @@ func batched(x onnx.Value, shape ...int) onnx.Value {
 
 // rows is input i with the result's leading axes. Our ops see only rows of numbers, whatever their shapes.
 func (s step) rows(i int) onnx.Value {
-	from := s.shapes[i]
-	to := append(s.shape.Clone()[:len(s.shape)-1], from[len(from)-1])
-	if len(from) == len(to) && from.Eq(to) {
+	from, to := s.shapes[i], s.shape.Clone()
+	if to[len(to)-1] = from[len(from)-1]; slices.Equal(from, to) {
 		return s.in[i]
 	}
 	return batched(s.in[i], to...)

@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 )
 
 // An Array is one entry of an .npz file.
@@ -39,9 +40,9 @@ func Write(w io.Writer, shape []int, data []float32) error {
 // WriteZip writes arrays as an .npz file, uncompressed, as numpy.savez does.
 func WriteZip(w io.Writer, arrays []Array) error {
 	archive := zip.NewWriter(w)
+	date := time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC) // fixed, so that equal arrays give equal files
 	for _, a := range arrays {
-		const newYear1980 = 1<<5 | 1 // a fixed date, so that equal arrays give equal files
-		entry, err := archive.CreateHeader(&zip.FileHeader{Name: a.Name + ".npy", ModifiedDate: newYear1980})
+		entry, err := archive.CreateHeader(&zip.FileHeader{Name: a.Name + ".npy", Modified: date})
 		if err == nil {
 			err = Write(entry, a.Shape, a.Data)
 		}
