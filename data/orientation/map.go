@@ -68,6 +68,16 @@ func (r Region) Contains(x, y int) bool {
 // background. The ceiling, 3 times the mean of cE, keeps one bright edge from
 // outweighing the rest. The factor c² discounts crossings, whose angle is a blend.
 func (m *Map) Weights() func(i int) float64 {
+	floor, ceiling := m.limits()
+	return func(i int) float64 { return m.weight(i, floor, ceiling) }
+}
+
+func (m *Map) weight(i int, floor, ceiling float32) float64 {
+	c := m.Coherency[i]
+	return float64(c * c * min(max(c*m.Energy[i]-floor, 0), ceiling))
+}
+
+func (m *Map) limits() (floor, ceiling float32) {
 	const sample = 1 << 14
 	var incoherent []float32
 	var total float64
@@ -79,11 +89,7 @@ func (m *Map) Weights() func(i int) float64 {
 		incoherent = append(incoherent, m.Energy[i]*(1-m.Coherency[i]))
 	}
 	slices.Sort(incoherent)
-	floor, ceiling := 1.5*incoherent[len(incoherent)/2], float32(3*total/float64(len(m.Energy)))
-	return func(i int) float64 {
-		c := m.Coherency[i]
-		return float64(c * c * min(max(c*m.Energy[i]-floor, 0), ceiling))
-	}
+	return 1.5 * incoherent[len(incoherent)/2], float32(3 * total / float64(len(m.Energy)))
 }
 
 // Signed gives an angle in (-90, 90], as OrientationJ does.

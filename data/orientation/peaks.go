@@ -13,16 +13,18 @@ type Peak struct {
 }
 
 const (
-	smoothing = 4    // degrees: the standard deviation by which a histogram is smoothed
+	smoothing = 3    // degrees: the standard deviation by which a histogram is smoothed
 	depth     = 0.7  // a valley must fall below this share of a peak's height to set it apart
 	least     = 0.03 // share of the weight that a peak must hold
 )
 
 // Smooth returns a histogram as it is searched for peaks.
-func Smooth(histogram []float64) []float64 {
+func Smooth(histogram []float64) []float64 { return blur(histogram, smoothing) }
+
+func blur(histogram []float64, sigma float64) []float64 {
 	out := make([]float64, Bins)
-	for offset := -4 * smoothing; offset <= 4*smoothing; offset++ {
-		w := math.Exp(-float64(offset*offset)/(2*smoothing*smoothing)) / (smoothing * math.Sqrt(2*math.Pi))
+	for offset := -int(6 * sigma); offset <= int(6*sigma); offset++ {
+		w := math.Exp(-float64(offset*offset)/(2*sigma*sigma)) / (sigma * math.Sqrt(2*math.Pi))
 		for bin := range out {
 			out[bin] += w * histogram[(bin+offset+Bins)%Bins]
 		}

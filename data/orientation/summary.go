@@ -4,16 +4,23 @@ import (
 	"math"
 	"math/cmplx"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/striate/striate/data"
 )
 
 // Bins is the length of a histogram: bin i is centred on i degrees.
 const Bins = 180
 
+// resolution is the standard deviation, in degrees, over which each pixel's
+// weight is spread. Thresholds cannot tell angles any closer apart, and round
+// those beside an axis onto it, which would make a spike.
+const resolution = 2
+
 // A Summary describes the angles in a region, under [Map.Weights].
 // With z the weighted mean of exp(2iθ):
 type Summary struct {
-	Angle      float64 // dominant: arg(z)/2. NaN where the region is flat, as are the next two
+	Angle      float64 // dominant: arg(z)/2. NaN where the region holds only flat ground or noise, as are the next two
 	Order      float64 // |z|, the mean of cos 2(θ - Angle): 0 for no alignment, 1 for perfect
 	Dispersion float64 // circular standard deviation in degrees: sqrt(-2 ln |z|)/2
 	Coherency  float64 // its mean, weighted by energy
@@ -28,24 +35,29 @@ func (m *Map) Summarise(region Region) (Summary, error) {
 	if err := region.Check(m.Width, m.Height); err != nil {
 		return Summary{}, err
 	}
-	s := Summary{Histogram: make([]float64, Bins)}
+	s, standing := Summary{Histogram: make([]float64, Bins)}, 0.0
 	for _, part := range append([]*Map{m}, m.Coarser...) {
 		// A coarser map is centred on the image.
-		left, top := (m.Width-(part.Width-1)*part.Step)/2, (m.Height-(part.Height-1)*part.Step)/2
-		if part == m {
-			left, top = 0, 0
-		}
-		weight := part.Weights()
+		left, top := (m.Width-1-(part.Width-1)*part.Step)/2, (m.Height-1-(part.Height-1)*part.Step)/2
+		floor, ceiling := part.limits()
+		area := float64(part.Step * part.Step)
 		for y := range part.Height {
 			for x := range part.Width {
-				if region.Contains(left+x*part.Step, top+y*part.Step) {
-					s.add(part, y*part.Width+x, weight(y*part.Width+x))
+				if i := y*part.Width + x; region.Contains(left+x*part.Step, top+y*part.Step) {
+					s.add(part, i, area*part.weight(i, floor, ceiling))
+					standing += area * part.weight(i, floor, math.MaxFloat32)
 				}
 			}
 		}
 	}
+	// Noise alone lifts about half this share of its energy over the floor.
+	if standing > 0.025*s.Energy {
+		s.describe()
+	} else {
+		clear(s.Histogram)
+		s.Angle, s.Order, s.Dispersion = math.NaN(), math.NaN(), math.NaN()
+	}
 	s.Coherency, s.Energy = s.Coherency/s.Energy, s.Energy/float64(s.Pixels)
-	s.describe()
 	return s, nil
 }
 
@@ -56,32 +68,26 @@ func (s *Summary) add(m *Map, i int, weight float64) {
 		s.Coherency += float64(m.Energy[i] * m.Coherency[i])
 	}
 	// Shared between the two nearest bins, so that the mean angle is kept.
-	if w := weight * float64(m.Step*m.Step); w > 0 {
+	if weight > 0 {
 		bin := int(m.Angle[i])
 		above := float64(m.Angle[i]) - float64(bin)
-		s.Histogram[bin] += w * (1 - above)
-		s.Histogram[(bin+1)%Bins] += w * above
+		s.Histogram[bin] += weight * (1 - above)
+		s.Histogram[(bin+1)%Bins] += weight * above
 	}
 }
 
 func (s *Summary) describe() {
-	var total float64
+	floats.Scale(1/floats.Sum(s.Histogram), s.Histogram)
 	var z complex128
 	for bin, w := range s.Histogram {
-		total, z = total+w, z+cmplx.Rect(w, float64(bin)*math.Pi/90)
+		z += cmplx.Rect(w, float64(bin)*math.Pi/90)
 	}
-	if total == 0 {
-		s.Angle, s.Order, s.Dispersion = math.NaN(), math.NaN(), math.NaN()
-		return
-	}
-	for bin := range s.Histogram {
-		s.Histogram[bin] /= total
-	}
-	s.Angle, s.Order = hundredths(cmplx.Phase(z)*90/math.Pi), min(cmplx.Abs(z)/total, 1)
+	s.Angle, s.Order = hundredths(cmplx.Phase(z)*90/math.Pi), min(cmplx.Abs(z), 1)
 	s.Dispersion = math.Sqrt(-2*math.Log(max(s.Order, 1e-9))) * 90 / math.Pi
 	if s.Order < 1e-6 { // balanced, as a circle or a cross is
 		s.Angle = math.NaN()
 	}
+	s.Histogram = blur(s.Histogram, resolution)
 	s.Peaks = peaks(s.Histogram)
 }
 

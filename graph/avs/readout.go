@@ -9,8 +9,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 	G "gorgonia.org/gorgonia"
 
+	"github.com/striate/striate/data"
 	"github.com/striate/striate/internal/op"
-	"github.com/striate/striate/internal/simd"
+	"github.com/striate/striate/internal/retina"
 	"github.com/striate/striate/layers"
 )
 
@@ -70,7 +71,7 @@ func (m *Bank) ladders() ([]ladder, error) {
 		var moment, weights, response mat.VecDense
 		pooled.Mul(counts, somas)
 		normal.Mul(pooled.T(), &pooled)
-		for i, ridge := 0, 1e-5*mat.Trace(&normal)+1e-12; i < node.Shape()[1]; i++ {
+		for i, ridge := 0, 3e-3*mat.Trace(&normal)+1e-12; i < node.Shape()[1]; i++ {
 			normal.Set(i, i, normal.At(i, i)+ridge)
 		}
 		moment.MulVec(pooled.T(), targets.ColView(part))
@@ -91,23 +92,23 @@ func (m *Bank) ladders() ([]ladder, error) {
 // gratingPatches returns each patch's codes, weighted over the rungs and scaled
 // to an energy of 1, and the cosine and sine of its doubled angle.
 func gratingPatches(all []ladder) (counts, targets *mat.Dense) {
-	const patches, side = 240, 9
+	const patches, side = 240, 13
 	counts, targets = mat.NewDense(patches, layers.Codes, nil), mat.NewDense(patches, 2, nil)
 	r := rand.New(rand.NewPCG(1, 1))
-	run := simd.Windows{Pix: make([]uint8, side*side), N: side*(side-2) - 2, Width: side, Channels: 1}
-	codes := make([]uint8, rungs*run.N)
+	var scanner retina.Scanner
+	patch := data.NewImage(side, side, 1)
 	for p := range patches {
 		angle := math.Pi * (float64(p) + 0.5) / patches
 		sin, cos := math.Sincos(angle)
-		k, phase, amplitude := 2*math.Pi/(6*math.Pow(5, r.Float64())), 2*math.Pi*r.Float64(), 40+80*r.Float64()
-		for i := range run.Pix {
-			run.Pix[i] = uint8(128 + amplitude*math.Sin(phase+k*(float64(i%side)*sin+float64(i/side)*cos)))
+		k, phase, amplitude := 2*math.Pi/(5*math.Pow(6, r.Float64())), 2*math.Pi*r.Float64(), 40+80*r.Float64()
+		for i := range patch.Pix {
+			patch.Pix[i] = uint8(128 + amplitude*math.Sin(phase+k*(float64(i%side)*sin+float64(i/side)*cos)))
 		}
+		run := retina.Strip{Windows: scanner.Smoothed(patch, 3, side-3, retina.Stretch{Gain: 1})}
 		row, energy := counts.RawRowView(p), 0.0
 		for _, l := range all {
-			simd.OnOff(codes, run, l.thresholds)
-			for i, code := range codes {
-				if i%run.N%side < side-2 {
+			for i, code := range scanner.Codes(run, l.thresholds...) {
+				if i%run.N%side < side-6 {
 					row[code] += l.weights[i/run.N]
 				}
 			}

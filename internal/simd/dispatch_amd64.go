@@ -14,13 +14,14 @@ import (
 func init() {
 	if cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1 {
 		OnOff, Steps, Count, Span, NextSpike = fastOnOff, fastSteps, fastCount, fastSpan, fastNextSpike
-		BlendRows, BlendColumns, Ladder, Convolve = fastBlendRows, fastBlendColumns, fastLadder, fastConvolve
+		BlendRows, BlendColumns = fastBlendRows, fastBlendColumns
+		Smooth, Ladder, Convolve, Polar = fastSmooth, fastLadder, fastConvolve, fastPolar
 		Gather, Scatter, MulAdd = fastGather, fastScatter, fastMulAdd
 	}
 }
 
 func (w *Windows) checked() []uint8 {
-	_ = w.Pix[(w.Channels-1)*w.Plane+2*w.Width+w.N+1]
+	_ = w.Pix[(w.Channels-1)*w.Plane+2*w.Width+w.N+1+w.Diagonal]
 	return w.Pix
 }
 
@@ -30,22 +31,29 @@ func fastOnOff(codes []uint8, w Windows, thresholds []uint8) {
 		return
 	}
 	_ = codes[len(thresholds)*w.N-1]
-	onOffAVX2(codes, w.checked(), w.N, w.Width, w.Plane, w.Channels, thresholds)
+	onOffAVX2(codes, w.checked(), w.N, w.Width, w.Plane, w.Channels, w.Diagonal, thresholds)
 }
 
 func fastSteps(w Windows, mask []uint8) (sum, squares int) {
+	if w.N < 32 {
+		return steps(w, mask)
+	}
 	const most = 1 << 16 // windows whose squares fit the 32-bit lanes
-	for w.N >= 32 {
-		n := min(w.N&^31, most)
+	block := func(w Windows, mask []uint8) {
 		var lanes [16]uint32
-		stepsAVX2(&lanes, w.checked(), mask[:n], w.Width, w.Plane, w.Channels)
+		stepsAVX2(&lanes, w.checked(), mask, w.Width, w.Plane, w.Channels, w.Diagonal)
 		for i := range 8 {
 			sum, squares = sum+int(lanes[i]), squares+int(lanes[8+i])
 		}
-		w, mask = w.Skip(n), mask[n:]
 	}
-	s, q := steps(w, mask)
-	return sum + s, squares + q
+	whole := w.N &^ 31
+	for i := 0; i < whole; i += most {
+		block(w.Skip(i), mask[i:min(i+most, whole)])
+	}
+	var rest [32]uint8
+	copy(rest[32-w.N%32:], mask[whole:w.N])
+	block(w.Skip(w.N-32), rest[:])
+	return sum, squares
 }
 
 func fastCount(counts []uint32, codes, mask, centres []uint8, levels int) {
@@ -93,6 +101,24 @@ func fastBlendColumns(dst []uint8, src []int16, rows, width int, f Filter, black
 	blendColumnsAVX2(dst[:rows*n], src[:rows*width+MaxTaps], rows, width, f.First, f.Weights[:n*MaxTaps], gain, bias(black, gain))
 }
 
+func fastSmooth(dst []uint8, w Windows, side, black, gain int) {
+	if w.N < 16 {
+		smooth(dst, w, side, black, gain)
+		return
+	}
+	centre, edge, corner := taps(side)
+	smoothAVX2(dst[:w.N], w.checked(), w.Width, centre*gain, edge*gain, corner*gain, 128-256*black*gain)
+}
+
+func fastPolar(angle, coherency, energy, sums []float32) {
+	n := len(sums) / 4
+	if n < 8 {
+		polar(angle, coherency, energy, sums)
+		return
+	}
+	polarAVX2(angle[:n], coherency[:n], energy[:n], sums[:4*n])
+}
+
 func fastLadder(out, tables []float32, codes []uint8, n, stride int) {
 	rungs := len(tables) / 1024
 	if n < 8 {
@@ -107,7 +133,7 @@ func fastConvolve(dst, src, weights []float32, stride int) {
 		convolve(dst, src, weights, stride)
 		return
 	}
-	convolveAVX2(dst, src[:(len(weights)-1)*stride+len(dst)], weights, stride)
+	convolveAVX2(dst, src[:(len(weights)/4-1)*stride+len(dst)], weights, stride)
 }
 
 type patchKernel func(cells, table []float32, codes []uint8, side, stride int)

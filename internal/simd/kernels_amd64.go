@@ -4,10 +4,10 @@
 
 package simd
 
-func onOffAVX2(codes []byte, pix []byte, n int, width int, plane int, channels int, thresholds []byte)
+func onOffAVX2(codes []byte, pix []byte, n int, width int, plane int, channels int, diagonal int, thresholds []byte)
 
 //go:noescape
-func stepsAVX2(sums *[16]uint32, pix []byte, mask []byte, width int, plane int, channels int)
+func stepsAVX2(sums *[16]uint32, pix []byte, mask []byte, width int, plane int, channels int, diagonal int)
 
 func countAVX2(counts []uint32, codes []byte, mask []byte, centres []byte, levels int)
 
@@ -34,9 +34,13 @@ func gather4AVX2(cells []float32, table []float32, codes []byte, side int, strid
 
 func scatter4AVX2(cells []float32, table []float32, codes []byte, side int, stride int)
 
+func smoothAVX2(dst []byte, pix []byte, width int, centre int, edge int, corner int, bias int)
+
 func ladderAVX2(out []float32, tables []float32, codes []byte, n int, stride int, rungs int)
 
 func convolveAVX2(dst []float32, src []float32, weights []float32, stride int)
+
+func polarAVX2(angle []float32, coherency []float32, energy []float32, sums []float32)
 
 func gemm1x8AVX2(c *float32, a *float32, b *float32, tiles int, k int, cRow int, aRow int, aCol int, bRow int)
 

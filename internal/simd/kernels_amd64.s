@@ -4,27 +4,23 @@
 
 #include "textflag.h"
 
-// func onOffAVX2(codes []byte, pix []byte, n int, width int, plane int, channels int, thresholds []byte)
+// func onOffAVX2(codes []byte, pix []byte, n int, width int, plane int, channels int, diagonal int, thresholds []byte)
 // Requires: AVX, AVX2, CMOV
-TEXT ·onOffAVX2(SB), NOSPLIT, $0-104
+TEXT ·onOffAVX2(SB), NOSPLIT, $0-112
 	MOVQ         codes_base+0(FP), AX
-	MOVQ         pix_base+24(FP), CX
-	MOVQ         n+48(FP), DX
-	MOVQ         width+56(FP), BX
-	MOVQ         plane+64(FP), SI
-	MOVQ         channels+72(FP), DI
-	MOVQ         thresholds_base+80(FP), R8
-	MOVQ         thresholds_len+88(FP), R9
-	MOVQ         $0x0000000080808080, R10
-	VMOVQ        R10, X0
+	MOVQ         n+48(FP), CX
+	MOVQ         width+56(FP), DX
+	MOVQ         thresholds_base+88(FP), BX
+	MOVQ         thresholds_len+96(FP), SI
+	MOVQ         $0x0000000080808080, DI
+	VMOVQ        DI, X0
 	VPBROADCASTD X0, Y0
-	LEAQ         -32(DX), R10
-	XORQ         R11, R11
+	LEAQ         -32(CX), DI
+	XORQ         R8, R8
 
 l1:
-	CMPQ    R11, R10
-	CMOVQGT R10, R11
-	LEAQ    (CX)(R11*1), R12
+	CMPQ    R8, DI
+	CMOVQGT DI, R8
 	VPXOR   Y1, Y1, Y1
 	VPXOR   Y2, Y2, Y2
 	VPXOR   Y3, Y3, Y3
@@ -33,52 +29,60 @@ l1:
 	VPXOR   Y6, Y6, Y6
 	VPXOR   Y7, Y7, Y7
 	VPXOR   Y8, Y8, Y8
-	LEAQ    (DI), R13
+	MOVQ    pix_base+24(FP), R9
+	LEAQ    (R9)(R8*1), R9
+	MOVQ    diagonal+80(FP), R10
+	ADDQ    R9, R10
+	MOVQ    plane+64(FP), R11
+	MOVQ    channels+72(FP), R12
+	LEAQ    (R12), R12
 
 l2:
-	VMOVDQU 1(R12)(BX*1), Y9
-	VMOVDQU 2(R12)(BX*1), Y10
+	VMOVDQU 1(R9)(DX*1), Y9
+	VMOVDQU 2(R9)(DX*1), Y10
 	VPMINUB Y10, Y9, Y11
 	VPMAXUB Y10, Y9, Y10
 	VPSUBB  Y11, Y10, Y10
 	VPMAXUB Y10, Y1, Y1
-	VMOVDQU 2(R12), Y10
-	VPMINUB Y10, Y9, Y11
-	VPMAXUB Y10, Y9, Y10
-	VPSUBB  Y11, Y10, Y10
-	VPMAXUB Y10, Y2, Y2
-	VMOVDQU 1(R12), Y10
+	VMOVDQU 1(R9), Y10
 	VPMINUB Y10, Y9, Y11
 	VPMAXUB Y10, Y9, Y10
 	VPSUBB  Y11, Y10, Y10
 	VPMAXUB Y10, Y3, Y3
-	VMOVDQU (R12), Y10
-	VPMINUB Y10, Y9, Y11
-	VPMAXUB Y10, Y9, Y10
-	VPSUBB  Y11, Y10, Y10
-	VPMAXUB Y10, Y4, Y4
-	VMOVDQU (R12)(BX*1), Y10
+	VMOVDQU (R9)(DX*1), Y10
 	VPMINUB Y10, Y9, Y11
 	VPMAXUB Y10, Y9, Y10
 	VPSUBB  Y11, Y10, Y10
 	VPMAXUB Y10, Y5, Y5
-	VMOVDQU (R12)(BX*2), Y10
-	VPMINUB Y10, Y9, Y11
-	VPMAXUB Y10, Y9, Y10
-	VPSUBB  Y11, Y10, Y10
-	VPMAXUB Y10, Y6, Y6
-	VMOVDQU 1(R12)(BX*2), Y10
+	VMOVDQU 1(R9)(DX*2), Y10
 	VPMINUB Y10, Y9, Y11
 	VPMAXUB Y10, Y9, Y10
 	VPSUBB  Y11, Y10, Y10
 	VPMAXUB Y10, Y7, Y7
-	VMOVDQU 2(R12)(BX*2), Y10
+	ADDQ    R11, R9
+	VMOVDQU 1(R10)(DX*1), Y9
+	VMOVDQU 2(R10), Y10
+	VPMINUB Y10, Y9, Y11
+	VPMAXUB Y10, Y9, Y10
+	VPSUBB  Y11, Y10, Y10
+	VPMAXUB Y10, Y2, Y2
+	VMOVDQU (R10), Y10
+	VPMINUB Y10, Y9, Y11
+	VPMAXUB Y10, Y9, Y10
+	VPSUBB  Y11, Y10, Y10
+	VPMAXUB Y10, Y4, Y4
+	VMOVDQU (R10)(DX*2), Y10
+	VPMINUB Y10, Y9, Y11
+	VPMAXUB Y10, Y9, Y10
+	VPSUBB  Y11, Y10, Y10
+	VPMAXUB Y10, Y6, Y6
+	VMOVDQU 2(R10)(DX*2), Y10
 	VPMINUB Y10, Y9, Y11
 	VPMAXUB Y10, Y9, Y10
 	VPSUBB  Y11, Y10, Y10
 	VPMAXUB Y10, Y8, Y8
-	ADDQ    SI, R12
-	DECQ    R13
+	ADDQ    R11, R10
+	DECQ    R12
 	JNZ     l2
 	VPXOR   Y0, Y1, Y1
 	VPXOR   Y0, Y2, Y2
@@ -88,11 +92,11 @@ l2:
 	VPXOR   Y0, Y6, Y6
 	VPXOR   Y0, Y7, Y7
 	VPXOR   Y0, Y8, Y8
-	LEAQ    (AX)(R11*1), R12
-	XORQ    R13, R13
+	LEAQ    (AX)(R8*1), R9
+	XORQ    R10, R10
 
 l3:
-	VPBROADCASTB (R8)(R13*1), Y9
+	VPBROADCASTB (BX)(R10*1), Y9
 	VPXOR        Y0, Y9, Y9
 	VPCMPGTB     Y9, Y8, Y10
 	VPCMPGTB     Y9, Y7, Y11
@@ -118,65 +122,69 @@ l3:
 	VPADDB       Y11, Y10, Y10
 	VPCMPEQB     Y11, Y11, Y11
 	VPADDB       Y11, Y10, Y10
-	VMOVDQU      Y10, (R12)
-	ADDQ         DX, R12
-	ADDQ         $0x00000001, R13
-	CMPQ         R13, R9
+	VMOVDQU      Y10, (R9)
+	ADDQ         CX, R9
+	ADDQ         $0x00000001, R10
+	CMPQ         R10, SI
 	JLT          l3
-	ADDQ         $0x00000020, R11
-	CMPQ         R11, DX
+	ADDQ         $0x00000020, R8
+	CMPQ         R8, CX
 	JLT          l1
 	VZEROUPPER
 	RET
 
-// func stepsAVX2(sums *[16]uint32, pix []byte, mask []byte, width int, plane int, channels int)
+// func stepsAVX2(sums *[16]uint32, pix []byte, mask []byte, width int, plane int, channels int, diagonal int)
 // Requires: AVX, AVX2
-TEXT ·stepsAVX2(SB), NOSPLIT, $0-80
-	MOVQ  pix_base+8(FP), AX
-	MOVQ  mask_base+32(FP), CX
-	MOVQ  width+56(FP), DX
-	MOVQ  plane+64(FP), BX
-	MOVQ  channels+72(FP), SI
+TEXT ·stepsAVX2(SB), NOSPLIT, $0-88
+	MOVQ  mask_base+32(FP), AX
+	MOVQ  width+56(FP), CX
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
-	MOVQ  mask_len+40(FP), DI
-	XORQ  R8, R8
+	MOVQ  mask_len+40(FP), DX
+	XORQ  BX, BX
 
 l4:
-	LEAQ  (AX)(R8*1), R9
 	VPXOR Y3, Y3, Y3
 	VPXOR Y4, Y4, Y4
 	VPXOR Y5, Y5, Y5
 	VPXOR Y6, Y6, Y6
-	LEAQ  (SI), R10
+	MOVQ  pix_base+8(FP), SI
+	LEAQ  (SI)(BX*1), SI
+	MOVQ  diagonal+80(FP), DI
+	ADDQ  SI, DI
+	MOVQ  plane+64(FP), R8
+	MOVQ  channels+72(FP), R9
+	LEAQ  (R9), R9
 
 l5:
-	VMOVDQU    1(R9)(DX*1), Y7
-	VMOVDQU    2(R9)(DX*1), Y8
+	VMOVDQU    1(SI)(CX*1), Y7
+	VMOVDQU    2(SI)(CX*1), Y8
 	VPMINUB    Y8, Y7, Y9
 	VPMAXUB    Y8, Y7, Y8
 	VPSUBB     Y9, Y8, Y8
 	VPMAXUB    Y8, Y3, Y3
-	VMOVDQU    1(R9), Y8
+	VMOVDQU    1(SI), Y8
 	VPMINUB    Y8, Y7, Y9
 	VPMAXUB    Y8, Y7, Y8
 	VPSUBB     Y9, Y8, Y8
 	VPMAXUB    Y8, Y4, Y4
-	VMOVDQU    (R9)(DX*1), Y8
+	VMOVDQU    (SI)(CX*1), Y8
 	VPMINUB    Y8, Y7, Y9
 	VPMAXUB    Y8, Y7, Y8
 	VPSUBB     Y9, Y8, Y8
 	VPMAXUB    Y8, Y5, Y5
-	VMOVDQU    1(R9)(DX*2), Y8
+	VMOVDQU    1(SI)(CX*2), Y8
 	VPMINUB    Y8, Y7, Y9
 	VPMAXUB    Y8, Y7, Y8
 	VPSUBB     Y9, Y8, Y8
 	VPMAXUB    Y8, Y6, Y6
-	ADDQ       BX, R9
-	DECQ       R10
+	ADDQ       R8, SI
+	VMOVDQU    1(DI)(CX*1), Y7
+	ADDQ       R8, DI
+	DECQ       R9
 	JNZ        l5
-	VPAND      (CX)(R8*1), Y3, Y3
+	VPAND      (AX)(BX*1), Y3, Y3
 	VPSADBW    Y2, Y3, Y7
 	VPADDD     Y7, Y0, Y0
 	VPUNPCKLBW Y2, Y3, Y7
@@ -185,7 +193,7 @@ l5:
 	VPADDD     Y7, Y1, Y1
 	VPMADDWD   Y3, Y3, Y3
 	VPADDD     Y3, Y1, Y1
-	VPAND      (CX)(R8*1), Y4, Y4
+	VPAND      (AX)(BX*1), Y4, Y4
 	VPSADBW    Y2, Y4, Y3
 	VPADDD     Y3, Y0, Y0
 	VPUNPCKLBW Y2, Y4, Y3
@@ -194,7 +202,7 @@ l5:
 	VPADDD     Y3, Y1, Y1
 	VPMADDWD   Y4, Y4, Y4
 	VPADDD     Y4, Y1, Y1
-	VPAND      (CX)(R8*1), Y5, Y5
+	VPAND      (AX)(BX*1), Y5, Y5
 	VPSADBW    Y2, Y5, Y3
 	VPADDD     Y3, Y0, Y0
 	VPUNPCKLBW Y2, Y5, Y3
@@ -203,7 +211,7 @@ l5:
 	VPADDD     Y3, Y1, Y1
 	VPMADDWD   Y5, Y5, Y5
 	VPADDD     Y5, Y1, Y1
-	VPAND      (CX)(R8*1), Y6, Y6
+	VPAND      (AX)(BX*1), Y6, Y6
 	VPSADBW    Y2, Y6, Y3
 	VPADDD     Y3, Y0, Y0
 	VPUNPCKLBW Y2, Y6, Y3
@@ -212,8 +220,8 @@ l5:
 	VPADDD     Y3, Y1, Y1
 	VPMADDWD   Y6, Y6, Y6
 	VPADDD     Y6, Y1, Y1
-	ADDQ       $0x00000020, R8
-	CMPQ       R8, DI
+	ADDQ       $0x00000020, BX
+	CMPQ       BX, DX
 	JLT        l4
 	MOVQ       sums+0(FP), AX
 	VMOVDQU    Y0, (AX)
@@ -1073,6 +1081,74 @@ l32:
 	VZEROUPPER
 	RET
 
+// func smoothAVX2(dst []byte, pix []byte, width int, centre int, edge int, corner int, bias int)
+// Requires: AVX, AVX2, CMOV
+TEXT ·smoothAVX2(SB), NOSPLIT, $0-88
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         pix_base+24(FP), CX
+	MOVQ         width+48(FP), DX
+	MOVQ         centre+56(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTD X0, Y0
+	VPBROADCASTW X0, Y0
+	MOVQ         edge+64(FP), BX
+	VMOVQ        BX, X1
+	VPBROADCASTD X1, Y1
+	VPBROADCASTW X1, Y1
+	MOVQ         corner+72(FP), BX
+	VMOVQ        BX, X2
+	VPBROADCASTD X2, Y2
+	VPBROADCASTW X2, Y2
+	MOVQ         bias+80(FP), BX
+	VMOVQ        BX, X3
+	VPBROADCASTD X3, Y3
+	VPBROADCASTW X3, Y3
+	MOVQ         dst_len+8(FP), BX
+	LEAQ         -16(BX), SI
+	XORQ         DI, DI
+
+l33:
+	CMPQ         DI, SI
+	CMOVQGT      SI, DI
+	LEAQ         (CX)(DI*1), R8
+	VPXOR        Y4, Y4, Y4
+	VPXOR        Y5, Y5, Y5
+	VPXOR        Y6, Y6, Y6
+	VPMOVZXBW    (R8), Y7
+	VPADDW       Y7, Y6, Y6
+	VPMOVZXBW    1(R8), Y7
+	VPADDW       Y7, Y5, Y5
+	VPMOVZXBW    2(R8), Y7
+	VPADDW       Y7, Y6, Y6
+	VPMOVZXBW    (R8)(DX*1), Y7
+	VPADDW       Y7, Y5, Y5
+	VPMOVZXBW    1(R8)(DX*1), Y7
+	VPADDW       Y7, Y4, Y4
+	VPMOVZXBW    2(R8)(DX*1), Y7
+	VPADDW       Y7, Y5, Y5
+	VPMOVZXBW    (R8)(DX*2), Y7
+	VPADDW       Y7, Y6, Y6
+	VPMOVZXBW    1(R8)(DX*2), Y7
+	VPADDW       Y7, Y5, Y5
+	VPMOVZXBW    2(R8)(DX*2), Y7
+	VPADDW       Y7, Y6, Y6
+	VMOVDQA      Y3, Y7
+	VPMULLW      Y0, Y4, Y4
+	VPADDW       Y4, Y7, Y7
+	VPMULLW      Y1, Y5, Y5
+	VPADDW       Y5, Y7, Y7
+	VPMULLW      Y2, Y6, Y6
+	VPADDW       Y6, Y7, Y7
+	VPSRLW       $0x08, Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X4
+	VPACKUSWB    X4, X7, X4
+	VMOVDQU      X4, (AX)(DI*1)
+	ADDQ         $0x00000010, DI
+	CMPQ         DI, BX
+	JLT          l33
+	VZEROUPPER
+	RET
+
 // func ladderAVX2(out []float32, tables []float32, codes []byte, n int, stride int, rungs int)
 // Requires: AVX, AVX2, CMOV
 TEXT ·ladderAVX2(SB), NOSPLIT, $0-96
@@ -1084,7 +1160,7 @@ TEXT ·ladderAVX2(SB), NOSPLIT, $0-96
 	LEAQ -8(SI), DI
 	XORQ R8, R8
 
-l33:
+l34:
 	CMPQ    R8, DI
 	CMOVQGT DI, R8
 	VPXOR   Y0, Y0, Y0
@@ -1099,7 +1175,7 @@ l33:
 	MOVQ    tables_base+24(FP), R10
 	LEAQ    (BX), R11
 
-l34:
+l35:
 	MOVBQZX (R9), R12
 	ADDQ    R12, R12
 	VADDPS  (R10)(R12*8), X0, X0
@@ -1127,7 +1203,7 @@ l34:
 	ADDQ    DX, R9
 	ADDQ    $0x00001000, R10
 	DECQ    R11
-	JNZ     l34
+	JNZ     l35
 	LEAQ    (R8)(R8*1), R9
 	VMOVUPS X0, (AX)(R9*8)
 	VMOVUPS X1, 16(AX)(R9*8)
@@ -1139,7 +1215,7 @@ l34:
 	VMOVUPS X7, 112(AX)(R9*8)
 	ADDQ    $0x00000008, R8
 	CMPQ    R8, SI
-	JLT     l33
+	JLT     l34
 	VZEROUPPER
 	RET
 
@@ -1155,7 +1231,7 @@ TEXT ·convolveAVX2(SB), NOSPLIT, $0-80
 	LEAQ -64(DI), R8
 	XORQ R9, R9
 
-l35:
+l36:
 	CMPQ    R9, R8
 	CMOVQGT R8, R9
 	VPXOR   Y0, Y0, Y0
@@ -1169,31 +1245,129 @@ l35:
 	LEAQ    (CX)(R9*4), R10
 	XORQ    R11, R11
 
-l36:
-	VBROADCASTSS (DX)(R11*4), Y8
-	VFMADD231PS  (R10), Y8, Y0
-	VFMADD231PS  32(R10), Y8, Y1
-	VFMADD231PS  64(R10), Y8, Y2
-	VFMADD231PS  96(R10), Y8, Y3
-	VFMADD231PS  128(R10), Y8, Y4
-	VFMADD231PS  160(R10), Y8, Y5
-	VFMADD231PS  192(R10), Y8, Y6
-	VFMADD231PS  224(R10), Y8, Y7
-	LEAQ         (R10)(SI*4), R10
-	ADDQ         $0x00000001, R11
-	CMPQ         R11, BX
-	JLT          l36
-	VMOVUPS      Y0, (AX)(R9*4)
-	VMOVUPS      Y1, 32(AX)(R9*4)
-	VMOVUPS      Y2, 64(AX)(R9*4)
-	VMOVUPS      Y3, 96(AX)(R9*4)
-	VMOVUPS      Y4, 128(AX)(R9*4)
-	VMOVUPS      Y5, 160(AX)(R9*4)
-	VMOVUPS      Y6, 192(AX)(R9*4)
-	VMOVUPS      Y7, 224(AX)(R9*4)
-	ADDQ         $0x00000040, R9
-	CMPQ         R9, DI
-	JLT          l35
+l37:
+	VBROADCASTF128 (DX)(R11*4), Y8
+	VFMADD231PS    (R10), Y8, Y0
+	VFMADD231PS    32(R10), Y8, Y1
+	VFMADD231PS    64(R10), Y8, Y2
+	VFMADD231PS    96(R10), Y8, Y3
+	VFMADD231PS    128(R10), Y8, Y4
+	VFMADD231PS    160(R10), Y8, Y5
+	VFMADD231PS    192(R10), Y8, Y6
+	VFMADD231PS    224(R10), Y8, Y7
+	LEAQ           (R10)(SI*4), R10
+	ADDQ           $0x00000004, R11
+	CMPQ           R11, BX
+	JLT            l37
+	VMOVUPS        Y0, (AX)(R9*4)
+	VMOVUPS        Y1, 32(AX)(R9*4)
+	VMOVUPS        Y2, 64(AX)(R9*4)
+	VMOVUPS        Y3, 96(AX)(R9*4)
+	VMOVUPS        Y4, 128(AX)(R9*4)
+	VMOVUPS        Y5, 160(AX)(R9*4)
+	VMOVUPS        Y6, 192(AX)(R9*4)
+	VMOVUPS        Y7, 224(AX)(R9*4)
+	ADDQ           $0x00000040, R9
+	CMPQ           R9, DI
+	JLT            l36
+	VZEROUPPER
+	RET
+
+// func polarAVX2(angle []float32, coherency []float32, energy []float32, sums []float32)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·polarAVX2(SB), NOSPLIT, $0-96
+	MOVQ angle_base+0(FP), AX
+	MOVQ coherency_base+24(FP), CX
+	MOVQ energy_base+48(FP), DX
+	MOVQ sums_base+72(FP), BX
+	MOVQ angle_len+8(FP), SI
+	LEAQ -8(SI), DI
+	XORQ R8, R8
+
+l38:
+	CMPQ         R8, DI
+	CMOVQGT      DI, R8
+	LEAQ         (R8)(R8*1), R9
+	VMOVUPS      (BX)(R9*8), X0
+	VINSERTF128  $0x01, 64(BX)(R9*8), Y0, Y0
+	VMOVUPS      16(BX)(R9*8), X1
+	VINSERTF128  $0x01, 80(BX)(R9*8), Y1, Y1
+	VMOVUPS      32(BX)(R9*8), X2
+	VINSERTF128  $0x01, 96(BX)(R9*8), Y2, Y2
+	VMOVUPS      48(BX)(R9*8), X3
+	VINSERTF128  $0x01, 112(BX)(R9*8), Y3, Y3
+	VUNPCKLPS    Y1, Y0, Y4
+	VUNPCKLPS    Y3, Y2, Y5
+	VUNPCKLPD    Y5, Y4, Y6
+	VUNPCKHPD    Y5, Y4, Y4
+	VUNPCKHPS    Y1, Y0, Y5
+	VUNPCKHPS    Y3, Y2, Y7
+	VUNPCKLPD    Y7, Y5, Y5
+	VMOVUPS      Y5, (DX)(R8*4)
+	VMULPS       Y6, Y6, Y7
+	VMULPS       Y4, Y4, Y8
+	VADDPS       Y8, Y7, Y7
+	VSQRTPS      Y7, Y7
+	MOVQ         $0x000000003727c5ac, R9
+	VMOVQ        R9, X8
+	VPBROADCASTD X8, Y8
+	VMULPS       Y8, Y5, Y8
+	VCMPPS       $0x02, Y8, Y7, Y8
+	VDIVPS       Y5, Y7, Y5
+	MOVQ         $0x000000003f800000, R9
+	VMOVQ        R9, X9
+	VPBROADCASTD X9, Y9
+	VMINPS       Y9, Y5, Y5
+	VANDNPS      Y5, Y8, Y5
+	VMOVUPS      Y5, (CX)(R8*4)
+	MOVQ         $0x000000007fffffff, R9
+	VMOVQ        R9, X5
+	VPBROADCASTD X5, Y5
+	VANDPS       Y5, Y4, Y9
+	VANDPS       Y5, Y6, Y5
+	VADDPS       Y5, Y7, Y5
+	VDIVPS       Y5, Y9, Y5
+	VMULPS       Y5, Y5, Y7
+	MOVQ         $0x000000003f98cdc8, R9
+	VMOVQ        R9, X9
+	VPBROADCASTD X9, Y9
+	MOVQ         $0x00000000c09c169c, R9
+	VMOVQ        R9, X10
+	VPBROADCASTD X10, Y10
+	VFMADD213PS  Y10, Y7, Y9
+	MOVQ         $0x0000000041252420, R9
+	VMOVQ        R9, X10
+	VPBROADCASTD X10, Y10
+	VFMADD213PS  Y10, Y7, Y9
+	MOVQ         $0x00000000c19765ee, R9
+	VMOVQ        R9, X10
+	VPBROADCASTD X10, Y10
+	VFMADD213PS  Y10, Y7, Y9
+	MOVQ         $0x0000000042652706, R9
+	VMOVQ        R9, X10
+	VPBROADCASTD X10, Y10
+	VFMADD213PS  Y10, Y7, Y9
+	VMULPS       Y5, Y9, Y9
+	MOVQ         $0x0000000042b40000, R9
+	VMOVQ        R9, X5
+	VPBROADCASTD X5, Y5
+	VSUBPS       Y9, Y5, Y5
+	VBLENDVPS    Y6, Y5, Y9, Y9
+	MOVQ         $0x0000000043340000, R9
+	VMOVQ        R9, X5
+	VPBROADCASTD X5, Y5
+	VSUBPS       Y9, Y5, Y5
+	VBLENDVPS    Y4, Y5, Y9, Y9
+	MOVQ         $0x0000000043340000, R9
+	VMOVQ        R9, X4
+	VPBROADCASTD X4, Y4
+	VCMPPS       $0x01, Y4, Y9, Y5
+	VANDPS       Y5, Y9, Y4
+	VORPS        Y8, Y4, Y4
+	VMOVUPS      Y4, (AX)(R8*4)
+	ADDQ         $0x00000008, R8
+	CMPQ         R8, SI
+	JLT          l38
 	VZEROUPPER
 	RET
 
@@ -1215,7 +1389,7 @@ TEXT ·gemm1x8AVX2(SB), NOSPLIT, $0-72
 	MOVQ tiles+24(FP), R9
 	LEAQ (R9), R9
 
-l37:
+l39:
 	LEAQ    (AX), R10
 	VMOVUPS (R10), Y0
 	ADDQ    BX, R10
@@ -1223,19 +1397,19 @@ l37:
 	MOVQ    b+16(FP), R11
 	LEAQ    (DX), R12
 
-l38:
+l40:
 	VMOVUPS      (R11), Y1
 	VBROADCASTSS (R10), Y2
 	VFMADD231PS  Y2, Y1, Y0
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          l38
+	JNZ          l40
 	VMOVUPS      Y0, (AX)
 	ADDQ         BX, AX
 	LEAQ         (CX)(SI*1), CX
 	DECQ         R9
-	JNZ          l37
+	JNZ          l39
 	VZEROUPPER
 	RET
 
@@ -1257,7 +1431,7 @@ TEXT ·gemm1x16AVX2(SB), NOSPLIT, $0-72
 	MOVQ tiles+24(FP), R9
 	LEAQ (R9), R9
 
-l39:
+l41:
 	LEAQ    (AX), R10
 	VMOVUPS (R10), Y0
 	VMOVUPS 32(R10), Y1
@@ -1266,7 +1440,7 @@ l39:
 	MOVQ    b+16(FP), R11
 	LEAQ    (DX), R12
 
-l40:
+l42:
 	VMOVUPS      (R11), Y2
 	VMOVUPS      32(R11), Y3
 	VBROADCASTSS (R10), Y4
@@ -1275,13 +1449,13 @@ l40:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          l40
+	JNZ          l42
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	ADDQ         BX, AX
 	LEAQ         (CX)(SI*1), CX
 	DECQ         R9
-	JNZ          l39
+	JNZ          l41
 	VZEROUPPER
 	RET
 
@@ -1303,7 +1477,7 @@ TEXT ·gemm1x24AVX2(SB), NOSPLIT, $0-72
 	MOVQ tiles+24(FP), R9
 	LEAQ (R9), R9
 
-l41:
+l43:
 	LEAQ    (AX), R10
 	VMOVUPS (R10), Y0
 	VMOVUPS 32(R10), Y1
@@ -1313,7 +1487,7 @@ l41:
 	MOVQ    b+16(FP), R11
 	LEAQ    (DX), R12
 
-l42:
+l44:
 	VMOVUPS      (R11), Y3
 	VMOVUPS      32(R11), Y4
 	VMOVUPS      64(R11), Y5
@@ -1324,14 +1498,14 @@ l42:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          l42
+	JNZ          l44
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	VMOVUPS      Y2, 64(AX)
 	ADDQ         BX, AX
 	LEAQ         (CX)(SI*1), CX
 	DECQ         R9
-	JNZ          l41
+	JNZ          l43
 	VZEROUPPER
 	RET
 
@@ -1353,7 +1527,7 @@ TEXT ·gemm4x8AVX2(SB), NOSPLIT, $0-72
 	MOVQ tiles+24(FP), R10
 	LEAQ (R10), R10
 
-l43:
+l45:
 	LEAQ    (AX), R11
 	VMOVUPS (R11), Y0
 	ADDQ    BX, R11
@@ -1367,7 +1541,7 @@ l43:
 	MOVQ    b+16(FP), R12
 	LEAQ    (DX), R13
 
-l44:
+l46:
 	VMOVUPS      (R12), Y4
 	VBROADCASTSS (R11), Y5
 	VFMADD231PS  Y5, Y4, Y0
@@ -1380,7 +1554,7 @@ l44:
 	ADDQ         DI, R11
 	ADDQ         R8, R12
 	DECQ         R13
-	JNZ          l44
+	JNZ          l46
 	VMOVUPS      Y0, (AX)
 	ADDQ         BX, AX
 	VMOVUPS      Y1, (AX)
@@ -1391,7 +1565,7 @@ l44:
 	ADDQ         BX, AX
 	LEAQ         (CX)(SI*4), CX
 	DECQ         R10
-	JNZ          l43
+	JNZ          l45
 	VZEROUPPER
 	RET
 
@@ -1413,7 +1587,7 @@ TEXT ·gemm4x16AVX2(SB), NOSPLIT, $0-72
 	MOVQ tiles+24(FP), R10
 	LEAQ (R10), R10
 
-l45:
+l47:
 	LEAQ    (AX), R11
 	VMOVUPS (R11), Y0
 	VMOVUPS 32(R11), Y1
@@ -1431,7 +1605,7 @@ l45:
 	MOVQ    b+16(FP), R12
 	LEAQ    (DX), R13
 
-l46:
+l48:
 	VMOVUPS      (R12), Y8
 	VMOVUPS      32(R12), Y9
 	VBROADCASTSS (R11), Y10
@@ -1449,7 +1623,7 @@ l46:
 	ADDQ         DI, R11
 	ADDQ         R8, R12
 	DECQ         R13
-	JNZ          l46
+	JNZ          l48
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	ADDQ         BX, AX
@@ -1464,7 +1638,7 @@ l46:
 	ADDQ         BX, AX
 	LEAQ         (CX)(SI*4), CX
 	DECQ         R10
-	JNZ          l45
+	JNZ          l47
 	VZEROUPPER
 	RET
 
@@ -1486,7 +1660,7 @@ TEXT ·gemm4x24AVX2(SB), NOSPLIT, $0-72
 	MOVQ tiles+24(FP), R10
 	LEAQ (R10), R10
 
-l47:
+l49:
 	LEAQ    (AX), R11
 	VMOVUPS (R11), Y0
 	VMOVUPS 32(R11), Y1
@@ -1508,7 +1682,7 @@ l47:
 	MOVQ    b+16(FP), R12
 	LEAQ    (DX), R13
 
-l48:
+l50:
 	VMOVUPS      (R12), Y12
 	VMOVUPS      32(R12), Y13
 	VMOVUPS      64(R12), Y14
@@ -1531,7 +1705,7 @@ l48:
 	ADDQ         DI, R11
 	ADDQ         R8, R12
 	DECQ         R13
-	JNZ          l48
+	JNZ          l50
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	VMOVUPS      Y2, 64(AX)
@@ -1550,6 +1724,6 @@ l48:
 	ADDQ         BX, AX
 	LEAQ         (CX)(SI*4), CX
 	DECQ         R10
-	JNZ          l47
+	JNZ          l49
 	VZEROUPPER
 	RET

@@ -37,7 +37,7 @@ func near(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-3 }
 func TestWindowKernels(t *testing.T) {
 	property(t, func(t *rapid.T, r *rand.Rand) {
 		width, height, channels := 3+r.IntN(70), 3+r.IntN(6), 1+2*r.IntN(2)
-		w := Windows{pixels(r, width*height*channels), width*(height-2) - 2, width, width * height, channels}
+		w := Windows{pixels(r, width*height*channels+5), width*(height-2) - 2, width, width * height, channels, 5 * r.IntN(2)}
 		thresholds, mask := pixels(r, 1+r.IntN(4)), make([]uint8, w.N)
 		for i := range mask {
 			mask[i] = uint8(-min(r.IntN(4), 1))
@@ -68,7 +68,13 @@ func TestWindowKernels(t *testing.T) {
 			t.Fatalf("Span = %d, %d, want %d, %d", low, high, l, h)
 		}
 
-		w.Channels = 1
+		w.Channels, w.Diagonal = 1, 0
+		side := r.IntN(5)
+		Smooth(got, w, side, 0, 1)
+		if smooth(want, w, side, 0, 1); !slices.Equal(got, want) {
+			t.Fatalf("Smooth = %v, want %v", got, want)
+		}
+
 		if gap := uint8(r.IntN(130)); NextSpike(w, gap) != nextSpike(w, gap) {
 			t.Fatalf("NextSpike = %d, want %d", NextSpike(w, gap), nextSpike(w, gap))
 		}
@@ -82,7 +88,7 @@ func TestStepsDoNotOverflow(t *testing.T) {
 		board[i] = uint8(-(i & 1))
 	}
 	n := width*(height-2) - 2
-	if _, squares := Steps(Windows{board, n, width, 0, 1}, slices.Repeat([]uint8{255}, n)); squares != 4*n*255*255 {
+	if _, squares := Steps(Windows{board, n, width, 0, 1, 0}, slices.Repeat([]uint8{255}, n)); squares != 4*n*255*255 {
 		t.Errorf("squares = %d, want %d", squares, 4*n*255*255)
 	}
 }
@@ -137,7 +143,7 @@ func TestPatches(t *testing.T) {
 func TestFieldKernels(t *testing.T) {
 	property(t, func(t *rapid.T, r *rand.Rand) {
 		n, rungs := 1+r.IntN(60), 1+r.IntN(5)
-		tables, codes, weights := floats(r, rungs*1024), pixels(r, rungs*(n+2)), floats(r, rungs)
+		tables, codes, weights := floats(r, rungs*1024), pixels(r, rungs*(n+2)), floats(r, 4*rungs)
 		got := floats(r, 4*n+9)
 		want := slices.Clone(got)
 		Ladder(got, tables, codes, n, n+2)
@@ -149,6 +155,25 @@ func TestFieldKernels(t *testing.T) {
 		convolve(want[:4*n], tables, weights, n)
 		if !slices.EqualFunc(got, want, near) {
 			t.Fatalf("Convolve = %v, want %v", got, want)
+		}
+	})
+}
+
+func TestPolar(t *testing.T) {
+	property(t, func(t *rapid.T, r *rand.Rand) {
+		n := 1 + r.IntN(40)
+		sums := floats(r, 4*n)
+		for i := range n {
+			sums[4*i+2]++
+			clear(sums[4*i:][:r.IntN(8)/2*r.IntN(2)])
+		}
+		got, want := make([]float32, 3*n), make([]float32, 3*n)
+		Polar(got, got[n:], got[2*n:], sums)
+		polar(want, want[n:], want[2*n:], sums)
+		for i, w := range want {
+			if !near(got[i], w) && !near(got[i]+180, w) && !(math.IsNaN(float64(w)) && math.IsNaN(float64(got[i]))) || got[i] >= 180 {
+				t.Fatalf("at %d of %d: got %v, want %v", i, n, got[i], w)
+			}
 		}
 	})
 }

@@ -14,6 +14,7 @@ type Windows struct {
 	Width    int     // distance between rows
 	Plane    int     // distance between channels
 	Channels int
+	Diagonal int // distance to the copy of the image, if any, in which diagonal neighbours are compared
 }
 
 // Skip returns the run without its first n windows.
@@ -25,7 +26,7 @@ func (w Windows) Skip(n int) Windows {
 // difference is the largest distance, in any channel, from window i's centre to a neighbour.
 func (w *Windows) difference(i int, neighbour [2]int) (d uint8) {
 	for c := range w.Channels {
-		centre := c*w.Plane + i + w.Width + 1
+		centre := c*w.Plane + i + w.Width + 1 + neighbour[0]*neighbour[1]&1*w.Diagonal
 		a, b := w.Pix[centre], w.Pix[centre+neighbour[1]*w.Width+neighbour[0]]
 		d = max(d, max(a, b)-min(a, b))
 	}

@@ -26,35 +26,42 @@ func distance(x, y reg.VecVirtual) {
 	a.VPSUBB(low, x, x)
 }
 
-// differences returns, for each neighbour, its largest distance from the centre in any channel.
-func differences(corner, width, plane, channels reg.Register, neighbours [][2]int) []reg.VecVirtual {
+// differences returns, for each neighbour, its largest distance from the centre
+// in any channel. It reads the parameters that describe a run of windows.
+func differences(i, width reg.Register, neighbours [][2]int) []reg.VecVirtual {
 	var largest []reg.VecVirtual
 	for range neighbours {
 		largest = append(largest, zero())
 	}
-	repeat(channels, func() {
-		rows := []o.Mem{at(corner, 0), indexed(corner, width, 1), indexed(corner, width, 2)}
-		centre := a.YMM()
-		a.VMOVDQU(rows[1].Offset(1), centre)
-		for i, n := range neighbours {
-			d := a.YMM()
-			a.VMOVDQU(rows[n[0]].Offset(n[1]), d)
-			distance(d, centre)
-			a.VPMAXUB(d, largest[i], largest[i])
+	corners := [2]reg.Register{sum(indexed(base("pix"), i, 1)), number("diagonal")}
+	a.ADDQ(corners[0], corners[1])
+	plane := number("plane")
+	repeat(number("channels"), func() {
+		for diagonal, corner := range corners {
+			rows := []o.Mem{at(corner, 0), indexed(corner, width, 1), indexed(corner, width, 2)}
+			centre := a.YMM()
+			a.VMOVDQU(rows[1].Offset(1), centre)
+			for k, n := range neighbours {
+				if (n[0]+n[1]+1)%2 == diagonal {
+					d := a.YMM()
+					a.VMOVDQU(rows[n[0]].Offset(n[1]), d)
+					distance(d, centre)
+					a.VPMAXUB(d, largest[k], largest[k])
+				}
+			}
+			a.ADDQ(plane, corner)
 		}
-		a.ADDQ(plane, corner)
 	})
 	return largest
 }
 
 func onOff() {
-	a.TEXT("onOffAVX2", a.NOSPLIT, "func(codes, pix []byte, n, width, plane, channels int, thresholds []byte)")
-	codes, pix, n := base("codes"), base("pix"), number("n")
-	width, plane, channels := number("width"), number("plane"), number("channels")
+	a.TEXT("onOffAVX2", a.NOSPLIT, "func(codes, pix []byte, n, width, plane, channels, diagonal int, thresholds []byte)")
+	codes, n, width := base("codes"), number("n"), number("width")
 	thresholds, cells := base("thresholds"), length("thresholds")
 	sign := splatByte(0x80)
 	cover(n, 32, func(i reg.Register) {
-		d := differences(sum(indexed(pix, i, 1)), width, plane, channels, ring)
+		d := differences(i, width, ring)
 		for _, v := range d {
 			a.VPXOR(sign, v, v) // the comparison is signed
 		}
@@ -80,13 +87,12 @@ func onOff() {
 }
 
 func steps() {
-	a.TEXT("stepsAVX2", a.NOSPLIT, "func(sums *[16]uint32, pix, mask []byte, width, plane, channels int)")
+	a.TEXT("stepsAVX2", a.NOSPLIT, "func(sums *[16]uint32, pix, mask []byte, width, plane, channels, diagonal int)")
 	a.Pragma("noescape")
-	pix, mask := base("pix"), base("mask")
-	width, plane, channels := number("width"), number("plane"), number("channels")
+	mask, width := base("mask"), number("width")
 	first, second, none := zero(), zero(), zero()
 	each(length("mask"), 32, func(i reg.Register) {
-		for _, d := range differences(sum(indexed(pix, i, 1)), width, plane, channels, [][2]int{ring[0], ring[2], ring[4], ring[6]}) {
+		for _, d := range differences(i, width, [][2]int{ring[0], ring[2], ring[4], ring[6]}) {
 			t := a.YMM()
 			a.VPAND(indexed(mask, i, 1), d, d)
 			a.VPSADBW(none, d, t)
