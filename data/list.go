@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // List reads a dataset from a CSV file with the columns file, then label or
@@ -57,19 +59,37 @@ func (r Reader) parseList(contents []byte, dir string) (Source, error) {
 }
 
 func (r Reader) labelList(s sheet, paths []string) (fileSet, error) {
-	if !slices.Contains(s.columns, "angle_deg") {
-		names, err := parseColumn(s, "label", labelParser())
+	column := "angle_deg"
+	if !slices.Contains(s.columns, column) {
+		column = "label"
+		names, err := parseColumn(s, column, labelParser())
 		if err != nil {
 			return fileSet{}, err
 		}
-		return r.classify(paths, names), nil
+		if set := r.classify(paths, names); !anglesWithText(set.classes) {
+			return set, nil
+		}
 	}
-	angles, err := parseColumn(s, "angle_deg", parseAngle)
+	angles, err := parseColumn(s, column, parseAngle)
 	set := fileSet{reader: r, classes: Orientations()}
 	for i, angle := range angles {
 		set.labels = append(set.labels, AngleLabel(paths[i], angle))
 	}
 	return set, err
+}
+
+// anglesWithText reports whether the classes are mostly orientations and partly
+// words, such as none or n/a, which must not make plain classes of them all.
+func anglesWithText(classes []string) bool {
+	orientations, words := 0, 0
+	for _, name := range classes {
+		if slices.Contains(Orientations(), name) {
+			orientations++
+		} else if _, err := parseDecimal(name); err != nil {
+			words++
+		}
+	}
+	return words > 0 && 2*orientations > len(classes)
 }
 
 // parseColumn parses each cell of a column. An error from parse says what to write instead.
@@ -126,11 +146,11 @@ func parseAngle(cell string) (float64, error) {
 }
 
 // labelParser returns a parser that refuses labels which differ only in letter
-// case, since they may or may not be one class.
+// case or in how accents are encoded, since they may or may not be one class.
 func labelParser() func(cell string) (string, error) {
 	spellings := map[string]string{}
 	return func(cell string) (string, error) {
-		key := strings.ToLower(cell)
+		key := strings.ToLower(norm.NFKC.String(cell))
 		if cell == "" {
 			return "", errors.New("name the image's class, or remove the row")
 		}

@@ -104,9 +104,9 @@ func (r *blockReader) open(offset, count uint64, height int) (_ io.Reader, err e
 	case packBits:
 		return &runReader{src: r.stored}, nil
 	case fax3:
-		return ccitt.NewReader(r.stored, ccitt.MSB, ccitt.Group3, r.blockWidth, ccitt.AutoDetectHeight, &ccitt.Options{Invert: true}), nil
+		return ccitt.NewReader(r.stored, ccitt.MSB, ccitt.Group3, r.blockWidth, height, &ccitt.Options{Invert: true}), nil
 	case fax4:
-		return ccitt.NewReader(r.stored, ccitt.MSB, ccitt.Group4, r.blockWidth, ccitt.AutoDetectHeight, &ccitt.Options{Invert: true}), nil
+		return ccitt.NewReader(r.stored, ccitt.MSB, ccitt.Group4, r.blockWidth, height, &ccitt.Options{Invert: true}), nil
 	case jpegCoded:
 		return r.openJPEG(height)
 	}

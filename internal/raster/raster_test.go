@@ -1,0 +1,120 @@
+package raster
+
+import (
+	"encoding/binary"
+	"image"
+	"image/color"
+	"image/color/palette"
+	"image/draw"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func flatten(t interface{ Fatal(...any) }, r *Raster, channel int) Planes {
+	p, err := r.Flatten(channel)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func TestFastPathsAgreeWithAt(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		rng := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		whole, random := image.Rect(0, 0, 17, 13), func() uint8 { return uint8(rng.Uint32()) }
+		ycc := image.NewYCbCr(whole, image.YCbCrSubsampleRatio(rng.IntN(6)))
+		for _, pix := range [][]uint8{ycc.Y, ycc.Cb, ycc.Cr} {
+			for i := range pix {
+				pix[i] = random()
+			}
+		}
+		part := image.Rect(rng.IntN(6), rng.IntN(6), 6+rng.IntN(11), 6+rng.IntN(7))
+		images := []image.Image{ycc.SubImage(part), struct{ image.Image }{ycc.SubImage(part)}}
+		for _, m := range []draw.Image{
+			image.NewGray(whole), image.NewRGBA(whole), image.NewNRGBA(whole), image.NewCMYK(whole), image.NewPaletted(whole, palette.WebSafe),
+		} {
+			draw.Draw(m, whole, ycc, image.Point{}, draw.Src)
+			images = append(images, m.(interface {
+				SubImage(image.Rectangle) image.Image
+			}).SubImage(part))
+		}
+		for _, m := range images {
+			p := flatten(t, From(m), 0)
+			for i := range p.Width * p.Height {
+				r, g, b, _ := m.At(part.Min.X+i%p.Width, part.Min.Y+i/p.Width).RGBA()
+				for c, want := range []uint32{r, g, b} {
+					if got := p.plane(c % p.Channels)[i]; math.Abs(float64(got)-float64(want>>8)) > 1 {
+						t.Fatalf("%T: pixel %d of channel %d is %d, want %d", m, i, c, got, want>>8)
+					}
+				}
+			}
+		}
+	})
+}
+
+func TestObjectsShowOnATransparentGround(t *testing.T) {
+	b := image.Rect(0, 0, 8, 8)
+	for _, objects := range [][]color.Color{{color.White}, {color.Black}, {color.Gray{128}}, {color.White, color.Black}} {
+		colours := append(color.Palette{color.Transparent}, objects...)
+		for _, m := range []draw.Image{image.NewNRGBA(b), image.NewRGBA(b), image.NewNRGBA64(b), image.NewPaletted(b, colours)} {
+			for x := range 8 {
+				m.Set(x, 1, objects[x%len(objects)])
+			}
+			p := flatten(t, From(m), 0)
+			for _, v := range p.row(0, 1) {
+				if p.Channels != 1 || max(v, p.Pix[0])-min(v, p.Pix[0]) < 127 {
+					t.Fatalf("%v in %T: %d on a ground of %d, in %d channels", objects, m, v, p.Pix[0], p.Channels)
+				}
+			}
+		}
+	}
+}
+
+func TestStretchKeepsALineAndDropsFaults(t *testing.T) {
+	const side = 200
+	rapid.Check(t, func(t *rapid.T) {
+		rng := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		offset := rapid.SampledFrom([]float64{0, -3, 32768}).Draw(t, "offset")
+		height := rapid.SampledFrom([]float64{0.003, -40, 1000}).Draw(t, "height")
+		noise := rapid.SampledFrom([]float64{0, 0.05}).Draw(t, "noise")
+		fault := rapid.SampledFrom([]float64{1e9, -1e9, math.NaN(), math.Inf(1)}).Draw(t, "fault")
+		r := &Raster{Width: side, Height: side, Samples: 1, Size: 8, Kind: Float, Stride: 8 * side}
+		for i := range side * side {
+			v := offset + height*noise*rng.Float64()
+			switch x, y := i%side, i/side; {
+			case x == y && x < 20: // a two-thousandth of the pixels
+				v += height
+			case x == 150 && y%50 == 0:
+				v = fault
+			}
+			r.Pix = binary.BigEndian.AppendUint64(r.Pix, math.Float64bits(v))
+		}
+		p := flatten(t, r, 0)
+		for _, ground := range p.row(0, 120) {
+			if line := p.row(0, 9)[9]; max(line, ground)-min(line, ground) < 220 {
+				t.Fatalf("the line is %d on a ground of %d", line, ground)
+			}
+		}
+	})
+}
+
+func TestChannelsShareAScaleUnlessOneIsPicked(t *testing.T) {
+	m := image.NewRGBA64(image.Rect(0, 0, 4, 4))
+	draw.Draw(m, m.Rect, image.Black, image.Point{}, draw.Src)
+	draw.Draw(m, image.Rect(0, 0, 4, 2), image.NewUniform(color.RGBA64{1000, 200, 0, 0xffff}), image.Point{}, draw.Src)
+	if all, green := flatten(t, From(m), 0), flatten(t, From(m), 2); all.Pix[0] != 255 || all.plane(1)[0] != 51 || green.Pix[0] != 255 {
+		t.Errorf("all channels: %v; green: %v", all.Pix, green.Pix)
+	}
+}
+
+func TestOrientations(t *testing.T) {
+	for i, want := range []string{"abcdef", "cbafed", "fedcba", "defabc", "adbecf", "daebfc", "fcebda", "cfbead"} {
+		p := flatten(t, &Raster{Width: 3, Height: 2, Samples: 1, Size: 1, Stride: 3, Pix: []byte("abcdef"), Orientation: i + 1}, 0)
+		if string(p.Pix) != want || p.Width != 3-i/4 {
+			t.Errorf("orientation %d: %s, %d wide; want %s", i+1, p.Pix, p.Width, want)
+		}
+	}
+}
