@@ -30,7 +30,7 @@ type Pattern struct {
 
 // NewPattern returns a horizontal "bar", "edge" or "grating" of full contrast.
 func NewPattern(kind string) Pattern {
-	return Pattern{Kind: kind, Size: 64, Length: 48, Width: 4, Period: 8, Contrast: 1, Background: 128}
+	return Pattern{Kind: kind, Size: 64, Length: 48, Width: 4, Period: 8, Contrast: 1, Background: 127}
 }
 
 // Image draws the pattern.
@@ -42,7 +42,7 @@ func (p Pattern) Image() (*Image, error) {
 	sin, cos := math.Sincos(p.Angle * math.Pi / 180)
 	for i := range img.Pix {
 		x, y := float64(i%p.Size)-centre, centre-float64(i/p.Size)
-		level := p.Background + 127*p.Contrast*p.at(x*cos+y*sin, y*cos-x*sin-p.Offset)
+		level := p.Background + 128*p.Contrast*p.at(x*cos+y*sin, y*cos-x*sin-p.Offset)
 		img.Pix[i] = uint8(max(0, min(math.Round(level), 255)))
 	}
 	return img, nil

@@ -88,10 +88,13 @@ func thinned(names []string, room vg.Length) []string {
 // HeatMap draws values, given row by row from the top, with a colour bar, and
 // as numbers where they fit. There must be one for each row and column.
 func HeatMap(title string, rows, columns Axis, values []float32) *Figure {
-	s := ScaleOf(values)
-	f := matrix(title, rows, columns, vg.Point{X: 30, Y: 18}, func(row, column int) (color.RGBA, string) {
+	s, numbered, cell := ScaleOf(values), len(values) <= 100, vg.Point{X: 30, Y: 18}
+	if !numbered {
+		cell = vg.Point{X: 11, Y: 9}
+	}
+	f := matrix(title, rows, columns, cell, func(row, column int) (color.RGBA, string) {
 		v := float64(values[row*len(columns.Names)+column])
-		if len(values) > 100 {
+		if !numbered {
 			return s.Colour(v), ""
 		}
 		return s.Colour(v), strconv.FormatFloat(v, 'f', max(0, 3-len(strconv.Itoa(int(s.High)))), 64)

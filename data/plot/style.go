@@ -37,7 +37,8 @@ func rgb(hex uint32) color.RGBA {
 func Text(size vg.Length) text.Style {
 	return text.Style{
 		Color: ink, Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size},
-		XAlign: draw.XCenter, YAlign: draw.YCenter, Handler: gonum.DefaultTextHandler,
+		XAlign: draw.XCenter, Handler: gonum.DefaultTextHandler,
+		YAlign: -0.4, // the middle of a capital, which is above that of the line
 	}
 }
 

@@ -119,32 +119,37 @@ func (m *Paper) maps(img *data.Image) (probe.Stages, error) {
 	}}), nil
 }
 
-// FeatureMaps returns the paper's map for each of the four somas: at each pixel,
-// the product of its responses in the three channels. A map has the image's
-// size, row by row, and is 0 on the border.
+// FeatureMaps returns the paper's maps for 0, 45, 90 and 135 degrees: at each
+// pixel, the product over the channels of the soma that prefers that orientation.
+// A map has the image's size, row by row, and is 0 on the border. If the somas
+// have no distinct preferences, the maps are in the somas' own order.
 func (m *Paper) FeatureMaps(img *data.Image) ([][]float32, error) {
 	stages, err := m.maps(img)
 	if err != nil {
 		return nil, err
 	}
 	maps := make([][]float32, orientations)
-	for soma := range maps {
-		maps[soma] = stages[len(stages)-1].Unit(soma)
+	somas, _ := m.detectors()
+	for i, soma := range somas {
+		maps[i] = stages[len(stages)-1].Unit(soma)
 	}
 	return maps, nil
 }
 
 // MapStages implements [probe.Mapper].
 func (m *Paper) MapStages(img *data.Image, inGraph probe.Stages) (probe.Stages, error) {
-	soma := somaAxis(m.Circuit())
+	maps, err := m.maps(img)
+	if err != nil {
+		return nil, err
+	}
+	soma := maps[len(maps)-1].Axes[0]
 	axes := map[string][]probe.Axis{"pool": {channelAxis(), soma}, "cone": {soma}, "network": {{Name: "class", Labels: m.Classes}}}
 	for i, s := range inGraph {
 		if known, ok := axes[s.Path]; ok {
 			inGraph[i].Axes = known
 		}
 	}
-	maps, err := m.maps(img)
-	return append(maps, inGraph...), err
+	return append(maps, inGraph...), nil
 }
 
 // MapStages implements [probe.Mapper]. The dendrites' stages are those at the

@@ -3,6 +3,7 @@ package inspect
 import (
 	"image/color"
 	"math"
+	"strings"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -113,8 +114,12 @@ func drawTerms(n layers.Neuron) *plot.Figure {
 	const cell = 4.6
 	text, width := plot.Text(7.5), vg.Length(0)
 	text.XAlign = draw.XLeft
+	// Capitals would run together with the inputs' names.
+	term := func(g layers.Gate) string {
+		return strings.NewReplacer(" AND ", " and ", "NOT ", "not ").Replace(n.Term(g))
+	}
 	for _, gate := range n.Branches {
-		width = max(width, text.Width("OR  "+n.Term(gate)))
+		width = max(width, text.Width("or "+term(gate)))
 	}
 	return plot.Drawing(width+28, heightOf(n), func(c draw.Canvas) {
 		or := ""
@@ -130,8 +135,8 @@ func drawTerms(n layers.Neuron) *plot.Figure {
 				}
 				outline(c, square(centre.Add(vg.Point{X: cell * vg.Length(in.At.X), Y: -cell * vg.Length(in.At.Y)}), cell/2), fill, color.Gray{0x99})
 			}
-			c.FillText(text, centre.Add(vg.Point{X: 12}), or+n.Term(gate))
-			or = "OR  "
+			c.FillText(text, centre.Add(vg.Point{X: 12}), or+term(gate))
+			or = "or "
 		}
 	})
 }

@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -14,20 +15,20 @@ import (
 )
 
 const (
-	pageWidth vg.Length = 540
+	pageWidth vg.Length = 570
 	mapSide   vg.Length = 48
 	mapsARow            = 9
-	mostMaps            = 32 * mapsARow
+	mostRows            = 32
 	mostBars            = 16
 	mostLines           = 16
 )
 
 // Stage draws one stage's response: its maps on one colour scale, or its
-// numbers as bars or a matrix. Past 288 maps, the title says that it stops.
-func Stage(s probe.Stage) *plot.Figure { return drawStage(s, s.Path, mostMaps) }
+// numbers as bars or a matrix. Past 32 rows of maps, it draws the most active.
+func Stage(s probe.Stage) *plot.Figure { return drawStage(s, s.Path, mostRows) }
 
 // Responses draws an image's way through every stage of a model. To fit a page,
-// maps are averaged over channels or thresholds, and stop after one row.
+// maps are averaged over channels or thresholds, and only the most active row is drawn.
 func Responses(m graph.Model, img *data.Image) (*plot.Figure, error) {
 	stages, err := probe.Record(m, img)
 	if err != nil {
@@ -39,7 +40,7 @@ func Responses(m graph.Model, img *data.Image) (*plot.Figure, error) {
 		if s.Width > 0 {
 			s, title = overPlanes(s)
 		}
-		panels = append(panels, drawStage(s, title, mapsARow))
+		panels = append(panels, drawStage(s, title, 1))
 	}
 	return flow(panels), nil
 }
@@ -65,9 +66,9 @@ func flow(panels []*plot.Figure) *plot.Figure {
 	return plot.Column(lines...)
 }
 
-func drawStage(s probe.Stage, title string, most int) *plot.Figure {
+func drawStage(s probe.Stage, title string, rows int) *plot.Figure {
 	if s.Width > 0 {
-		return drawMaps(s, title, most)
+		return drawMaps(s, title, rows)
 	}
 	values, _ := s.Floats() // numbers that are already in memory are within the limit
 	if len(values) > mostBars || len(s.Axes) > 1 && s.Shape()[len(s.Axes)-1] > 1 {
@@ -96,35 +97,58 @@ func matrix(s probe.Stage, values []float32) *plot.Figure {
 	return plot.HeatMap("", rows, plot.Axis{Label: last.Name, Names: last.Labels}, values)
 }
 
-func drawMaps(s probe.Stage, title string, most int) *plot.Figure {
-	if s.Units() > most {
-		title += fmt.Sprintf(" (first %d of %d)", most, s.Units())
+func drawMaps(s probe.Stage, title string, rows int) *plot.Figure {
+	columns := rowLength(s)
+	first, count := 0, min(s.Units(), rows*columns)
+	if count < s.Units() {
+		first = mostActive(s, count)
+		title += fmt.Sprintf(" (%d of %d)", count, s.Units())
 	}
-	maps, width := make([][]float32, min(s.Units(), most)), 0
+	maps, width := make([][]float32, count), 0
 	for i := range maps {
-		maps[i], width = shrunk(s.Unit(i), s.Width)
+		maps[i], width = shrunk(s.Unit(first+i), s.Width)
 	}
-	scale := plot.ScaleOf(maps...)
-	var pictures []*plot.Figure
+	scale, pitch := plot.ScaleOf(maps...), vg.Length(0)
+	pictures := make([]*plot.Figure, count)
 	for i, values := range maps {
-		pictures = append(pictures, plot.Picture(s.Label(i), plot.Heat(values, width, scale), mapSide))
+		pictures[i] = plot.Picture(s.Label(first+i), plot.Heat(values, width, scale), mapSide)
+		pitch = max(pitch, pictures[i].Width)
 	}
-	widest := slices.MaxFunc(pictures, func(a, b *plot.Figure) int { return int(a.Width - b.Width) }).Width
 	for _, p := range pictures {
-		p.Width = widest
-	}
-	// A row holds whole runs of the last axes.
-	columns := 1
-	for _, a := range slices.Backward(s.Axes) {
-		if columns*len(a.Labels) > mapsARow {
-			break
-		}
-		columns *= len(a.Labels)
-	}
-	if columns == 1 || len(maps) <= mapsARow {
-		columns = mapsARow
+		p.Width = pitch
 	}
 	return plot.Titled(title, plot.Row(plot.Grid(columns, pictures...), scale.Bar(max(pictures[0].Height, 40))))
+}
+
+// rowLength is the most maps that fit a row without breaking a run of the last axis.
+func rowLength(s probe.Stage) int {
+	if len(s.Axes) < 2 {
+		return mapsARow - 1 + s.Units()%2 // so that an even number fills its rows
+	}
+	n := len(s.Axes[len(s.Axes)-1].Labels)
+	if n > mapsARow {
+		return mapsARow - 1
+	}
+	return mapsARow / n * n
+}
+
+// mostActive returns the start of the run of so many maps that has the largest
+// values. Of a large stage it sees only the runs that it can afford to compute.
+func mostActive(s probe.Stage, count int) (first int) {
+	const budget = 1 << 24
+	most := 0.0
+	for start := 0; start+count <= min(s.Units(), budget/(s.Width*s.Height)); start += count {
+		total := 0.0
+		for i := range count {
+			for _, v := range s.Unit(start + i) {
+				total += math.Abs(float64(v))
+			}
+		}
+		if total > most {
+			first, most = start, total
+		}
+	}
+	return first
 }
 
 // shrunk averages a large map over square blocks, and returns it with its new width.
@@ -165,7 +189,7 @@ func Tuning(tunings ...probe.Tuning) *plot.Figure {
 			suffix = " (pixels)"
 		}
 		f := plot.Curves(t.Path, t.Sweep.Pattern.Kind+" "+t.Sweep.Setting+suffix, "mean response", series...)
-		f.Width, f.Height = 205, 150
+		f.Width, f.Height, f.Plot.Y.Min = 205, 150, min(f.Plot.Y.Min, 0)
 		panels = append(panels, plot.Row(f, plot.Key(series...)))
 	}
 	return flow(panels)
