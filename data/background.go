@@ -33,7 +33,7 @@ func (c *canvas) surface(ground colour) {
 		fine := c.logUniform(2.5, size/6)
 		c.add(c.mottle(32, fine, fine*c.logUniform(2, 12)), c.logUniform(1.5, 25))
 	case kind < 0.53: // grain
-		c.add(c.streaks(c.heading(), 32), c.logUniform(2, 24))
+		c.add(c.streaks(c.heading(), 32), c.logUniform(2, 36))
 	case kind < 0.58: // tiles or a weave
 		across, strength := c.heading()*complex(c.logUniform(15, 150)/size, 0), c.logUniform(2, 15)
 		c.add(harden(c.waves([]complex128{across, across * 1i}), 3), strength)

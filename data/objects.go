@@ -49,7 +49,7 @@ func (c *canvas) shape() []stroke {
 			at := complex(c.uniform(0.1, 0.9), 0)
 			parts = append(parts, stroke{at, at + turn(c.uniform(0, 360))*complex(c.uniform(0.03, 0.15), 0), half / 2, half * c.uniform(0.3, 1), c.chance(0.5)})
 		}
-		if level(parts) > 2.4 {
+		if level(parts) > 2.1 {
 			return parts
 		}
 	}
@@ -70,9 +70,9 @@ func (c *canvas) shaft(half float64) (parts []stroke) {
 		switch kind := c.Float64() * float64(1+2*i); {
 		case kind < 0.35: // a crosspiece, with a claw
 			across := heading * turn(90*c.sign()+8*c.NormFloat64())
-			width, claw := c.uniform(0.025, 0.07), end-across*complex(c.uniform(0.03, 0.13), 0)
-			tip := claw - across*turn(25*c.NormFloat64())*complex(c.uniform(0, 0.14), 0)
-			parts = append(parts, stroke{claw, end + across*complex(c.uniform(0.06, 0.2), 0), width, width * c.uniform(0.6, 1.2), c.chance(0.7)},
+			width, claw := c.uniform(0.025, 0.07), end-across*complex(c.uniform(0.03, 0.16), 0)
+			tip := claw - across*turn(25*c.NormFloat64())*complex(c.uniform(0, 0.18), 0)
+			parts = append(parts, stroke{claw, end + across*complex(c.uniform(0.06, 0.25), 0), width, width * c.uniform(0.6, 1.2), c.chance(0.7)},
 				stroke{claw, tip, width, width * c.uniform(0.1, 1), false})
 		case kind < 0.55: // jaws
 			out, width := heading*turn(180*float64(i)+30*c.NormFloat64()), c.uniform(0.05, 0.12)

@@ -13,7 +13,7 @@ func Gratings(n int, seed uint64) Dataset { return generate("gratings", n, seed,
 // Lines generates one thin line, in noise that may nearly hide it.
 func Lines(n int, seed uint64) Dataset { return generate("lines", n, seed, lines) }
 
-// Noise generates images with no orientation: pixel noise of many kinds, and mottling.
+// Noise generates images with no orientation: pixel noise of many kinds.
 func Noise(n int, seed uint64) Dataset { return generate("noise", n, seed, noise) }
 
 var gratings = stimulus{angle: anyAngle, draw: func(r *rand.Rand, angle float64) *Image {
@@ -90,11 +90,9 @@ var noise = stimulus{angle: func(*rand.Rand, int) float64 { return math.NaN() },
 		img := c.pixels()
 		speckle(img, c.logUniform(0.002, 1), r)
 		return img
-	case kind < 0.5:
+	case kind < 0.47:
 		c.noise(c.logUniform(10, 100))
-		for range 1 + c.IntN(4) {
-			c.blur(0.25)
-		}
+		c.blur(0.25)
 	default:
 		c.noise(c.logUniform(0.2, 150))
 	}

@@ -67,7 +67,7 @@ var textures = stimulus{measured: func(r *rand.Rand) (*canvas, float64) {
 		if c.chance(0.5) {
 			c.add(c.mottle(8, c.size()/6, 3*c.size()), c.logUniform(2, 30))
 		}
-		if angle, coherence := c.grain(); coherence > 0.07 {
+		if angle, coherence := c.grain(); coherence > 0.045 {
 			return c, angle
 		}
 	}

@@ -17,7 +17,8 @@ const (
 	Logits Readout = iota
 	// Axis is four numbers: a vector along (cos 2θ, sin 2θ), the logit that
 	// there is an orientation at all, and the logit that θ is then within
-	// [Tolerance] of it.
+	// [Tolerance] of it. In training, more vectors may follow: the guesses of parts
+	// of the model, which would otherwise learn only once they were listened to.
 	Axis
 )
 

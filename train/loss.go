@@ -61,23 +61,37 @@ func crossEntropy(y []float32, class int, _ float64, grad []float32) float64 {
 	return loss
 }
 
-// axisLoss is e/10 + 0.3 log(1 + e), for an error of e degrees rounded off at 0,
-// plus the cross-entropies of the two logits. The logarithm keeps up the pull
-// on errors that are already small, as a grating's are.
+// axisLoss is e/10 + 0.3 log(1 + e) for an error of e degrees, plus the
+// cross-entropies of the two logits. The logarithm keeps up the pull on errors
+// that are already small, as a grating's are.
+//
+// Each further vector adds 0.35 log(1 + e/4), which all but gives up on an image
+// that its pathway cannot see.
 func axisLoss(y []float32, class int, angle float64, grad []float32) float64 {
 	clear(grad)
 	loss := logistic(y[2], class >= 0, &grad[2])
 	if class < 0 {
 		return loss
 	}
+	e := angleError(y, angle, grad, func(e float64) float64 { return 0.1 + 0.3/(1+e) })
+	loss += e/10 + 0.3*math.Log1p(e) + logistic(y[3], e < graph.Tolerance, &grad[3])
+	for i := 4; i < len(y); i += 2 {
+		loss += 0.35 * math.Log1p(angleError(y[i:], angle, grad[i:], func(e float64) float64 { return 0.35 / (4 + e) })/4)
+	}
+	return loss
+}
+
+// angleError is the error, in degrees and rounded off at 0, of the vector that y
+// starts with. It writes the gradient of a loss that has the given slope.
+func angleError(y []float32, angle float64, grad []float32, slope func(e float64) float64) float64 {
 	const perRadian = 90 / math.Pi // of the doubled angle
 	a, b := float64(y[0]), float64(y[1])
 	miss := math.Remainder(math.Atan2(b, a)*perRadian-angle, 180)
 	e := math.Hypot(miss, 0.3)
 	// The floor under the length bounds the gradient of a vector that has cancelled.
-	slope := (0.1 + 0.3/(1+e)) * miss / e * perRadian / max(a*a+b*b, 0.01)
-	grad[0], grad[1] = float32(-b*slope), float32(a*slope)
-	return loss + e/10 + 0.3*math.Log1p(e) + logistic(y[3], math.Abs(miss) < graph.Tolerance, &grad[3])
+	pull := slope(e) * miss / e * perRadian / max(a*a+b*b, 0.01)
+	grad[0], grad[1] = float32(-b*pull), float32(a*pull)
+	return e
 }
 
 func logistic(logit float32, truth bool, grad *float32) float64 {

@@ -145,7 +145,8 @@ func ringInputs() *tensor.Dense {
 // Forward implements [graph.Model].
 func (m *Bank) Forward(p *graph.Pass) *G.Node {
 	in, responses := m.inputs(p), m.Responses(p.Graph)
-	object, texture := m.object.propose(responses, in), m.texture.propose(responses, in)
+	object, guess := m.object.propose(responses, in)
+	texture := m.texture.propose(responses, in)
 	agreement := op.Add(op.Mul(object.A, texture.A), op.Mul(object.B, texture.B))
 	verdict := m.judge.Apply(op.Concat(object.S, texture.S, object.score, texture.Length(), agreement))
 
@@ -154,7 +155,11 @@ func (m *Bank) Forward(p *graph.Pass) *G.Node {
 	share := layers.Named("object/share", G.Must(G.Sigmoid(lean)))
 	mix := func(x, y *G.Node) *G.Node { return op.Add(y, op.Mul(share, op.Sub(x, y))) }
 	vector := op.Mul(op.Concat(mix(object.A, texture.A), mix(object.B, texture.B)), in.asymmetric)
-	return layers.Named("answer", op.Concat(vector, op.Columns(verdict, 1, 3)))
+	answer := layers.Named("answer", op.Concat(vector, op.Columns(verdict, 1, 3)))
+	if p.Training {
+		return op.Concat(answer, object.A, object.B, guess.A, guess.B)
+	}
+	return answer
 }
 
 // absent is a score of 0 where present is 1, and of far below any other where it is 0.

@@ -114,7 +114,8 @@ func glimpse(weights, sheet, hidden *G.Node, offset layers.Oriented) layers.Orie
 	}
 }
 
-func (o object) propose(responses layers.Oriented, in bankInputs) proposal {
+// propose also returns the first glance's guess.
+func (o object) propose(responses layers.Oriented, in bankInputs) (proposal, layers.Oriented) {
 	g, n := in.codes.Graph(), in.codes.Shape()[0]
 	sheet := o.sheet(responses, in.codes)
 	x, y := positions(g, n)
@@ -141,5 +142,5 @@ func (o object) propose(responses layers.Oriented, in bankInputs) proposal {
 		seen[i] = glimpse(weights, sheet, hidden, offsets(weights, x, y))
 	}
 	view := op.Columns(op.Reshape(in.facts, n, -1), 0, facts)
-	return o.apply(layers.Oriented{S: op.Concat(seen[0].S, seen[1].S, view), A: op.Concat(seen[0].A, seen[1].A), B: op.Concat(seen[0].B, seen[1].B)})
+	return o.apply(layers.Oriented{S: op.Concat(seen[0].S, seen[1].S, view), A: op.Concat(seen[0].A, seen[1].A), B: op.Concat(seen[0].B, seen[1].B)}), guess
 }

@@ -1,0 +1,143 @@
+package data
+
+import (
+	"image"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+// axisOf is the principal axis of some pixels, in degrees.
+func axisOf(points []image.Point) float64 {
+	var n, x, y, xx, yy, xy float64
+	for _, p := range points {
+		u, v := float64(p.X), -float64(p.Y)
+		n, x, y, xx, yy, xy = n+1, x+u, y+v, xx+u*u, yy+v*v, xy+u*v
+	}
+	return math.Atan2(2*(xy-x*y/n), xx-x*x/n-yy+y*y/n) * 90 / math.Pi
+}
+
+func TestBarShapes(t *testing.T) {
+	r, small := rand.New(rand.NewPCG(1, 1)), 0
+	for i := range 4000 {
+		points := barShape(r, i%4)
+		distinct := map[image.Point]bool{}
+		for _, p := range points {
+			distinct[p] = true
+		}
+		if n := len(points); n != len(distinct) || n < 3 || n > 520 || AngleError(axisOf(points), float64(45*(i%4))) > 4 {
+			t.Fatalf("class %d: %d pixels, %d distinct, at %.1f degrees", i%4, n, len(distinct), axisOf(points))
+		} else if n <= 39 { // the geometric mean of 3 and 512
+			small++
+		}
+	}
+	if small < 1880 || small > 2120 {
+		t.Errorf("%d of 4000 bars are under the median area", small)
+	}
+}
+
+func TestBarsKeepOffTheBorderInThreeColourings(t *testing.T) {
+	d, plainGrounds := Bars(600, 1), 0
+	for i := range d.Len() {
+		img, _ := d.Image(i)
+		if p := img.Plane(0); p[0] != p[1] || p[1] != p[2] || p[2] != p[3] {
+			continue
+		}
+		plainGrounds++
+		for j, v := range img.Plane(0) {
+			if x, y := j%128, j/128; v != img.Pix[0] && min(x, y, 127-x, 127-y) == 0 {
+				t.Fatalf("bar %d touches the border", i)
+			}
+		}
+	}
+	if plainGrounds < 360 || plainGrounds > 440 {
+		t.Errorf("%d of 600 grounds are constant", plainGrounds)
+	}
+}
+
+func TestShapesLieAlongTheirAngle(t *testing.T) {
+	for seed := range uint64(60) {
+		c := &canvas{width: 300, height: 300, planes: [][]float32{make([]float32, 300*300)}, Rand: random(seed, "shape", 0)}
+		angle := c.uniform(0, 180)
+		for _, s := range c.shape() {
+			c.draw(s.moved(250*turn(angle), 0), flat(colour{255}))
+		}
+		var points []image.Point
+		for i, v := range c.planes[0] {
+			if v > 127 {
+				points = append(points, image.Pt(i%300, i/300))
+			}
+		}
+		if got := axisOf(points); AngleError(got, angle) > 1.5 {
+			t.Errorf("seed %d: the silhouette lies at %.1f, not %.1f", seed, got, angle)
+		}
+	}
+}
+
+func TestGeneratedImagesDependOnlyOnSeedAndIndex(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		seed, i := rapid.Uint64().Draw(t, "seed"), rapid.IntRange(0, 39).Draw(t, "i")
+		one, other := Mixed(40, seed), Mixed(1000, seed)
+		label := one.Label(i)
+		a, _ := one.Image(i)
+		b, _ := other.Image(i)
+		if !slices.Equal(a.Pix, b.Pix) || AngleError(label.Angle, other.Label(i).Angle) != 0 {
+			t.Fatal("they differ")
+		}
+	})
+}
+
+func TestSaltAndPepperShares(t *testing.T) {
+	for _, p := range []float64{0, 0.1, 1} {
+		img := NewImage(200, 200, 3)
+		copy(img.Pix, slices.Repeat([]uint8{9}, len(img.Pix)))
+		speckle(img, p, random(1, "test", 0))
+		var counts [256]float64
+		for _, v := range img.Plane(1) {
+			counts[v] += 1.0 / 40000
+		}
+		if math.Abs(counts[0]-p/2) > 0.006 || math.Abs(counts[255]-p/2) > 0.006 || !slices.Equal(img.Plane(0), img.Plane(2)) {
+			t.Errorf("p = %v: %v black and %v white", p, counts[0], counts[255])
+		}
+	}
+}
+
+func TestRotate(t *testing.T) {
+	if got := Rotate(&Image{3, 2, 1, []uint8{1, 2, 3, 4, 5, 6}}, 90); got.Width != 2 || !slices.Equal(got.Pix, []uint8{3, 6, 2, 5, 1, 4}) {
+		t.Errorf("a quarter turn gave %+v", got)
+	}
+	img := NewImage(101, 81, 1)
+	for i := range img.Pix {
+		img.Pix[i] = uint8(100 + 100*max(0, 1-max(i/101-40, 40-i/101)))
+	}
+	turned := Rotate(img, 30)
+	var line []image.Point
+	for i, v := range turned.Pix {
+		if v > 130 {
+			line = append(line, image.Pt(i%turned.Width, i/turned.Width))
+		}
+	}
+	if AngleError(axisOf(line), 30) > 0.5 || slices.Min(turned.Pix) < 80 {
+		t.Errorf("the line lies at %v, and the darkest pixel is %d", axisOf(line), slices.Min(turned.Pix))
+	}
+}
+
+func TestSplit(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		n, share := rapid.IntRange(4, 200).Draw(t, "n"), rapid.Float64Range(0, 0.99).Draw(t, "share")
+		train, test := Split(Bars(n, 1), share, rapid.Uint64().Draw(t, "seed"))
+		names, classes := map[string]bool{}, map[int]bool{}
+		for i := range train.Len() {
+			names[train.Label(i).Name], classes[train.Label(i).Class] = true, true
+		}
+		for i := range test.Len() {
+			names[test.Label(i).Name] = true
+		}
+		if len(names) != n || train.Len()+test.Len() != n || len(classes) != 4 || math.Abs(float64(test.Len())-share*float64(n)) > 4 {
+			t.Fatalf("%d and %d images, %d names, %d classes to train on", train.Len(), test.Len(), len(names), len(classes))
+		}
+	})
+}
