@@ -33,6 +33,7 @@ func verbs() []verb {
 		{"export", "", "write a model as weights, a drawing or ONNX", exportVerb},
 		{"map", "FILE|DIR...", "map the local orientation in each image, with its histogram and statistics", mapVerb},
 		{"generate", "STIMULUS", "write generated images and their list", generateVerb},
+		{"reproduce", "[EXPERIMENT]", "set our figures beside the source's; with no name, list the experiments", reproduceVerb},
 		{"models", "[MODEL]", "list every model, setting and default", modelsVerb},
 	}
 }
