@@ -12,43 +12,57 @@ import (
 // least a pixel from the border. The bar's area is log-uniform from 3 to 512
 // pixels. In equal shares it is constant on constant, constant on per-pixel
 // random, or per-pixel random on constant, every colour uniform over RGB.
-func Bars(n int, seed uint64) Dataset { return generate("bars", n, seed, bars) }
+func Bars(n int, seed uint64) Dataset { return SizedBars(3, 512, n, seed) }
 
-var bars = stimulus{
-	angle: func(_ *rand.Rand, i int) float64 { return float64(45 * (i % 4)) },
-	draw: func(r *rand.Rand, angle float64) *Image {
-		const side = 128
-		points := barShape(r, NearestClass(angle))
-		var box image.Rectangle
+// SizedBars is [Bars] with areas from least to most pixels, each held within 3 to 512.
+func SizedBars(least, most float64, n int, seed uint64) Dataset {
+	held := func(area float64) float64 { return max(3, min(area, 512)) }
+	return generate("bars", n, seed, stimulus{
+		angle: func(_ *rand.Rand, i int) float64 { return float64(45 * (i % 4)) },
+		draw:  func(r *rand.Rand, angle float64) *Image { return bar(r, angle, logUniform(r, held(least), held(most))) },
+	})
+}
+
+func bar(r *rand.Rand, angle, area float64) *Image {
+	const side = 128
+	points := barShape(r, NearestClass(angle), area)
+	var box image.Rectangle
+	for _, p := range points {
+		box = box.Union(image.Rectangle{p, p.Add(image.Pt(1, 1))})
+	}
+	at := image.Pt(1+r.IntN(side-1-box.Dx()), 1+r.IntN(side-1-box.Dy())).Sub(box.Min)
+
+	img, colouring := NewImage(side, side, 3), r.IntN(3)
+	for c := range img.Channels {
+		plane, ground, ink := img.Plane(c), uint64(r.IntN(256))*0x0101010101010101, uint8(r.Uint32())
+		for i := 0; i < len(plane); i += 8 {
+			if colouring == 1 {
+				ground = r.Uint64()
+			}
+			binary.LittleEndian.PutUint64(plane[i:], ground)
+		}
 		for _, p := range points {
-			box = box.Union(image.Rectangle{p, p.Add(image.Pt(1, 1))})
+			if colouring == 2 {
+				ink = uint8(r.Uint32())
+			}
+			plane[(at.Y+p.Y)*side+at.X+p.X] = ink
 		}
-		at := image.Pt(1+r.IntN(side-1-box.Dx()), 1+r.IntN(side-1-box.Dy())).Sub(box.Min)
+	}
+	return img
+}
 
-		img, colouring := NewImage(side, side, 3), r.IntN(3)
-		for c := range img.Channels {
-			plane, ground, ink := img.Plane(c), uint64(r.IntN(256))*0x0101010101010101, uint8(r.Uint32())
-			for i := 0; i < len(plane); i += 8 {
-				if colouring == 1 {
-					ground = r.Uint64()
-				}
-				binary.LittleEndian.PutUint64(plane[i:], ground)
-			}
-			for _, p := range points {
-				if colouring == 2 {
-					ink = uint8(r.Uint32())
-				}
-				plane[(at.Y+p.Y)*side+at.X+p.X] = ink
-			}
-		}
+var speckledBars = stimulus{
+	angle: func(r *rand.Rand, _ int) float64 { return float64(45 * r.IntN(4)) },
+	draw: func(r *rand.Rand, angle float64) *Image {
+		img := bar(r, angle, logUniform(r, 3, 512))
+		speckle(img, someNoise(r), r)
 		return img
 	},
 }
 
 // barShape returns a bar's pixels. A diagonal bar is width adjacent diagonals,
 // each length pixels long, with square ends.
-func barShape(r *rand.Rand, class int) (points []image.Point) {
-	area := logUniform(r, 3, 512)
+func barShape(r *rand.Rand, class int, area float64) (points []image.Point) {
 	width := 1 + r.IntN(int(math.Sqrt(area/2.5)))
 	length := func() int { return max(3, int(math.Round(area/float64(width)))) }
 	for length() > 80 {

@@ -1,6 +1,7 @@
 package data
 
 import (
+	"bytes"
 	"image"
 	"math"
 	"math/rand/v2"
@@ -21,40 +22,37 @@ func axisOf(points []image.Point) float64 {
 }
 
 func TestBarShapes(t *testing.T) {
-	r, small := rand.New(rand.NewPCG(1, 1)), 0
+	r := rand.New(rand.NewPCG(1, 1))
 	for i := range 4000 {
-		points := barShape(r, i%4)
+		points := barShape(r, i%4, logUniform(r, 3, 512))
 		distinct := map[image.Point]bool{}
 		for _, p := range points {
 			distinct[p] = true
 		}
 		if n := len(points); n != len(distinct) || n < 3 || n > 520 || AngleError(axisOf(points), float64(45*(i%4))) > 4 {
 			t.Fatalf("class %d: %d pixels, %d distinct, at %.1f degrees", i%4, n, len(distinct), axisOf(points))
-		} else if n <= 39 { // the geometric mean of 3 and 512
-			small++
 		}
-	}
-	if small < 1880 || small > 2120 {
-		t.Errorf("%d of 4000 bars are under the median area", small)
 	}
 }
 
 func TestBarsKeepOffTheBorderInThreeColourings(t *testing.T) {
-	d, plainGrounds := Bars(600, 1), 0
+	d, plainGrounds, small := Bars(600, 1), 0, 0
 	for i := range d.Len() {
 		img, _ := d.Image(i)
 		if p := img.Plane(0); p[0] != p[1] || p[1] != p[2] || p[2] != p[3] {
 			continue
 		}
-		plainGrounds++
+		if plainGrounds++; 128*128-bytes.Count(img.Plane(0), img.Pix[:1]) <= 39 { // the geometric mean of 3 and 512
+			small++
+		}
 		for j, v := range img.Plane(0) {
 			if x, y := j%128, j/128; v != img.Pix[0] && min(x, y, 127-x, 127-y) == 0 {
 				t.Fatalf("bar %d touches the border", i)
 			}
 		}
 	}
-	if plainGrounds < 360 || plainGrounds > 440 {
-		t.Errorf("%d of 600 grounds are constant", plainGrounds)
+	if plainGrounds < 360 || plainGrounds > 440 || small < 170 || small > 230 {
+		t.Errorf("%d of 600 grounds are constant, and %d of those have a small bar", plainGrounds, small)
 	}
 }
 

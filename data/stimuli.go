@@ -104,11 +104,6 @@ var noise = stimulus{angle: func(*rand.Rand, int) float64 { return math.NaN() },
 
 // Mixed generates all the other stimuli, in the shares that train the built-in detector.
 func Mixed(n int, seed uint64) Dataset {
-	speckledBars := stimulus{angle: func(r *rand.Rand, _ int) float64 { return bars.angle(r, r.IntN(4)) }, draw: func(r *rand.Rand, angle float64) *Image {
-		img := bars.draw(r, angle)
-		speckle(img, max(0, uniform(r, -0.06, 0.14)), r)
-		return img
-	}}
 	return generate("mixed", n, seed,
 		objects, speckledBars, objects, gratings, textures, objects, textures, noise, objects, gratings,
 		fibres, objects, speckledBars, gratings, objects, textures, lines, objects, textures, noise)

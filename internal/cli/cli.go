@@ -135,6 +135,7 @@ func (c *command) runVerb(v verb, args []string) error {
 	case v.operands != "" && v.operands[0] != '[' && len(operands) == 0:
 		return misusef("%s needs %s", v.name, v.operands)
 	}
+	c.preferFolders()
 	return work(operands)
 }
 

@@ -2,7 +2,10 @@ package cli
 
 import (
 	"errors"
+	"flag"
 	"fmt"
+	"os"
+	"slices"
 	"strconv"
 
 	"github.com/striate/striate/data"
@@ -12,6 +15,16 @@ import (
 )
 
 const sourceHelp = "`SOURCE`: a generator's name, a folder with one folder a class, or a CSV of file and label or angle_deg"
+
+// preferFolders makes a source mean the user's own folder, where that has a generator's name.
+func (c *command) preferFolders() {
+	c.flags.Visit(func(f *flag.Flag) {
+		name := f.Value.String()
+		if info, err := os.Stat(name); err == nil && info.IsDir() && (f.Name == "data" || f.Name == "test") && slices.Contains(recipes.Generators(), name) {
+			_ = f.Value.Set("./" + name)
+		}
+	})
+}
 
 // weightsFlag declares -weights, and returns what loads them.
 func (c *command) weightsFlag() func() (graph.Model, error) {

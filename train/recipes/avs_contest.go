@@ -1,0 +1,239 @@
+package recipes
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/striate/striate/data"
+	"github.com/striate/striate/graph"
+	"github.com/striate/striate/graph/avs"
+	"github.com/striate/striate/internal/retina"
+	"github.com/striate/striate/train"
+	"github.com/striate/striate/train/experiment"
+)
+
+// An entrant is a model with the way in which it is trained on bars.
+type entrant struct {
+	row     string // in the tables
+	model   string
+	set     []string
+	noisy   bool // trained in salt and pepper
+	cleaned bool // shown images that avs's front end has despeckled
+
+	// A CNN has one seed, and is tuned over these rates and epochs on 1,000 bars.
+	rates  []float64
+	epochs []int
+	heavy  bool // so slow that it is run on 1,000 bars only
+}
+
+func (e entrant) cnn() bool { return e.rates != nil }
+
+// A course is a draw of bars, and the number of them to train on. The rest are for testing.
+type course struct {
+	bars, training int
+	least          float64 // area of a bar, in pixels
+}
+
+func (c course) String() string {
+	return fmt.Sprintf("%d of %d bars from %v pixels", c.training, c.bars, c.least)
+}
+
+func (c course) split(seed int) (training, test data.Dataset) {
+	return data.Split(data.SizedBars(c.least, 512, c.bars, uint64(seed)), 1-float64(c.training)/float64(c.bars), uint64(seed))
+}
+
+// A contest trains entrants on bars, each once, and scores them.
+type contest struct {
+	*experiment.Lab
+	bars  int
+	tests int // the most images for a slow score
+}
+
+func newContest(l *experiment.Lab) *contest {
+	if l.Quick {
+		return &contest{Lab: l, bars: 2000, tests: 300}
+	}
+	return &contest{Lab: l, bars: 20000, tests: 2000}
+}
+
+// ratio is the course that trains on a percentage of the bars.
+func (c *contest) ratio(percent int) course { return course{c.bars, c.bars * percent / 100, 3} }
+
+// A score measures a trained model.
+type score func(m graph.Model, e entrant, test data.Dataset) (experiment.Values, error)
+
+// run returns the entrant's training time and size, with the values of the
+// named score, for each seed.
+func (c *contest) run(e entrant, on course, name string, measure score) (experiment.Sample, error) {
+	seeds := c.Seeds
+	if e.cnn() {
+		seeds = 1
+	}
+	condition := strings.Join(append([]string{on.String()}, e.set...), ", ")
+	if e.noisy {
+		condition += ", in noise"
+	}
+	return c.Repeat(e.model, condition+": "+name, seeds, func(seed int) (experiment.Values, error) {
+		training, test := on.split(seed)
+		m, cost, err := c.trained(e, condition, seed, training)
+		if err != nil {
+			return nil, err
+		}
+		values, err := measure(m, e, test)
+		if err == nil {
+			maps.Copy(values, cost)
+		}
+		return values, err
+	})
+}
+
+// trained returns the model, from disk if another score has needed it, and what it cost.
+func (c *contest) trained(e entrant, condition string, seed int, training data.Dataset) (m graph.Model, cost experiment.Values, err error) {
+	path := c.Path(e.model, condition, seed, ".safetensors")
+	fit := func() (experiment.Values, error) {
+		start := time.Now()
+		if m, err = c.fit(e, seed, training); err != nil {
+			return nil, err
+		}
+		cost := experiment.Values{"seconds": time.Since(start).Seconds(), "parameters": float64(graph.CountParams(m.Params()))}
+		if path == "" {
+			return cost, nil
+		}
+		return cost, graph.Save(m, path)
+	}
+	if cost, err = c.Measure(e.model, condition+": training", seed, fit); err != nil || m != nil {
+		return m, cost, err
+	}
+	if m, err = Load(path); errors.Is(err, fs.ErrNotExist) {
+		_, err = fit()
+	}
+	return m, cost, err
+}
+
+func (c *contest) fit(e entrant, seed int, training data.Dataset) (graph.Model, error) {
+	job, err := NewJob(e.model)
+	for i := 0; err == nil && i < len(e.set); i++ {
+		err = job.Set(e.set[i])
+	}
+	if err != nil {
+		return nil, err
+	}
+	if job.Config.Seed = uint64(seed); e.noisy {
+		training = data.SomeSaltAndPepper(training, uint64(seed))
+	}
+	m, err := job.Build(training.Classes())
+	if err != nil {
+		return nil, err
+	}
+	t, err := train.New(m, e.shown(training), job.Config)
+	if err != nil {
+		return nil, err
+	}
+	return m, t.Run(c.Context, nil)
+}
+
+// validation scores on bars that no table reports.
+func (c *contest) validation(e entrant, on course) (float64, error) {
+	s, err := c.run(e, on, "validation", func(m graph.Model, e entrant, _ data.Dataset) (experiment.Values, error) {
+		return e.percent(m, map[string]data.Dataset{"accuracy": data.SizedBars(on.least, 512, c.tests/2, uint64(Saving))})
+	})
+	return s.Mean("accuracy"), err
+}
+
+// tuned gives a CNN the rate and epochs that did best on validation bars, after
+// training on a twentieth of the bars. It tries each rate at the fewest epochs,
+// and then more epochs at the best rate. On k times as many bars it gets
+// 1/√k times the epochs.
+func (c *contest) tuned(e entrant, on course) (entrant, error) {
+	if !e.cnn() {
+		return e, nil
+	}
+	base, small := e.set, c.ratio(5)
+	with := func(rate float64, epochs int) entrant {
+		e.set = append(slices.Clone(base), fmt.Sprint("lr=", rate), fmt.Sprint("epochs=", epochs))
+		return e
+	}
+	best, rate, epochs := 0.0, e.rates[0], e.epochs[0]
+	for i := range len(e.rates) + len(e.epochs) - 1 {
+		r, n := rate, e.epochs[max(0, i+1-len(e.rates))]
+		if i < len(e.rates) {
+			r = e.rates[i]
+		}
+		accuracy, err := c.validation(with(r, n), small)
+		if err != nil {
+			return e, err
+		} else if accuracy > best {
+			best, rate, epochs = accuracy, r, n
+		}
+	}
+	return with(rate, int(math.Ceil(float64(epochs)*math.Sqrt(float64(small.training)/float64(on.training))))), nil
+}
+
+// enter is run for an entrant that may need tuning, or be too slow for the course.
+func (c *contest) enter(e entrant, on course, name string, measure score) (experiment.Sample, error) {
+	if e.heavy && on.training != c.ratio(5).training {
+		return nil, nil
+	}
+	e, err := c.tuned(e, on)
+	if err != nil {
+		return nil, err
+	}
+	return c.run(e, on, name, measure)
+}
+
+// percent returns the accuracy on each dataset.
+func (e entrant) percent(m graph.Model, sets map[string]data.Dataset) (experiment.Values, error) {
+	values := experiment.Values{}
+	for name, d := range sets {
+		metrics, err := train.Evaluate(m, e.shown(d))
+		if err != nil {
+			return nil, err
+		}
+		values[name] = 100 * metrics.Accuracy
+	}
+	return values, nil
+}
+
+func (e entrant) shown(d data.Dataset) data.Dataset {
+	if e.cleaned {
+		return despeckled{d}
+	}
+	return d
+}
+
+type despeckled struct{ data.Dataset }
+
+func (d despeckled) Image(i int) (*data.Image, error) {
+	img, err := d.Dataset.Image(i)
+	if err == nil {
+		err = retina.Check(img)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return new(retina.Scanner).Despeckle(img), nil
+}
+
+// entrants are the rows of the tables.
+func (c *contest) entrants() []entrant {
+	all := []entrant{
+		{row: avs.PaperName, model: avs.PaperName},
+		{row: "avs (our extension)", model: avs.BankName, set: []string{"epochs=1", "min_steps=250"}, noisy: true},
+		{row: "lenet", model: "lenet", rates: []float64{3e-4, 1e-3, 3e-3}, epochs: []int{20, 60}},
+		{row: "cnn4", model: "cnn4", rates: []float64{3e-4, 1e-3, 3e-3}, epochs: []int{20, 60}},
+		{row: "efficientnet_b0", model: "efficientnet_b0", rates: []float64{1e-3, 3e-3}, epochs: []int{8, 20}, heavy: true},
+		{row: "resnet50", model: "resnet50", rates: []float64{3e-4, 1e-3}, epochs: []int{6}, heavy: true},
+	}
+	if c.Quick {
+		all[1].set = []string{"epochs=1", "min_steps=60"}
+		all[2].rates, all[2].epochs = []float64{1e-3}, []int{10}
+		return all[:3]
+	}
+	return all
+}

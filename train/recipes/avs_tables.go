@@ -1,0 +1,189 @@
+package recipes
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	gonum "gonum.org/v1/plot"
+
+	"github.com/striate/striate/data"
+	"github.com/striate/striate/data/plot"
+	"github.com/striate/striate/graph"
+	"github.com/striate/striate/graph/avs"
+	"github.com/striate/striate/train/experiment"
+)
+
+// percents are the shares of the bars that Chen et al. train on.
+var percents = []int{75, 50, 10, 5}
+
+// published holds their test accuracies (Table 1), and then those at 5% and 10%
+// noise and on real objects (Table 2), for each share. Table 2's block for 10:90 is
+// misprinted beyond its first column. Their EfficientNet-B0 is the one without pretraining.
+var published = map[string][4][4]float64{
+	avs.PaperName:     {{99.46, 98.78, 73.83, 95.31}, {99.21, 98.83, 70.45, 95.03}, {98.61, 97.93}, {95.04, 97.46, 61.44, 90.92}},
+	"lenet":           {{95.16, 60.85, 36.48, 86.13}, {94.52, 58.91, 35.02, 83.37}, {79.8, 40.31}, {63.95, 34.75, 28.8, 53.49}},
+	"cnn4":            {{98.5, 60.01, 40, 91.81}, {97.36, 58.89, 38.12, 88.68}, {80.22, 48.54}, {61.72, 38.42, 29.79, 46.48}},
+	"efficientnet_b0": {{99.92, 78.5, 63.72, 98.27}, {99.69, 79.75, 63.19, 97.16}, {92.99, 62.37}, {81.12, 33.83, 26.7, 69.19}},
+	"resnet50":        {{99.77, 87.55, 80.15, 98.16}, {99.84, 86.52, 77.11, 95.48}, {95.56, 83.39}, {79.84, 58.43, 39.96, 61.67}},
+}
+
+const recreation = "The paper's images are not public, so the bars are our re-creation of them. "
+
+func avsExperiments() []experiment.Experiment {
+	const objects = "real objects, as a CSV of file and angle_deg"
+	models := []string{avs.PaperName, avs.BankName, "lenet", "cnn4", "efficientnet_b0", "resnet50"}
+	in := func(run func(*contest) (*experiment.Report, error)) func(*experiment.Lab) (*experiment.Report, error) {
+		return func(l *experiment.Lab) (*experiment.Report, error) { return run(newContest(l)) }
+	}
+	return []experiment.Experiment{
+		{Name: "avs/ratios", Summary: "accuracy at four ratios of training to test bars (Chen et al., Table 1)", Seeds: 10, Models: models, Run: in((*contest).ratios)},
+		{Name: "avs/noise", Summary: "the same models in salt and pepper and on real objects (Table 2)", Seeds: 10, Data: objects, Models: models, Run: in((*contest).noise)},
+		{Name: "avs/few", Summary: "accuracy against 4 to 1,000 training bars", Seeds: 10, Models: models[:4], Run: in((*contest).few)},
+		{Name: "avs/ablation", Summary: "the literal model, then each of our departures in turn", Seeds: 10, Models: models[:1], Run: in((*contest).ablation)},
+	}
+}
+
+func ratioName(percent int) string { return fmt.Sprintf("%d:%d", percent, 100-percent) }
+
+// beside writes a value with the paper's, if it has one.
+func beside(s experiment.Sample, name string, paper float64) string {
+	if paper == 0 {
+		return s.Spread(name, 2)
+	}
+	return fmt.Sprintf("%s (%.2f)", s.Spread(name, 2), paper)
+}
+
+// clean scores a detector on all the test bars, and a CNN on a sample.
+func (c *contest) clean(m graph.Model, e entrant, test data.Dataset) (experiment.Values, error) {
+	if e.cnn() {
+		test = data.Sample(test, c.tests)
+	}
+	return e.percent(m, map[string]data.Dataset{"accuracy": test})
+}
+
+// bestCNN is the highest mean among the CNNs' samples, or NaN if none was run.
+func bestCNN(entrants []entrant, samples []experiment.Sample, name string) float64 {
+	best := math.NaN()
+	for i, e := range entrants {
+		if mean := samples[i].Mean(name); e.cnn() && !(mean <= best) && !math.IsNaN(mean) {
+			best = mean
+		}
+	}
+	return best
+}
+
+func (c *contest) ratios() (*experiment.Report, error) {
+	r, entrants, large := new(experiment.Report), c.entrants(), c.ratio(5)
+	large.least = 32
+	courses, header := []course{4: large}, []string{5: "5:95, bars of 32 px and up", 0: "model"}
+	for i, percent := range percents {
+		courses[i], header[1+i] = c.ratio(percent), ratioName(percent)
+	}
+	accuracy := r.Add(recreation+fmt.Sprintf("Test accuracy in percent, with the paper's in brackets: the mean and standard deviation of %d seeds "+
+		"on all the test bars for the detectors, and one seed on %d for the CNNs. avs alone is trained in salt and pepper.", c.Seeds, c.tests), header...)
+	cost := r.Add("Seconds of training, with parameter counts and the settings that were chosen for 5:95.", append(header[:5:5], "parameters", "settings")...)
+	results := make([][]experiment.Sample, len(courses)) // [course][entrant]
+	var curves []plot.Series
+	for _, e := range entrants {
+		accuracies, seconds, curve := []string{e.row}, []string{e.row}, plot.Series{Name: e.row}
+		for i, on := range courses {
+			s, err := c.enter(e, on, "test", c.clean)
+			if err != nil {
+				return nil, err
+			}
+			if results[i] = append(results[i], s); on == large {
+				accuracies = append(accuracies, s.Spread("accuracy", 2))
+				continue
+			}
+			accuracies, seconds = append(accuracies, beside(s, "accuracy", published[e.model][i][0])), append(seconds, s.Spread("seconds", 1))
+			curve.X, curve.Y = append(curve.X, float64(on.training)), append(curve.Y, s.Mean("accuracy"))
+		}
+		tuned, err := c.tuned(e, c.ratio(5))
+		if err != nil {
+			return nil, err
+		}
+		accuracy.Add(accuracies...)
+		cost.Add(append(seconds, results[3][len(curves)][:min(1, len(results[3][len(curves)]))].Spread("parameters", 0), strings.Join(tuned.set, " "))...)
+		curves = append(curves, curve)
+	}
+	claim, ours := r.Claims(), func(i int) float64 { return results[i][0].Mean("accuracy") }
+	theirs := func(i int) float64 { return bestCNN(entrants, results[i], "accuracy") }
+	claim("the detector is above 99% with ample data", ours(0) > 99, "%.2f at 75:25", ours(0))
+	claim("it stays above 95% on a twentieth of the data", ours(3) > 95, "%.2f at 5:95", ours(3))
+	claim("there it beats CNNs that are not pretrained", ours(3) > theirs(3), "%.2f against %.2f", ours(3), theirs(3))
+	claim("and does so on large bars too (our check)", ours(4) > theirs(4), "%.2f against %.2f", ours(4), theirs(4))
+	claim("with ample data the small CNNs reach 95%", theirs(0) > 95, "the better has %.2f at 75:25", theirs(0))
+	r.Figures = []experiment.Figure{{Figure: learningFigure(curves)}}
+	return r, nil
+}
+
+// learningFigure draws accuracy against the number of training bars.
+func learningFigure(curves []plot.Series) *plot.Figure {
+	f := plot.Curves("", "training bars", "test accuracy, %", curves...)
+	var ticks gonum.ConstantTicks
+	for _, x := range curves[0].X {
+		ticks = append(ticks, gonum.Tick{Value: x, Label: fmt.Sprint(x)})
+	}
+	f.Width, f.Plot.X.Scale, f.Plot.X.Tick.Marker = 330, gonum.LogScale{}, ticks
+	f.Plot.X.Min, f.Plot.X.Max, f.Plot.Y.Min, f.Plot.Y.Max = slices.Min(curves[0].X), slices.Max(curves[0].X), 20, 100
+	return plot.Row(f, plot.Key(curves...))
+}
+
+func (c *contest) few() (*experiment.Report, error) {
+	r, sizes, header := new(experiment.Report), []int{4, 8, 16, 40, 100, 400, 1000}, []string{"model"}
+	if c.Quick {
+		sizes = []int{4, 16, 100}
+	}
+	for _, n := range sizes {
+		header = append(header, fmt.Sprint(n))
+	}
+	t := r.Add(recreation+fmt.Sprintf("Accuracy in percent on %d test bars, by the number trained on: the mean and standard deviation "+
+		"of %d seeds for the detectors, and one seed for the CNNs.", c.tests, c.Seeds), header...)
+	var curves []plot.Series
+	for _, e := range slices.DeleteFunc(c.entrants(), func(e entrant) bool { return e.heavy }) {
+		row, curve := []string{e.row}, plot.Series{Name: e.row}
+		for _, n := range sizes {
+			s, err := c.enter(e, course{n + c.tests, n, 3}, "test", c.clean)
+			if err != nil {
+				return nil, err
+			}
+			row, curve.X, curve.Y = append(row, s.Spread("accuracy", 1)), append(curve.X, float64(n)), append(curve.Y, s.Mean("accuracy"))
+		}
+		t.Add(row...)
+		curves = append(curves, curve)
+	}
+	r.Figures = []experiment.Figure{{Figure: learningFigure(curves)}}
+	return r, nil
+}
+
+func (c *contest) ablation() (*experiment.Report, error) {
+	r, on := new(experiment.Report), c.ratio(5)
+	t := r.Add(recreation+fmt.Sprintf("Accuracy in percent after training on %d clean bars: the mean and standard deviation of %d seeds on %d test bars. "+
+		"Each row adds to the one above.", on.training, c.Seeds, c.tests), "model", "clean", "worst seed", "5% noise", "10% noise")
+	e := entrant{model: avs.PaperName}
+	var names []string
+	var means []float64
+	for _, step := range []struct{ row, name, set string }{
+		{"literal, at threshold 0", "literal", "threshold=0 silence=false soften=false turn=never"},
+		{"+ blank windows silenced", "silenced", "silence=true"},
+		{"+ somas start mid-range", "softened", "soften=true"},
+		{"+ weights turned at first", "turned", "turn=first"},
+		{"+ threshold from the data (the default)", "default", "threshold=-1"},
+		{"+ weights turned throughout", "tied", "turn=always"},
+	} {
+		e.set = append(slices.Clone(e.set), strings.Fields(step.set)...)
+		s, err := c.run(e, on, "noise", c.inNoise)
+		if err != nil {
+			return nil, err
+		}
+		t.Add(step.row, s.Spread("0", 2), fmt.Sprintf("%.2f", slices.Min(s.Of("0"))), s.Spread("5", 1), s.Spread("10", 1))
+		names, means = append(names, step.name), append(means, s.Mean("0"))
+	}
+	r.Claims()("the model as we read it trains to 95% on a twentieth of the data", means[0] > 95, "%.2f, and %.2f with our departures", means[0], means[4])
+	f := plot.Bars("", "accuracy on clean bars, %", names, means)
+	f.Width = 330
+	r.Figures = []experiment.Figure{{Figure: f}}
+	return r, nil
+}
