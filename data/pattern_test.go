@@ -15,7 +15,7 @@ func ExamplePattern() {
 	bar.Size, bar.Length, bar.Width, bar.Angle = 5, 5, 1, 45
 	img, _ := bar.Image()
 	for row := range slices.Chunk(img.Pix, img.Width) {
-		fmt.Println(row)
+		fmt.Printf("%d\n", row)
 	}
 	// Output:
 	// [127 127 127 127 127]

@@ -79,8 +79,10 @@ func (f *Figure) WriteSVG(w io.Writer) (err error) {
 	if _, err := c.WriteTo(&text); err != nil {
 		return err
 	}
-	// vgsvg calls its PNGs JPEGs, names no fallback font, and keeps characters that XML forbids.
+	// vgsvg does not stretch images, calls its PNGs JPEGs, names no fallback
+	// font, and keeps characters that XML forbids.
 	_, err = strings.NewReplacer(
+		`<image `, `<image preserveAspectRatio="none" `,
 		`"data:image/jpg;`, `"data:image/png;`,
 		`"font-family:Liberation Sans;`, `"font-family:Liberation Sans,Arial,Helvetica,sans-serif;`,
 	).WriteString(w, strings.Map(inXML, text.String()))

@@ -5,6 +5,8 @@ import (
 	"strconv"
 
 	gonum "gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
 )
 
 // roundTicks marks up to seven multiples of 1, 2 or 5 times a power of ten.
@@ -53,8 +55,17 @@ func logTicks(low, high float64) (ticks []gonum.Tick) {
 
 // LogY gives the figure's axes a logarithmic y, if all its values are positive, and returns it.
 func (f *Figure) LogY() *Figure {
-	if y := &f.Plot.Y; 0 < y.Min && y.Min < y.Max {
-		y.Scale, y.Tick.Marker = gonum.LogScale{}, gonum.TickerFunc(logTicks)
+	if f.Plot == nil || !(0 < f.Plot.Y.Min && f.Plot.Y.Min < f.Plot.Y.Max) {
+		return f
+	}
+	y, paint := &f.Plot.Y, f.paint
+	y.Scale, y.Tick.Marker = gonum.LogScale{}, gonum.TickerFunc(logTicks)
+	// Gonum makes room for the label at the arithmetic mean, near the top, and so shortens the axis.
+	name, style := y.Label.Text, Text(labelSize)
+	y.Label.Text, style.Rotation = " ", math.Pi/2
+	f.paint = func(c draw.Canvas) {
+		paint(c)
+		c.FillText(style, vg.Point{X: c.Min.X + margin + labelSize/2, Y: c.Center().Y + margin}, name)
 	}
 	return f
 }

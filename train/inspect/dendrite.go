@@ -1,8 +1,10 @@
 package inspect
 
 import (
+	"image"
 	"image/color"
 	"math"
+	"slices"
 	"strings"
 
 	"gonum.org/v1/plot/vg"
@@ -121,21 +123,25 @@ func drawTerms(n layers.Neuron) *plot.Figure {
 	for _, gate := range n.Branches {
 		width = max(width, text.Width("or "+term(gate)))
 	}
-	return plot.Drawing(width+28, heightOf(n), func(c draw.Canvas) {
+	window := vg.Length(0) // inputs that have no places have none
+	if slices.ContainsFunc(n.Inputs, func(in layers.Input) bool { return in.At != image.Point{} }) {
+		window = 19
+	}
+	return plot.Drawing(window+width+9, heightOf(n), func(c draw.Canvas) {
 		or := ""
 		for b, gate := range n.Branches {
 			if gate.Pruned() {
 				continue
 			}
 			centre := vg.Point{X: c.Min.X + 11, Y: branchY(c, b)}
-			for i, in := range n.Inputs {
-				fill := color.Color(color.White)
+			for i := 0; window > 0 && i < len(n.Inputs); i++ {
+				in, fill := n.Inputs[i], color.Color(color.White)
 				if s := gate[i].State(); s != layers.Constant1 {
 					fill = stateColour(s)
 				}
 				outline(c, square(centre.Add(vg.Point{X: cell * vg.Length(in.At.X), Y: -cell * vg.Length(in.At.Y)}), cell/2), fill, color.Gray{0x99})
 			}
-			c.FillText(text, centre.Add(vg.Point{X: 12}), or+term(gate))
+			c.FillText(text, centre.Add(vg.Point{X: window - 7}), or+term(gate))
 			or = "or "
 		}
 	})
@@ -144,7 +150,7 @@ func drawTerms(n layers.Neuron) *plot.Figure {
 func stateKey() *plot.Figure {
 	text := plot.Text(7.5)
 	text.XAlign = draw.XLeft
-	return plot.Drawing(290, 22, func(c draw.Canvas) {
+	return plot.Drawing(275, 22, func(c draw.Canvas) {
 		for i, s := range []layers.State{layers.Excitatory, layers.Inhibitory, layers.Constant1, layers.Constant0} {
 			at := vg.Point{X: c.Min.X + indent + 66*vg.Length(i), Y: c.Center().Y}
 			drawSynapse(c, at, s)
