@@ -3,6 +3,7 @@ package avs
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"sync"
 
 	G "gorgonia.org/gorgonia"
@@ -29,7 +30,7 @@ type PaperSettings struct {
 	Threshold int    `json:"threshold" range:"-1 255" help:"on-off threshold in grey levels; -1 chooses it on the training data"`
 	Levels    int    `json:"levels" range:"1 16" help:"steps of the centre's brightness"`
 	Branches  int    `json:"branches" range:"1 64" help:"branches on each soma"`
-	Turn      string `json:"turn" oneof:"first always never" help:"turn one soma's weights to give the other three: for the first half of training, always or never"`
+	Turn      string `json:"turn" oneof:"first always never" help:"turn one soma's weights to give the other three: first (for 85% of training), always or never"`
 	Silence   bool   `json:"silence" help:"silence windows whose neighbours are all alike or all unlike"`
 	Soften    bool   `json:"soften" help:"start each soma in the middle of its range, not with w and q from U(-1, 1)"`
 	Hidden    []int  `json:"hidden" range:"1 1024" help:"widths of the orientation network's hidden layers; empty for no network"`
@@ -97,9 +98,6 @@ func (m *Paper) startAsIdentity() {
 			w[i*shape[1]+i]++
 		}
 	}
-	for i := range min(orientations, m.Settings.Hidden[0]) {
-		m.Network[0].B.Data()[i] = 2 // so that evidence a little below chance passes the rectifier
-	}
 }
 
 // eachTurn visits each synapse of the first soma with its turned copies: a
@@ -121,7 +119,7 @@ func (m *Paper) eachTurn(visit func(copies [orientations]int)) {
 
 // Tie gives turned copies the same gradient, which keeps them equal under any optimizer.
 func (m *Paper) Tie(p *layers.Param, grad []float32, progress float64) {
-	tied := m.Settings.Turn == "always" || m.Settings.Turn == "first" && progress < 0.5
+	tied := m.Settings.Turn == "always" || m.Settings.Turn == "first" && progress < 0.85
 	if !tied || p != m.Dendrite.Synapse.W && p != m.Dendrite.Synapse.Q {
 		return
 	}
@@ -179,11 +177,20 @@ func (m *Paper) Forward(p *graph.Pass) *G.Node {
 }
 
 // Decide maps the pooled responses, [images, 3, 4], to the classes' logits.
-// The network sees the logarithm of the cone outputs, as a multiple of chance.
+//
+// The network sees the direction of the log cone outputs about their mean, and
+// its answer is scaled by their length. Noise drives all four somas, which
+// shortens that vector; the network's biases would otherwise then decide.
 func (m *Paper) Decide(pooled *G.Node) *G.Node {
 	cone := layers.Named("cone", layers.Cone(layers.Named("pool", pooled)))
-	evidence := G.Must(G.Log(op.Times(cone, orientations*orientations*orientations)))
-	return layers.Named("network", m.Network.Apply(evidence))
+	evidence := G.Must(G.Log(cone))
+	// mean gives each row's mean in every one of so many columns.
+	mean := func(x *G.Node, columns int) *G.Node {
+		return op.MatMul(x, op.Constant(x.Graph(), slices.Repeat([]float32{1.0 / orientations}, orientations*columns), orientations, columns))
+	}
+	evidence = op.Sub(evidence, mean(evidence, orientations))
+	length := func(columns int) *G.Node { return G.Must(G.Sqrt(op.Plus(mean(op.Mul(evidence, evidence), columns), 1e-8))) }
+	return layers.Named("network", op.Mul(m.Network.Apply(op.Div(evidence, length(orientations))), length(len(m.Classes))))
 }
 
 // Respond maps [layers.Windows] to each soma's response at each, [rows, 4]: the
