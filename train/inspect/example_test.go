@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log"
 
+	"github.com/striate/striate/data"
 	"github.com/striate/striate/train/inspect"
 	"github.com/striate/striate/train/recipes"
 )
@@ -11,15 +12,21 @@ import (
 func Example() {
 	job, _ := recipes.NewJob("avs144")
 	job.Count = 2000
+	_ = job.Set("threshold=0")
 	run, err := inspect.Train("first", job)
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(inspect.Formulas(run.Model.(inspect.Dendritic).Circuit()))
+	model := run.Model.(inspect.Dendritic)
+	forms, err := inspect.Prune(model, data.Bars(500, 2))
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, form := range forms {
+		fmt.Printf("%s: %.1f\n", form.Name, form.Accuracy)
+	}
 	// Output:
-	// soma  fires when
-	// 0°    E AND W
-	// 45°   NE AND SW
-	// 90°   N AND S
-	// 135°  NW AND SE
+	// trained: 1.0
+	// pruned: 1.0
+	// circuit: 1.0
 }
