@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"runtime/debug"
 	"strconv"
 	"strings"
 	"unicode"
@@ -101,6 +102,9 @@ func (s *Stack) Page(i int) (*Image, error) {
 	}
 	if err != nil {
 		return nil, fileError(s.file.Name(), err)
+	}
+	if len(m.Pix) > 1<<25 {
+		debug.FreeOSMemory() // the decoder's copy, before a model makes its own
 	}
 	return m, nil
 }

@@ -75,11 +75,9 @@ func (c *canvas) draw(s stroke, p paint) {
 		for x := int(math.Ceil(min(left, float64(c.width)))); float64(x) <= right; x++ {
 			along, across := real(origin)+float64(x)*real(f.back), imag(origin)+float64(x)*imag(f.back)
 			depth, half := f.depth(along, across)
-			cover := depth/p.soft + 0.5
+			cover := min(depth/p.soft+0.5, 1)
 			if cover <= 0 {
 				continue
-			} else if cover >= 1 {
-				cover = 1
 			} else if p.soft > 1 {
 				cover *= cover * (3 - 2*cover)
 			}

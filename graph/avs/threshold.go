@@ -2,6 +2,7 @@ package avs
 
 import (
 	"math"
+	"slices"
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/internal/parallel"
@@ -33,12 +34,12 @@ func (m *Paper) Calibrate(d data.Dataset) error {
 	if err != nil {
 		return err
 	}
-	best := -1.0
-	for t, threshold := range candidates {
-		if share := explained(d, func(i int) [orientations]float64 { return votes[i][t] }); share > best {
-			best, m.Settings.Threshold = share, int(threshold)
-		}
+	scores := make([]float64, len(candidates))
+	for t := range scores {
+		scores[t] = explained(d, func(i int) [orientations]float64 { return votes[i][t] })
 	}
+	// The least that is about as good as any: a higher one hides faint edges, which a small sample may lack.
+	m.Settings.Threshold = int(candidates[slices.IndexFunc(scores, func(s float64) bool { return s >= 0.96*slices.Max(scores) })])
 	return nil
 }
 
