@@ -90,8 +90,9 @@ func (s *Scanner) Contrast(l Level) Contrast {
 // ellipse is 255 for the windows of a strip that are centred in the ellipse
 // inscribed in the interior. It holds the same picture however that is turned.
 func (s *Scanner) ellipse(l Level, strip Strip) []uint8 {
-	return remember(&s.ellipses, [3]int{l.Width, l.Height, strip.Top}, func() []uint8 {
-		mask, in := make([]uint8, strip.Rows*l.Width), l.Interior()
+	draw := func(mask []uint8) []uint8 {
+		clear(mask)
+		in := l.Interior()
 		for row := range strip.Rows {
 			// Inside, (u/Dx)² + (v/Dy)² <= 1, where u and v are twice the distances from the centre.
 			v := 2*(strip.Top+row) + 1 - l.Height
@@ -104,7 +105,11 @@ func (s *Scanner) ellipse(l Level, strip Strip) []uint8 {
 			}
 		}
 		return mask[:strip.N]
-	})
+	}
+	if l.Width*l.Height > 1<<17 { // too many strips to keep
+		return draw(grow(&s.mask, strip.Rows*l.Width))
+	}
+	return remember(&s.ellipses, [3]int{l.Width, l.Height, strip.Top}, func() []uint8 { return draw(make([]uint8, strip.Rows*l.Width)) })
 }
 
 // CountBank adds a level's codes to counts, [thresholds, 256], where a neighbour

@@ -58,6 +58,7 @@ type Scanner struct {
 	ellipses map[[3]int][]uint8
 	tall     []int16
 	clean    []uint8
+	mask     []uint8
 	smooth   []uint8
 	levels   [][]uint8
 	filters  map[[4]int]simd.Filter
