@@ -27,7 +27,8 @@ type Spec struct {
 	Settings any // the model's own struct
 	Readout  Readout
 	// Shard is the number of images that one core takes through the graph at a
-	// time. It is 0 where a whole batch must go together.
+	// time. It is 0 where a whole batch must go together. A model with
+	// statistics of the batch trains on whole batches, whatever this says.
 	Shard int
 }
 
@@ -53,9 +54,9 @@ func (f *Features) GrowFloats(n int) []float32 {
 	return f.Floats[len(f.Floats)-n:]
 }
 
-// CountParams returns the number of weights in params.
+// CountParams returns the number of weights in params, without their statistics.
 func CountParams(params []*layers.Param) (n int) {
-	for _, p := range params {
+	for _, p := range layers.Trainable(params) {
 		n += len(p.Data())
 	}
 	return n

@@ -29,12 +29,13 @@ type Pass struct {
 	Shape    Shape
 	Training bool
 	Inputs   G.Nodes
+	seeds    []float32
 	floats   int // taken so far, from each image
 }
 
 // NewPass returns an empty graph.
 func NewPass(shape Shape, training bool) *Pass {
-	return &Pass{Graph: G.NewGraph(), Shape: shape, Training: training}
+	return &Pass{Graph: G.NewGraph(), Shape: shape, Training: training, seeds: make([]float32, shape.Batch)}
 }
 
 // Floats returns the next stretch of each image's floats, as [batch, shape...].
@@ -54,6 +55,15 @@ func (p *Pass) input(name string, of tensor.Dtype, shape []int) *G.Node {
 	x := op.Input(p.Graph, name, t)
 	p.Inputs = append(p.Inputs, x)
 	return x
+}
+
+// Seeds returns a random number for each image, [batch], which training draws
+// anew at each step from the run's seed. It is nil outside training.
+func (p *Pass) Seeds() *G.Node {
+	if !p.Training {
+		return nil
+	}
+	return op.Input(p.Graph, "seeds", op.Tensor(p.seeds, p.Shape.Batch))
 }
 
 // Load copies a batch into the inputs.

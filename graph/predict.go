@@ -27,6 +27,7 @@ type Predictor struct {
 type worker struct {
 	features []*Features
 	programs map[Shape]program
+	arena    op.Arena
 }
 
 type program struct {
@@ -117,7 +118,7 @@ func (w *worker) run(m Model, batch []*Features) (outputs []float32, width int, 
 	if !ok {
 		prog.pass = NewPass(shape, false)
 		prog.output = m.Forward(prog.pass)
-		if prog.machine, err = op.Compile(G.Nodes{prog.output}, prog.pass.Inputs); err != nil {
+		if prog.machine, err = w.arena.Compile(G.Nodes{prog.output}, prog.pass.Inputs); err != nil {
 			return nil, 0, err
 		}
 		if w.programs == nil {

@@ -9,22 +9,27 @@ package layers
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
 	"github.com/striate/striate/internal/op"
+	"github.com/striate/striate/internal/pages"
 )
 
 // A Param is a tensor of weights. Its path names it in files, flags and errors.
 type Param struct {
 	Path  string
 	Value *tensor.Dense
+	// A Statistic, such as a running mean, is saved with the weights, but is
+	// measured and not learned.
+	Statistic bool
 }
 
 // NewParam returns a parameter drawn uniformly from [-limit, limit].
 func NewParam(path string, r *rand.Rand, limit float32, shape ...int) *Param {
-	p := &Param{Path: path, Value: op.Zeros(shape...)}
+	p := &Param{Path: path, Value: op.Tensor(pages.Floats(tensor.ProdInts(shape)), shape...)}
 	for i, x := 0, p.Data(); limit != 0 && i < len(x); i++ {
 		x[i] = limit * (2*r.Float32() - 1)
 	}
@@ -41,6 +46,11 @@ func (p *Param) Node(g *G.ExprGraph) *G.Node {
 		panic("layers: two parameters in one graph have the path " + p.Path)
 	}
 	return n
+}
+
+// Trainable returns the parameters that are not statistics.
+func Trainable(params []*Param) []*Param {
+	return slices.DeleteFunc(slices.Clone(params), func(p *Param) bool { return p.Statistic })
 }
 
 // Nodes returns the parameters' nodes in g, as gorgonia.Grad and solvers take them.

@@ -24,6 +24,9 @@ type Config struct {
 	Batch     int      `json:"batch" range:"1 65536" help:"images a step"`
 	Seed      uint64   `json:"seed" help:"for the weights, the generated images and their order"`
 	Freeze    []string `json:"freeze" help:"paths of parameters to hold, or their first parts"`
+	Flip      bool     `json:"flip" help:"mirror half the training images, left to right"`
+	Shift     float64  `json:"shift" range:"0 0.5" help:"shift each training image by up to this share of its sides"`
+	Rotate    float64  `json:"rotate" range:"0 180" help:"turn each training image by up to this many degrees"`
 	CacheMB   int      `json:"cache_mb" range:"0 1e9" help:"memory for keeping the front end's output between epochs"`
 }
 
@@ -60,17 +63,21 @@ func (c Config) RateAt(progress float64) float64 {
 	return rate
 }
 
-// Free returns the parameters that Freeze does not hold.
+// Free returns the trainable parameters that Freeze does not hold.
 func (c Config) Free(params []*layers.Param) ([]*layers.Param, error) {
-	free := slices.Clone(params)
+	free := layers.Trainable(params)
 	for _, prefix := range c.Freeze {
 		held := func(p *layers.Param) bool { return strings.HasPrefix(p.Path+"/", strings.TrimSuffix(prefix, "/")+"/") }
 		if !slices.ContainsFunc(params, held) {
 			var paths []string
 			for _, p := range params {
-				paths = append(paths, p.Path)
+				path := p.Path
+				if len(params) > 20 { // too many to read, so only their first parts
+					path, _, _ = strings.Cut(path, "/")
+				}
+				paths = append(paths, path)
 			}
-			return nil, settings.Unknown("parameter to freeze", prefix, paths)
+			return nil, settings.Unknown("parameter to freeze", prefix, slices.Compact(paths))
 		}
 		free = slices.DeleteFunc(free, held)
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/internal/op"
+	"github.com/striate/striate/internal/pages"
 	"github.com/striate/striate/layers"
 	"github.com/striate/striate/train/optim"
 )
@@ -93,13 +94,13 @@ func New(m graph.Model, d data.Dataset, c Config) (*Trainer, error) {
 		}
 	}
 	t := &Trainer{
-		model: m, config: c, cache: newCache(m, d, c.CacheMB),
-		gradient: &gradient{model: m, spec: m.Spec(), params: params},
+		model: m, config: c, cache: newCache(m, d, c),
+		gradient: newGradient(m, params),
 	}
 	t.optimizer, _ = optim.New(c.Optimizer, c.Rate)
 	t.optimizer.Decay = c.Decay
 	for _, p := range params {
-		t.optimizer.State = append(t.optimizer.State, make([]float32, 2*len(p.Data())))
+		t.optimizer.State = append(t.optimizer.State, pages.Floats(2*len(p.Data())))
 	}
 	return t, nil
 }
@@ -151,15 +152,15 @@ func (t *Trainer) step(step int, progress float64) error {
 	}
 	start := step % t.stepsAnEpoch() * t.config.Batch
 	indices := t.order[start:min(start+t.config.Batch, d.Len())]
-	batch, err := t.cache.batch(indices)
+	batch, labels, err := t.cache.batch(indices, len(t.History))
 	if err != nil {
 		return err
 	}
-	labels := make([]data.Label, len(indices))
-	for j, i := range indices {
-		labels[j] = d.Label(i)
+	seeds, r := make([]float32, len(batch)), rand.New(rand.NewPCG(^t.config.Seed, uint64(step)))
+	for j := range seeds {
+		seeds[j] = r.Float32()
 	}
-	grads, result, err := t.gradient.of(batch, labels)
+	grads, result, err := t.gradient.of(batch, labels, seeds)
 	if err != nil {
 		return err
 	}

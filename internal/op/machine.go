@@ -28,7 +28,10 @@ type step struct {
 
 // Compile plans the computation of outputs. Only the fed inputs may change
 // between runs, and only in place; what depends on none of them is computed here.
-func Compile(outputs, fed G.Nodes) (_ *Machine, err error) {
+func Compile(outputs, fed G.Nodes) (*Machine, error) { return new(Arena).Compile(outputs, fed) }
+
+// Compile is [Compile] for a machine that shares the arena.
+func (a *Arena) Compile(outputs, fed G.Nodes) (_ *Machine, err error) {
 	defer Recover(&err)
 	m := &Machine{of: map[*G.Node]*step{}}
 	for _, x := range Sorted(outputs...) {
@@ -55,7 +58,7 @@ func Compile(outputs, fed G.Nodes) (_ *Machine, err error) {
 	for _, x := range outputs {
 		m.of[x].readers++
 	}
-	m.allot()
+	a.allot(m.steps)
 	return m, nil
 }
 
@@ -71,48 +74,15 @@ func (s *step) choose() {
 	if !ok || s.node.IsScalar() || slices.ContainsFunc(s.in, func(x *step) bool { return x.node.IsScalar() && x.varies }) {
 		return
 	}
-	s.run = run
+	if s.run = run; n >= 1<<17 && s.node.Op().String() == "+ false" {
+		s.run = addLarge
+	}
 	for i, x := range s.in {
 		if x.node.IsScalar() {
 			s.in[i] = &step{node: x.node, readers: 1, value: Tensor(slices.Repeat(dense(x.value).Float32s(), n), n)}
 		}
 	}
 }
-
-// allot gives each step the smallest buffer that is free by its turn.
-func (m *Machine) allot() {
-	for _, s := range m.steps {
-		for _, x := range s.in {
-			if x.readers++; s.run == nil {
-				x.readers++ // gorgonia's ops may return a view of an operand
-			}
-		}
-	}
-	var free [][]float32
-	buffers := map[*step][]float32{}
-	for _, s := range m.steps {
-		if s.run == nil {
-			continue
-		}
-		n := size(s.node)
-		i, _ := slices.BinarySearchFunc(free, n, byLength)
-		if i < len(free) && len(free[i]) <= 4*n {
-			buffers[s] = free[i]
-			free = slices.Delete(free, i, i+1)
-		} else {
-			buffers[s] = make([]float32, n)
-		}
-		s.value = Tensor(buffers[s][:n], s.node.Shape()...)
-		for _, x := range s.in {
-			if x.readers--; x.readers == 0 && x.run != nil {
-				i, _ := slices.BinarySearchFunc(free, len(buffers[x]), byLength)
-				free = slices.Insert(free, i, buffers[x])
-			}
-		}
-	}
-}
-
-func byLength(buffer []float32, n int) int { return len(buffer) - n }
 
 func (s *step) do() {
 	if s.run != nil {

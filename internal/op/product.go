@@ -1,12 +1,12 @@
 package op
 
 import (
-	"math"
-
 	"github.com/viterin/vek/vek32"
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
+	"github.com/striate/striate/internal/conv"
+	"github.com/striate/striate/internal/kernel"
 	"github.com/striate/striate/internal/simd"
 )
 
@@ -48,6 +48,10 @@ func (p product) body() func(out []float32, in Args) {
 	}
 }
 
+// large reports whether weights are worth blocking and sharing among the cores.
+// The rows play no part in this, so that a row's result does not depend on their number.
+func large(w *G.Node) bool { return size(w) >= 1<<13 && last(w) >= 16 }
+
 // MatMul is [..., K] x [K, N] -> [..., N].
 func MatMul(x, w *G.Node) *G.Node { return Linear(G.Nodes{x}, G.Nodes{w}, nil, false) }
 
@@ -65,19 +69,25 @@ func Linear(xs, ws G.Nodes, bias *G.Node, rectify bool) *G.Node {
 		inputs = append(inputs, bias)
 		need(last(bias) == n && rows*n%size(bias) == 0, "linear", inputs...)
 	}
-	ints := []int{terms, 0}
-	if rectify {
-		ints[1] = 1
+	plans := make([]conv.Plan, terms)
+	for i, x := range xs {
+		if large(ws[i]) {
+			plans[i] = conv.Dense(rows, last(x), n).Forward()
+		}
 	}
 	return Op{
-		Kind: "linear", Ints: ints, Shape: widened(xs[0], n),
+		Kind: "linear", Ints: []int{terms, flag(rectify)}, Shape: widened(xs[0], n),
 		Run: func(out []float32, in Args) {
 			if bias == nil {
 				clear(out)
 			} else {
 				spread(out, in.Floats(2*terms), n)
 			}
-			for i := range terms {
+			for i, plan := range plans {
+				if plan != nil {
+					plan(out, in.Floats(i), in.Floats(terms+i), kernel.Finish{Addend: out})
+					continue
+				}
 				k := len(in.Floats(i)) / rows
 				simd.MulAdd(matrix(out, n), matrix(in.Floats(i), k), matrix(in.Floats(terms+i), n), rows, n, k)
 			}
@@ -87,10 +97,14 @@ func Linear(xs, ws G.Nodes, bias *G.Node, rectify bool) *G.Node {
 		},
 		Diff: func(in G.Nodes, y, dy *G.Node) G.Nodes {
 			if rectify {
-				dy = Op{Kind: "rectify'", Shape: y.Shape(), Run: wherePositive}.Apply(y, dy)
+				dy = activateBack(y, dy, kernel.ReLU)
 			}
 			grads := make(G.Nodes, len(in))
 			for i, x := range xs {
+				if s := conv.Dense(rows, last(x), n); large(ws[i]) {
+					grads[i], grads[terms+i] = planned(x, s.InputGradient, dy, ws[i]), planned(ws[i], s.WeightGradient, x, dy)
+					continue
+				}
 				grads[i] = product{m: rows, n: last(x), k: n, flipB: true}.apply(x.Shape(), dy, ws[i])
 				grads[terms+i] = product{m: last(x), n: n, k: rows, flipA: true}.apply(ws[i].Shape(), x, dy)
 			}
@@ -100,15 +114,6 @@ func Linear(xs, ws G.Nodes, bias *G.Node, rectify bool) *G.Node {
 			return grads
 		},
 	}.Apply(inputs...)
-}
-
-// wherePositive passes the second input where the first, which is never negative, is not zero.
-func wherePositive(out []float32, in Args) {
-	y, dy := in.Floats(0)[:len(out)], in.Floats(1)[:len(out)]
-	for i := range out {
-		mask := uint32(-int32(math.Float32bits(y[i])&math.MaxInt32) >> 31)
-		out[i] = math.Float32frombits(math.Float32bits(dy[i]) & mask)
-	}
 }
 
 // Weigh sums the rows of each image under its weights: [N, P] and [N, P, F] give [N, F].

@@ -10,6 +10,8 @@ import (
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
+	"github.com/striate/striate/internal/kernel"
+	"github.com/striate/striate/internal/parallel"
 	"github.com/striate/striate/internal/settings"
 )
 
@@ -112,45 +114,31 @@ func update[T float32 | float64](o *Optimizer, w, grad []T, state []float32) err
 	}
 	r := o.rule()
 	m, v := state[:len(w)], state[len(w):]
-	for i := range w {
-		g := float32(grad[i]) + r.decay*float32(w[i])
-		m[i] = r.keepM*m[i] + r.addM*g
-		step := m[i]
-		if r.addV != 0 {
-			v[i] = r.keepV*v[i] + r.addV*g*g
-			step /= float32(math.Sqrt(float64(v[i])))*r.scaleV + r.epsilon
-		}
-		w[i] -= T(r.shrink*float32(w[i]) + r.rate*step)
-	}
+	const share = 1 << 16
+	parallel.For((len(w)+share-1)/share, func(i int) {
+		from, to := i*share, min((i+1)*share, len(w))
+		kernel.Update(&r, w[from:to], grad[from:to], m[from:to], v[from:to])
+	})
 	return nil
 }
 
-// A rule is the coefficients of the one recurrence that all the optimizers share.
-type rule struct {
-	decay, shrink   float32
-	keepM, addM     float32
-	keepV, addV     float32
-	scaleV, epsilon float32
-	rate            float32
-}
-
-func (o *Optimizer) rule() rule {
-	r := rule{decay: float32(o.Decay), addM: 1, scaleV: 1, epsilon: float32(o.Epsilon), rate: float32(o.Rate)}
+func (o *Optimizer) rule() kernel.Rule {
+	r := kernel.Rule{Decay: float32(o.Decay), AddM: 1, ScaleV: 1, Epsilon: float32(o.Epsilon), Rate: float32(o.Rate)}
 	switch o.Name {
 	case "momentum":
-		r.keepM = float32(o.Momentum)
+		r.KeepM = float32(o.Momentum)
 	case "adagrad":
-		r.keepV, r.addV = 1, 1
+		r.KeepV, r.AddV = 1, 1
 	case "rmsprop":
-		r.keepV, r.addV = float32(o.Smoothing), float32(1-o.Smoothing)
+		r.KeepV, r.AddV = float32(o.Smoothing), float32(1-o.Smoothing)
 	case "adamw":
-		r.decay, r.shrink = 0, float32(o.Rate*o.Decay)
+		r.Decay, r.Shrink = 0, float32(o.Rate*o.Decay)
 		fallthrough
 	case "adam":
-		r.keepM, r.addM = float32(o.Momentum), float32(1-o.Momentum)
-		r.keepV, r.addV = float32(o.Smoothing), float32(1-o.Smoothing)
-		r.rate = float32(o.Rate / (1 - math.Pow(o.Momentum, float64(o.Steps))))
-		r.scaleV = float32(1 / math.Sqrt(1-math.Pow(o.Smoothing, float64(o.Steps))))
+		r.KeepM, r.AddM = float32(o.Momentum), float32(1-o.Momentum)
+		r.KeepV, r.AddV = float32(o.Smoothing), float32(1-o.Smoothing)
+		r.Rate = float32(o.Rate / (1 - math.Pow(o.Momentum, float64(o.Steps))))
+		r.ScaleV = float32(1 / math.Sqrt(1-math.Pow(o.Smoothing, float64(o.Steps))))
 	}
 	return r
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/graph/avs"
+	"github.com/striate/striate/graph/cnn"
 	"github.com/striate/striate/internal/settings"
 	"github.com/striate/striate/train"
 	"github.com/striate/striate/train/optim"
@@ -42,14 +43,24 @@ func NewJob(model string) (*Job, error) {
 }
 
 // FineTune returns the job that goes on from saved weights, with their model's
-// settings, and more gently than one that starts afresh.
+// settings, and more gently than one that starts afresh. The weights may also
+// be a torchvision state dict.
 func FineTune(weights string) (*Job, error) {
-	m, err := Load(weights)
+	f, err := avs.ReadWeights(weights)
 	if err != nil {
 		return nil, err
 	}
-	j, _ := NewJob(m.Spec().Name)
-	saved, _ := json.Marshal(m.Spec().Settings)
+	name, foreign := cnn.Recognise(f)
+	saved := []byte("{}")
+	if !foreign {
+		m, err := Restore(f)
+		if err != nil {
+			return nil, err
+		}
+		name = m.Spec().Name
+		saved, _ = json.Marshal(m.Spec().Settings)
+	}
+	j, _ := NewJob(name)
 	j.Init, j.Config.MinSteps = weights, j.Config.MinSteps/5
 	if err := json.Unmarshal(saved, j.Settings); err != nil {
 		return nil, err
@@ -123,7 +134,8 @@ func (j *Job) Check() error {
 	return cmp.Or(settings.Check(j), settings.Check(j.Settings), j.Config.Check())
 }
 
-// Datasets opens the training and test images. The test set may be empty.
+// Datasets opens the training and test images. The test set may be empty. It also
+// settles the settings that were left to the data, such as a CNN's size.
 func (j *Job) Datasets() (training, test data.Dataset, err error) {
 	sources := Sources{j.Reader, j.Count, j.Config.Seed}
 	source, err := sources.Open(j.Data, Training)
@@ -145,7 +157,10 @@ func (j *Job) Datasets() (training, test data.Dataset, err error) {
 	if j.Noise > 0 {
 		training = data.SaltAndPepper(training, j.Noise, j.Config.Seed)
 	}
-	return training, test, nil
+	if s, ok := j.Settings.(interface{ Suit(data.Dataset) error }); ok {
+		err = s.Suit(training)
+	}
+	return training, test, err
 }
 
 // Build returns the model that training starts from.
@@ -162,5 +177,10 @@ func (j *Job) Build(classes []string) (graph.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return m, f.Get(m.Params())
+	if own, ok := m.(interface{ Init(*graph.File) error }); ok {
+		err = own.Init(f)
+	} else {
+		err = f.Get(m.Params())
+	}
+	return m, err
 }

@@ -27,7 +27,7 @@ type Recipe struct {
 }
 
 // All returns every recipe, the default first.
-func All() []Recipe { return []Recipe{bank(), paper()} }
+func All() []Recipe { return append([]Recipe{bank(), paper()}, cnns()...) }
 
 // Find returns the recipe for a model.
 func Find(name string) (Recipe, error) {

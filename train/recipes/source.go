@@ -42,7 +42,8 @@ type Sources struct {
 }
 
 // Open returns a generator's images, a CSV list, or a folder: through its
-// [ListName] if it has one, and otherwise as one folder a class.
+// [ListName] if it has one, as CIFAR-10 or MNIST if it has their files, and
+// otherwise as one folder a class.
 func (s Sources) Open(name string, use Use) (data.Source, error) {
 	if generate, ok := generators[name]; ok {
 		return data.Source{Train: generate(s.Count, s.Seed^uint64(use))}, nil
@@ -58,6 +59,12 @@ func (s Sources) Open(name string, use Use) (data.Source, error) {
 	}
 	if _, err := os.Stat(filepath.Join(name, ListName)); err == nil {
 		return s.Reader.List(filepath.Join(name, ListName))
+	}
+	switch {
+	case data.IsCIFAR10(name):
+		return data.CIFAR10(name)
+	case data.IsMNIST(name):
+		return data.MNIST(name)
 	}
 	return s.Reader.Folder(name)
 }

@@ -1,7 +1,8 @@
-// Command gen writes package simd's assembly. Run it with `go generate ./internal/simd`.
+// Command gen writes the assembly of packages simd and kernel. Run it with `go generate ./internal/...`.
 package main
 
 import (
+	"flag"
 	"fmt"
 
 	a "github.com/mmcloughlin/avo/build"
@@ -11,6 +12,11 @@ import (
 
 func main() {
 	a.ConstraintExpr("amd64,!purego")
+	if flag.Parse(); flag.Lookup("pkg").Value.String() == "kernel" {
+		wideKernels()
+		a.Generate()
+		return
+	}
 	windowKernels()
 	resampleKernels()
 	poolKernels()

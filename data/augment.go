@@ -1,0 +1,69 @@
+package data
+
+import "math"
+
+// An Augmentation is a range of random moves, which show a model new views of its training images.
+type Augmentation struct {
+	Flip    bool    // mirror half of them, left to right
+	Shift   float64 // at most this share of the width, and of the height
+	Degrees float64 // turn by at most this, either way
+}
+
+// A Move mirrors an image if asked, turns it counter-clockwise about its middle, then shifts it.
+type Move struct {
+	Flip        bool
+	Degrees     float64
+	Right, Down float64 // shares of the width and height, rounded to whole pixels
+}
+
+// Move returns the ith move that a seed gives.
+func (a Augmentation) Move(seed uint64, i int) Move {
+	r := random(seed, "augment", i)
+	return Move{chance(r, 0.5) && a.Flip, uniform(r, -a.Degrees, a.Degrees), uniform(r, -a.Shift, a.Shift), uniform(r, -a.Shift, a.Shift)}
+}
+
+// Label returns the label of the moved image: an angle, and its class, move with it.
+func (m Move) Label(label Label) Label {
+	if math.IsNaN(label.Angle) {
+		return label
+	}
+	if m.Flip {
+		label.Angle = -label.Angle
+	}
+	return AngleLabel(label.Name, label.Angle+m.Degrees)
+}
+
+// Image returns the moved image, at the same size. What comes in from outside
+// repeats the nearest pixel, since a plain fill would draw edges of its own.
+func (m Move) Image(img *Image) *Image {
+	w, h := img.Width, img.Height
+	out := NewImage(w, h, img.Channels)
+	sin, cos := math.Sincos(m.Degrees * math.Pi / 180)
+	midX, midY, mirror := float64(w-1)/2, float64(h-1)/2, 1.0
+	if m.Flip {
+		mirror = -1
+	}
+	right, down := math.Round(m.Right*float64(w)), math.Round(m.Down*float64(h))
+	for y := range h {
+		for x := range w {
+			u, v := float64(x)-right-midX, float64(y)-down-midY
+			left, across := between(midX+mirror*(u*cos-v*sin), w)
+			top, along := between(midY+u*sin+v*cos, h)
+			for from, to := top*w+left, y*w+x; to < len(out.Pix); from, to = from+w*h, to+w*h {
+				if out.Pix[to] = img.Pix[from]; across|along != 0 {
+					near, far := img.Pix[from:], img.Pix[from+w*min(along, 1):]
+					next := min(across, 1)
+					upper, lower := int(near[0])*(256-across)+int(near[next])*across, int(far[0])*(256-across)+int(far[next])*across
+					out.Pix[to] = uint8((upper*(256-along) + lower*along + 1<<15) >> 16)
+				}
+			}
+		}
+	}
+	return out
+}
+
+// between returns the pixel, of n, at or before a position, and the 256ths of the way to the next.
+func between(position float64, n int) (pixel, part int) {
+	fixed := max(0, min(int(256*position+0.5), 256*(n-1)))
+	return fixed >> 8, fixed & 255
+}

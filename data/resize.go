@@ -1,0 +1,62 @@
+package data
+
+import (
+	"image"
+	"math"
+)
+
+// Square returns the largest square in the middle of the image.
+func (m *Image) Square() image.Rectangle {
+	side := min(m.Width, m.Height)
+	return image.Rect(0, 0, side, side).Add(image.Pt((m.Width-side)/2, (m.Height-side)/2))
+}
+
+// Resize returns a part of the image, which must lie within it, at another size.
+// The filter is bilinear, and widens when it shrinks, as Pillow's does.
+func Resize(img *Image, part image.Rectangle, width, height int) *Image {
+	out, line := NewImage(width, height, img.Channels), make([]float32, part.Dx())
+	rows, columns := triangles(part.Dy(), height), triangles(part.Dx(), width)
+	for c := range img.Channels {
+		from, to := img.Plane(c)[part.Min.Y*img.Width+part.Min.X:], out.Plane(c)
+		for y, row := range rows {
+			clear(line)
+			for i, weight := range row.weights {
+				for x, v := range from[(row.first+i)*img.Width:][:len(line)] {
+					line[x] += weight * float32(v)
+				}
+			}
+			for x, column := range columns {
+				sum := float32(0.5)
+				for i, weight := range column.weights {
+					sum += weight * line[column.first+i]
+				}
+				to[y*width+x] = uint8(sum)
+			}
+		}
+	}
+	return out
+}
+
+// A triangle is the weights of the pixels, from the first on, that make a new one.
+type triangle struct {
+	first   int
+	weights []float32
+}
+
+func triangles(from, to int) []triangle {
+	all, step := make([]triangle, to), float64(from)/float64(to)
+	radius := max(step, 1)
+	for i := range all {
+		centre, total := (float64(i)+0.5)*step-0.5, float32(0)
+		t := triangle{max(0, int(math.Floor(centre-radius))+1), make([]float32, 0, int(2*radius)+1)}
+		for j := t.first; j < from && float64(j) < centre+radius; j++ {
+			weight := float32(radius - math.Abs(float64(j)-centre))
+			t.weights, total = append(t.weights, weight), total+weight
+		}
+		for j := range t.weights {
+			t.weights[j] /= total
+		}
+		all[i] = t
+	}
+	return all
+}

@@ -1,0 +1,64 @@
+package cnn_test
+
+import (
+	"context"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/striate/striate/data"
+	"github.com/striate/striate/graph"
+	"github.com/striate/striate/graph/cnn"
+	"github.com/striate/striate/train"
+)
+
+const batch = 32
+
+// report gives the images a second of the median call, after two that warm up.
+func report(b *testing.B, work func()) {
+	work()
+	work()
+	var times []time.Duration
+	for b.Loop() {
+		start := time.Now()
+		work()
+		times = append(times, time.Since(start))
+	}
+	slices.Sort(times)
+	b.ReportMetric(batch/times[len(times)/2].Seconds(), "images/s")
+}
+
+// BenchmarkNetworks times a step of Adam, and a prediction, on 32 RGB images of 128 x 128.
+func BenchmarkNetworks(b *testing.B) {
+	bars := data.Bars(batch, 1)
+	var images []*data.Image
+	for i := range batch {
+		images = append(images, must(bars.Image(i)))
+	}
+	for _, name := range cnn.Names() {
+		b.Run(name, func(b *testing.B) {
+			m := must(cnn.New(name, cnn.Defaults(), bars.Classes(), 1))
+			b.Run("train", func(b *testing.B) {
+				c := train.Defaults()
+				c.Rate, c.Clip, c.Batch, c.Epochs = 0.001, 0, batch, 1e6
+				t := must(train.New(m, bars, c))
+				report(b, func() {
+					if err := t.Run(b.Context(), func() error { return context.Canceled }); err != context.Canceled { //nolint:errorlint // the one that stops it after a step
+						b.Fatal(err)
+					}
+				})
+			})
+			b.Run("predict", func(b *testing.B) {
+				p := graph.NewPredictor(m)
+				report(b, func() { must(p.Predict(images...)) })
+			})
+		})
+	}
+}
+
+func must[T any](x T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return x
+}

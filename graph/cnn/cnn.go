@@ -1,0 +1,187 @@
+// Package cnn holds the convolutional networks that Chen et al. compare their
+// detector with: LeNet, a four-layer CNN, and torchvision's ResNets and
+// EfficientNet-B0, whose weights it can read.
+//
+// The paper does not give the sizes of its two small networks, so those are ours.
+package cnn
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	G "gorgonia.org/gorgonia"
+
+	"github.com/striate/striate/data"
+	"github.com/striate/striate/graph"
+	"github.com/striate/striate/internal/op"
+	"github.com/striate/striate/internal/settings"
+	"github.com/striate/striate/layers"
+)
+
+// An architecture adds its stages to a builder, all but the classifier, and
+// returns the number of features that they end in.
+type architecture struct {
+	name       string
+	build      func(b *builder) (features int)
+	classifier string // its path
+	pixels     int    // that one core takes at a time: few to stay in cache, many to repay reading the weights
+	mark       string // a tensor of torchvision's that none of those after it has
+}
+
+var architectures = []architecture{
+	{"lenet", lenet, "fc3", 1 << 18, ""},
+	{"cnn4", cnn4, "fc", 1 << 15, ""},
+	{"resnet101", resnet(bottleneck, 3, 4, 23, 3), "fc", 1 << 17, "layer3.22.conv3.weight"},
+	{"resnet50", resnet(bottleneck, 3, 4, 6, 3), "fc", 1 << 17, "layer4.2.conv3.weight"},
+	{"resnet18", resnet(basic, 2, 2, 2, 2), "fc", 1 << 18, "layer4.1.conv2.weight"},
+	{"efficientnet_b0", efficientNet, "classifier/1", 1 << 16, "features.8.0.weight"},
+}
+
+// Names lists the networks.
+func Names() (names []string) {
+	for _, a := range architectures {
+		names = append(names, a.name)
+	}
+	return slices.Sorted(slices.Values(names))
+}
+
+// The sides of the images that a network takes: the least, and the most that is chosen unasked.
+const smallest, usual = 16, 128
+
+// Settings shape a [Model].
+type Settings struct {
+	Size int    `json:"size" range:"0 512" help:"side of the square that images are resized to, from 16; 0 takes the training images' own, up to 128"`
+	Fit  string `json:"fit" oneof:"crop stretch" help:"how an oblong image is made square: crop its middle, or stretch it, which changes its angles"`
+	Wrap string `json:"wrap" oneof:"none rows columns" help:"axis that is padded with its opposite edge: none, rows or columns"`
+}
+
+// Defaults returns the settings for ordinary pictures.
+func Defaults() Settings { return Settings{Fit: "crop", Wrap: "none"} }
+
+// Suit chooses the size, if it is 0, from the shorter sides of some of d's
+// images: their median, up to a multiple of 16 so that poolings drop nothing.
+func (s *Settings) Suit(d data.Dataset) error {
+	if s.Size != 0 || d.Len() == 0 {
+		return nil
+	}
+	var sides []int
+	for i, sample := 0, data.Sample(d, 9); i < sample.Len(); i++ {
+		img, err := sample.Image(i)
+		if err != nil {
+			return err
+		}
+		sides = append(sides, img.Square().Dx())
+	}
+	slices.Sort(sides)
+	s.Size = min((sides[len(sides)/2]+smallest-1)/smallest*smallest, usual)
+	return nil
+}
+
+// A Model is one of the networks.
+type Model struct {
+	Settings   Settings
+	Classes    []string
+	Classifier *layers.Dense
+
+	architecture
+	stages []stage
+	params []*layers.Param // of the stages
+}
+
+// New returns the named network, untrained. A size of 0 is taken as 128.
+func New(name string, s Settings, classes []string, seed uint64) (*Model, error) {
+	i := slices.IndexFunc(architectures, func(a architecture) bool { return a.name == name })
+	if i < 0 {
+		return nil, settings.Unknown("network", name, Names())
+	}
+	if err := settings.Check(s); err != nil {
+		return nil, err
+	}
+	if s.Size = cmp.Or(s.Size, usual); s.Size < smallest {
+		return nil, fmt.Errorf("setting size: %d is below the least, %d", s.Size, smallest)
+	}
+	if len(classes) < 2 {
+		return nil, fmt.Errorf("%s needs two classes or more, and has %q", name, classes)
+	}
+	a := architectures[i]
+	b := &builder{r: rand.New(rand.NewPCG(seed, 1998)), side: s.Size, channels: 3}
+	b.wrap = map[string]layers.Wrap{"rows": layers.WrapRows, "columns": layers.WrapColumns}[s.Wrap]
+	classifier := layers.NewDense(a.classifier, b.r, len(classes), false, a.build(b))
+	for i, w := 0, classifier.W[0].Data(); i < len(w); i++ {
+		w[i] /= 4 // so that training starts from nearly even odds
+	}
+	return &Model{s, classes, classifier, a, b.stages, b.params}, nil
+}
+
+// Spec implements [graph.Model].
+func (m *Model) Spec() graph.Spec {
+	return graph.Spec{
+		Name: m.name, Classes: m.Classes, Settings: m.Settings, Readout: graph.Logits,
+		Shard: max(1, min(m.pixels/(m.Settings.Size*m.Settings.Size), 32)),
+	}
+}
+
+// Params implements [graph.Model].
+func (m *Model) Params() []*layers.Param { return slices.Concat(m.params, m.Classifier.Params()) }
+
+// Encode resizes the image: [3, Size, Size] bytes.
+func (m *Model) Encode(img *data.Image, f *graph.Features) error {
+	if img == nil || img.Width < 1 || img.Height < 1 || img.Channels != 1 && img.Channels != 3 || len(img.Pix) != img.Width*img.Height*img.Channels {
+		return fmt.Errorf("%s needs a grey or RGB image of at least one pixel", m.name)
+	}
+	if side, part := m.Settings.Size, img.Bounds(); img.Width != side || img.Height != side {
+		if m.Settings.Fit == "crop" {
+			part = img.Square()
+		}
+		img = data.Resize(img, part, side, side)
+	}
+	for c := range 3 {
+		f.Bytes = append(f.Bytes, img.Plane(c)...)
+	}
+	return nil
+}
+
+// Forward implements [graph.Model]. Pixels are standardised by ImageNet's means
+// and deviations, as torchvision's weights expect.
+func (m *Model) Forward(p *graph.Pass) *G.Node {
+	scale := []float32{1 / 0.229 / 255, 1 / 0.224 / 255, 1 / 0.225 / 255}
+	shift := []float32{-0.485 / 0.229, -0.456 / 0.224, -0.406 / 0.225}
+	return m.Apply(op.Pixels(p.Bytes("pixels", 3, m.Settings.Size, m.Settings.Size), scale, shift), p.Seeds())
+}
+
+// Apply maps standardised images, [images, Size, Size, 3], to the classes' logits,
+// in any graph. For training, pass seeds as [layers.Dropout] takes them; otherwise nil.
+func (m *Model) Apply(x, seeds *G.Node) *G.Node {
+	for _, s := range m.stages {
+		x = s(x, seeds)
+	}
+	return layers.Named(m.classifier, m.Classifier.Apply(x))
+}
+
+// Restore rebuilds a saved network.
+func Restore(f *graph.File) (*Model, error) {
+	name, err := f.Model()
+	if err != nil {
+		return nil, err
+	}
+	if !slices.Contains(Names(), name) {
+		return nil, fmt.Errorf("%s: the file holds the model %s, which is not a CNN", f.Path, name)
+	}
+	var s Settings
+	m, err := f.Restore(name, &s, func(classes []string) (graph.Model, error) { return New(name, s, classes, 0) })
+	if err != nil {
+		return nil, err
+	}
+	return m.(*Model), nil
+}
+
+// Load reads a network's model file or run folder.
+func Load(path string) (*Model, error) {
+	f, err := graph.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return Restore(f)
+}

@@ -1,0 +1,93 @@
+package cnn
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/nlpodyssey/safetensors"
+
+	"github.com/striate/striate/graph"
+	"github.com/striate/striate/internal/kernel"
+	"github.com/striate/striate/internal/op"
+	"github.com/striate/striate/layers"
+)
+
+// Recognise names the network of which f seems to be torchvision's state dict.
+func Recognise(f *graph.File) (name string, ok bool) {
+	for _, a := range architectures {
+		if _, ok := f.Tensors[a.mark]; ok && a.mark != "" {
+			return a.name, true
+		}
+	}
+	return "", false
+}
+
+// Init takes the weights of a model file, or of a torchvision state dict saved
+// as safetensors. If the file has other classes, or for torchvision another
+// number of them, the classifier stays as it is.
+func (m *Model) Init(f *graph.File) error {
+	if _, ok := Recognise(f); ok {
+		return m.initFromTorch(f)
+	}
+	if _, err := f.Model(); err != nil {
+		return err
+	}
+	var classes []string
+	if json.Unmarshal([]byte(f.Metadata["classes"]), &classes) != nil || !slices.Equal(classes, m.Classes) {
+		return f.Get(m.params)
+	}
+	return f.Get(m.Params())
+}
+
+func (m *Model) initFromTorch(f *graph.File) error {
+	unused := maps.Clone(f.Tensors)
+	maps.DeleteFunc(unused, func(name string, _ safetensors.TensorView) bool {
+		return strings.HasSuffix(name, ".num_batches_tracked") || slices.ContainsFunc(m.Params(), func(p *layers.Param) bool { return torchName(p) == name })
+	})
+	if len(unused) > 0 {
+		return fmt.Errorf("%s: not torchvision's %s, which has no tensor %s", f.Path, m.name, slices.Min(slices.Collect(maps.Keys(unused))))
+	}
+	params := m.params
+	if slices.Equal(f.Tensors[torchName(m.Classifier.B)].Shape(), []uint64{uint64(len(m.Classes))}) {
+		params = m.Params()
+	}
+	for _, p := range params {
+		if err := getFromTorch(f, p); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var torchLeaves = map[string]string{"w": "weight", "b": "bias", "mean": "running_mean", "var": "running_var"}
+
+func torchName(p *layers.Param) string {
+	layer, leaf := path.Split(p.Path)
+	return strings.ReplaceAll(layer, "/", ".") + torchLeaves[leaf]
+}
+
+// getFromTorch reads [outputs, inputs, rows, columns] as [rows, columns, inputs, outputs].
+func getFromTorch(f *graph.File, p *layers.Param) error {
+	name, shape := torchName(p), p.Value.Shape()
+	if len(shape) == 1 {
+		return f.Get([]*layers.Param{{Path: name, Value: p.Value}})
+	}
+	inputs, outputs := shape[len(shape)-2], shape[len(shape)-1]
+	theirs := append([]int{outputs, inputs}, shape[:len(shape)-2]...)
+	if len(shape) == 2 && len(f.Tensors[name].Shape()) == 4 { // a dense layer, held as a 1 x 1 convolution
+		theirs = append(theirs, 1, 1)
+	}
+	t := &layers.Param{Path: name, Value: op.Zeros(theirs...)}
+	if err := f.Get([]*layers.Param{t}); err != nil {
+		return err
+	}
+	taps := len(p.Data()) / (inputs * outputs)
+	for i := range inputs {
+		kernel.Transpose(p.Data()[i*outputs:], t.Data()[i*taps:], outputs, taps, inputs*outputs, inputs*taps)
+	}
+	return nil
+}

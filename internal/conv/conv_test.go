@@ -1,0 +1,182 @@
+package conv
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/striate/striate/internal/kernel"
+)
+
+func floats(r *rand.Rand, n int) []float32 {
+	x := make([]float32, n)
+	for i := range x {
+		x[i] = 2*r.Float32() - 1
+	}
+	return x
+}
+
+// plain gives y, dx and dw by the definition.
+func plain(s Shape, x, w, dy []float32) [3][]float64 {
+	y, dx, dw := make([]float64, len(dy)), make([]float64, len(x)), make([]float64, len(w))
+	pixel := func(a Axis, i, tap int) (int, bool) {
+		if i = i*a.Stride + tap*a.Dilation - a.Pad; a.Wrap {
+			i = (i + 9*a.In) % a.In
+		}
+		return i, 0 <= i && i < a.In
+	}
+	in, height, width := s.In/s.Groups, s.Y.Out(), s.X.Out()
+	for p := range s.Images * height * width {
+		for tap := range s.taps() {
+			row, okY := pixel(s.Y, p/width%height, tap/s.X.Size)
+			column, okX := pixel(s.X, p%width, tap%s.X.Size)
+			for o := 0; okY && okX && o < s.Out; o++ {
+				from := ((p/width/height*s.Y.In+row)*s.X.In+column)*s.In + o/(s.Out/s.Groups)*in
+				for c := range in {
+					i, j, k := from+c, (tap*in+c)*s.Out+o, p*s.Out+o
+					y[k] += float64(x[i] * w[j])
+					dx[i] += float64(dy[k] * w[j])
+					dw[j] += float64(x[i] * dy[k])
+				}
+			}
+		}
+	}
+	return [3][]float64{y, dx, dw}
+}
+
+// compute gives y, dx and dw, in buffers that start dirty.
+func compute(s Shape, r *rand.Rand, x, w, dy []float32, f kernel.Finish) [3][]float32 {
+	y, dx, dw := floats(r, len(dy)), floats(r, len(x)), floats(r, len(w))
+	s.Forward()(y, x, w, f)
+	s.InputGradient()(dx, dy, w)
+	s.WeightGradient()(dw, x, dy)
+	return [3][]float32{y, dx, dw}
+}
+
+func check(t rapid.TB, s Shape, r *rand.Rand) {
+	x, w, dy := floats(r, s.inputs()), floats(r, s.weights()), floats(r, s.outputs())
+	f := kernel.Finish{Scale: floats(r, s.Out), Bias: floats(r, s.Out), Addend: floats(r, len(dy)), Rectify: true}
+	want := plain(s, x, w, dy)
+	for i, y := range want[0] {
+		want[0][i] = max(0, y*float64(f.Scale[i%s.Out])+float64(f.Bias[i%s.Out]+f.Addend[i]))
+	}
+	kernel.EachBody(func(body string) {
+		for k, got := range compute(s, r, x, w, dy, f) {
+			tolerance := 1e-5 * max(1, slices.Max(want[k]))
+			for i := range got {
+				if !(math.Abs(float64(got[i])-want[k][i]) < tolerance) {
+					t.Fatalf("%s, %T%+v: %s[%d] = %v, want %v", body, s.method(), s, []string{"y", "dx", "dw"}[k], i, got[i], want[k][i])
+				}
+			}
+		}
+	})
+}
+
+func TestAnyShape(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		r := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		axis := func() Axis {
+			return Axis{1 + r.IntN(14), 1 + r.IntN(4), 1 + r.IntN(3), r.IntN(4), 1 + r.IntN(2), r.IntN(3) == 0}
+		}
+		for kind := range 4 {
+			var s Shape
+			for s.Check() != nil {
+				g := 1 + r.IntN(3)
+				s = Shape{1 + r.IntN(3), axis(), axis(), g * (1 + r.IntN(9)), g * (1 + r.IntN(12)), g}
+				switch kind {
+				case 1:
+					s.In = 2 + r.IntN(80)
+					s.Out, s.Groups = s.In, s.In
+				case 2:
+					s.In, s.Out, s.Groups = 16+r.IntN(8), 16+r.IntN(8), 1
+					s.Y.Size, s.Y.Stride, s.X.Size, s.X.Stride = 3, 1, 3, 1
+				case 3:
+					s.Y.Size, s.Y.Pad, s.X.Size, s.X.Pad = 1, 0, 1, 0
+				}
+			}
+			check(t, s, r)
+		}
+	})
+}
+
+func square(images, side, size, stride, in, out, groups int) Shape {
+	a := Axis{side, size, stride, size / 2, 1, false}
+	return Shape{images, a, a, in, out, groups}
+}
+
+// large shapes span several blocks of each method.
+var large = []Shape{
+	square(9, 15, 3, 1, 70, 67, 1), square(2, 25, 3, 2, 90, 70, 1), square(3, 40, 5, 1, 3, 6, 1),
+	square(9, 25, 5, 1, 70, 70, 70), Dense(300, 300, 270),
+}
+
+func TestLargeShapes(t *testing.T) {
+	for _, s := range large {
+		check(t, s, rand.New(rand.NewPCG(1, 2)))
+	}
+}
+
+func TestCoresDoNotChangeTheBits(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	for _, s := range large {
+		var results [][]float32
+		for _, cores := range []int{1, 2, 7} {
+			runtime.GOMAXPROCS(cores)
+			r := rand.New(rand.NewPCG(1, 2))
+			all := compute(s, r, floats(r, s.inputs()), floats(r, s.weights()), floats(r, s.outputs()), kernel.Finish{})
+			if results = append(results, slices.Concat(all[:]...)); !slices.Equal(results[0], results[len(results)-1]) {
+				t.Errorf("%+v differs on %d cores", s, cores)
+			}
+		}
+	}
+}
+
+// BenchmarkLayers counts the operations of the definition, so Winograd's rate can pass the peak.
+func BenchmarkLayers(b *testing.B) {
+	for _, s := range []Shape{
+		square(8, 128, 5, 1, 3, 6, 1), square(8, 128, 3, 1, 3, 16, 1), square(8, 64, 3, 1, 16, 32, 1),
+		square(32, 128, 7, 2, 3, 64, 1), square(32, 32, 3, 1, 64, 64, 1), square(32, 16, 3, 1, 128, 128, 1),
+		square(32, 8, 3, 1, 256, 256, 1), square(32, 4, 3, 1, 512, 512, 1), square(32, 16, 3, 2, 128, 256, 1),
+		square(32, 32, 1, 1, 64, 256, 1), square(32, 32, 1, 1, 256, 64, 1), square(32, 8, 1, 1, 1024, 256, 1),
+		square(32, 4, 1, 1, 512, 2048, 1), square(32, 32, 3, 1, 144, 144, 144), square(32, 8, 5, 1, 672, 672, 672),
+	} {
+		r := rand.New(rand.NewPCG(1, 2))
+		x, w, y := floats(r, s.inputs()), floats(r, s.weights()), floats(r, s.outputs())
+		forward, input, weight, out := s.Forward(), s.InputGradient(), s.WeightGradient(), make([]float32, max(len(x), len(w), len(y)))
+		b.Run(fmt.Sprintf("%dx%d/%dx%d-by%d/%dto%d-in%d", s.Y.In, s.X.In, s.Y.Size, s.X.Size, s.Y.Stride, s.In, s.Out, s.Groups), func(b *testing.B) {
+			rate := func(run func()) float64 { return best(b.N, float64(2*s.Images*s.pixels()*s.weights()), run) }
+			b.ReportMetric(rate(func() { forward(out, x, w, kernel.Finish{}) }), "y-GFLOP/s")
+			b.ReportMetric(rate(func() { input(out, y, w) }), "dx-GFLOP/s")
+			b.ReportMetric(rate(func() { weight(out, x, y) }), "dw-GFLOP/s")
+		})
+	}
+}
+
+// best returns the GFLOP/s of the fastest of n runs.
+func best(n int, operations float64, run func()) (rate float64) {
+	for range n {
+		start := time.Now()
+		run()
+		rate = max(rate, operations/float64(time.Since(start)))
+	}
+	return rate
+}
+
+// BenchmarkPeak runs the register tile on one core, with its operands in the first cache.
+func BenchmarkPeak(b *testing.B) {
+	kernel.EachBody(func(body string) {
+		const m, k = 48, 1024
+		n := kernel.Panel()
+		p := kernel.Product{
+			Out: make([]float32, m*n), A: make([]float32, k), B: make([]float32, 1<<14), N: n,
+			OutRows: grid([2]int{m, n}), ARows: make([]int32, m), ACols: grid([2]int{k, 1}),
+		}
+		b.Run(body, func(b *testing.B) { b.ReportMetric(best(b.N, float64(2*m*n*k), p.Run), "GFLOP/s") })
+	})
+}

@@ -1,0 +1,172 @@
+package conv
+
+import (
+	"github.com/striate/striate/internal/kernel"
+	"github.com/striate/striate/internal/parallel"
+)
+
+// winograd computes 3 x 3 convolutions in a quarter of the products: see
+// [kernel.Transform]. Filters are transformed as they are needed, a block at a
+// time, since all of them at once would be four times their size and leave the cache.
+type winograd struct{ Shape }
+
+// Blocks of tiles, of input channels and of output channels, whose planes share the second cache.
+var (
+	blockTiles = 48
+	blockIn    = 32
+	blockOut   = 64
+)
+
+func (s winograd) pays() bool {
+	for _, a := range []Axis{s.Y, s.X} {
+		if a.Size != 3 || a.Stride != 1 || a.Pad > 2*a.Dilation || a.Wrap && a.Pad != a.Dilation {
+			return false
+		}
+	}
+	// Each tile costs 36 products where direct would take 9 a pixel, and each filter about eight tiles.
+	return s.Groups == 1 && min(s.In, s.Out) >= 16 && 6*(s.tiles()+8) < s.Images*s.pixels()
+}
+
+// starts are the first outputs of the tiles along an axis. Under dilation, tiles interleave.
+func (a Axis) starts() (starts []int) {
+	for i := range a.Out() {
+		if i/a.Dilation%4 == 0 {
+			starts = append(starts, i)
+		}
+	}
+	return starts
+}
+
+func (s winograd) tiles() int { return s.Images * len(s.Y.starts()) * len(s.X.starts()) }
+
+// table gives the offsets of the pixels of each tile, of the input or of the output.
+func (s winograd) table(t kernel.Transform) []int32 {
+	height, width, channels, side := s.Y.In, s.X.In, s.In, t.Side()
+	pixel := Axis.source
+	if t == kernel.Output {
+		height, width, channels = s.Y.Out(), s.X.Out(), s.Out
+		pixel = func(a Axis, i int) int { return Axis{In: a.Out()}.source(i) }
+	}
+	var table []int32
+	for _, top := range s.Y.starts() {
+		for _, left := range s.X.starts() {
+			for e := range side * side {
+				y, x := pixel(s.Y, top+e/side*s.Y.Dilation), pixel(s.X, left+e%side*s.X.Dilation)
+				if table = append(table, -1); y >= 0 && x >= 0 {
+					table[len(table)-1] = int32((y*width + x) * channels)
+				}
+			}
+		}
+	}
+	for i, n := 0, len(table); i < (s.Images-1)*n; i++ {
+		if table = append(table, table[i]); table[i] >= 0 {
+			table[n+i] += int32(height * width * channels)
+		}
+	}
+	return table
+}
+
+// filters gives the offsets of each input channel's nine weights.
+func (s winograd) filters() []int32 { return grid([2]int{s.In, s.Out}, [2]int{9, s.In * s.Out}) }
+
+// planes lays out rows of n channels. The odd spacing spreads the 36 planes over the cache's sets.
+func planes(rows, n int) kernel.Planes {
+	row := ceil(n, 16) * 16
+	return kernel.Planes{Row: row, Plane: rows*row | 16, N: n}
+}
+
+// place gives memory to some planes, and returns it for the lender.
+func place(all ...*kernel.Planes) *[]float32 {
+	size := 0
+	for _, p := range all {
+		size += 36 * p.Plane
+	}
+	room := tileRoom.get(size)
+	rest := *room
+	for _, p := range all {
+		p.Data, rest = rest[:36*p.Plane], rest[36*p.Plane:]
+	}
+	return room
+}
+
+// eachPlane runs p for each of the 36 elements, adding to out if asked.
+func eachPlane(p *kernel.Product, out, a, b *kernel.Planes, aOffset int, add bool) {
+	p.BRow, p.N, p.Addend = b.Row, b.N, nil
+	for e := range 36 {
+		if p.Out, p.A, p.B = out.Data[e*out.Plane:], a.Data[e*a.Plane+aOffset:], b.Data[e*b.Plane:]; add {
+			p.Addend = p.Out
+		}
+		p.Run()
+	}
+}
+
+func (s winograd) forward() Plan {
+	inputs, outputs, filters := s.table(kernel.Input), s.table(kernel.Output), s.filters()
+	tiles, depth, width := even(s.tiles(), blockTiles, 8), even(s.In, blockIn, 1), min(blockOut, s.Out)
+	tileRows := func(n int) []int32 { return grid([2]int{tiles.size, planes(1, n).Row}) }
+	inRows, outRows, terms := tileRows(s.In), tileRows(width), grid([2]int{depth.size, 1})
+	return func(y, x, w []float32, f kernel.Finish) {
+		columns := shared(s.Out, blockOut, tiles.count())
+		parallel.For(tiles.count()*columns.count(), func(task int) {
+			top, bottom := tiles.stretch(task / columns.count())
+			left, right := columns.stretch(task % columns.count())
+			v, u, m := planes(tiles.size, s.In), planes(depth.size, width), planes(tiles.size, width)
+			defer tileRoom.put(place(&v, &u, &m))
+			kernel.Input.Expand(v, x, inputs[36*top:36*bottom])
+			p := kernel.Product{OutRows: outRows, ARows: inRows[:bottom-top]}
+			for j := left; j < right; j += width {
+				u.N, m.N = min(width, right-j), min(width, right-j)
+				for d := range depth.count() {
+					first, last := depth.stretch(d)
+					kernel.Filter.Expand(u, w[j:], filters[9*first:9*last])
+					p.ACols = terms[:last-first]
+					eachPlane(&p, &m, &v, &u, first, d > 0)
+				}
+				kernel.Output.Contract(y[j:], m, outputs[16*top:16*bottom], f.From(j, j))
+			}
+		})
+	}
+}
+
+// inputGradient is a convolution of dy with the filters turned about.
+func (s winograd) inputGradient() Gradient {
+	back := s
+	back.In, back.Out = s.Out, s.In
+	for _, a := range []*Axis{&back.Y, &back.X} {
+		a.In, a.Pad = a.Out(), 2*a.Dilation-a.Pad
+	}
+	run := back.forward()
+	return func(dx, dy, w []float32) {
+		turned := transposed(w, s.In, s.Out, true)
+		defer batchRoom.put(turned)
+		run(dx, dy, *turned, kernel.Finish{})
+	}
+}
+
+// weightGradient sums, over the tiles, the gradient of the transformed filters, and transforms that back.
+func (s winograd) weightGradient() Gradient {
+	inputs, outputs, filters := s.table(kernel.Input), s.table(kernel.Output), s.filters()
+	rows, columns := even(s.In, blockOut, 16), even(s.Out, blockOut, 16)
+	blocks, tiles := rows.count()*columns.count(), s.tiles()
+	parts := even(tiles, max(4*blockIn, ceil(tiles, ceil(sumTasks, blocks))), blockIn)
+	channels, outRows, terms := grid([2]int{rows.size, 1}), grid([2]int{rows.size, columns.size}), grid([2]int{blockIn, rows.size})
+	return func(dw, x, dy []float32) {
+		sumParts(dw, parts.count(), blocks, func(dw []float32, part, task int) {
+			top, bottom := rows.stretch(task / columns.count())
+			left, right := columns.stretch(task % columns.count())
+			v, m, u := planes(blockIn, rows.size), planes(blockIn, columns.size), planes(rows.size, columns.size)
+			defer tileRoom.put(place(&v, &m, &u))
+			v.N, m.N, u.N = bottom-top, right-left, right-left
+			p := kernel.Product{OutRows: outRows, ARows: channels[:v.N]}
+			first, last := parts.stretch(part)
+			for i := first; i < last; i += blockIn {
+				n := min(blockIn, last-i)
+				kernel.Input.Expand(v, x[top:], inputs[36*i:][:36*n])
+				kernel.Output.Expand(m, dy[left:], outputs[16*i:][:16*n])
+				p.ACols = terms[:n]
+				eachPlane(&p, &u, &v, &m, 0, i > first)
+			}
+			kernel.Filter.Contract(dw[left:], u, filters[9*top:9*bottom], kernel.Finish{})
+		})
+	}
+}

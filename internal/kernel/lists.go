@@ -1,0 +1,83 @@
+package kernel
+
+// Lists give, for each pixel of an output, the pixels of an input that feed it.
+// Every channel is treated alone, as in pooling and depthwise convolution.
+type Lists struct {
+	Heads []Head
+	Links []Link
+	N     int // channels
+}
+
+// A Head is an output pixel's offset, and its stretch of the links.
+type Head struct{ Out, First, Count int32 }
+
+// A Link is an input pixel's offset, and that of its weights.
+type Link struct{ X, W int32 }
+
+func (l Lists) of(h Head) []Link { return l.Links[h.First:][:h.Count] }
+
+// Weigh finishes, for each head, the sum over its links of x w.
+func (l Lists) Weigh(out, x, w []float32, f Finish) {
+	if fast != nil && len(l.Links) > 0 {
+		for j, most := 0, 4*fast.lanes; j < l.N; j += most {
+			fast.weigh(&out[j], &x[j], &w[j], &l.Heads[0].Out, &l.Links[0].X, len(l.Heads), min(most, l.N-j),
+				at(f.Scale, j, l.N), at(f.Bias, j, l.N), at(f.Addend, j, l.N), flag(f.Rectify))
+		}
+		return
+	}
+	var room [256]float32
+	for _, h := range l.Heads {
+		for j := 0; j < l.N; j += len(room) {
+			sums := room[:min(len(room), l.N-j)]
+			clear(sums)
+			for _, link := range l.of(h) {
+				x, w := x[int(link.X)+j:][:len(sums)], w[int(link.W)+j:][:len(sums)]
+				for c := range sums {
+					sums[c] += x[c] * w[c]
+				}
+			}
+			f.store(out, int(h.Out), j, sums)
+		}
+	}
+}
+
+// Maximum writes the largest x of each list, which must not be empty.
+func (l Lists) Maximum(out, x []float32) {
+	if fast != nil {
+		fast.maximum(&out[0], &x[0], &l.Heads[0].Out, &l.Links[0].X, len(l.Heads), l.N)
+		return
+	}
+	for _, h := range l.Heads {
+		top := out[h.Out:][:l.N]
+		copy(top, x[l.Links[h.First].X:])
+		for _, link := range l.of(h)[1:] {
+			for c, v := range x[link.X:][:len(top)] {
+				top[c] = max(top[c], v)
+			}
+		}
+	}
+}
+
+// Route is the gradient of Maximum: each dy goes to the first x of its list that
+// equals y, and zero to the others. It adds to dx if asked, as it must where
+// lists overlap.
+func (l Lists) Route(dx, x, y, dy []float32, add bool) {
+	if fast != nil {
+		fast.route(&dx[0], &x[0], &y[0], &dy[0], &l.Heads[0].Out, &l.Links[0].X, len(l.Heads), l.N, flag(add))
+		return
+	}
+	for _, h := range l.Heads {
+		links := l.of(h)
+		for i := 0; !add && i < len(links); i++ {
+			clear(dx[links[i].X:][:l.N])
+		}
+		for c, top := range y[h.Out:][:l.N] {
+			for _, link := range links {
+				if i := int(link.X) + c; x[i] == top {
+					dx[i] += dy[int(h.Out)+c]
+					break
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,145 @@
+package kernel
+
+import (
+	"math"
+	"slices"
+)
+
+// A Transform is one of the three matrices of Winograd's F(4x4, 3x3), in which a
+// 3 x 3 filter g on a 6 x 6 tile d gives 4 x 4 outputs from 36 products
+// (Lavin and Gray 2016):
+//
+//	Outputᵀ [(Filter g Filterᵀ) ⊙ (Input d Inputᵀ)] Output
+type Transform int
+
+// The transforms, which have six rows.
+const (
+	Filter Transform = iota
+	Output
+	Input
+)
+
+// Side is that of the tiles that t takes.
+func (t Transform) Side() int { return [...]int{3, 4, 6}[t] }
+
+// matrices are Toom and Cook's. These points, with infinity as the sixth, round
+// less than the usual 0, ±1, ±2.
+var matrices = func() (m [3][6][6]float32) {
+	points := []float64{0, 1 / math.Sqrt2, -1 / math.Sqrt2, math.Sqrt2, -math.Sqrt2}
+	m[Filter][5][2], m[Output][5][3], m[Input][5] = 1, 1, withRoots(points)
+	for i, p := range points {
+		others, scale := slices.Delete(slices.Clone(points), i, i+1), 1.0
+		for _, q := range others {
+			scale *= p - q
+		}
+		m[Input][i] = withRoots(others)
+		for j := range 4 {
+			m[Filter][i][j], m[Output][i][j] = float32(math.Pow(p, float64(j))/scale), float32(math.Pow(p, float64(j)))
+		}
+	}
+	return m
+}()
+
+// withRoots returns the coefficients of the product of x - root, lowest power first.
+func withRoots(roots []float64) (rounded [6]float32) {
+	c := [7]float64{1: 1} // after a leading zero
+	for _, root := range roots {
+		for i := 6; i > 0; i-- {
+			c[i] = c[i-1] - root*c[i]
+		}
+	}
+	for i, x := range c[1:] {
+		if math.Abs(x) > 1e-9 {
+			rounded[i] = float32(x)
+		}
+	}
+	return rounded
+}
+
+// Planes hold transformed tiles: element e of tile i, in channel j, is Data[e Plane + i Row + j].
+type Planes struct {
+	Data          []float32
+	Plane, Row, N int
+}
+
+func (p Planes) checked(tiles int) *float32 { return at(p.Data, 0, 35*p.Plane+(tiles-1)*p.Row+p.N) }
+
+// Expand writes M X Mᵀ for each tile X. The table has the offsets in x of each
+// tile's pixels, row by row; a negative one stands for zeros.
+func (t Transform) Expand(p Planes, x []float32, table []int32) {
+	side := t.Side()
+	tiles := len(table) / (side * side)
+	if fast != nil {
+		fast.expand(&x[0], p.checked(tiles), &table[0], tiles, p.N, p.Row, p.Plane, int(t))
+		return
+	}
+	var b block
+	for i := range tiles {
+		for j := 0; j < p.N; j += blockWidth {
+			n := min(blockWidth, p.N-j)
+			for e, offset := range table[i*side*side:][:side*side] {
+				if b[e/side][e%side] = [blockWidth]float32{}; offset >= 0 {
+					copy(b[e/side][e%side][:n], x[int(offset)+j:])
+				}
+			}
+			b.sandwich(&matrices[t], 6, side)
+			for e := range 36 {
+				copy(p.Data[e*p.Plane+i*p.Row+j:][:n], b[e/6][e%6][:])
+			}
+		}
+	}
+}
+
+// Contract is the transpose of Expand, for Filter and Output: it finishes Mᵀ X M
+// into out, but for pixels whose offset is negative.
+func (t Transform) Contract(out []float32, p Planes, table []int32, f Finish) {
+	side := t.Side()
+	tiles := len(table) / (side * side)
+	if fast != nil {
+		fast.contract(&out[0], p.checked(tiles), &table[0], tiles, p.N, p.Row, p.Plane, int(t),
+			at(f.Scale, 0, p.N), at(f.Bias, 0, p.N), at(f.Addend, 0, p.N), flag(f.Rectify))
+		return
+	}
+	var b block
+	var transposed [6][6]float32
+	for e := range 36 {
+		transposed[e/6][e%6] = matrices[t][e%6][e/6]
+	}
+	for i := range tiles {
+		for j := 0; j < p.N; j += blockWidth {
+			n := min(blockWidth, p.N-j)
+			for e := range 36 {
+				copy(b[e/6][e%6][:n], p.Data[e*p.Plane+i*p.Row+j:])
+			}
+			b.sandwich(&transposed, side, 6)
+			for e, offset := range table[i*side*side:][:side*side] {
+				if offset >= 0 {
+					f.store(out, int(offset), j, b[e/side][e%side][:n])
+				}
+			}
+		}
+	}
+}
+
+const blockWidth = 16
+
+// A block is some channels of a tile.
+type block [6][6][blockWidth]float32
+
+// sandwich replaces X by M X Mᵀ, as (M (M X)ᵀ)ᵀ.
+func (b *block) sandwich(m *[6][6]float32, rows, columns int) {
+	for _, width := range [2]int{columns, rows} {
+		var next block
+		for r := range rows {
+			for k, coefficient := range m[r][:columns] {
+				for c := 0; coefficient != 0 && c < width; c++ {
+					to, from := &next[c][r], &b[k][c]
+					for j := range to {
+						to[j] += coefficient * from[j]
+					}
+				}
+			}
+		}
+		*b = next
+	}
+}

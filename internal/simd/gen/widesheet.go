@@ -1,0 +1,151 @@
+package main
+
+import (
+	"math"
+
+	a "github.com/mmcloughlin/avo/build"
+	o "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// The values of kernel.Activation.
+const (
+	actLinear = iota
+	actReLU
+	actSiLU
+	actSigmoid
+	activations
+)
+
+// A spot is one vector of a kernel.Sheet.
+type spot struct {
+	part
+	arrays map[string]reg.Register
+	j      reg.Register
+	act    int
+}
+
+func (c spot) at(name string) o.Mem   { return indexed(c.arrays[name], c.j, 4) }
+func (c spot) get(name string) vector { return c.load(c.at(name)) }
+
+// z is a x + b.
+func (c spot) z(x vector) vector {
+	z := c.get("b")
+	a.VFMADD231PS(c.get("a"), x, z)
+	return z
+}
+
+// g is y times the activation's slope at z.
+func (c spot) g(x vector) vector {
+	y := c.get("y")
+	if c.act == actLinear {
+		return y
+	}
+	z := c.z(x)
+	if c.act == actReLU {
+		return c.keep(y, z, whereGreater, c.zero())
+	}
+	sigma, one := c.sigmoid(z), c.constant(1)
+	slope := c.of(a.VSUBPS, one, sigma)
+	if c.act == actSiLU {
+		a.VFMADD213PS(one, z, slope)
+	}
+	return c.of(a.VMULPS, c.of(a.VMULPS, y, sigma), slope)
+}
+
+// total adds u and v to the two rows of out.
+func (c spot) total(u, v vector) {
+	c.add(u, c.at("out"))
+	c.add(v, indexed(sum(c.at("out")), number("n"), 4))
+}
+
+func (s isa) sheets() {
+	s.sheet("affine", activations, true, func(c spot) {
+		z := c.z(c.get("x"))
+		given("y", func(reg.Register) { a.VADDPS(c.get("y"), z, z) })
+		switch c.act {
+		case actReLU:
+			a.VMAXPS(z, s.zero(), z)
+		case actSiLU:
+			a.VMULPS(s.sigmoid(z), z, z)
+		case actSigmoid:
+			z = s.sigmoid(z)
+		}
+		c.store(z, c.at("out"))
+	})
+	s.sheet("slope", activations, true, func(c spot) {
+		x := c.get("x")
+		g, out := c.g(x), c.get("d")
+		a.VFMADD231PS(c.get("c"), x, out)
+		a.VFMADD231PS(c.get("a"), g, out)
+		c.store(out, c.at("out"))
+	})
+	s.sheet("sums", activations, false, func(c spot) {
+		x := c.get("x")
+		g := c.g(x)
+		c.total(g, s.of(a.VMULPS, g, s.of(a.VSUBPS, x, c.get("c"))))
+	})
+	s.sheet("moments", 1, false, func(c spot) {
+		t := s.of(a.VSUBPS, c.get("x"), c.get("c"))
+		c.total(t, s.of(a.VMULPS, t, t))
+	})
+}
+
+// sheet writes a kernel whose output has a row for each of x, if it maps, or else totals.
+func (s isa) sheet(name string, variants int, maps bool, body func(spot)) {
+	s.text(name, "out, x, y, a, b, c, d *float32, rows, n, act int")
+	arrays, sweep := map[string]reg.Register{}, s.sweep()
+	for _, name := range []string{"out", "x", "y", "a", "b", "c", "d"} {
+		arrays[name] = number(name)
+	}
+	choose(number("act"), variants, func(act int) {
+		repeat(number("rows"), func() {
+			sweep(func(p part, j reg.Register) { body(spot{p, arrays, j, act}) })
+			advance(arrays["x"], "n")
+			if advance(arrays["y"], "n"); maps {
+				advance(arrays["out"], "n")
+			}
+		})
+	})
+	done()
+}
+
+// sigmoid is 1 / (1 + 2ⁿ exp(-r)), where z = r - n ln 2 for a whole n.
+func (s isa) sigmoid(z vector) vector {
+	const rounder = 3 << 22 // adding it leaves a whole number in the low bits
+	r := s.of(a.VMAXPS, s.constant(-60), s.of(a.VMINPS, s.constant(60), z))
+	shift := s.constant(rounder)
+	n := s.constant(-math.Log2E)
+	a.VFMADD213PS(shift, r, n)
+	a.VFMADD231PS(s.of(a.VSUBPS, n, shift), s.constant(math.Ln2), r)
+	e := s.constant(1.0 / 720)
+	for _, c := range []float32{-1.0 / 120, 1.0 / 24, -1.0 / 6, 0.5, -1, 1} {
+		a.VFMADD213PS(s.constant(c), r, e)
+	}
+	a.VPSLLD(o.U8(23), n, n)
+	one := s.constant(1)
+	return s.of(a.VDIVPS, one, s.of(a.VADDPS, one, s.of(a.VPADDD, e, n)))
+}
+
+// update is kernel.Update, with every product rounded as the plain loop rounds it.
+func (s isa) update() {
+	s.text("update", "w, grad, m, v, rule *float32, n, adaptive int")
+	const decay, shrink, keepM, addM, keepV, addV, scaleV, epsilon, rate = 0, 1, 2, 3, 4, 5, 6, 7, 8
+	rule, ws, grad, ms, vs := number("rule"), number("w"), number("grad"), number("m"), number("v")
+	coefficient := func(i int) vector { return s.broadcast(at(rule, 4*i)) }
+	times := func(i int, x vector) vector { return s.of(a.VMULPS, coefficient(i), x) }
+	s.sweep()(func(p part, j reg.Register) {
+		w := p.load(indexed(ws, j, 4))
+		g := s.of(a.VADDPS, p.load(indexed(grad, j, 4)), times(decay, w))
+		step := s.of(a.VADDPS, times(keepM, p.load(indexed(ms, j, 4))), times(addM, g))
+		p.store(step, indexed(ms, j, 4))
+		given("adaptive", func(reg.Register) {
+			v := s.of(a.VADDPS, times(keepV, p.load(indexed(vs, j, 4))), s.of(a.VMULPS, times(addV, g), g))
+			p.store(v, indexed(vs, j, 4))
+			a.VSQRTPS(v, v)
+			a.VDIVPS(s.of(a.VADDPS, times(scaleV, v), coefficient(epsilon)), step, step)
+		})
+		p.store(s.of(a.VSUBPS, w, s.of(a.VADDPS, times(shrink, w), times(rate, step))), indexed(ws, j, 4))
+	})
+	done()
+}

@@ -1,0 +1,153 @@
+package main
+
+import (
+	"math"
+	"slices"
+
+	a "github.com/mmcloughlin/avo/build"
+	o "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// winograd writes the transforms. Package kernel derives the same matrices from
+// their points, and is tested against these.
+func (s isa) winograd() {
+	const r, h = math.Sqrt2, math.Sqrt2 / 2
+	input := [][]float32{
+		{1, 0, -2.5, 0, 1, 0},
+		{0, -r, -2, h, 1, 0}, {0, r, -2, -h, 1, 0},
+		{0, -h, -0.5, r, 1, 0}, {0, h, -0.5, -r, 1, 0},
+		{0, 1, 0, -2.5, 0, 1},
+	}
+	filter := [][]float32{
+		{1, 0, 0},
+		{-2.0 / 3, -r / 3, -1.0 / 3}, {-2.0 / 3, r / 3, -1.0 / 3},
+		{1.0 / 6, r / 6, 1.0 / 3}, {1.0 / 6, -r / 6, 1.0 / 3},
+		{0, 0, 1},
+	}
+	output := [][]float32{
+		{1, 0, 0, 0},
+		{1, h, 0.5, h / 2}, {1, -h, 0.5, -h / 2},
+		{1, r, 2, 2 * r}, {1, -r, 2, -2 * r},
+		{0, 0, 0, 1},
+	}
+	const params = "planes *float32, table *int32, tiles, n, row, plane, kind int"
+	matrices := [][][]float32{filter, output, input}
+	s.text("expand", "x, "+params)
+	s.eachTile(matrices, s.expand)
+	s.text("contract", "out, "+params+", "+finishParams)
+	s.eachTile(matrices[:2], s.contract)
+}
+
+// A tileSpot is one vector of a tile's channels.
+type tileSpot struct {
+	part
+	table, j  reg.Register
+	plane     func() o.Mem // the next of the 36
+	spare     func(row, column int) o.Mem
+	constants map[float32]vector
+}
+
+func (s isa) eachTile(matrices [][][]float32, body func(t tileSpot, m [][]float32)) {
+	spare := sum(a.AllocLocal(s.bytes(37)).Offset(s.bytes(1)))
+	a.ANDQ(o.I32(-s.bytes(1)), spare)
+	planes, stride, sweep := number("planes"), number("plane"), s.sweep()
+	t := tileSpot{table: number("table"), spare: func(r, c int) o.Mem { return at(spare, s.bytes(6*r+c)) }}
+	choose(number("kind"), len(matrices), func(kind int) {
+		m := matrices[kind]
+		t.constants = map[float32]vector{}
+		for _, x := range slices.Concat(m...) {
+			if x > 0 && x != 1 && t.constants[x] == nil {
+				t.constants[x] = s.constant(x)
+			}
+		}
+		repeat(number("tiles"), func() {
+			sweep(func(p part, j reg.Register) {
+				next := sum(indexed(planes, j, 4))
+				t.part, t.j, t.plane = p, j, func() o.Mem {
+					here := clone(next)
+					a.LEAQ(indexed(next, stride, 4), next)
+					return at(here, 0)
+				}
+				body(t, m)
+			})
+			advance(planes, "row")
+			a.ADDQ(o.U32(4*len(m[0])*len(m[0])), t.table)
+		})
+	})
+	done()
+}
+
+// dot is the sum of x under the coefficients.
+func (t tileSpot) dot(coefficients []float32, x []vector) vector {
+	total, start := t.vector(), slices.Index(coefficients, 1)
+	if start < 0 {
+		a.VXORPS(total, total, total)
+	} else {
+		a.VMOVAPS(x[start], total)
+	}
+	for i, c := range coefficients {
+		switch {
+		case c == 0 || i == start:
+		case c == 1:
+			a.VADDPS(x[i], total, total)
+		case t.constants[-c] != nil:
+			a.VFNMADD231PS(x[i], t.constants[-c], total)
+		case t.constants[c] != nil:
+			a.VFMADD231PS(x[i], t.constants[c], total)
+		default:
+			a.VFMADD231PS(x[i], t.constant(c), total)
+		}
+	}
+	return total
+}
+
+// sandwich is M X Mᵀ. It reads X a row at a time, and writes a column at a time.
+func (t tileSpot) sandwich(m [][]float32, read func(r, c int) vector, write func(r, c int, v vector)) {
+	pass := func(lines int, read func(line, i int) vector, write func(line, i int, v vector)) {
+		for line := range lines {
+			x := make([]vector, len(m[0]))
+			for i := range x {
+				x[i] = read(line, i)
+			}
+			for i, coefficients := range m {
+				write(line, i, t.dot(coefficients, x))
+			}
+		}
+	}
+	pass(len(m[0]), read, func(r, c int, v vector) { a.VMOVAPS(v, t.spare(r, c)) })
+	pass(len(m), func(c, r int) vector { return part{isa: t.isa}.load(t.spare(r, c)) }, func(c, r int, v vector) { write(r, c, v) })
+}
+
+// present runs body with entry i of the tile's table, unless it is negative.
+func (t tileSpot) present(i int, body func(offset reg.Register)) {
+	offset := entry(at(t.table, 4*i))
+	a.TESTQ(offset, offset)
+	unless(a.JLT, func() { body(offset) })
+}
+
+// expand reads the tile by columns, so its planes come out by rows.
+func (s isa) expand(t tileSpot, m [][]float32) {
+	x := sum(indexed(number("x"), t.j, 4))
+	t.sandwich(m, func(c, r int) vector {
+		v := s.zero()
+		t.present(r*len(m[0])+c, func(offset reg.Register) { t.loadInto(indexed(x, offset, 4), v) })
+		return v
+	}, func(_, _ int, v vector) { t.store(v, t.plane()) })
+}
+
+func (s isa) contract(t tileSpot, m [][]float32) {
+	transposed := make([][]float32, len(m[0]))
+	for _, row := range m {
+		for i, x := range row {
+			transposed[i] = append(transposed[i], x)
+		}
+	}
+	t.sandwich(transposed, func(_, _ int) vector { return t.load(t.plane()) }, func(r, c int, v vector) {
+		t.present(r*len(transposed)+c, func(offset reg.Register) {
+			a.ADDQ(t.j, offset)
+			scaleAndShift([]part{t.part}, t.j, []vector{v})
+			deliver([]part{t.part}, []vector{v}, offset)
+		})
+	})
+}
