@@ -14,6 +14,7 @@ import (
 	"unicode"
 
 	"github.com/striate/striate/internal/imagefile"
+	"github.com/striate/striate/internal/raster"
 )
 
 // A Reader reads PNG, JPEG, TIFF, BMP, GIF, WebP and PNM files, whatever their
@@ -96,7 +97,19 @@ func (s *Stack) Len() int { return (s.pages.Len()-s.first-1)/s.step + 1 }
 
 // Page reads page i, counting from 0. Its errors count pages from 1.
 func (s *Stack) Page(i int) (*Image, error) {
-	m, err := s.decode(i)
+	return s.read(i, func(r *raster.Raster) (raster.Planes, error) { return r.Flatten(s.reader.Channel) })
+}
+
+// Mask reads page i as a mask: white where it is not zero, and black elsewhere.
+// On a transparent layer, whatever is painted is white.
+func (s *Stack) Mask(i int) (*Image, error) {
+	return s.read(i, func(r *raster.Raster) (raster.Planes, error) { return r.Mask(), nil })
+}
+
+type conversion func(*raster.Raster) (raster.Planes, error)
+
+func (s *Stack) read(i int, convert conversion) (*Image, error) {
+	m, err := s.decode(i, convert)
 	if err != nil && (i != 0 || s.Len() > 1) {
 		err = fmt.Errorf("page %d of %d: %w", i+1, s.Len(), err)
 	}
@@ -109,7 +122,7 @@ func (s *Stack) Page(i int) (*Image, error) {
 	return m, nil
 }
 
-func (s *Stack) decode(i int) (_ *Image, err error) {
+func (s *Stack) decode(i int, convert conversion) (_ *Image, err error) {
 	if i < 0 || i >= s.Len() {
 		return nil, errors.New("no such page")
 	}
@@ -123,7 +136,7 @@ func (s *Stack) decode(i int) (_ *Image, err error) {
 	if err != nil {
 		return nil, err
 	}
-	planes, err := page.Flatten(s.reader.Channel)
+	planes, err := convert(page)
 	return (*Image)(&planes), err
 }
 

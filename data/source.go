@@ -1,6 +1,7 @@
 package data
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -50,10 +51,21 @@ type fileSet struct {
 	labels  []Label
 }
 
-func (f fileSet) Len() int                    { return len(f.labels) }
-func (f fileSet) Classes() []string           { return f.classes }
-func (f fileSet) Label(i int) Label           { return f.labels[i] }
-func (f fileSet) Image(i int) (*Image, error) { return f.reader.Read(f.labels[i].Name) }
+func (f fileSet) Len() int          { return len(f.labels) }
+func (f fileSet) Classes() []string { return f.classes }
+func (f fileSet) Label(i int) Label { return f.labels[i] }
+
+func (f fileSet) Image(i int) (*Image, error) {
+	s, err := f.reader.Open(f.labels[i].Name)
+	if err != nil {
+		return nil, err
+	}
+	defer s.Close()
+	if s.Len() > 1 {
+		return nil, fileError(f.labels[i].Name, fmt.Errorf("a stack of %d pages, but a dataset takes one image a file: save each page on its own", s.Len()))
+	}
+	return s.Page(0)
+}
 
 // classify makes the dataset in which paths[i] is of the class names[i].
 func (r Reader) classify(paths, names []string) fileSet {

@@ -3,9 +3,10 @@
 package orientation
 
 import (
+	"cmp"
 	"fmt"
 	"image"
-	"slices"
+	"math"
 
 	"github.com/striate/striate/data"
 )
@@ -59,16 +60,31 @@ func (r Region) Contains(x, y int) bool {
 	return false
 }
 
+// each visits the pixels of a map that lie in a region of an image of the given
+// size. A coarser map is centred on the image.
+func (m *Map) each(r Region, width, height int, visit func(i int)) {
+	left, top := (width-1-(m.Width-1)*m.Step)/2, (height-1-(m.Height-1)*m.Step)/2
+	bounds := cmp.Or(r.Rect, image.Rect(0, 0, width, height))
+	for y := max(0, (bounds.Min.Y-top)/m.Step); y < m.Height && top+y*m.Step < bounds.Max.Y; y++ {
+		for x := max(0, (bounds.Min.X-left)/m.Step); x < m.Width && left+x*m.Step < bounds.Max.X; x++ {
+			if r.Contains(left+x*m.Step, top+y*m.Step) {
+				visit(y*m.Width + x)
+			}
+		}
+	}
+}
+
 // Weights returns the function that says how much pixel i's angle counts. With
 // coherency c and energy E it is
 //
 //	c² min(max(cE - floor, 0), ceiling)
 //
-// The floor, 1.5 times the median of (1 - c)E, silences a flat or noisy
-// background. The ceiling, 3 times the mean of cE, keeps one bright edge from
-// outweighing the rest. The factor c² discounts crossings, whose angle is a blend.
+// The floor, 1.5 times the median of (1 - c)E, silences a noisy background. The
+// ceiling, 3 times the mean of cE, keeps one bright edge from outweighing the
+// rest. Both are taken over the pixels that are not flat. The factor c²
+// discounts crossings, whose angle is a blend.
 func (m *Map) Weights() func(i int) float64 {
-	floor, ceiling := m.limits()
+	floor, ceiling, _ := m.limits(Region{}, m.Width, m.Height)
 	return func(i int) float64 { return m.weight(i, floor, ceiling) }
 }
 
@@ -77,19 +93,22 @@ func (m *Map) weight(i int, floor, ceiling float32) float64 {
 	return float64(c * c * min(max(c*m.Energy[i]-floor, 0), ceiling))
 }
 
-func (m *Map) limits() (floor, ceiling float32) {
-	const sample = 1 << 14
-	var incoherent []float32
+// limits also returns the number of pixels that they were taken over.
+func (m *Map) limits(r Region, width, height int) (floor, ceiling float32, n int) {
+	// The upper half of a positive float's bits rises with it, in steps of under 1%.
+	var incoherent [1 << 15]int32
 	var total float64
-	for i, e := range m.Energy {
-		total += float64(e * m.Coherency[i])
+	m.each(r, width, height, func(i int) {
+		if e, c := m.Energy[i], m.Coherency[i]; e > 0 {
+			incoherent[math.Float32bits(e*(1-c))>>16&(1<<15-1)]++
+			total, n = total+float64(e*c), n+1
+		}
+	})
+	median := 0
+	for seen := int(incoherent[0]); 2*seen < n; seen += int(incoherent[median]) {
+		median++
 	}
-	for k := range min(sample, len(m.Energy)) {
-		i := k * 1000003 % len(m.Energy) // a prime stride visits no pattern of columns
-		incoherent = append(incoherent, m.Energy[i]*(1-m.Coherency[i]))
-	}
-	slices.Sort(incoherent)
-	return 1.5 * incoherent[len(incoherent)/2], float32(3 * total / float64(len(m.Energy)))
+	return 1.5 * math.Float32frombits(uint32(median)<<16), float32(3 * total / float64(max(n, 1))), n
 }
 
 // Signed gives an angle in (-90, 90], as OrientationJ does.

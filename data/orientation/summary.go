@@ -35,23 +35,18 @@ func (m *Map) Summarise(region Region) (Summary, error) {
 	if err := region.Check(m.Width, m.Height); err != nil {
 		return Summary{}, err
 	}
-	s, standing := Summary{Histogram: make([]float64, Bins)}, 0.0
+	s, standing, textured := Summary{Histogram: make([]float64, Bins)}, 0.0, 0
 	for _, part := range append([]*Map{m}, m.Coarser...) {
-		// A coarser map is centred on the image.
-		left, top := (m.Width-1-(part.Width-1)*part.Step)/2, (m.Height-1-(part.Height-1)*part.Step)/2
-		floor, ceiling := part.limits()
+		floor, ceiling, n := part.limits(region, m.Width, m.Height)
 		area := float64(part.Step * part.Step)
-		for y := range part.Height {
-			for x := range part.Width {
-				if i := y*part.Width + x; region.Contains(left+x*part.Step, top+y*part.Step) {
-					s.add(part, i, area*part.weight(i, floor, ceiling))
-					standing += area * part.weight(i, floor, math.MaxFloat32)
-				}
-			}
-		}
+		textured = max(textured, n)
+		part.each(region, m.Width, m.Height, func(i int) {
+			s.add(part, i, area*part.weight(i, floor, ceiling))
+			standing += area * part.weight(i, floor, math.MaxFloat32)
+		})
 	}
-	// Noise alone lifts about half this share of its energy over the floor.
-	if standing > 0.025*s.Energy {
+	// Noise alone lifts about 1% of its energy over the floor, and by chance more in a small region.
+	if standing > (0.025+2.5/math.Sqrt(float64(textured+10)))*s.Energy {
 		s.describe()
 	} else {
 		clear(s.Histogram)

@@ -161,6 +161,26 @@ func TestRegions(t *testing.T) {
 	}
 }
 
+func TestRegionIgnoresWhatLiesOutside(t *testing.T) {
+	mat, _ := fibreMat(300, 20, 8, 1)
+	region := orientation.Region{Rect: image.Rect(20, 20, 100, 100)}
+	want := must(mapped(mat).Summarise(region))
+	for i := range mat.Pix {
+		if max(i%512, i/512) > 120 {
+			mat.Pix[i] = 0
+		}
+	}
+	if got := must(mapped(mat).Summarise(region)); math.Abs(got.Order-want.Order) > 1e-3 {
+		t.Errorf("order %v on a black canvas, and %v alone", got.Order, want.Order)
+	}
+	r := rand.New(rand.NewPCG(2, 2))
+	for side := 12; side < 100; side += 6 {
+		if s := summarised(picture(side, side, func(_, _ float64) float64 { return 100 + 10*r.NormFloat64() })); !math.IsNaN(s.Angle) {
+			t.Errorf("noise %d pixels across has the order %.2f", side, s.Order)
+		}
+	}
+}
+
 func TestEnergyIsTheSquaredSlope(t *testing.T) {
 	for _, slope := range []float64{2, 5} {
 		m := mapped(picture(30, 30, func(x, y float64) float64 { return 128 + slope*(0.6*x+0.8*y) }))

@@ -17,6 +17,10 @@ import (
 func (c *command) eachBatch(operands []string, work func([]data.File) error) error {
 	const most = 512
 	send := func(paths []string) error {
+		c.named = map[string]bool{}
+		for _, path := range paths {
+			c.named[path] = true
+		}
 		for files := range slices.Chunk(data.Files(paths...), most) {
 			if err := cmp.Or(work(files), c.stdout.Flush()); err != nil {
 				return err
@@ -34,7 +38,7 @@ func (c *command) eachBatch(operands []string, work func([]data.File) error) err
 	lines := bufio.NewReaderSize(c.stdin, 1<<16)
 	for paths := []string(nil); ; {
 		line, err := lines.ReadString('\n')
-		if line = strings.TrimRight(line, "\r\n"); line != "" {
+		if line = strings.TrimPrefix(strings.TrimRight(line, "\r\n"), "\ufeff"); line != "" {
 			paths = append(paths, line)
 		}
 		if lines.Buffered() == 0 || len(paths) == most {

@@ -49,7 +49,8 @@ type command struct {
 	stderr io.Writer
 	log    *logrus.Logger
 	json   bool
-	failed bool // some item of a batch
+	failed bool            // some item of a batch
+	named  map[string]bool // the paths of this batch that were given, not found in a folder
 }
 
 // misuse is an error in the command line itself.

@@ -134,7 +134,7 @@ func TestErrorsAreOneLineWithTheRightCode(t *testing.T) {
 			"train -set bogus=1": "somas", "train -set somas=x": "somas", "train -epochs 0": "epochs", "train -lr -1": "lr",
 			"train -lr NaN": "lr", "train stray": "only flags", "train -resume r -lr 1": "-resume", "train -data list.csv -n 5": "-n",
 			"train -init builtin -model avs144": "holds avs",
-			"predict": "needs FILE", "predict -csv -json x": "one of", "predict -channel pink x": "green",
+			"predict":                           "needs FILE", "predict -csv -json x": "one of", "predict -channel pink x": "green",
 			"eval": "-data", "eval -data bars -noise 2": "0 to 1", "eval -data bars -split test": "no split",
 			"generate blobs -o x": "bars", "generate bars": "-o", "models gpt": "avs144", "reproduce cold/fusion": "experiment",
 			"map x": "-o", "map x -o y -rect 1,2,3": "x,y,width,height", "map x -o y -save gif": "vectors", "map x -o y -window 0": "0.5",

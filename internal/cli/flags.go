@@ -4,9 +4,13 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io/fs"
+	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
@@ -29,7 +33,21 @@ func (c *command) preferFolders() {
 // weightsFlag declares -weights, and returns what loads them.
 func (c *command) weightsFlag() func() (graph.Model, error) {
 	path := c.flags.String("weights", avs.Builtin, "a run folder or model `file`")
-	return func() (graph.Model, error) { return recipes.Load(*path) }
+	return func() (graph.Model, error) {
+		f, err := avs.ReadWeights(*path)
+		if _, missing := os.Stat(filepath.Join(*path, recipes.ConfigFile)); errors.Is(err, fs.ErrNotExist) && missing == nil {
+			return nil, fmt.Errorf("%s: the run has not finished. To go on: striate train -resume %s", *path, shellWord(*path))
+		} else if err != nil {
+			return nil, err
+		}
+		// A model that learned from one channel is shown that channel.
+		if channel := f.Metadata[recipes.ChannelKey]; channel != "" && c.flags.Lookup("channel") != nil && !c.given("channel") {
+			if err := c.flags.Set("channel", channel); err != nil {
+				return nil, fmt.Errorf("%s: channel %q: %w", f.Path, channel, err)
+			}
+		}
+		return recipes.Restore(f)
+	}
 }
 
 // readerFlags declares the flags that say how images are read.
@@ -51,13 +69,15 @@ func (c *command) readerFlags() *data.Reader {
 	return r
 }
 
-// rangeFlag declares a flag for a number from low to high.
+// rangeFlag declares a flag for a number from low to high: a whole one, if its help starts with `number`.
 func (c *command) rangeFlag(name string, value, low, high float64, help string) *float64 {
 	if value != 0 {
 		help += fmt.Sprintf(" (default %v)", value)
 	}
 	c.flags.Func(name, help, func(s string) (err error) {
-		value, err = within(s, low, high)
+		if value, err = within(s, low, high); err == nil && strings.HasPrefix(help, "`number`") && value != math.Trunc(value) {
+			return errors.New("give a whole number")
+		}
 		return err
 	})
 	return &value

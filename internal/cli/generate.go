@@ -26,9 +26,12 @@ func generateVerb(c *command) func([]string) error {
 	noise := c.rangeFlag("noise", 0, 0, 1, "`share` of the pixels to turn into salt and pepper")
 
 	return func(operands []string) error {
-		if len(operands) > 1 || !slices.Contains(recipes.Generators(), operands[0]) {
-			return misuse{settings.Unknown("stimulus", operands[len(operands)-1], recipes.Generators())}
-		} else if *dir == "" {
+		switch {
+		case len(operands) > 1:
+			return misusef("generate takes one stimulus, but was given %q", operands)
+		case !slices.Contains(recipes.Generators(), operands[0]):
+			return misuse{settings.Unknown("stimulus", operands[0], recipes.Generators())}
+		case *dir == "":
 			return misusef("generate needs -o, the folder to write to")
 		}
 		if entries, _ := os.ReadDir(*dir); len(entries) > 0 {

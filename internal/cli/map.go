@@ -2,33 +2,25 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"image"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/striate/striate/data"
-	"github.com/striate/striate/data/orientation"
 	"github.com/striate/striate/data/plot"
 	"github.com/striate/striate/graph/avs"
-	"github.com/striate/striate/internal/settings"
 )
-
-// A region is a rectangle, a mask file or a folder of them, or the whole image.
-type region struct {
-	name string
-	rect image.Rectangle
-	mask string
-}
 
 type mapping struct {
 	*command
+	ctx     context.Context
 	mapper  *avs.Mapper
 	reader  data.Reader
-	regions []region
+	regions []*region
 	signed  bool
 	out     mapFolder
 	rows    []mapRow
@@ -42,7 +34,7 @@ func mapVerb(c *command) func([]string) error {
 	c.flags.BoolVar(&m.signed, "signed", false, "give angles from -90 to 90, as OrientationJ does")
 	save := c.flags.String("save", strings.Join(mapOutputs, ","), "what to write for each image, beside the summary: a `list` of these, or none")
 	c.flags.Func("mask", "measure where this image, or in a folder the one of the same name, is not black; each `FILE` is a region", func(path string) error {
-		m.regions = append(m.regions, region{name: filepath.Base(path), mask: path})
+		m.regions = append(m.regions, &region{name: filepath.Base(path), mask: path})
 		return nil
 	})
 	c.flags.Func("rect", "measure this rectangle, in pixels from the top left; each `x,y,width,height` is a region", func(text string) error {
@@ -50,7 +42,7 @@ func mapVerb(c *command) func([]string) error {
 		if n, _ := fmt.Sscanf(strings.ReplaceAll(text, " ", "")+";", "%d,%d,%d,%d;", &x, &y, &w, &h); n < 4 || strings.Count(text, ",") > 3 || min(x, y, w-1, h-1) < 0 {
 			return errors.New("give x,y,width,height, such as 0,0,200,100")
 		}
-		m.regions = append(m.regions, region{name: fmt.Sprintf("%dx%d+%d+%d", w, h, x, y), rect: image.Rect(x, y, x+w, y+h)})
+		m.regions = append(m.regions, &region{name: fmt.Sprintf("%dx%d+%d+%d", w, h, x, y), rect: image.Rect(x, y, x+w, y+h)})
 		return nil
 	})
 
@@ -58,10 +50,10 @@ func mapVerb(c *command) func([]string) error {
 		if m.out.dir == "" {
 			return misusef("map needs -o, the folder to write to")
 		}
-		m.out.kinds = strings.Split(*save, ",")
-		for _, kind := range m.out.kinds {
-			if known := append(slices.Clone(mapOutputs), "none"); !slices.Contains(known, kind) {
-				return misuse{settings.Unknown("output", kind, known)}
+		if *save != "none" {
+			var err error
+			if m.out.kinds, err = chooseFrom("output", *save, mapOutputs); err != nil {
+				return misuse{err}
 			}
 		}
 		model, err := load()
@@ -76,28 +68,34 @@ func mapVerb(c *command) func([]string) error {
 			return err
 		}
 		if m.reader = *reader; len(m.regions) == 0 {
-			m.regions = []region{{name: "all"}}
+			m.regions = []*region{{name: "all"}}
 		}
-		if err := os.MkdirAll(m.out.dir, 0o777); err != nil {
+		if err := m.out.open(); err != nil {
 			return err
 		}
-		err = c.eachBatch(operands, func(files []data.File) error {
-			for _, f := range files {
-				if !slices.Contains(operands, f.Path) && (m.out.owns(f.Path) || m.isMask(f.Path)) {
-					continue
-				}
-				if err := m.file(f); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-		return cmp.Or(err, m.out.writeSummary(m.rows))
+		ctx, stop := interruptible()
+		defer stop()
+		m.ctx = ctx
+		return cmp.Or(m.all(operands), m.out.writeSummary(m.rows))
 	}
 }
 
-func (m *mapping) isMask(path string) bool {
-	return slices.ContainsFunc(m.regions, func(r region) bool { return sameFile(r.mask, path) || sameFile(r.mask, filepath.Dir(path)) })
+// all maps the images, but not the masks and earlier results that lie among them.
+func (m *mapping) all(operands []string) error {
+	outputsApart := !slices.ContainsFunc(operands, func(path string) bool { return sameFile(path, m.out.dir) })
+	return m.eachBatch(operands, func(files []data.File) error {
+		for _, f := range files {
+			isMask := slices.ContainsFunc(m.regions, func(r *region) bool { return r.holds(f.Path) })
+			isOutput := sameFile(filepath.Dir(f.Path), m.out.dir) && (outputsApart || m.out.owns(filepath.Base(f.Path)))
+			if !m.named[f.Path] && (isMask || isOutput) {
+				continue
+			}
+			if err := m.file(f); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // file maps each page. Its error is for the results' stream; the file's own are reported.
@@ -110,12 +108,15 @@ func (m *mapping) file(f data.File) error {
 		return m.report(mapRow{page: page{File: f.Path}}, err)
 	}
 	defer stack.Close()
-	name := m.out.name(f.Path)
 	for i := range stack.Len() {
-		row := mapRow{page: page{File: f.Path}, Output: name}
-		if stack.Len() > 1 {
-			row.Number, row.Output = i+1, fmt.Sprint(name, "-page", i+1)
+		if m.ctx.Err() != nil {
+			return errors.New("interrupted: summary.csv lists what was done")
 		}
+		row := mapRow{page: page{File: f.Path}, Output: stem(f.Path)}
+		if stack.Len() > 1 {
+			row.Number, row.Output = i+1, fmt.Sprint(row.Output, "-page", i+1)
+		}
+		row.Output = m.out.claim(row.Output)
 		if err := cmp.Or(m.page(stack, i, row), m.stdout.Flush()); err != nil {
 			return err
 		}
@@ -136,14 +137,14 @@ func (m *mapping) page(stack *data.Stack, i int, row mapRow) error {
 		return m.report(row, err)
 	}
 	for n, r := range m.regions {
-		row, name := row, row.Output
+		row, suffix := row, "-histogram"
 		if row.Region = r.name; len(m.regions) > 1 {
-			name += fmt.Sprint("-region", n+1)
+			suffix += fmt.Sprint(n + 1)
 		}
-		summary, err := m.summarise(picture.Map, r, row.File, i)
+		summary, err := r.summarise(picture.Map, row.File, i, stack.Len(), m.reader)
 		if err == nil {
 			row.fill(summary, m.signed)
-			err = m.out.writeHistogram(name, row, picture, summary)
+			err = m.out.writeHistogram(suffix, row, picture, summary)
 		}
 		if err := m.report(row, err); err != nil {
 			return err
@@ -152,49 +153,18 @@ func (m *mapping) page(stack *data.Stack, i int, row mapRow) error {
 	return nil
 }
 
-func (m *mapping) summarise(field *orientation.Map, r region, file string, page int) (s orientation.Summary, err error) {
-	inside := orientation.Region{Rect: r.rect}
-	if r.mask != "" {
-		if inside.Mask, err = m.readMask(r.mask, file, page); err != nil {
-			return s, err
-		}
-	}
-	if s, err = field.Summarise(inside); err == nil && s.Pixels == 0 {
-		err = fmt.Errorf("the mask %s is black all over, which leaves nothing to measure", r.mask)
-	}
-	return s, err
-}
-
-// readMask reads the mask for a page of a file: the same page, if the mask is a stack.
-func (m *mapping) readMask(path, file string, page int) (*data.Image, error) {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		masks := data.Files(path)
-		i := slices.IndexFunc(masks, func(f data.File) bool { return strings.EqualFold(stem(f.Path), stem(file)) })
-		if i < 0 {
-			return nil, fmt.Errorf("the folder %s has no mask named %s", path, stem(file))
-		}
-		path = masks[i].Path
-	}
-	stack, err := data.Reader{MaxPixels: m.reader.MaxPixels}.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer stack.Close()
-	if stack.Len() == 1 {
-		page = 0
-	}
-	return stack.Page(page)
-}
-
 func (m *mapping) report(row mapRow, err error) error {
 	if err = data.Blame(row.File, err); err == nil {
 		m.rows = append(m.rows, row)
 		return m.print(row, row.String())
 	}
 	m.fail(err)
-	m.rows = append(m.rows, mapRow{page: row.page, Region: row.Region, err: err})
+	m.rows = append(m.rows, mapRow{page: row.page, Region: row.Region, Output: row.Output, err: err})
 	if m.json {
-		return m.print(failure{row.page, err.Error()}, "")
+		return m.print(struct {
+			failure
+			Region string `json:"region,omitempty"`
+		}{failure{row.page, err.Error()}, row.Region}, "")
 	}
 	return nil
 }

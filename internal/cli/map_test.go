@@ -71,3 +71,34 @@ func TestMapRegions(t *testing.T) {
 		t.Errorf("a picture that could not be written gave %q", stderr)
 	}
 }
+
+func TestMapNeverOverwritesWhatIsNotItsOwn(t *testing.T) {
+	b := scratch(t)
+	b.write("heat.png", stripes(40, 10))
+	b.write("heat-map.png", stripes(40, 100))
+	for range 2 {
+		b.run(0, "map . -o . -save map")
+		if rows := b.table(string(b.read("summary.csv"))); len(rows) != 2 || rows[1]["output"] != "heat~2" || !bytes.Equal(b.read("heat-map.png"), stripes(40, 100)) {
+			t.Fatalf("summary %v", rows)
+		}
+	}
+	b.write("summary.csv", []byte("my,own\n"))
+	b.run(1, "map heat.png -o .")
+}
+
+func TestMaskFolderIsMatchedByPath(t *testing.T) {
+	b := scratch(t)
+	for i, well := range []string{"A", "B"} {
+		mask := data.NewImage(40, 40, 1)
+		copy(mask.Pix, bytes.Repeat([]byte{255}, 400*(i+1)))
+		var file bytes.Buffer
+		b.check(png.Encode(&file, mask))
+		b.write("masks/"+well+"/img.png", file.Bytes())
+		b.write("plate/"+well+"/img.png", stripes(40, 10))
+	}
+	b.write("plate/C/img.png", stripes(40, 10))
+	b.run(1, "map plate -o out -save none -mask masks")
+	if rows := b.table(string(b.read("out/summary.csv"))); rows[0]["pixels"] != "400" || rows[1]["pixels"] != "800" || !strings.Contains(rows[2]["error"], "2 masks") {
+		t.Errorf("summary %v", rows)
+	}
+}

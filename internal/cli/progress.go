@@ -34,9 +34,9 @@ func (p *progress) observe(t *train.Trainer) {
 	}
 	if n := len(t.History); n*10/t.Epochs() > p.logged*10/t.Epochs() {
 		e := t.History[n-1]
-		fields := logrus.Fields{"loss": fmt.Sprintf("%.4f", e.Loss), "train_accuracy": fmt.Sprintf("%.4f", e.Accuracy)}
+		fields := logrus.Fields{"loss": fmt.Sprintf("%.3f", e.Loss), "train": fmt.Sprintf("%.3f", e.Accuracy)}
 		if e.Test != nil {
-			fields["test_accuracy"] = fmt.Sprintf("%.4f", e.Test.Accuracy)
+			fields["test"] = fmt.Sprintf("%.3f", e.Test.Accuracy)
 		}
 		p.clear()
 		p.c.log.WithFields(fields).Infof("epoch %d", n)

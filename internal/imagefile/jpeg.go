@@ -22,7 +22,9 @@ func decodeJPEG(s *source) (*raster.Raster, error) {
 	if err != nil {
 		return nil, err
 	}
-	return withEXIF(m, exif), nil
+	r := withEXIF(m, exif)
+	r.Lossy = true
+	return r, nil
 }
 
 // scanJPEG returns the EXIF data, and the name of any coding that the decoder lacks.

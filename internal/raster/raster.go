@@ -44,6 +44,7 @@ type Raster struct {
 	Model         Model
 	Alpha         int // which sample is opacity; 0 for none
 	Premultiplied bool
+	Lossy         bool
 	Palette       color.Palette
 	Orientation   int // as EXIF numbers it; 0 is upright too
 	Stride        int // bytes from one row to the next

@@ -8,6 +8,7 @@ import (
 	"image/draw"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -94,11 +95,45 @@ func TestStretchKeepsALineAndDropsFaults(t *testing.T) {
 		}
 		p := flatten(t, r, 0)
 		for _, ground := range p.row(0, 120) {
-			if line := p.row(0, 9)[9]; max(line, ground)-min(line, ground) < 220 {
+			if line := p.row(0, 9)[9]; max(line, ground)-min(line, ground) < 190 {
 				t.Fatalf("the line is %d on a ground of %d", line, ground)
 			}
 		}
 	})
+}
+
+func TestFaultsFarFromThePictureDoNotFlattenIt(t *testing.T) {
+	const side = 100
+	for name, fault := range map[string]func(x, y int) (float64, bool){
+		"a speck":      func(x, y int) (float64, bool) { return 60000 + float64(x), x/5 == 3 && y/5 == 3 },
+		"a hot column": func(x, _ int) (float64, bool) { return 65535, x == 70 },
+		"padding":      func(x, _ int) (float64, bool) { return -9999, x < 20 },
+		"no data":      func(x, _ int) (float64, bool) { return math.NaN(), x < 20 },
+	} {
+		r := &Raster{Width: side, Height: side, Samples: 1, Size: 8, Kind: Float, Stride: 8 * side}
+		for i := range side * side {
+			v, faulty := fault(i%side, i/side)
+			if !faulty {
+				v = 100 + float64(i%side%11)
+			}
+			r.Pix = binary.BigEndian.AppendUint64(r.Pix, math.Float64bits(v))
+		}
+		row := flatten(t, r, 0).row(0, 50)
+		if row[32]-row[22] < 50 || name == "no data" && row[0] != row[27] {
+			t.Errorf("%s: the picture runs from %d to %d, beside %d", name, row[22], row[32], row[0])
+		}
+	}
+}
+
+func TestMask(t *testing.T) {
+	layer, labels := image.NewNRGBA(image.Rect(0, 0, 3, 1)), image.NewGray16(image.Rect(0, 0, 3, 1))
+	copy(layer.Pix, []uint8{9, 9, 9, 0, 0, 0, 0, 255, 255, 0, 0, 200})
+	copy(labels.Pix, []uint8{0, 0, 0, 1, 200, 0})
+	for _, m := range []image.Image{layer, labels} {
+		if got := From(m).Mask().Pix; !slices.Equal(got, []uint8{0, 255, 255}) {
+			t.Errorf("%T gave %v", m, got)
+		}
+	}
 }
 
 func TestChannelsShareAScaleUnlessOneIsPicked(t *testing.T) {

@@ -23,9 +23,13 @@ func (r *Raster) stretch(p Planes, sources [][]int) {
 			}
 		}
 	}
-	low, high := 0.0, 0.0
+	low, high, middle := 0.0, 0.0, math.NaN()
 	if r.Size > 1 || r.Kind != Unsigned {
 		low, high = p.span(read)
+		if sample := p.sample(read); len(sample) > 0 {
+			low, high = p.closeGaps(read, sample, low, high)
+			middle = sample[len(sample)/2]
+		}
 	}
 	if low >= high { // There is nothing to stretch, so the type's own range serves.
 		low, high = 0, 1
@@ -37,6 +41,11 @@ func (r *Raster) stretch(p Planes, sources [][]int) {
 	for y := range p.Height {
 		for c := range p.Channels {
 			read(values, c, y)
+			for x := 0; r.Kind == Float && x < len(values); x++ {
+				if !(math.Abs(values[x]) <= noData) {
+					values[x] = middle // so that missing data makes no edge
+				}
+			}
 			quantise(p.row(c, y), values, low, high)
 		}
 	}

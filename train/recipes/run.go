@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -85,6 +86,10 @@ func finish(m graph.Model, t *train.Trainer) (Result, error) {
 // Run trains into a folder that is new or empty. If ctx ends first, it leaves a
 // checkpoint for [Resume] and returns ctx's error.
 func (j *Job) Run(ctx context.Context, dir string, observe Observer) (result Result, err error) {
+	ours := []string{ConfigFile, lockFile}
+	if _, err := os.Stat(dir); err != nil {
+		ours = append(ours, "")
+	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return result, err
 	}
@@ -103,7 +108,7 @@ func (j *Job) Run(ctx context.Context, dir string, observe Observer) (result Res
 		// A run that failed with nothing to save should not stand in the way of the next try.
 		if _, missing := os.Stat(filepath.Join(dir, CheckpointFile)); err != nil && missing != nil {
 			_ = lock.Close()
-			for _, name := range []string{ConfigFile, lockFile, ""} {
+			for _, name := range ours {
 				_ = os.Remove(filepath.Join(dir, name))
 			}
 		}
@@ -171,7 +176,7 @@ func (j *Job) runIn(ctx context.Context, dir string, checkpoint *graph.File, obs
 		return Result{}, err
 	}
 	if err = cmp.Or(save(), err); err == nil {
-		err = graph.Save(m, filepath.Join(dir, graph.FileName))
+		err = j.save(m, filepath.Join(dir, graph.FileName))
 	}
 	if err != nil {
 		return Result{}, err
@@ -181,6 +186,20 @@ func (j *Job) runIn(ctx context.Context, dir string, checkpoint *graph.File, obs
 		return result, err
 	}
 	return result, writeJSON(filepath.Join(dir, TestFile), result.Test)
+}
+
+// ChannelKey is the metadata in which a model file names the one channel that it learned from, if it did.
+const ChannelKey = "channel"
+
+func (j *Job) save(m graph.Model, path string) error {
+	f, err := graph.Pack(m)
+	if err != nil {
+		return err
+	}
+	if j.Reader.Channel > 0 {
+		f.Metadata[ChannelKey] = strconv.Itoa(j.Reader.Channel)
+	}
+	return f.Write(path)
 }
 
 // anchored returns the job with absolute paths, so that it runs from any folder.

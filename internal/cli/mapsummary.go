@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/csv"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/striate/striate/data/orientation"
+	"github.com/striate/striate/internal/atomicfile"
+)
+
+const summaryFile = "summary.csv"
+
+var summaryHeader = []string{"file", "page", "region", "output", "error", "angle", "dispersion", "order_parameter", "coherency", "energy", "pixels", "peaks"}
+
+// A mapRow is the result for one region of one page.
+type mapRow struct {
+	page
+	Region     string    `json:"region"`
+	Angle      number    `json:"angle"`
+	Dispersion number    `json:"dispersion"`
+	Order      number    `json:"order_parameter"`
+	Coherency  number    `json:"coherency"`
+	Energy     number    `json:"energy"`
+	Pixels     int       `json:"pixels"`
+	Peaks      []mapPeak `json:"peaks"`
+	Output     string    `json:"output"`
+	err        error
+}
+
+type mapPeak struct {
+	Angle number `json:"angle"`
+	Share number `json:"share"`
+}
+
+func (r *mapRow) fill(s orientation.Summary, signed bool) {
+	angle := func(degrees float64) number {
+		if signed {
+			degrees = orientation.Signed(degrees)
+		}
+		return rounded(degrees, 2)
+	}
+	r.Angle, r.Dispersion, r.Order = angle(s.Angle), rounded(s.Dispersion, 2), rounded(s.Order, 4)
+	r.Coherency, r.Energy, r.Pixels, r.Peaks = rounded(s.Coherency, 4), rounded(s.Energy, 4), s.Pixels, []mapPeak{}
+	for _, p := range s.Peaks {
+		r.Peaks = append(r.Peaks, mapPeak{angle(p.Angle), rounded(p.Share, 4)})
+	}
+}
+
+func (r mapRow) String() string {
+	var peaks []string
+	for _, p := range r.Peaks {
+		peaks = append(peaks, fmt.Sprintf("%.1f (%.0f%%)", float64(p.Angle), 100*float64(p.Share)))
+	}
+	orNull := func(n number) string { return cmp.Or(n.String(), "null") }
+	return fmt.Sprintf("%s\t%s\tangle %s\tdispersion %s\torder %s\tpeaks %s",
+		r.page, printable(r.Region), orNull(r.Angle), orNull(r.Dispersion), orNull(r.Order), cmp.Or(strings.Join(peaks, ", "), "none"))
+}
+
+// writeSummary gives every row as many pairs of peak columns as any needs.
+func (f *mapFolder) writeSummary(rows []mapRow) error {
+	header := slices.Clone(summaryHeader)
+	fixed, table := len(header), make([][]string, len(rows))
+	for i, r := range rows {
+		table[i] = append(r.cells(), textCell(r.Region), pathCell(r.Output), "")
+		if r.err != nil {
+			table[i][len(table[i])-1] = textCell(r.err.Error())
+			continue
+		}
+		for _, n := range []number{r.Angle, r.Dispersion, r.Order, r.Coherency, r.Energy, number(r.Pixels), number(len(r.Peaks))} {
+			table[i] = append(table[i], n.String())
+		}
+		for k, p := range r.Peaks {
+			if table[i] = append(table[i], p.Angle.String(), p.Share.String()); len(header) == fixed+2*k {
+				header = append(header, fmt.Sprintf("peak%d_angle", k+1), fmt.Sprintf("peak%d_share", k+1))
+			}
+		}
+	}
+	for i, row := range table {
+		table[i] = append(row, make([]string, len(header)-len(row))...)
+	}
+	return atomicfile.Write(filepath.Join(f.dir, summaryFile), func(w io.Writer) error {
+		return csv.NewWriter(w).WriteAll(append([][]string{header}, table...))
+	})
+}
