@@ -26,7 +26,7 @@ func Resize(img *Image, part image.Rectangle, width, height int) *Image {
 				}
 			}
 			for x, column := range columns {
-				sum := float32(0.5)
+				sum := float32(0.5013) // just over a half, so that ties go up however they were summed
 				for i, weight := range column.weights {
 					sum += weight * line[column.first+i]
 				}

@@ -27,9 +27,10 @@ type Spec struct {
 	Settings any // the model's own struct
 	Readout  Readout
 	// Shard is the number of images that one core takes through the graph at a
-	// time. It is 0 where a whole batch must go together. A model with
-	// statistics of the batch trains on whole batches, whatever this says.
+	// time. It is 0 where a whole batch must go together, as under batch norm.
 	Shard int
+	// PredictShard, if not 0, takes Shard's place outside training.
+	PredictShard int
 }
 
 // Features are one image after a model's front end.

@@ -54,7 +54,7 @@ func (p *Predictor) Predict(images ...*data.Image) ([]Prediction, error) {
 // not. It calls load from many goroutines, and holds one image a core at a time.
 func (p *Predictor) PredictEach(n int, load func(i int) (*data.Image, error)) ([]Prediction, []error) {
 	answers, errs := make([]Prediction, n), make([]error, n)
-	shard, cores := p.spec.Shard, runtime.GOMAXPROCS(0)
+	shard, cores := cmp.Or(p.spec.PredictShard, p.spec.Shard), runtime.GOMAXPROCS(0)
 	spread := parallel.For
 	if shard == 0 { // the graph's own ops use the cores
 		shard, cores, spread = 32, 1, inTurn

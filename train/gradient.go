@@ -28,7 +28,7 @@ type gradient struct {
 func newGradient(m graph.Model, params []*layers.Param) *gradient {
 	g := &gradient{model: m, spec: m.Spec(), params: params}
 	if all := m.Params(); len(layers.Trainable(all)) < len(all) {
-		g.spec.Shard = 0 // statistics are those of the whole batch
+		g.spec.Shard = 0 // whatever the model says, statistics are those of the whole batch
 	}
 	return g
 }

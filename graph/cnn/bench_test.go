@@ -1,4 +1,4 @@
-package cnn_test
+package cnn
 
 import (
 	"context"
@@ -8,7 +8,6 @@ import (
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
-	"github.com/striate/striate/graph/cnn"
 	"github.com/striate/striate/train"
 )
 
@@ -35,9 +34,9 @@ func BenchmarkNetworks(b *testing.B) {
 	for i := range batch {
 		images = append(images, must(bars.Image(i)))
 	}
-	for _, name := range cnn.Names() {
+	for _, name := range Names() {
 		b.Run(name, func(b *testing.B) {
-			m := must(cnn.New(name, cnn.Defaults(), bars.Classes(), 1))
+			m := must(New(name, Defaults(), bars.Classes(), 1))
 			b.Run("train", func(b *testing.B) {
 				c := train.Defaults()
 				c.Rate, c.Clip, c.Batch, c.Epochs = 0.001, 0, batch, 1e6
@@ -54,11 +53,4 @@ func BenchmarkNetworks(b *testing.B) {
 			})
 		})
 	}
-}
-
-func must[T any](x T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return x
 }

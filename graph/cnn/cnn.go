@@ -26,17 +26,19 @@ type architecture struct {
 	name       string
 	build      func(b *builder) (features int)
 	classifier string // its path
-	pixels     int    // that one core takes at a time: few to stay in cache, many to repay reading the weights
-	mark       string // a tensor of torchvision's that none of those after it has
+	// The images of the usual size that one core takes at a time: few to stay
+	// in cache, many to repay reading the weights. 0 is the whole batch.
+	training, predicting int
+	mark                 string // a tensor of torchvision's that none of those after it has
 }
 
 var architectures = []architecture{
-	{"lenet", lenet, "fc3", 1 << 18, ""},
-	{"cnn4", cnn4, "fc", 1 << 15, ""},
-	{"resnet101", resnet(bottleneck, 3, 4, 23, 3), "fc", 1 << 17, "layer3.22.conv3.weight"},
-	{"resnet50", resnet(bottleneck, 3, 4, 6, 3), "fc", 1 << 17, "layer4.2.conv3.weight"},
-	{"resnet18", resnet(basic, 2, 2, 2, 2), "fc", 1 << 18, "layer4.1.conv2.weight"},
-	{"efficientnet_b0", efficientNet, "classifier/1", 1 << 16, "features.8.0.weight"},
+	{"lenet", lenet, "fc3", 16, 4, ""},
+	{"cnn4", cnn4, "fc", 2, 2, ""},
+	{"resnet101", resnet(bottleneck, 3, 4, 23, 3), "fc", 0, 8, "layer3.22.conv3.weight"},
+	{"resnet50", resnet(bottleneck, 3, 4, 6, 3), "fc", 0, 8, "layer4.2.conv3.weight"},
+	{"resnet18", resnet(basic, 2, 2, 2, 2), "fc", 0, 16, "layer4.1.conv2.weight"},
+	{"efficientnet_b0", efficientNet, "classifier/1", 0, 4, "features.8.0.weight"},
 }
 
 // Names lists the networks.
@@ -117,9 +119,11 @@ func New(name string, s Settings, classes []string, seed uint64) (*Model, error)
 
 // Spec implements [graph.Model].
 func (m *Model) Spec() graph.Spec {
+	area := m.Settings.Size * m.Settings.Size
+	shard := func(n, most int) int { return min((n*usual*usual+area-1)/area, most) }
 	return graph.Spec{
 		Name: m.name, Classes: m.Classes, Settings: m.Settings, Readout: graph.Logits,
-		Shard: max(1, min(m.pixels/(m.Settings.Size*m.Settings.Size), 32)),
+		Shard: shard(m.training, 16), PredictShard: shard(m.predicting, 64),
 	}
 }
 

@@ -86,8 +86,8 @@ func (s Shape) method() method {
 		return depthwise{s}
 	case winograd{s}.pays():
 		return winograd{s}
-	case paired{s}.pixelsARow() > 1:
-		return paired{s}
+	case narrow{direct{s}}.pays():
+		return narrow{direct{s}}
 	}
 	return direct{s}
 }

@@ -84,7 +84,7 @@ func TestAnyShape(t *testing.T) {
 		axis := func() Axis {
 			return Axis{1 + r.IntN(14), 1 + r.IntN(4), 1 + r.IntN(3), r.IntN(4), 1 + r.IntN(2), r.IntN(3) == 0}
 		}
-		for kind := range 4 {
+		for kind := range 5 {
 			var s Shape
 			for s.Check() != nil {
 				g := 1 + r.IntN(3)
@@ -96,6 +96,8 @@ func TestAnyShape(t *testing.T) {
 				case 2:
 					s.In, s.Out, s.Groups = 16+r.IntN(8), 16+r.IntN(8), 1
 					s.Y.Size, s.Y.Stride, s.X.Size, s.X.Stride = 3, 1, 3, 1
+				case 4:
+					s.X.In, s.Y.Dilation, s.X.Dilation, s.Out, s.Groups = 25+r.IntN(60), 1, 1, 1+r.IntN(8), 1
 				case 3:
 					s.Y.Size, s.Y.Pad, s.X.Size, s.X.Pad = 1, 0, 1, 0
 				}
@@ -112,7 +114,7 @@ func square(images, side, size, stride, in, out, groups int) Shape {
 
 // large shapes span several blocks of each method.
 var large = []Shape{
-	square(9, 15, 3, 1, 70, 67, 1), square(2, 25, 3, 2, 90, 70, 1), square(3, 40, 5, 1, 3, 6, 1),
+	square(9, 15, 3, 1, 70, 67, 1), square(2, 25, 3, 2, 90, 70, 1), square(3, 90, 5, 1, 3, 6, 1),
 	square(9, 25, 5, 1, 70, 70, 70), Dense(300, 300, 270),
 }
 

@@ -97,6 +97,13 @@ func (s direct) inputGradient() Gradient {
 	images := even(s.Images, blockRows/s.pixels(), 1)
 	corners, window := s.corners(images.size), s.window()
 	rows, terms := grid([2]int{len(corners), s.Out}), grid([2]int{out, 1})
+	if s.In%kernel.Lanes() != 0 {
+		// A load that overlaps part of a recent store must wait for it, so go down the columns.
+		down := func(image, row, column int) []int32 {
+			return grid([2]int{images.size, image}, [2]int{s.X.Out(), column}, [2]int{s.Y.Out(), row})
+		}
+		corners, rows = down(s.image(), s.Y.Stride*s.line(), s.X.Stride*s.In), down(s.pixels()*s.Out, s.X.Out()*s.Out, s.Out)
+	}
 	return func(dx, dy, w []float32) {
 		turned := transposed(w, run, s.Out, false)
 		defer batchRoom.put(turned)
@@ -128,6 +135,17 @@ func (s direct) inputGradient() Gradient {
 // pointGradient is inputGradient for windows of one pixel, which cannot overlap.
 func (s direct) pointGradient() Gradient {
 	corners, terms := s.corners(s.Images), grid([2]int{s.Out, 1})
+	if n := len(corners); n <= 64 && n*s.In == s.inputs() {
+		// With so few rows, it is cheaper to transpose dy and dx than w: dxᵀ = w dyᵀ.
+		run := Dense(s.In, s.Out, n).Forward()
+		return func(dx, dy, w []float32) {
+			turned, room := transposed(dy, n, s.Out, false), partRoom.get(len(dx))
+			defer batchRoom.put(turned)
+			defer partRoom.put(room)
+			run(*room, w, *turned, kernel.Finish{})
+			kernel.Transpose(dx, *room, s.In, n, s.In, n)
+		}
+	}
 	rows := grid([2]int{len(corners), s.Out})
 	return func(dx, dy, w []float32) {
 		if len(corners)*s.In < len(dx) {

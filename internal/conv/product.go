@@ -7,7 +7,7 @@ import (
 
 // A panel of B, blockDepth rows deep, stays in the nearest caches while
 // blockRows rows of A pass over it.
-var (
+const (
 	blockRows  = 288
 	blockDepth = 256
 )
@@ -18,7 +18,8 @@ func blocked(whole *kernel.Product, top, bottom, left, right, first, last int) {
 	room := panels.get(blockDepth * width)
 	defer panels.put(room)
 	// Copying a panel pays if it is used often, or if its rows would share cache sets.
-	pack := whole.BRow > width && (bottom-top >= 48 || bottom-top > 8 && whole.BRow%256 == 0)
+	ragged := whole.BRow > width || whole.BRow%kernel.Lanes() != 0
+	pack := ragged && bottom-top >= 48 || bottom-top > 8 && whole.BRow%256 == 0
 	p := kernel.Product{A: whole.A, ARows: whole.ARows[top:bottom], OutRows: whole.OutRows[top:bottom]}
 	depth, columns := even(last-first, blockDepth, 1), even(right-left, width, kernel.Lanes())
 	for d := range depth.count() {
@@ -31,8 +32,8 @@ func blocked(whole *kernel.Product, top, bottom, left, right, first, last int) {
 			}
 			p.Rectify = p.Rectify && to == depth.n
 			if pack {
-				kernel.CopyRows(*room, p.B, to-from, p.N, width, p.BRow)
-				p.B, p.BRow = *room, width
+				kernel.CopyRows(*room, p.B, to-from, p.N, columns.size, p.BRow)
+				p.B, p.BRow = *room, columns.size
 			}
 			p.Run()
 		}

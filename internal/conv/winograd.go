@@ -10,11 +10,11 @@ import (
 // time, since all of them at once would be four times their size and leave the cache.
 type winograd struct{ Shape }
 
-// Blocks of tiles, of input channels and of output channels, whose planes share the second cache.
-var (
-	blockTiles = 48
-	blockIn    = 32
-	blockOut   = 64
+// Blocks of tiles and of channels, whose planes share the second cache.
+const (
+	blockTiles    = 48
+	summedTiles   = 32 // for the weights' gradient
+	blockChannels = 64
 )
 
 func (s winograd) pays() bool {
@@ -71,7 +71,7 @@ func (s winograd) filters() []int32 { return grid([2]int{s.In, s.Out}, [2]int{9,
 
 // planes lays out rows of n channels. The odd spacing spreads the 36 planes over the cache's sets.
 func planes(rows, n int) kernel.Planes {
-	row := ceil(n, 16) * 16
+	row := roundUp(n, 16)
 	return kernel.Planes{Row: row, Plane: rows*row | 16, N: n}
 }
 
@@ -102,11 +102,11 @@ func eachPlane(p *kernel.Product, out, a, b *kernel.Planes, aOffset int, add boo
 
 func (s winograd) forward() Plan {
 	inputs, outputs, filters := s.table(kernel.Input), s.table(kernel.Output), s.filters()
-	tiles, depth, width := even(s.tiles(), blockTiles, 8), even(s.In, blockIn, 1), min(blockOut, s.Out)
+	tiles, depth, width := even(s.tiles(), blockTiles, 8), even(s.In, blockChannels, 1), min(blockChannels, s.Out)
 	tileRows := func(n int) []int32 { return grid([2]int{tiles.size, planes(1, n).Row}) }
 	inRows, outRows, terms := tileRows(s.In), tileRows(width), grid([2]int{depth.size, 1})
 	return func(y, x, w []float32, f kernel.Finish) {
-		columns := shared(s.Out, blockOut, tiles.count())
+		columns := shared(s.Out, blockChannels, tiles.count())
 		parallel.For(tiles.count()*columns.count(), func(task int) {
 			top, bottom := tiles.stretch(task / columns.count())
 			left, right := columns.stretch(task % columns.count())
@@ -146,21 +146,21 @@ func (s winograd) inputGradient() Gradient {
 // weightGradient sums, over the tiles, the gradient of the transformed filters, and transforms that back.
 func (s winograd) weightGradient() Gradient {
 	inputs, outputs, filters := s.table(kernel.Input), s.table(kernel.Output), s.filters()
-	rows, columns := even(s.In, blockOut, 16), even(s.Out, blockOut, 16)
+	rows, columns := even(s.In, blockChannels, 16), even(s.Out, blockChannels, 16)
 	blocks, tiles := rows.count()*columns.count(), s.tiles()
-	parts := even(tiles, max(4*blockIn, ceil(tiles, ceil(sumTasks, blocks))), blockIn)
-	channels, outRows, terms := grid([2]int{rows.size, 1}), grid([2]int{rows.size, columns.size}), grid([2]int{blockIn, rows.size})
+	parts := even(tiles, max(4*summedTiles, ceil(tiles, ceil(sumTasks, blocks))), summedTiles)
+	channels, outRows, terms := grid([2]int{rows.size, 1}), grid([2]int{rows.size, columns.size}), grid([2]int{summedTiles, rows.size})
 	return func(dw, x, dy []float32) {
 		sumParts(dw, parts.count(), blocks, func(dw []float32, part, task int) {
 			top, bottom := rows.stretch(task / columns.count())
 			left, right := columns.stretch(task % columns.count())
-			v, m, u := planes(blockIn, rows.size), planes(blockIn, columns.size), planes(rows.size, columns.size)
+			v, m, u := planes(summedTiles, rows.size), planes(summedTiles, columns.size), planes(rows.size, columns.size)
 			defer tileRoom.put(place(&v, &m, &u))
 			v.N, m.N, u.N = bottom-top, right-left, right-left
 			p := kernel.Product{OutRows: outRows, ARows: channels[:v.N]}
 			first, last := parts.stretch(part)
-			for i := first; i < last; i += blockIn {
-				n := min(blockIn, last-i)
+			for i := first; i < last; i += summedTiles {
+				n := min(summedTiles, last-i)
 				kernel.Input.Expand(v, x[top:], inputs[36*i:][:36*n])
 				kernel.Output.Expand(m, dy[left:], outputs[16*i:][:16*n])
 				p.ACols = terms[:n]

@@ -30,11 +30,13 @@ func (l *lender) put(room *[]float32) { l.pool.Put(room) }
 
 func ceil(n, d int) int { return (n + d - 1) / d }
 
+func roundUp(n, unit int) int { return ceil(n, unit) * unit }
+
 // A cut divides n things into stretches of a size.
 type cut struct{ n, size int }
 
 // even cuts n into stretches of at most about most, all but the last a multiple of unit.
-func even(n, most, unit int) cut { return cut{n, ceil(ceil(n, ceil(n, max(most, 1))), unit) * unit} }
+func even(n, most, unit int) cut { return cut{n, roundUp(ceil(n, ceil(n, max(most, 1))), unit)} }
 
 func (c cut) count() int { return ceil(c.n, c.size) }
 

@@ -17,7 +17,7 @@ type body struct {
 
 	product   func(out, a, b *float32, outRows, aRows, aCols *int32, m, n, k, bRow int, scale, bias, addend *float32, rectify int)
 	copyRows  func(dst, src *float32, rows, n, dstRow, srcRow int)
-	transpose func(dst, src *float32, blocks, dstRow, srcRow int)
+	transpose func(dst, src *float32, down, across, dstRow, srcRow int)
 	weigh     func(out, x, w *float32, heads, links *int32, m, n int, scale, bias, addend *float32, rectify int)
 	maximum   func(out, x *float32, heads, links *int32, m, n int)
 	route     func(dx, x, y, dy *float32, heads, links *int32, m, n, add int)

@@ -77,4 +77,4 @@ func contractAVX512(out *float32, planes *float32, table *int32, tiles int, n in
 func updateAVX512(w *float32, grad *float32, m *float32, v *float32, rule *float32, n int, adaptive int)
 
 //go:noescape
-func transposeAVX2(dst *float32, src *float32, blocks int, dstRow int, srcRow int)
+func transposeAVX2(dst *float32, src *float32, down int, across int, dstRow int, srcRow int)

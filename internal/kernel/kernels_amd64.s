@@ -40,144 +40,90 @@ TEXT ·productAVX2(SB), $8-112
 	XORQ         AX, AX
 
 l3:
-	MOVQ       m+48(FP), CX
-	LEAQ       -1(CX), CX
-	LEAQ       (AX), DX
-	CMPQ       DX, CX
-	CMOVQGT    CX, DX
-	MOVQ       outRows+24(FP), BX
-	MOVLQSX    (BX)(DX*4), BX
-	MOVQ       out+0(FP), SI
-	LEAQ       (SI)(BX*4), BX
-	PREFETCHT0 (BX)
-	MOVQ       a+8(FP), BX
-	MOVQ       aRows+32(FP), SI
-	MOVLQSX    (SI)(DX*4), DX
-	LEAQ       (BX)(DX*4), DX
-	VXORPS     Y1, Y1, Y1
-	LEAQ       1(AX), BX
-	CMPQ       BX, CX
-	CMOVQGT    CX, BX
-	MOVQ       outRows+24(FP), SI
-	MOVLQSX    (SI)(BX*4), SI
-	MOVQ       out+0(FP), DI
-	LEAQ       (DI)(SI*4), SI
-	PREFETCHT0 (SI)
-	MOVQ       a+8(FP), SI
-	MOVQ       aRows+32(FP), DI
-	MOVLQSX    (DI)(BX*4), BX
-	LEAQ       (SI)(BX*4), BX
-	VXORPS     Y2, Y2, Y2
-	LEAQ       2(AX), SI
-	CMPQ       SI, CX
-	CMOVQGT    CX, SI
-	MOVQ       outRows+24(FP), DI
-	MOVLQSX    (DI)(SI*4), DI
-	MOVQ       out+0(FP), R8
-	LEAQ       (R8)(DI*4), DI
-	PREFETCHT0 (DI)
-	MOVQ       a+8(FP), DI
-	MOVQ       aRows+32(FP), R8
-	MOVLQSX    (R8)(SI*4), SI
-	LEAQ       (DI)(SI*4), SI
-	VXORPS     Y3, Y3, Y3
-	LEAQ       3(AX), DI
-	CMPQ       DI, CX
-	CMOVQGT    CX, DI
-	MOVQ       outRows+24(FP), R8
-	MOVLQSX    (R8)(DI*4), R8
-	MOVQ       out+0(FP), R9
-	LEAQ       (R9)(R8*4), R8
-	PREFETCHT0 (R8)
-	MOVQ       a+8(FP), R8
-	MOVQ       aRows+32(FP), R9
-	MOVLQSX    (R9)(DI*4), DI
-	LEAQ       (R8)(DI*4), DI
-	VXORPS     Y4, Y4, Y4
-	LEAQ       4(AX), R8
-	CMPQ       R8, CX
-	CMOVQGT    CX, R8
-	MOVQ       outRows+24(FP), R9
-	MOVLQSX    (R9)(R8*4), R9
-	MOVQ       out+0(FP), R10
-	LEAQ       (R10)(R9*4), R9
-	PREFETCHT0 (R9)
-	MOVQ       a+8(FP), R9
-	MOVQ       aRows+32(FP), R10
-	MOVLQSX    (R10)(R8*4), R8
-	LEAQ       (R9)(R8*4), R8
-	VXORPS     Y5, Y5, Y5
-	LEAQ       5(AX), R9
-	CMPQ       R9, CX
-	CMOVQGT    CX, R9
-	MOVQ       outRows+24(FP), R10
-	MOVLQSX    (R10)(R9*4), R10
-	MOVQ       out+0(FP), R11
-	LEAQ       (R11)(R10*4), R10
-	PREFETCHT0 (R10)
-	MOVQ       a+8(FP), R10
-	MOVQ       aRows+32(FP), R11
-	MOVLQSX    (R11)(R9*4), R9
-	LEAQ       (R10)(R9*4), R9
-	VXORPS     Y6, Y6, Y6
-	LEAQ       6(AX), R10
-	CMPQ       R10, CX
-	CMOVQGT    CX, R10
-	MOVQ       outRows+24(FP), R11
-	MOVLQSX    (R11)(R10*4), R11
-	MOVQ       out+0(FP), R12
-	LEAQ       (R12)(R11*4), R11
-	PREFETCHT0 (R11)
-	MOVQ       a+8(FP), R11
-	MOVQ       aRows+32(FP), R12
-	MOVLQSX    (R12)(R10*4), R10
-	LEAQ       (R11)(R10*4), R10
-	VXORPS     Y7, Y7, Y7
-	LEAQ       7(AX), R11
-	CMPQ       R11, CX
-	CMOVQGT    CX, R11
-	MOVQ       outRows+24(FP), CX
-	MOVLQSX    (CX)(R11*4), CX
-	MOVQ       out+0(FP), R12
-	LEAQ       (R12)(CX*4), CX
-	PREFETCHT0 (CX)
-	MOVQ       a+8(FP), CX
-	MOVQ       aRows+32(FP), R12
-	MOVLQSX    (R12)(R11*4), R11
-	LEAQ       (CX)(R11*4), CX
-	VXORPS     Y8, Y8, Y8
-	MOVQ       k+64(FP), R11
-	MOVQ       b+16(FP), R12
-	MOVQ       bRow+72(FP), R13
-	MOVQ       aCols+40(FP), R14
-	LEAQ       (R14)(R11*4), R14
-	NEGQ       R11
+	MOVQ    m+48(FP), CX
+	LEAQ    -1(CX), CX
+	MOVQ    a+8(FP), DX
+	MOVQ    aRows+32(FP), BX
+	LEAQ    (AX), SI
+	CMPQ    SI, CX
+	CMOVQGT CX, SI
+	MOVLQSX (BX)(SI*4), SI
+	LEAQ    (DX)(SI*4), SI
+	VXORPS  Y1, Y1, Y1
+	LEAQ    1(AX), DI
+	CMPQ    DI, CX
+	CMOVQGT CX, DI
+	MOVLQSX (BX)(DI*4), DI
+	LEAQ    (DX)(DI*4), DI
+	VXORPS  Y2, Y2, Y2
+	LEAQ    2(AX), R8
+	CMPQ    R8, CX
+	CMOVQGT CX, R8
+	MOVLQSX (BX)(R8*4), R8
+	LEAQ    (DX)(R8*4), R8
+	VXORPS  Y3, Y3, Y3
+	LEAQ    3(AX), R9
+	CMPQ    R9, CX
+	CMOVQGT CX, R9
+	MOVLQSX (BX)(R9*4), R9
+	LEAQ    (DX)(R9*4), R9
+	VXORPS  Y4, Y4, Y4
+	LEAQ    4(AX), R10
+	CMPQ    R10, CX
+	CMOVQGT CX, R10
+	MOVLQSX (BX)(R10*4), R10
+	LEAQ    (DX)(R10*4), R10
+	VXORPS  Y5, Y5, Y5
+	LEAQ    5(AX), R11
+	CMPQ    R11, CX
+	CMOVQGT CX, R11
+	MOVLQSX (BX)(R11*4), R11
+	LEAQ    (DX)(R11*4), R11
+	VXORPS  Y6, Y6, Y6
+	LEAQ    6(AX), R12
+	CMPQ    R12, CX
+	CMOVQGT CX, R12
+	MOVLQSX (BX)(R12*4), R12
+	LEAQ    (DX)(R12*4), R12
+	VXORPS  Y7, Y7, Y7
+	LEAQ    7(AX), R13
+	CMPQ    R13, CX
+	CMOVQGT CX, R13
+	MOVLQSX (BX)(R13*4), CX
+	LEAQ    (DX)(CX*4), CX
+	VXORPS  Y8, Y8, Y8
+	MOVQ    k+64(FP), DX
+	MOVQ    b+16(FP), BX
+	MOVQ    bRow+72(FP), R13
+	MOVQ    aCols+40(FP), R14
+	LEAQ    (R14)(DX*4), R14
+	NEGQ    DX
 
-l5:
-	MOVLQSX      (R14)(R11*4), R15
-	VMASKMOVPS   (R12), Y0, Y9
-	VBROADCASTSS (DX)(R15*4), Y10
-	VFMADD231PS  Y10, Y9, Y1
-	VBROADCASTSS (BX)(R15*4), Y10
-	VFMADD231PS  Y10, Y9, Y2
+l6:
+	MOVLQSX      (R14)(DX*4), R15
+	VMASKMOVPS   (BX), Y0, Y9
 	VBROADCASTSS (SI)(R15*4), Y10
-	VFMADD231PS  Y10, Y9, Y3
+	VFMADD231PS  Y10, Y9, Y1
 	VBROADCASTSS (DI)(R15*4), Y10
-	VFMADD231PS  Y10, Y9, Y4
+	VFMADD231PS  Y10, Y9, Y2
 	VBROADCASTSS (R8)(R15*4), Y10
-	VFMADD231PS  Y10, Y9, Y5
+	VFMADD231PS  Y10, Y9, Y3
 	VBROADCASTSS (R9)(R15*4), Y10
-	VFMADD231PS  Y10, Y9, Y6
+	VFMADD231PS  Y10, Y9, Y4
 	VBROADCASTSS (R10)(R15*4), Y10
+	VFMADD231PS  Y10, Y9, Y5
+	VBROADCASTSS (R11)(R15*4), Y10
+	VFMADD231PS  Y10, Y9, Y6
+	VBROADCASTSS (R12)(R15*4), Y10
 	VFMADD231PS  Y10, Y9, Y7
 	VBROADCASTSS (CX)(R15*4), Y10
 	VFMADD231PS  Y10, Y9, Y8
-	LEAQ         (R12)(R13*4), R12
-	INCQ         R11
-	JNZ          l5
+	LEAQ         (BX)(R13*4), BX
+	INCQ         DX
+	JNZ          l6
 	MOVQ         scale+80(FP), CX
 	TESTQ        CX, CX
-	JEQ          l6
+	JEQ          l7
 	VMASKMOVPS   (CX), Y0, Y9
 	VMULPS       Y9, Y1, Y1
 	VMULPS       Y9, Y2, Y2
@@ -188,10 +134,10 @@ l5:
 	VMULPS       Y9, Y7, Y7
 	VMULPS       Y9, Y8, Y8
 
-l6:
+l7:
 	MOVQ       bias+88(FP), CX
 	TESTQ      CX, CX
-	JEQ        l7
+	JEQ        l8
 	VMASKMOVPS (CX), Y0, Y9
 	VADDPS     Y9, Y1, Y1
 	VADDPS     Y9, Y2, Y2
@@ -202,263 +148,279 @@ l6:
 	VADDPS     Y9, Y7, Y7
 	VADDPS     Y9, Y8, Y8
 
-l7:
-	MOVQ       outRows+24(FP), CX
-	MOVLQSX    (CX)(AX*4), CX
-	MOVQ       addend+96(FP), DX
-	TESTQ      DX, DX
-	JEQ        l8
-	VMASKMOVPS (DX)(CX*4), Y0, Y9
-	VADDPS     Y9, Y1, Y1
-
 l8:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l9
-	VXORPS Y9, Y9, Y9
-	VMAXPS Y1, Y9, Y1
-
-l9:
-	MOVQ    out+0(FP), DX
-	LEAQ    (DX)(CX*4), CX
-	CMPQ    (SP), $0x00
-	JEQ     l10
-	VMOVUPS Y1, (CX)
-
-l10:
-	JNE        l11
-	VMASKMOVPS Y1, Y0, (CX)
+	MOVQ         m+48(FP), CX
+	MOVQ         outRows+24(FP), DX
+	MOVQ         out+0(FP), BX
+	MOVQ         addend+96(FP), SI
+	TESTQ        SI, SI
+	JEQ          l10
+	VBROADCASTSS float0<>+0(SB), Y9
+	MOVQ         rectify+104(FP), DI
+	TESTQ        DI, DI
+	JEQ          l11
+	VXORPS       Y9, Y9, Y9
 
 l11:
-	INCQ       AX
-	MOVQ       m+48(FP), CX
-	CMPQ       AX, CX
-	JEQ        l4
-	MOVQ       outRows+24(FP), CX
-	MOVLQSX    (CX)(AX*4), CX
-	MOVQ       addend+96(FP), DX
-	TESTQ      DX, DX
+	MOVLQSX    (DX)(AX*4), DI
+	VMASKMOVPS (SI)(DI*4), Y0, Y10
+	VADDPS     Y10, Y1, Y1
+	VMAXPS     Y1, Y9, Y1
+	CMPQ       (SP), $0x00
 	JEQ        l12
-	VMASKMOVPS (DX)(CX*4), Y0, Y1
-	VADDPS     Y1, Y2, Y2
+	VMOVUPS    Y1, (BX)(DI*4)
 
 l12:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l13
-	VXORPS Y1, Y1, Y1
-	VMAXPS Y2, Y1, Y2
+	JNE        l13
+	VMASKMOVPS Y1, Y0, (BX)(DI*4)
 
 l13:
-	MOVQ    out+0(FP), DX
-	LEAQ    (DX)(CX*4), CX
-	CMPQ    (SP), $0x00
-	JEQ     l14
-	VMOVUPS Y2, (CX)
+	INCQ       AX
+	CMPQ       AX, CX
+	JEQ        l4
+	MOVLQSX    (DX)(AX*4), DI
+	VMASKMOVPS (SI)(DI*4), Y0, Y1
+	VADDPS     Y1, Y2, Y2
+	VMAXPS     Y2, Y9, Y2
+	CMPQ       (SP), $0x00
+	JEQ        l14
+	VMOVUPS    Y2, (BX)(DI*4)
 
 l14:
 	JNE        l15
-	VMASKMOVPS Y2, Y0, (CX)
+	VMASKMOVPS Y2, Y0, (BX)(DI*4)
 
 l15:
 	INCQ       AX
-	MOVQ       m+48(FP), CX
 	CMPQ       AX, CX
 	JEQ        l4
-	MOVQ       outRows+24(FP), CX
-	MOVLQSX    (CX)(AX*4), CX
-	MOVQ       addend+96(FP), DX
-	TESTQ      DX, DX
-	JEQ        l16
-	VMASKMOVPS (DX)(CX*4), Y0, Y1
+	MOVLQSX    (DX)(AX*4), DI
+	VMASKMOVPS (SI)(DI*4), Y0, Y1
 	VADDPS     Y1, Y3, Y3
+	VMAXPS     Y3, Y9, Y3
+	CMPQ       (SP), $0x00
+	JEQ        l16
+	VMOVUPS    Y3, (BX)(DI*4)
 
 l16:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l17
-	VXORPS Y1, Y1, Y1
-	VMAXPS Y3, Y1, Y3
+	JNE        l17
+	VMASKMOVPS Y3, Y0, (BX)(DI*4)
 
 l17:
-	MOVQ    out+0(FP), DX
-	LEAQ    (DX)(CX*4), CX
-	CMPQ    (SP), $0x00
-	JEQ     l18
-	VMOVUPS Y3, (CX)
+	INCQ       AX
+	CMPQ       AX, CX
+	JEQ        l4
+	MOVLQSX    (DX)(AX*4), DI
+	VMASKMOVPS (SI)(DI*4), Y0, Y1
+	VADDPS     Y1, Y4, Y4
+	VMAXPS     Y4, Y9, Y4
+	CMPQ       (SP), $0x00
+	JEQ        l18
+	VMOVUPS    Y4, (BX)(DI*4)
 
 l18:
 	JNE        l19
-	VMASKMOVPS Y3, Y0, (CX)
+	VMASKMOVPS Y4, Y0, (BX)(DI*4)
 
 l19:
 	INCQ       AX
-	MOVQ       m+48(FP), CX
 	CMPQ       AX, CX
 	JEQ        l4
-	MOVQ       outRows+24(FP), CX
-	MOVLQSX    (CX)(AX*4), CX
-	MOVQ       addend+96(FP), DX
-	TESTQ      DX, DX
+	MOVLQSX    (DX)(AX*4), DI
+	VMASKMOVPS (SI)(DI*4), Y0, Y1
+	VADDPS     Y1, Y5, Y5
+	VMAXPS     Y5, Y9, Y5
+	CMPQ       (SP), $0x00
 	JEQ        l20
-	VMASKMOVPS (DX)(CX*4), Y0, Y1
-	VADDPS     Y1, Y4, Y4
+	VMOVUPS    Y5, (BX)(DI*4)
 
 l20:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l21
-	VXORPS Y1, Y1, Y1
-	VMAXPS Y4, Y1, Y4
+	JNE        l21
+	VMASKMOVPS Y5, Y0, (BX)(DI*4)
 
 l21:
-	MOVQ    out+0(FP), DX
-	LEAQ    (DX)(CX*4), CX
-	CMPQ    (SP), $0x00
-	JEQ     l22
-	VMOVUPS Y4, (CX)
+	INCQ       AX
+	CMPQ       AX, CX
+	JEQ        l4
+	MOVLQSX    (DX)(AX*4), DI
+	VMASKMOVPS (SI)(DI*4), Y0, Y1
+	VADDPS     Y1, Y6, Y6
+	VMAXPS     Y6, Y9, Y6
+	CMPQ       (SP), $0x00
+	JEQ        l22
+	VMOVUPS    Y6, (BX)(DI*4)
 
 l22:
 	JNE        l23
-	VMASKMOVPS Y4, Y0, (CX)
+	VMASKMOVPS Y6, Y0, (BX)(DI*4)
 
 l23:
 	INCQ       AX
-	MOVQ       m+48(FP), CX
 	CMPQ       AX, CX
 	JEQ        l4
-	MOVQ       outRows+24(FP), CX
-	MOVLQSX    (CX)(AX*4), CX
-	MOVQ       addend+96(FP), DX
-	TESTQ      DX, DX
+	MOVLQSX    (DX)(AX*4), DI
+	VMASKMOVPS (SI)(DI*4), Y0, Y1
+	VADDPS     Y1, Y7, Y7
+	VMAXPS     Y7, Y9, Y7
+	CMPQ       (SP), $0x00
 	JEQ        l24
-	VMASKMOVPS (DX)(CX*4), Y0, Y1
-	VADDPS     Y1, Y5, Y5
+	VMOVUPS    Y7, (BX)(DI*4)
 
 l24:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l25
-	VXORPS Y1, Y1, Y1
-	VMAXPS Y5, Y1, Y5
+	JNE        l25
+	VMASKMOVPS Y7, Y0, (BX)(DI*4)
 
 l25:
-	MOVQ    out+0(FP), DX
-	LEAQ    (DX)(CX*4), CX
-	CMPQ    (SP), $0x00
-	JEQ     l26
-	VMOVUPS Y5, (CX)
+	INCQ       AX
+	CMPQ       AX, CX
+	JEQ        l4
+	MOVLQSX    (DX)(AX*4), DX
+	VMASKMOVPS (SI)(DX*4), Y0, Y1
+	VADDPS     Y1, Y8, Y8
+	VMAXPS     Y8, Y9, Y8
+	CMPQ       (SP), $0x00
+	JEQ        l26
+	VMOVUPS    Y8, (BX)(DX*4)
 
 l26:
 	JNE        l27
-	VMASKMOVPS Y5, Y0, (CX)
+	VMASKMOVPS Y8, Y0, (BX)(DX*4)
 
 l27:
-	INCQ       AX
-	MOVQ       m+48(FP), CX
-	CMPQ       AX, CX
-	JEQ        l4
-	MOVQ       outRows+24(FP), CX
-	MOVLQSX    (CX)(AX*4), CX
-	MOVQ       addend+96(FP), DX
-	TESTQ      DX, DX
-	JEQ        l28
-	VMASKMOVPS (DX)(CX*4), Y0, Y1
-	VADDPS     Y1, Y6, Y6
-
-l28:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l29
-	VXORPS Y1, Y1, Y1
-	VMAXPS Y6, Y1, Y6
-
-l29:
-	MOVQ    out+0(FP), DX
-	LEAQ    (DX)(CX*4), CX
-	CMPQ    (SP), $0x00
-	JEQ     l30
-	VMOVUPS Y6, (CX)
-
-l30:
-	JNE        l31
-	VMASKMOVPS Y6, Y0, (CX)
-
-l31:
-	INCQ       AX
-	MOVQ       m+48(FP), CX
-	CMPQ       AX, CX
-	JEQ        l4
-	MOVQ       outRows+24(FP), CX
-	MOVLQSX    (CX)(AX*4), CX
-	MOVQ       addend+96(FP), DX
-	TESTQ      DX, DX
-	JEQ        l32
-	VMASKMOVPS (DX)(CX*4), Y0, Y1
-	VADDPS     Y1, Y7, Y7
-
-l32:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l33
-	VXORPS Y1, Y1, Y1
-	VMAXPS Y7, Y1, Y7
-
-l33:
-	MOVQ    out+0(FP), DX
-	LEAQ    (DX)(CX*4), CX
-	CMPQ    (SP), $0x00
-	JEQ     l34
-	VMOVUPS Y7, (CX)
-
-l34:
-	JNE        l35
-	VMASKMOVPS Y7, Y0, (CX)
-
-l35:
-	INCQ       AX
-	MOVQ       m+48(FP), CX
-	CMPQ       AX, CX
-	JEQ        l4
-	MOVQ       outRows+24(FP), CX
-	MOVLQSX    (CX)(AX*4), CX
-	MOVQ       addend+96(FP), DX
-	TESTQ      DX, DX
-	JEQ        l36
-	VMASKMOVPS (DX)(CX*4), Y0, Y1
-	VADDPS     Y1, Y8, Y8
-
-l36:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l37
-	VXORPS Y1, Y1, Y1
-	VMAXPS Y8, Y1, Y8
-
-l37:
-	MOVQ    out+0(FP), DX
-	LEAQ    (DX)(CX*4), CX
-	CMPQ    (SP), $0x00
-	JEQ     l38
-	VMOVUPS Y8, (CX)
-
-l38:
-	JNE        l39
-	VMASKMOVPS Y8, Y0, (CX)
-
-l39:
 	INCQ AX
-	MOVQ m+48(FP), CX
 	CMPQ AX, CX
 	JEQ  l4
-	JMP  l3
+	JMP  l9
+
+l10:
+	MOVQ   rectify+104(FP), SI
+	TESTQ  SI, SI
+	JEQ    l28
+	VXORPS Y9, Y9, Y9
+	VMAXPS Y1, Y9, Y1
+	VMAXPS Y2, Y9, Y2
+	VMAXPS Y3, Y9, Y3
+	VMAXPS Y4, Y9, Y4
+	VMAXPS Y5, Y9, Y5
+	VMAXPS Y6, Y9, Y6
+	VMAXPS Y7, Y9, Y7
+	VMAXPS Y8, Y9, Y8
+
+l28:
+	MOVLQSX (DX)(AX*4), SI
+	CMPQ    (SP), $0x00
+	JEQ     l29
+	VMOVUPS Y1, (BX)(SI*4)
+
+l29:
+	JNE        l30
+	VMASKMOVPS Y1, Y0, (BX)(SI*4)
+
+l30:
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l4
+	MOVLQSX (DX)(AX*4), SI
+	CMPQ    (SP), $0x00
+	JEQ     l31
+	VMOVUPS Y2, (BX)(SI*4)
+
+l31:
+	JNE        l32
+	VMASKMOVPS Y2, Y0, (BX)(SI*4)
+
+l32:
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l4
+	MOVLQSX (DX)(AX*4), SI
+	CMPQ    (SP), $0x00
+	JEQ     l33
+	VMOVUPS Y3, (BX)(SI*4)
+
+l33:
+	JNE        l34
+	VMASKMOVPS Y3, Y0, (BX)(SI*4)
+
+l34:
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l4
+	MOVLQSX (DX)(AX*4), SI
+	CMPQ    (SP), $0x00
+	JEQ     l35
+	VMOVUPS Y4, (BX)(SI*4)
+
+l35:
+	JNE        l36
+	VMASKMOVPS Y4, Y0, (BX)(SI*4)
+
+l36:
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l4
+	MOVLQSX (DX)(AX*4), SI
+	CMPQ    (SP), $0x00
+	JEQ     l37
+	VMOVUPS Y5, (BX)(SI*4)
+
+l37:
+	JNE        l38
+	VMASKMOVPS Y5, Y0, (BX)(SI*4)
+
+l38:
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l4
+	MOVLQSX (DX)(AX*4), SI
+	CMPQ    (SP), $0x00
+	JEQ     l39
+	VMOVUPS Y6, (BX)(SI*4)
+
+l39:
+	JNE        l40
+	VMASKMOVPS Y6, Y0, (BX)(SI*4)
+
+l40:
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l4
+	MOVLQSX (DX)(AX*4), SI
+	CMPQ    (SP), $0x00
+	JEQ     l41
+	VMOVUPS Y7, (BX)(SI*4)
+
+l41:
+	JNE        l42
+	VMASKMOVPS Y7, Y0, (BX)(SI*4)
+
+l42:
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l4
+	MOVLQSX (DX)(AX*4), DX
+	CMPQ    (SP), $0x00
+	JEQ     l43
+	VMOVUPS Y8, (BX)(DX*4)
+
+l43:
+	JNE        l44
+	VMASKMOVPS Y8, Y0, (BX)(DX*4)
+
+l44:
+	INCQ AX
+	CMPQ AX, CX
+	JEQ  l4
+
+l9:
+	JMP l3
 
 l4:
 	JMP l1
 
 l2:
 	CMPQ         AX, $0x01
-	JNE          l40
+	JNE          l45
 	MOVQ         n+56(FP), AX
 	LEAQ         -8(AX), AX
 	VMOVQ        AX, X0
@@ -468,153 +430,219 @@ l2:
 	MOVQ         AX, (SP)
 	XORQ         AX, AX
 
-l41:
+l46:
 	MOVQ       m+48(FP), CX
 	SUBQ       AX, CX
 	CMPQ       CX, $0x04
-	JLE        l43
+	JLE        l48
 	CMPQ       CX, $0x08
-	JEQ        l43
+	JEQ        l48
 	MOVQ       m+48(FP), CX
 	LEAQ       -1(CX), CX
-	LEAQ       (AX), DX
-	CMPQ       DX, CX
-	CMOVQGT    CX, DX
+	MOVQ       out+0(FP), DX
 	MOVQ       outRows+24(FP), BX
-	MOVLQSX    (BX)(DX*4), BX
-	MOVQ       out+0(FP), SI
-	LEAQ       (SI)(BX*4), BX
-	PREFETCHT0 (BX)
-	MOVQ       a+8(FP), BX
-	MOVQ       aRows+32(FP), SI
-	MOVLQSX    (SI)(DX*4), DX
-	LEAQ       (BX)(DX*4), DX
-	VXORPS     Y1, Y1, Y1
-	VXORPS     Y2, Y2, Y2
-	LEAQ       1(AX), BX
-	CMPQ       BX, CX
-	CMOVQGT    CX, BX
-	MOVQ       outRows+24(FP), SI
-	MOVLQSX    (SI)(BX*4), SI
-	MOVQ       out+0(FP), DI
-	LEAQ       (DI)(SI*4), SI
-	PREFETCHT0 (SI)
-	MOVQ       a+8(FP), SI
-	MOVQ       aRows+32(FP), DI
-	MOVLQSX    (DI)(BX*4), BX
-	LEAQ       (SI)(BX*4), BX
-	VXORPS     Y3, Y3, Y3
-	VXORPS     Y4, Y4, Y4
+	LEAQ       (AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	LEAQ       1(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
 	LEAQ       2(AX), SI
 	CMPQ       SI, CX
 	CMOVQGT    CX, SI
-	MOVQ       outRows+24(FP), DI
-	MOVLQSX    (DI)(SI*4), DI
-	MOVQ       out+0(FP), R8
-	LEAQ       (R8)(DI*4), DI
-	PREFETCHT0 (DI)
-	MOVQ       a+8(FP), DI
-	MOVQ       aRows+32(FP), R8
-	MOVLQSX    (R8)(SI*4), SI
-	LEAQ       (DI)(SI*4), SI
-	VXORPS     Y5, Y5, Y5
-	VXORPS     Y6, Y6, Y6
-	LEAQ       3(AX), DI
-	CMPQ       DI, CX
-	CMOVQGT    CX, DI
-	MOVQ       outRows+24(FP), R8
-	MOVLQSX    (R8)(DI*4), R8
-	MOVQ       out+0(FP), R9
-	LEAQ       (R9)(R8*4), R8
-	PREFETCHT0 (R8)
-	MOVQ       a+8(FP), R8
-	MOVQ       aRows+32(FP), R9
-	MOVLQSX    (R9)(DI*4), DI
-	LEAQ       (R8)(DI*4), DI
-	VXORPS     Y7, Y7, Y7
-	VXORPS     Y8, Y8, Y8
-	LEAQ       4(AX), R8
-	CMPQ       R8, CX
-	CMOVQGT    CX, R8
-	MOVQ       outRows+24(FP), R9
-	MOVLQSX    (R9)(R8*4), R9
-	MOVQ       out+0(FP), R10
-	LEAQ       (R10)(R9*4), R9
-	PREFETCHT0 (R9)
-	MOVQ       a+8(FP), R9
-	MOVQ       aRows+32(FP), R10
-	MOVLQSX    (R10)(R8*4), R8
-	LEAQ       (R9)(R8*4), R8
-	VXORPS     Y9, Y9, Y9
-	VXORPS     Y10, Y10, Y10
-	LEAQ       5(AX), R9
-	CMPQ       R9, CX
-	CMOVQGT    CX, R9
-	MOVQ       outRows+24(FP), CX
-	MOVLQSX    (CX)(R9*4), CX
-	MOVQ       out+0(FP), R10
-	LEAQ       (R10)(CX*4), CX
-	PREFETCHT0 (CX)
-	MOVQ       a+8(FP), CX
-	MOVQ       aRows+32(FP), R10
-	MOVLQSX    (R10)(R9*4), R9
-	LEAQ       (CX)(R9*4), CX
-	VXORPS     Y11, Y11, Y11
-	VXORPS     Y12, Y12, Y12
-	MOVQ       k+64(FP), R9
-	MOVQ       b+16(FP), R10
-	MOVQ       bRow+72(FP), R11
-	MOVQ       aCols+40(FP), R12
-	LEAQ       (R12)(R9*4), R12
-	NEGQ       R9
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	LEAQ       3(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	LEAQ       4(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	LEAQ       5(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), BX
+	PREFETCHT0 (DX)(BX*4)
+	MOVQ       addend+96(FP), DX
+	TESTQ      DX, DX
+	JEQ        l49
+	MOVQ       outRows+24(FP), BX
+	LEAQ       (AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	LEAQ       1(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	LEAQ       2(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	LEAQ       3(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	LEAQ       4(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	LEAQ       5(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), BX
+	PREFETCHT0 (DX)(BX*4)
 
-l44:
-	MOVLQSX      (R12)(R9*4), R13
-	VMOVUPS      (R10), Y13
-	VMASKMOVPS   32(R10), Y0, Y14
-	VBROADCASTSS (DX)(R13*4), Y15
+l49:
+	MOVQ    a+8(FP), DX
+	MOVQ    aRows+32(FP), BX
+	LEAQ    (AX), SI
+	CMPQ    SI, CX
+	CMOVQGT CX, SI
+	MOVLQSX (BX)(SI*4), SI
+	LEAQ    (DX)(SI*4), SI
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	LEAQ    1(AX), DI
+	CMPQ    DI, CX
+	CMOVQGT CX, DI
+	MOVLQSX (BX)(DI*4), DI
+	LEAQ    (DX)(DI*4), DI
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	LEAQ    2(AX), R8
+	CMPQ    R8, CX
+	CMOVQGT CX, R8
+	MOVLQSX (BX)(R8*4), R8
+	LEAQ    (DX)(R8*4), R8
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	LEAQ    3(AX), R9
+	CMPQ    R9, CX
+	CMOVQGT CX, R9
+	MOVLQSX (BX)(R9*4), R9
+	LEAQ    (DX)(R9*4), R9
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	LEAQ    4(AX), R10
+	CMPQ    R10, CX
+	CMOVQGT CX, R10
+	MOVLQSX (BX)(R10*4), R10
+	LEAQ    (DX)(R10*4), R10
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	LEAQ    5(AX), R11
+	CMPQ    R11, CX
+	CMOVQGT CX, R11
+	MOVLQSX (BX)(R11*4), CX
+	LEAQ    (DX)(CX*4), CX
+	VXORPS  Y11, Y11, Y11
+	VXORPS  Y12, Y12, Y12
+	MOVQ    k+64(FP), DX
+	MOVQ    b+16(FP), BX
+	MOVQ    bRow+72(FP), R11
+	MOVQ    aCols+40(FP), R12
+	LEAQ    (R12)(DX*4), R12
+	NEGQ    DX
+	TESTQ   AX, AX
+	JNE     l51
+	CMPQ    R11, $0x10
+	JLE     l52
+	LEAQ    (R11), R13
+	SHLQ    $0x04, R13
+
+l53:
+	MOVLQSX      (R12)(DX*4), R14
+	VMOVUPS      (BX), Y13
+	PREFETCHT0   (BX)(R13*4)
+	VMASKMOVPS   32(BX), Y0, Y14
+	VBROADCASTSS (SI)(R14*4), Y15
 	VFMADD231PS  Y15, Y13, Y1
 	VFMADD231PS  Y15, Y14, Y2
-	VBROADCASTSS (BX)(R13*4), Y15
+	VBROADCASTSS (DI)(R14*4), Y15
 	VFMADD231PS  Y15, Y13, Y3
 	VFMADD231PS  Y15, Y14, Y4
-	VBROADCASTSS (SI)(R13*4), Y15
+	VBROADCASTSS (R8)(R14*4), Y15
 	VFMADD231PS  Y15, Y13, Y5
 	VFMADD231PS  Y15, Y14, Y6
-	VBROADCASTSS (DI)(R13*4), Y15
+	VBROADCASTSS (R9)(R14*4), Y15
 	VFMADD231PS  Y15, Y13, Y7
 	VFMADD231PS  Y15, Y14, Y8
+	VBROADCASTSS (R10)(R14*4), Y15
+	VFMADD231PS  Y15, Y13, Y9
+	VFMADD231PS  Y15, Y14, Y10
+	VBROADCASTSS (CX)(R14*4), Y15
+	VFMADD231PS  Y15, Y13, Y11
+	VFMADD231PS  Y15, Y14, Y12
+	LEAQ         (BX)(R11*4), BX
+	INCQ         DX
+	JNZ          l53
+	JMP          l50
+
+l52:
+l51:
+l54:
+	MOVLQSX      (R12)(DX*4), R13
+	VMOVUPS      (BX), Y13
+	VMASKMOVPS   32(BX), Y0, Y14
+	VBROADCASTSS (SI)(R13*4), Y15
+	VFMADD231PS  Y15, Y13, Y1
+	VFMADD231PS  Y15, Y14, Y2
+	VBROADCASTSS (DI)(R13*4), Y15
+	VFMADD231PS  Y15, Y13, Y3
+	VFMADD231PS  Y15, Y14, Y4
 	VBROADCASTSS (R8)(R13*4), Y15
+	VFMADD231PS  Y15, Y13, Y5
+	VFMADD231PS  Y15, Y14, Y6
+	VBROADCASTSS (R9)(R13*4), Y15
+	VFMADD231PS  Y15, Y13, Y7
+	VFMADD231PS  Y15, Y14, Y8
+	VBROADCASTSS (R10)(R13*4), Y15
 	VFMADD231PS  Y15, Y13, Y9
 	VFMADD231PS  Y15, Y14, Y10
 	VBROADCASTSS (CX)(R13*4), Y15
 	VFMADD231PS  Y15, Y13, Y11
 	VFMADD231PS  Y15, Y14, Y12
-	LEAQ         (R10)(R11*4), R10
-	INCQ         R9
-	JNZ          l44
-	MOVQ         scale+80(FP), CX
-	TESTQ        CX, CX
-	JEQ          l45
-	VMOVUPS      (CX), Y13
-	VMULPS       Y13, Y1, Y1
-	VMULPS       Y13, Y3, Y3
-	VMULPS       Y13, Y5, Y5
-	VMULPS       Y13, Y7, Y7
-	VMULPS       Y13, Y9, Y9
-	VMULPS       Y13, Y11, Y11
-	VMASKMOVPS   32(CX), Y0, Y13
-	VMULPS       Y13, Y2, Y2
-	VMULPS       Y13, Y4, Y4
-	VMULPS       Y13, Y6, Y6
-	VMULPS       Y13, Y8, Y8
-	VMULPS       Y13, Y10, Y10
-	VMULPS       Y13, Y12, Y12
+	LEAQ         (BX)(R11*4), BX
+	INCQ         DX
+	JNZ          l54
 
-l45:
+l50:
+	MOVQ       scale+80(FP), CX
+	TESTQ      CX, CX
+	JEQ        l55
+	VMOVUPS    (CX), Y13
+	VMULPS     Y13, Y1, Y1
+	VMULPS     Y13, Y3, Y3
+	VMULPS     Y13, Y5, Y5
+	VMULPS     Y13, Y7, Y7
+	VMULPS     Y13, Y9, Y9
+	VMULPS     Y13, Y11, Y11
+	VMASKMOVPS 32(CX), Y0, Y13
+	VMULPS     Y13, Y2, Y2
+	VMULPS     Y13, Y4, Y4
+	VMULPS     Y13, Y6, Y6
+	VMULPS     Y13, Y8, Y8
+	VMULPS     Y13, Y10, Y10
+	VMULPS     Y13, Y12, Y12
+
+l55:
 	MOVQ       bias+88(FP), CX
 	TESTQ      CX, CX
-	JEQ        l46
+	JEQ        l56
 	VMOVUPS    (CX), Y13
 	VADDPS     Y13, Y1, Y1
 	VADDPS     Y13, Y3, Y3
@@ -630,322 +658,406 @@ l45:
 	VADDPS     Y13, Y10, Y10
 	VADDPS     Y13, Y12, Y12
 
-l46:
-	MOVQ       outRows+24(FP), CX
-	MOVLQSX    (CX)(AX*4), CX
-	MOVQ       addend+96(FP), DX
-	TESTQ      DX, DX
-	JEQ        l47
-	VMOVUPS    (DX)(CX*4), Y13
-	VADDPS     Y13, Y1, Y1
-	VMASKMOVPS 32(DX)(CX*4), Y0, Y13
-	VADDPS     Y13, Y2, Y2
+l56:
+	MOVQ         m+48(FP), CX
+	MOVQ         outRows+24(FP), DX
+	MOVQ         out+0(FP), BX
+	MOVQ         addend+96(FP), SI
+	TESTQ        SI, SI
+	JEQ          l58
+	VBROADCASTSS float0<>+0(SB), Y13
+	MOVQ         rectify+104(FP), DI
+	TESTQ        DI, DI
+	JEQ          l59
+	VXORPS       Y13, Y13, Y13
 
-l47:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l48
+l59:
+	MOVLQSX    (DX)(AX*4), DI
+	VMOVUPS    (SI)(DI*4), Y14
+	VADDPS     Y14, Y1, Y1
+	VMAXPS     Y1, Y13, Y1
+	VMASKMOVPS 32(SI)(DI*4), Y0, Y14
+	VADDPS     Y14, Y2, Y2
+	VMAXPS     Y2, Y13, Y2
+	VMOVUPS    Y1, (BX)(DI*4)
+	CMPQ       (SP), $0x00
+	JEQ        l60
+	VMOVUPS    Y2, 32(BX)(DI*4)
+
+l60:
+	JNE        l61
+	VMASKMOVPS Y2, Y0, 32(BX)(DI*4)
+
+l61:
+	INCQ       AX
+	CMPQ       AX, CX
+	JEQ        l47
+	MOVLQSX    (DX)(AX*4), DI
+	VMOVUPS    (SI)(DI*4), Y1
+	VADDPS     Y1, Y3, Y3
+	VMAXPS     Y3, Y13, Y3
+	VMASKMOVPS 32(SI)(DI*4), Y0, Y1
+	VADDPS     Y1, Y4, Y4
+	VMAXPS     Y4, Y13, Y4
+	VMOVUPS    Y3, (BX)(DI*4)
+	CMPQ       (SP), $0x00
+	JEQ        l62
+	VMOVUPS    Y4, 32(BX)(DI*4)
+
+l62:
+	JNE        l63
+	VMASKMOVPS Y4, Y0, 32(BX)(DI*4)
+
+l63:
+	INCQ       AX
+	CMPQ       AX, CX
+	JEQ        l47
+	MOVLQSX    (DX)(AX*4), DI
+	VMOVUPS    (SI)(DI*4), Y1
+	VADDPS     Y1, Y5, Y5
+	VMAXPS     Y5, Y13, Y5
+	VMASKMOVPS 32(SI)(DI*4), Y0, Y1
+	VADDPS     Y1, Y6, Y6
+	VMAXPS     Y6, Y13, Y6
+	VMOVUPS    Y5, (BX)(DI*4)
+	CMPQ       (SP), $0x00
+	JEQ        l64
+	VMOVUPS    Y6, 32(BX)(DI*4)
+
+l64:
+	JNE        l65
+	VMASKMOVPS Y6, Y0, 32(BX)(DI*4)
+
+l65:
+	INCQ       AX
+	CMPQ       AX, CX
+	JEQ        l47
+	MOVLQSX    (DX)(AX*4), DI
+	VMOVUPS    (SI)(DI*4), Y1
+	VADDPS     Y1, Y7, Y7
+	VMAXPS     Y7, Y13, Y7
+	VMASKMOVPS 32(SI)(DI*4), Y0, Y1
+	VADDPS     Y1, Y8, Y8
+	VMAXPS     Y8, Y13, Y8
+	VMOVUPS    Y7, (BX)(DI*4)
+	CMPQ       (SP), $0x00
+	JEQ        l66
+	VMOVUPS    Y8, 32(BX)(DI*4)
+
+l66:
+	JNE        l67
+	VMASKMOVPS Y8, Y0, 32(BX)(DI*4)
+
+l67:
+	INCQ       AX
+	CMPQ       AX, CX
+	JEQ        l47
+	MOVLQSX    (DX)(AX*4), DI
+	VMOVUPS    (SI)(DI*4), Y1
+	VADDPS     Y1, Y9, Y9
+	VMAXPS     Y9, Y13, Y9
+	VMASKMOVPS 32(SI)(DI*4), Y0, Y1
+	VADDPS     Y1, Y10, Y10
+	VMAXPS     Y10, Y13, Y10
+	VMOVUPS    Y9, (BX)(DI*4)
+	CMPQ       (SP), $0x00
+	JEQ        l68
+	VMOVUPS    Y10, 32(BX)(DI*4)
+
+l68:
+	JNE        l69
+	VMASKMOVPS Y10, Y0, 32(BX)(DI*4)
+
+l69:
+	INCQ       AX
+	CMPQ       AX, CX
+	JEQ        l47
+	MOVLQSX    (DX)(AX*4), DX
+	VMOVUPS    (SI)(DX*4), Y1
+	VADDPS     Y1, Y11, Y11
+	VMAXPS     Y11, Y13, Y11
+	VMASKMOVPS 32(SI)(DX*4), Y0, Y1
+	VADDPS     Y1, Y12, Y12
+	VMAXPS     Y12, Y13, Y12
+	VMOVUPS    Y11, (BX)(DX*4)
+	CMPQ       (SP), $0x00
+	JEQ        l70
+	VMOVUPS    Y12, 32(BX)(DX*4)
+
+l70:
+	JNE        l71
+	VMASKMOVPS Y12, Y0, 32(BX)(DX*4)
+
+l71:
+	INCQ AX
+	CMPQ AX, CX
+	JEQ  l47
+	JMP  l57
+
+l58:
+	MOVQ   rectify+104(FP), SI
+	TESTQ  SI, SI
+	JEQ    l72
 	VXORPS Y13, Y13, Y13
 	VMAXPS Y1, Y13, Y1
 	VMAXPS Y2, Y13, Y2
+	VMAXPS Y3, Y13, Y3
+	VMAXPS Y4, Y13, Y4
+	VMAXPS Y5, Y13, Y5
+	VMAXPS Y6, Y13, Y6
+	VMAXPS Y7, Y13, Y7
+	VMAXPS Y8, Y13, Y8
+	VMAXPS Y9, Y13, Y9
+	VMAXPS Y10, Y13, Y10
+	VMAXPS Y11, Y13, Y11
+	VMAXPS Y12, Y13, Y12
 
-l48:
-	MOVQ    out+0(FP), DX
-	LEAQ    (DX)(CX*4), CX
-	VMOVUPS Y1, (CX)
+l72:
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Y1, (BX)(SI*4)
 	CMPQ    (SP), $0x00
-	JEQ     l49
-	VMOVUPS Y2, 32(CX)
+	JEQ     l73
+	VMOVUPS Y2, 32(BX)(SI*4)
 
-l49:
-	JNE        l50
-	VMASKMOVPS Y2, Y0, 32(CX)
+l73:
+	JNE        l74
+	VMASKMOVPS Y2, Y0, 32(BX)(SI*4)
 
-l50:
-	INCQ       AX
-	MOVQ       m+48(FP), CX
-	CMPQ       AX, CX
-	JEQ        l42
-	MOVQ       outRows+24(FP), CX
-	MOVLQSX    (CX)(AX*4), CX
-	MOVQ       addend+96(FP), DX
-	TESTQ      DX, DX
-	JEQ        l51
-	VMOVUPS    (DX)(CX*4), Y1
-	VADDPS     Y1, Y3, Y3
-	VMASKMOVPS 32(DX)(CX*4), Y0, Y1
-	VADDPS     Y1, Y4, Y4
-
-l51:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l52
-	VXORPS Y1, Y1, Y1
-	VMAXPS Y3, Y1, Y3
-	VMAXPS Y4, Y1, Y4
-
-l52:
-	MOVQ    out+0(FP), DX
-	LEAQ    (DX)(CX*4), CX
-	VMOVUPS Y3, (CX)
+l74:
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l47
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Y3, (BX)(SI*4)
 	CMPQ    (SP), $0x00
-	JEQ     l53
-	VMOVUPS Y4, 32(CX)
+	JEQ     l75
+	VMOVUPS Y4, 32(BX)(SI*4)
 
-l53:
-	JNE        l54
-	VMASKMOVPS Y4, Y0, 32(CX)
+l75:
+	JNE        l76
+	VMASKMOVPS Y4, Y0, 32(BX)(SI*4)
 
-l54:
-	INCQ       AX
-	MOVQ       m+48(FP), CX
-	CMPQ       AX, CX
-	JEQ        l42
-	MOVQ       outRows+24(FP), CX
-	MOVLQSX    (CX)(AX*4), CX
-	MOVQ       addend+96(FP), DX
-	TESTQ      DX, DX
-	JEQ        l55
-	VMOVUPS    (DX)(CX*4), Y1
-	VADDPS     Y1, Y5, Y5
-	VMASKMOVPS 32(DX)(CX*4), Y0, Y1
-	VADDPS     Y1, Y6, Y6
-
-l55:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l56
-	VXORPS Y1, Y1, Y1
-	VMAXPS Y5, Y1, Y5
-	VMAXPS Y6, Y1, Y6
-
-l56:
-	MOVQ    out+0(FP), DX
-	LEAQ    (DX)(CX*4), CX
-	VMOVUPS Y5, (CX)
+l76:
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l47
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Y5, (BX)(SI*4)
 	CMPQ    (SP), $0x00
-	JEQ     l57
-	VMOVUPS Y6, 32(CX)
+	JEQ     l77
+	VMOVUPS Y6, 32(BX)(SI*4)
+
+l77:
+	JNE        l78
+	VMASKMOVPS Y6, Y0, 32(BX)(SI*4)
+
+l78:
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l47
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Y7, (BX)(SI*4)
+	CMPQ    (SP), $0x00
+	JEQ     l79
+	VMOVUPS Y8, 32(BX)(SI*4)
+
+l79:
+	JNE        l80
+	VMASKMOVPS Y8, Y0, 32(BX)(SI*4)
+
+l80:
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l47
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Y9, (BX)(SI*4)
+	CMPQ    (SP), $0x00
+	JEQ     l81
+	VMOVUPS Y10, 32(BX)(SI*4)
+
+l81:
+	JNE        l82
+	VMASKMOVPS Y10, Y0, 32(BX)(SI*4)
+
+l82:
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l47
+	MOVLQSX (DX)(AX*4), DX
+	VMOVUPS Y11, (BX)(DX*4)
+	CMPQ    (SP), $0x00
+	JEQ     l83
+	VMOVUPS Y12, 32(BX)(DX*4)
+
+l83:
+	JNE        l84
+	VMASKMOVPS Y12, Y0, 32(BX)(DX*4)
+
+l84:
+	INCQ AX
+	CMPQ AX, CX
+	JEQ  l47
 
 l57:
-	JNE        l58
-	VMASKMOVPS Y6, Y0, 32(CX)
+	JMP l46
 
-l58:
-	INCQ       AX
-	MOVQ       m+48(FP), CX
-	CMPQ       AX, CX
-	JEQ        l42
-	MOVQ       outRows+24(FP), CX
-	MOVLQSX    (CX)(AX*4), CX
-	MOVQ       addend+96(FP), DX
-	TESTQ      DX, DX
-	JEQ        l59
-	VMOVUPS    (DX)(CX*4), Y1
-	VADDPS     Y1, Y7, Y7
-	VMASKMOVPS 32(DX)(CX*4), Y0, Y1
-	VADDPS     Y1, Y8, Y8
-
-l59:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l60
-	VXORPS Y1, Y1, Y1
-	VMAXPS Y7, Y1, Y7
-	VMAXPS Y8, Y1, Y8
-
-l60:
-	MOVQ    out+0(FP), DX
-	LEAQ    (DX)(CX*4), CX
-	VMOVUPS Y7, (CX)
-	CMPQ    (SP), $0x00
-	JEQ     l61
-	VMOVUPS Y8, 32(CX)
-
-l61:
-	JNE        l62
-	VMASKMOVPS Y8, Y0, 32(CX)
-
-l62:
-	INCQ       AX
-	MOVQ       m+48(FP), CX
-	CMPQ       AX, CX
-	JEQ        l42
-	MOVQ       outRows+24(FP), CX
-	MOVLQSX    (CX)(AX*4), CX
-	MOVQ       addend+96(FP), DX
-	TESTQ      DX, DX
-	JEQ        l63
-	VMOVUPS    (DX)(CX*4), Y1
-	VADDPS     Y1, Y9, Y9
-	VMASKMOVPS 32(DX)(CX*4), Y0, Y1
-	VADDPS     Y1, Y10, Y10
-
-l63:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l64
-	VXORPS Y1, Y1, Y1
-	VMAXPS Y9, Y1, Y9
-	VMAXPS Y10, Y1, Y10
-
-l64:
-	MOVQ    out+0(FP), DX
-	LEAQ    (DX)(CX*4), CX
-	VMOVUPS Y9, (CX)
-	CMPQ    (SP), $0x00
-	JEQ     l65
-	VMOVUPS Y10, 32(CX)
-
-l65:
-	JNE        l66
-	VMASKMOVPS Y10, Y0, 32(CX)
-
-l66:
-	INCQ       AX
-	MOVQ       m+48(FP), CX
-	CMPQ       AX, CX
-	JEQ        l42
-	MOVQ       outRows+24(FP), CX
-	MOVLQSX    (CX)(AX*4), CX
-	MOVQ       addend+96(FP), DX
-	TESTQ      DX, DX
-	JEQ        l67
-	VMOVUPS    (DX)(CX*4), Y1
-	VADDPS     Y1, Y11, Y11
-	VMASKMOVPS 32(DX)(CX*4), Y0, Y1
-	VADDPS     Y1, Y12, Y12
-
-l67:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l68
-	VXORPS Y1, Y1, Y1
-	VMAXPS Y11, Y1, Y11
-	VMAXPS Y12, Y1, Y12
-
-l68:
-	MOVQ    out+0(FP), DX
-	LEAQ    (DX)(CX*4), CX
-	VMOVUPS Y11, (CX)
-	CMPQ    (SP), $0x00
-	JEQ     l69
-	VMOVUPS Y12, 32(CX)
-
-l69:
-	JNE        l70
-	VMASKMOVPS Y12, Y0, 32(CX)
-
-l70:
-	INCQ AX
-	MOVQ m+48(FP), CX
-	CMPQ AX, CX
-	JEQ  l42
-	JMP  l41
-
-l43:
+l48:
 	MOVQ       m+48(FP), CX
 	LEAQ       -1(CX), CX
-	LEAQ       (AX), DX
-	CMPQ       DX, CX
-	CMOVQGT    CX, DX
+	MOVQ       out+0(FP), DX
 	MOVQ       outRows+24(FP), BX
-	MOVLQSX    (BX)(DX*4), BX
-	MOVQ       out+0(FP), SI
-	LEAQ       (SI)(BX*4), BX
-	PREFETCHT0 (BX)
-	MOVQ       a+8(FP), BX
-	MOVQ       aRows+32(FP), SI
-	MOVLQSX    (SI)(DX*4), DX
-	LEAQ       (BX)(DX*4), DX
-	VXORPS     Y1, Y1, Y1
-	VXORPS     Y2, Y2, Y2
-	LEAQ       1(AX), BX
-	CMPQ       BX, CX
-	CMOVQGT    CX, BX
-	MOVQ       outRows+24(FP), SI
-	MOVLQSX    (SI)(BX*4), SI
-	MOVQ       out+0(FP), DI
-	LEAQ       (DI)(SI*4), SI
-	PREFETCHT0 (SI)
-	MOVQ       a+8(FP), SI
-	MOVQ       aRows+32(FP), DI
-	MOVLQSX    (DI)(BX*4), BX
-	LEAQ       (SI)(BX*4), BX
-	VXORPS     Y3, Y3, Y3
-	VXORPS     Y4, Y4, Y4
+	LEAQ       (AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	LEAQ       1(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
 	LEAQ       2(AX), SI
 	CMPQ       SI, CX
 	CMOVQGT    CX, SI
-	MOVQ       outRows+24(FP), DI
-	MOVLQSX    (DI)(SI*4), DI
-	MOVQ       out+0(FP), R8
-	LEAQ       (R8)(DI*4), DI
-	PREFETCHT0 (DI)
-	MOVQ       a+8(FP), DI
-	MOVQ       aRows+32(FP), R8
-	MOVLQSX    (R8)(SI*4), SI
-	LEAQ       (DI)(SI*4), SI
-	VXORPS     Y5, Y5, Y5
-	VXORPS     Y6, Y6, Y6
-	LEAQ       3(AX), DI
-	CMPQ       DI, CX
-	CMOVQGT    CX, DI
-	MOVQ       outRows+24(FP), CX
-	MOVLQSX    (CX)(DI*4), CX
-	MOVQ       out+0(FP), R8
-	LEAQ       (R8)(CX*4), CX
-	PREFETCHT0 (CX)
-	MOVQ       a+8(FP), CX
-	MOVQ       aRows+32(FP), R8
-	MOVLQSX    (R8)(DI*4), DI
-	LEAQ       (CX)(DI*4), CX
-	VXORPS     Y7, Y7, Y7
-	VXORPS     Y8, Y8, Y8
-	MOVQ       k+64(FP), DI
-	MOVQ       b+16(FP), R8
-	MOVQ       bRow+72(FP), R9
-	MOVQ       aCols+40(FP), R10
-	LEAQ       (R10)(DI*4), R10
-	NEGQ       DI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	LEAQ       3(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), BX
+	PREFETCHT0 (DX)(BX*4)
+	MOVQ       addend+96(FP), DX
+	TESTQ      DX, DX
+	JEQ        l85
+	MOVQ       outRows+24(FP), BX
+	LEAQ       (AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	LEAQ       1(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	LEAQ       2(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	LEAQ       3(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), BX
+	PREFETCHT0 (DX)(BX*4)
 
-l71:
-	MOVLQSX      (R10)(DI*4), R11
-	VMOVUPS      (R8), Y9
-	VMASKMOVPS   32(R8), Y0, Y10
-	VBROADCASTSS (DX)(R11*4), Y11
+l85:
+	MOVQ    a+8(FP), DX
+	MOVQ    aRows+32(FP), BX
+	LEAQ    (AX), SI
+	CMPQ    SI, CX
+	CMOVQGT CX, SI
+	MOVLQSX (BX)(SI*4), SI
+	LEAQ    (DX)(SI*4), SI
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	LEAQ    1(AX), DI
+	CMPQ    DI, CX
+	CMOVQGT CX, DI
+	MOVLQSX (BX)(DI*4), DI
+	LEAQ    (DX)(DI*4), DI
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	LEAQ    2(AX), R8
+	CMPQ    R8, CX
+	CMOVQGT CX, R8
+	MOVLQSX (BX)(R8*4), R8
+	LEAQ    (DX)(R8*4), R8
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	LEAQ    3(AX), R9
+	CMPQ    R9, CX
+	CMOVQGT CX, R9
+	MOVLQSX (BX)(R9*4), CX
+	LEAQ    (DX)(CX*4), CX
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	MOVQ    k+64(FP), DX
+	MOVQ    b+16(FP), BX
+	MOVQ    bRow+72(FP), R9
+	MOVQ    aCols+40(FP), R10
+	LEAQ    (R10)(DX*4), R10
+	NEGQ    DX
+	TESTQ   AX, AX
+	JNE     l87
+	CMPQ    R9, $0x10
+	JLE     l88
+	LEAQ    (R9), R11
+	SHLQ    $0x04, R11
+
+l89:
+	MOVLQSX      (R10)(DX*4), R12
+	VMOVUPS      (BX), Y9
+	PREFETCHT0   (BX)(R11*4)
+	VMASKMOVPS   32(BX), Y0, Y10
+	VBROADCASTSS (SI)(R12*4), Y11
 	VFMADD231PS  Y11, Y9, Y1
 	VFMADD231PS  Y11, Y10, Y2
-	VBROADCASTSS (BX)(R11*4), Y11
+	VBROADCASTSS (DI)(R12*4), Y11
 	VFMADD231PS  Y11, Y9, Y3
 	VFMADD231PS  Y11, Y10, Y4
+	VBROADCASTSS (R8)(R12*4), Y11
+	VFMADD231PS  Y11, Y9, Y5
+	VFMADD231PS  Y11, Y10, Y6
+	VBROADCASTSS (CX)(R12*4), Y11
+	VFMADD231PS  Y11, Y9, Y7
+	VFMADD231PS  Y11, Y10, Y8
+	LEAQ         (BX)(R9*4), BX
+	INCQ         DX
+	JNZ          l89
+	JMP          l86
+
+l88:
+l87:
+l90:
+	MOVLQSX      (R10)(DX*4), R11
+	VMOVUPS      (BX), Y9
+	VMASKMOVPS   32(BX), Y0, Y10
 	VBROADCASTSS (SI)(R11*4), Y11
+	VFMADD231PS  Y11, Y9, Y1
+	VFMADD231PS  Y11, Y10, Y2
+	VBROADCASTSS (DI)(R11*4), Y11
+	VFMADD231PS  Y11, Y9, Y3
+	VFMADD231PS  Y11, Y10, Y4
+	VBROADCASTSS (R8)(R11*4), Y11
 	VFMADD231PS  Y11, Y9, Y5
 	VFMADD231PS  Y11, Y10, Y6
 	VBROADCASTSS (CX)(R11*4), Y11
 	VFMADD231PS  Y11, Y9, Y7
 	VFMADD231PS  Y11, Y10, Y8
-	LEAQ         (R8)(R9*4), R8
-	INCQ         DI
-	JNZ          l71
-	MOVQ         scale+80(FP), CX
-	TESTQ        CX, CX
-	JEQ          l72
-	VMOVUPS      (CX), Y9
-	VMULPS       Y9, Y1, Y1
-	VMULPS       Y9, Y3, Y3
-	VMULPS       Y9, Y5, Y5
-	VMULPS       Y9, Y7, Y7
-	VMASKMOVPS   32(CX), Y0, Y9
-	VMULPS       Y9, Y2, Y2
-	VMULPS       Y9, Y4, Y4
-	VMULPS       Y9, Y6, Y6
-	VMULPS       Y9, Y8, Y8
+	LEAQ         (BX)(R9*4), BX
+	INCQ         DX
+	JNZ          l90
 
-l72:
+l86:
+	MOVQ       scale+80(FP), CX
+	TESTQ      CX, CX
+	JEQ        l91
+	VMOVUPS    (CX), Y9
+	VMULPS     Y9, Y1, Y1
+	VMULPS     Y9, Y3, Y3
+	VMULPS     Y9, Y5, Y5
+	VMULPS     Y9, Y7, Y7
+	VMASKMOVPS 32(CX), Y0, Y9
+	VMULPS     Y9, Y2, Y2
+	VMULPS     Y9, Y4, Y4
+	VMULPS     Y9, Y6, Y6
+	VMULPS     Y9, Y8, Y8
+
+l91:
 	MOVQ       bias+88(FP), CX
 	TESTQ      CX, CX
-	JEQ        l73
+	JEQ        l92
 	VMOVUPS    (CX), Y9
 	VADDPS     Y9, Y1, Y1
 	VADDPS     Y9, Y3, Y3
@@ -957,156 +1069,187 @@ l72:
 	VADDPS     Y9, Y6, Y6
 	VADDPS     Y9, Y8, Y8
 
-l73:
-	MOVQ       outRows+24(FP), CX
-	MOVLQSX    (CX)(AX*4), CX
-	MOVQ       addend+96(FP), DX
-	TESTQ      DX, DX
-	JEQ        l74
-	VMOVUPS    (DX)(CX*4), Y9
-	VADDPS     Y9, Y1, Y1
-	VMASKMOVPS 32(DX)(CX*4), Y0, Y9
-	VADDPS     Y9, Y2, Y2
+l92:
+	MOVQ         m+48(FP), CX
+	MOVQ         outRows+24(FP), DX
+	MOVQ         out+0(FP), BX
+	MOVQ         addend+96(FP), SI
+	TESTQ        SI, SI
+	JEQ          l94
+	VBROADCASTSS float0<>+0(SB), Y9
+	MOVQ         rectify+104(FP), DI
+	TESTQ        DI, DI
+	JEQ          l95
+	VXORPS       Y9, Y9, Y9
 
-l74:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l75
+l95:
+	MOVLQSX    (DX)(AX*4), DI
+	VMOVUPS    (SI)(DI*4), Y10
+	VADDPS     Y10, Y1, Y1
+	VMAXPS     Y1, Y9, Y1
+	VMASKMOVPS 32(SI)(DI*4), Y0, Y10
+	VADDPS     Y10, Y2, Y2
+	VMAXPS     Y2, Y9, Y2
+	VMOVUPS    Y1, (BX)(DI*4)
+	CMPQ       (SP), $0x00
+	JEQ        l96
+	VMOVUPS    Y2, 32(BX)(DI*4)
+
+l96:
+	JNE        l97
+	VMASKMOVPS Y2, Y0, 32(BX)(DI*4)
+
+l97:
+	INCQ       AX
+	CMPQ       AX, CX
+	JEQ        l47
+	MOVLQSX    (DX)(AX*4), DI
+	VMOVUPS    (SI)(DI*4), Y1
+	VADDPS     Y1, Y3, Y3
+	VMAXPS     Y3, Y9, Y3
+	VMASKMOVPS 32(SI)(DI*4), Y0, Y1
+	VADDPS     Y1, Y4, Y4
+	VMAXPS     Y4, Y9, Y4
+	VMOVUPS    Y3, (BX)(DI*4)
+	CMPQ       (SP), $0x00
+	JEQ        l98
+	VMOVUPS    Y4, 32(BX)(DI*4)
+
+l98:
+	JNE        l99
+	VMASKMOVPS Y4, Y0, 32(BX)(DI*4)
+
+l99:
+	INCQ       AX
+	CMPQ       AX, CX
+	JEQ        l47
+	MOVLQSX    (DX)(AX*4), DI
+	VMOVUPS    (SI)(DI*4), Y1
+	VADDPS     Y1, Y5, Y5
+	VMAXPS     Y5, Y9, Y5
+	VMASKMOVPS 32(SI)(DI*4), Y0, Y1
+	VADDPS     Y1, Y6, Y6
+	VMAXPS     Y6, Y9, Y6
+	VMOVUPS    Y5, (BX)(DI*4)
+	CMPQ       (SP), $0x00
+	JEQ        l100
+	VMOVUPS    Y6, 32(BX)(DI*4)
+
+l100:
+	JNE        l101
+	VMASKMOVPS Y6, Y0, 32(BX)(DI*4)
+
+l101:
+	INCQ       AX
+	CMPQ       AX, CX
+	JEQ        l47
+	MOVLQSX    (DX)(AX*4), DX
+	VMOVUPS    (SI)(DX*4), Y1
+	VADDPS     Y1, Y7, Y7
+	VMAXPS     Y7, Y9, Y7
+	VMASKMOVPS 32(SI)(DX*4), Y0, Y1
+	VADDPS     Y1, Y8, Y8
+	VMAXPS     Y8, Y9, Y8
+	VMOVUPS    Y7, (BX)(DX*4)
+	CMPQ       (SP), $0x00
+	JEQ        l102
+	VMOVUPS    Y8, 32(BX)(DX*4)
+
+l102:
+	JNE        l103
+	VMASKMOVPS Y8, Y0, 32(BX)(DX*4)
+
+l103:
+	INCQ AX
+	CMPQ AX, CX
+	JEQ  l47
+	JMP  l93
+
+l94:
+	MOVQ   rectify+104(FP), SI
+	TESTQ  SI, SI
+	JEQ    l104
 	VXORPS Y9, Y9, Y9
 	VMAXPS Y1, Y9, Y1
 	VMAXPS Y2, Y9, Y2
+	VMAXPS Y3, Y9, Y3
+	VMAXPS Y4, Y9, Y4
+	VMAXPS Y5, Y9, Y5
+	VMAXPS Y6, Y9, Y6
+	VMAXPS Y7, Y9, Y7
+	VMAXPS Y8, Y9, Y8
 
-l75:
-	MOVQ    out+0(FP), DX
-	LEAQ    (DX)(CX*4), CX
-	VMOVUPS Y1, (CX)
+l104:
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Y1, (BX)(SI*4)
 	CMPQ    (SP), $0x00
-	JEQ     l76
-	VMOVUPS Y2, 32(CX)
+	JEQ     l105
+	VMOVUPS Y2, 32(BX)(SI*4)
 
-l76:
-	JNE        l77
-	VMASKMOVPS Y2, Y0, 32(CX)
+l105:
+	JNE        l106
+	VMASKMOVPS Y2, Y0, 32(BX)(SI*4)
 
-l77:
-	INCQ       AX
-	MOVQ       m+48(FP), CX
-	CMPQ       AX, CX
-	JEQ        l42
-	MOVQ       outRows+24(FP), CX
-	MOVLQSX    (CX)(AX*4), CX
-	MOVQ       addend+96(FP), DX
-	TESTQ      DX, DX
-	JEQ        l78
-	VMOVUPS    (DX)(CX*4), Y1
-	VADDPS     Y1, Y3, Y3
-	VMASKMOVPS 32(DX)(CX*4), Y0, Y1
-	VADDPS     Y1, Y4, Y4
-
-l78:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l79
-	VXORPS Y1, Y1, Y1
-	VMAXPS Y3, Y1, Y3
-	VMAXPS Y4, Y1, Y4
-
-l79:
-	MOVQ    out+0(FP), DX
-	LEAQ    (DX)(CX*4), CX
-	VMOVUPS Y3, (CX)
+l106:
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l47
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Y3, (BX)(SI*4)
 	CMPQ    (SP), $0x00
-	JEQ     l80
-	VMOVUPS Y4, 32(CX)
+	JEQ     l107
+	VMOVUPS Y4, 32(BX)(SI*4)
 
-l80:
-	JNE        l81
-	VMASKMOVPS Y4, Y0, 32(CX)
+l107:
+	JNE        l108
+	VMASKMOVPS Y4, Y0, 32(BX)(SI*4)
 
-l81:
-	INCQ       AX
-	MOVQ       m+48(FP), CX
-	CMPQ       AX, CX
-	JEQ        l42
-	MOVQ       outRows+24(FP), CX
-	MOVLQSX    (CX)(AX*4), CX
-	MOVQ       addend+96(FP), DX
-	TESTQ      DX, DX
-	JEQ        l82
-	VMOVUPS    (DX)(CX*4), Y1
-	VADDPS     Y1, Y5, Y5
-	VMASKMOVPS 32(DX)(CX*4), Y0, Y1
-	VADDPS     Y1, Y6, Y6
-
-l82:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l83
-	VXORPS Y1, Y1, Y1
-	VMAXPS Y5, Y1, Y5
-	VMAXPS Y6, Y1, Y6
-
-l83:
-	MOVQ    out+0(FP), DX
-	LEAQ    (DX)(CX*4), CX
-	VMOVUPS Y5, (CX)
+l108:
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l47
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Y5, (BX)(SI*4)
 	CMPQ    (SP), $0x00
-	JEQ     l84
-	VMOVUPS Y6, 32(CX)
+	JEQ     l109
+	VMOVUPS Y6, 32(BX)(SI*4)
 
-l84:
-	JNE        l85
-	VMASKMOVPS Y6, Y0, 32(CX)
+l109:
+	JNE        l110
+	VMASKMOVPS Y6, Y0, 32(BX)(SI*4)
 
-l85:
-	INCQ       AX
-	MOVQ       m+48(FP), CX
-	CMPQ       AX, CX
-	JEQ        l42
-	MOVQ       outRows+24(FP), CX
-	MOVLQSX    (CX)(AX*4), CX
-	MOVQ       addend+96(FP), DX
-	TESTQ      DX, DX
-	JEQ        l86
-	VMOVUPS    (DX)(CX*4), Y1
-	VADDPS     Y1, Y7, Y7
-	VMASKMOVPS 32(DX)(CX*4), Y0, Y1
-	VADDPS     Y1, Y8, Y8
-
-l86:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l87
-	VXORPS Y1, Y1, Y1
-	VMAXPS Y7, Y1, Y7
-	VMAXPS Y8, Y1, Y8
-
-l87:
-	MOVQ    out+0(FP), DX
-	LEAQ    (DX)(CX*4), CX
-	VMOVUPS Y7, (CX)
+l110:
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l47
+	MOVLQSX (DX)(AX*4), DX
+	VMOVUPS Y7, (BX)(DX*4)
 	CMPQ    (SP), $0x00
-	JEQ     l88
-	VMOVUPS Y8, 32(CX)
+	JEQ     l111
+	VMOVUPS Y8, 32(BX)(DX*4)
 
-l88:
-	JNE        l89
-	VMASKMOVPS Y8, Y0, 32(CX)
+l111:
+	JNE        l112
+	VMASKMOVPS Y8, Y0, 32(BX)(DX*4)
 
-l89:
+l112:
 	INCQ AX
-	MOVQ m+48(FP), CX
 	CMPQ AX, CX
-	JEQ  l42
-	JMP  l41
+	JEQ  l47
 
-l42:
+l93:
+	JMP l46
+
+l47:
 	JMP l1
 
-l40:
+l45:
 l1:
 	VZEROUPPER
 	RET
+
+DATA float0<>+0(SB)/4, $0xff800000
+GLOBL float0<>(SB), RODATA|NOPTR, $4
 
 // func copyRowsAVX2(dst *float32, src *float32, rows int, n int, dstRow int, srcRow int)
 // Requires: AVX, AVX2
@@ -1121,32 +1264,32 @@ TEXT ·copyRowsAVX2(SB), $0-48
 	MOVQ         rows+16(FP), DX
 	LEAQ         (DX), DX
 
-l90:
+l113:
 	XORQ BX, BX
 
-l91:
+l114:
 	MOVQ    n+24(FP), SI
 	SUBQ    BX, SI
 	CMPQ    SI, $0x08
-	JLT     l92
+	JLT     l115
 	VMOVUPS (CX)(BX*4), Y1
 	VMOVUPS Y1, (AX)(BX*4)
 	ADDQ    $0x08, BX
-	JMP     l91
+	JMP     l114
 
-l92:
+l115:
 	TESTQ      SI, SI
-	JEQ        l93
+	JEQ        l116
 	VMASKMOVPS (CX)(BX*4), Y0, Y1
 	VMASKMOVPS Y1, Y0, (AX)(BX*4)
 
-l93:
+l116:
 	MOVQ dstRow+32(FP), BX
 	LEAQ (AX)(BX*4), AX
 	MOVQ srcRow+40(FP), BX
 	LEAQ (CX)(BX*4), CX
 	DECQ DX
-	JNZ  l90
+	JNZ  l113
 	VZEROUPPER
 	RET
 
@@ -1157,7 +1300,7 @@ TEXT ·weighAVX2(SB), $8-88
 	LEAQ         -1(AX), AX
 	SHRQ         $0x03, AX
 	CMPQ         AX, $0x00
-	JNE          l95
+	JNE          l118
 	MOVQ         n+48(FP), AX
 	LEAQ         (AX), AX
 	VMOVQ        AX, X0
@@ -1171,76 +1314,125 @@ TEXT ·weighAVX2(SB), $8-88
 	MOVQ         m+40(FP), BX
 	LEAQ         (BX), BX
 
-l96:
+l119:
 	MOVLQSX (DX), SI
 	MOVQ    links+32(FP), DI
 	MOVLQSX 4(DX), R8
 	LEAQ    (DI)(R8*8), DI
 	MOVLQSX 8(DX), R8
 	VXORPS  Y1, Y1, Y1
-	TESTQ   R8, R8
-	JEQ     l97
 	LEAQ    (DI), DI
 	LEAQ    (R8), R8
+	CMPQ    R8, $0x04
+	JLT     l120
 
-l98:
+l121:
+	MOVLQSX     (DI), R9
+	MOVLQSX     4(DI), R10
+	VMASKMOVPS  (AX)(R9*4), Y0, Y2
+	VMASKMOVPS  (CX)(R10*4), Y0, Y3
+	VFMADD231PS Y2, Y3, Y1
+	MOVLQSX     8(DI), R9
+	MOVLQSX     12(DI), R10
+	VMASKMOVPS  (AX)(R9*4), Y0, Y2
+	VMASKMOVPS  (CX)(R10*4), Y0, Y3
+	VFMADD231PS Y2, Y3, Y1
+	MOVLQSX     16(DI), R9
+	MOVLQSX     20(DI), R10
+	VMASKMOVPS  (AX)(R9*4), Y0, Y2
+	VMASKMOVPS  (CX)(R10*4), Y0, Y3
+	VFMADD231PS Y2, Y3, Y1
+	MOVLQSX     24(DI), R9
+	MOVLQSX     28(DI), R10
+	VMASKMOVPS  (AX)(R9*4), Y0, Y2
+	VMASKMOVPS  (CX)(R10*4), Y0, Y3
+	VFMADD231PS Y2, Y3, Y1
+	ADDQ        $0x20, DI
+	SUBQ        $0x04, R8
+	CMPQ        R8, $0x04
+	JGE         l121
+
+l120:
+	CMPQ R8, $0x01
+	JLT  l122
+
+l123:
 	MOVLQSX     (DI), R9
 	MOVLQSX     4(DI), R10
 	VMASKMOVPS  (AX)(R9*4), Y0, Y2
 	VMASKMOVPS  (CX)(R10*4), Y0, Y3
 	VFMADD231PS Y2, Y3, Y1
 	ADDQ        $0x08, DI
-	DECQ        R8
-	JNZ         l98
+	SUBQ        $0x01, R8
+	CMPQ        R8, $0x01
+	JGE         l123
 
-l97:
+l122:
 	MOVQ       scale+56(FP), DI
 	TESTQ      DI, DI
-	JEQ        l99
+	JEQ        l124
 	VMASKMOVPS (DI), Y0, Y2
 	VMULPS     Y2, Y1, Y1
 
-l99:
+l124:
 	MOVQ       bias+64(FP), DI
 	TESTQ      DI, DI
-	JEQ        l100
+	JEQ        l125
 	VMASKMOVPS (DI), Y0, Y2
 	VADDPS     Y2, Y1, Y1
 
-l100:
-	MOVQ       addend+72(FP), DI
-	TESTQ      DI, DI
-	JEQ        l101
-	VMASKMOVPS (DI)(SI*4), Y0, Y2
-	VADDPS     Y2, Y1, Y1
+l125:
+	MOVQ         out+0(FP), DI
+	MOVQ         addend+72(FP), R8
+	TESTQ        R8, R8
+	JEQ          l127
+	VBROADCASTSS float0<>+0(SB), Y2
+	MOVQ         rectify+80(FP), R9
+	TESTQ        R9, R9
+	JEQ          l128
+	VXORPS       Y2, Y2, Y2
 
-l101:
-	MOVQ   rectify+80(FP), DI
-	TESTQ  DI, DI
-	JEQ    l102
+l128:
+	VMASKMOVPS (R8)(SI*4), Y0, Y3
+	VADDPS     Y3, Y1, Y1
+	VMAXPS     Y1, Y2, Y1
+	CMPQ       (SP), $0x00
+	JEQ        l129
+	VMOVUPS    Y1, (DI)(SI*4)
+
+l129:
+	JNE        l130
+	VMASKMOVPS Y1, Y0, (DI)(SI*4)
+
+l130:
+	JMP l126
+
+l127:
+	MOVQ   rectify+80(FP), R8
+	TESTQ  R8, R8
+	JEQ    l131
 	VXORPS Y2, Y2, Y2
 	VMAXPS Y1, Y2, Y1
 
-l102:
-	MOVQ    out+0(FP), DI
-	LEAQ    (DI)(SI*4), SI
+l131:
 	CMPQ    (SP), $0x00
-	JEQ     l103
-	VMOVUPS Y1, (SI)
+	JEQ     l132
+	VMOVUPS Y1, (DI)(SI*4)
 
-l103:
-	JNE        l104
-	VMASKMOVPS Y1, Y0, (SI)
+l132:
+	JNE        l133
+	VMASKMOVPS Y1, Y0, (DI)(SI*4)
 
-l104:
+l133:
+l126:
 	ADDQ $0x0c, DX
 	DECQ BX
-	JNZ  l96
-	JMP  l94
+	JNZ  l119
+	JMP  l117
 
-l95:
+l118:
 	CMPQ         AX, $0x01
-	JNE          l105
+	JNE          l134
 	MOVQ         n+48(FP), AX
 	LEAQ         -8(AX), AX
 	VMOVQ        AX, X0
@@ -1254,7 +1446,7 @@ l95:
 	MOVQ         m+40(FP), BX
 	LEAQ         (BX), BX
 
-l106:
+l135:
 	MOVLQSX (DX), SI
 	MOVQ    links+32(FP), DI
 	MOVLQSX 4(DX), R8
@@ -1262,12 +1454,54 @@ l106:
 	MOVLQSX 8(DX), R8
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
-	TESTQ   R8, R8
-	JEQ     l107
 	LEAQ    (DI), DI
 	LEAQ    (R8), R8
+	CMPQ    R8, $0x04
+	JLT     l136
 
-l108:
+l137:
+	MOVLQSX     (DI), R9
+	MOVLQSX     4(DI), R10
+	VMOVUPS     (AX)(R9*4), Y3
+	VMOVUPS     (CX)(R10*4), Y4
+	VFMADD231PS Y3, Y4, Y1
+	VMASKMOVPS  32(AX)(R9*4), Y0, Y3
+	VMASKMOVPS  32(CX)(R10*4), Y0, Y4
+	VFMADD231PS Y3, Y4, Y2
+	MOVLQSX     8(DI), R9
+	MOVLQSX     12(DI), R10
+	VMOVUPS     (AX)(R9*4), Y3
+	VMOVUPS     (CX)(R10*4), Y4
+	VFMADD231PS Y3, Y4, Y1
+	VMASKMOVPS  32(AX)(R9*4), Y0, Y3
+	VMASKMOVPS  32(CX)(R10*4), Y0, Y4
+	VFMADD231PS Y3, Y4, Y2
+	MOVLQSX     16(DI), R9
+	MOVLQSX     20(DI), R10
+	VMOVUPS     (AX)(R9*4), Y3
+	VMOVUPS     (CX)(R10*4), Y4
+	VFMADD231PS Y3, Y4, Y1
+	VMASKMOVPS  32(AX)(R9*4), Y0, Y3
+	VMASKMOVPS  32(CX)(R10*4), Y0, Y4
+	VFMADD231PS Y3, Y4, Y2
+	MOVLQSX     24(DI), R9
+	MOVLQSX     28(DI), R10
+	VMOVUPS     (AX)(R9*4), Y3
+	VMOVUPS     (CX)(R10*4), Y4
+	VFMADD231PS Y3, Y4, Y1
+	VMASKMOVPS  32(AX)(R9*4), Y0, Y3
+	VMASKMOVPS  32(CX)(R10*4), Y0, Y4
+	VFMADD231PS Y3, Y4, Y2
+	ADDQ        $0x20, DI
+	SUBQ        $0x04, R8
+	CMPQ        R8, $0x04
+	JGE         l137
+
+l136:
+	CMPQ R8, $0x01
+	JLT  l138
+
+l139:
 	MOVLQSX     (DI), R9
 	MOVLQSX     4(DI), R10
 	VMOVUPS     (AX)(R9*4), Y3
@@ -1277,65 +1511,86 @@ l108:
 	VMASKMOVPS  32(CX)(R10*4), Y0, Y4
 	VFMADD231PS Y3, Y4, Y2
 	ADDQ        $0x08, DI
-	DECQ        R8
-	JNZ         l108
+	SUBQ        $0x01, R8
+	CMPQ        R8, $0x01
+	JGE         l139
 
-l107:
+l138:
 	MOVQ       scale+56(FP), DI
 	TESTQ      DI, DI
-	JEQ        l109
+	JEQ        l140
 	VMOVUPS    (DI), Y3
 	VMULPS     Y3, Y1, Y1
 	VMASKMOVPS 32(DI), Y0, Y3
 	VMULPS     Y3, Y2, Y2
 
-l109:
+l140:
 	MOVQ       bias+64(FP), DI
 	TESTQ      DI, DI
-	JEQ        l110
+	JEQ        l141
 	VMOVUPS    (DI), Y3
 	VADDPS     Y3, Y1, Y1
 	VMASKMOVPS 32(DI), Y0, Y3
 	VADDPS     Y3, Y2, Y2
 
-l110:
-	MOVQ       addend+72(FP), DI
-	TESTQ      DI, DI
-	JEQ        l111
-	VMOVUPS    (DI)(SI*4), Y3
-	VADDPS     Y3, Y1, Y1
-	VMASKMOVPS 32(DI)(SI*4), Y0, Y3
-	VADDPS     Y3, Y2, Y2
+l141:
+	MOVQ         out+0(FP), DI
+	MOVQ         addend+72(FP), R8
+	TESTQ        R8, R8
+	JEQ          l143
+	VBROADCASTSS float0<>+0(SB), Y3
+	MOVQ         rectify+80(FP), R9
+	TESTQ        R9, R9
+	JEQ          l144
+	VXORPS       Y3, Y3, Y3
 
-l111:
-	MOVQ   rectify+80(FP), DI
-	TESTQ  DI, DI
-	JEQ    l112
+l144:
+	VMOVUPS    (R8)(SI*4), Y4
+	VADDPS     Y4, Y1, Y1
+	VMAXPS     Y1, Y3, Y1
+	VMASKMOVPS 32(R8)(SI*4), Y0, Y4
+	VADDPS     Y4, Y2, Y2
+	VMAXPS     Y2, Y3, Y2
+	VMOVUPS    Y1, (DI)(SI*4)
+	CMPQ       (SP), $0x00
+	JEQ        l145
+	VMOVUPS    Y2, 32(DI)(SI*4)
+
+l145:
+	JNE        l146
+	VMASKMOVPS Y2, Y0, 32(DI)(SI*4)
+
+l146:
+	JMP l142
+
+l143:
+	MOVQ   rectify+80(FP), R8
+	TESTQ  R8, R8
+	JEQ    l147
 	VXORPS Y3, Y3, Y3
 	VMAXPS Y1, Y3, Y1
 	VMAXPS Y2, Y3, Y2
 
-l112:
-	MOVQ    out+0(FP), DI
-	LEAQ    (DI)(SI*4), SI
-	VMOVUPS Y1, (SI)
+l147:
+	VMOVUPS Y1, (DI)(SI*4)
 	CMPQ    (SP), $0x00
-	JEQ     l113
-	VMOVUPS Y2, 32(SI)
+	JEQ     l148
+	VMOVUPS Y2, 32(DI)(SI*4)
 
-l113:
-	JNE        l114
-	VMASKMOVPS Y2, Y0, 32(SI)
+l148:
+	JNE        l149
+	VMASKMOVPS Y2, Y0, 32(DI)(SI*4)
 
-l114:
+l149:
+l142:
 	ADDQ $0x0c, DX
 	DECQ BX
-	JNZ  l106
-	JMP  l94
+	JNZ  l135
+	JMP  l117
 
-l105:
+l134:
 	CMPQ         AX, $0x02
-	JNE          l115
+	JNE          l150
 	MOVQ         n+48(FP), AX
 	LEAQ         -16(AX), AX
 	VMOVQ        AX, X0
@@ -1349,7 +1604,7 @@ l105:
 	MOVQ         m+40(FP), BX
 	LEAQ         (BX), BX
 
-l116:
+l151:
 	MOVLQSX (DX), SI
 	MOVQ    links+32(FP), DI
 	MOVLQSX 4(DX), R8
@@ -1358,12 +1613,66 @@ l116:
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
-	TESTQ   R8, R8
-	JEQ     l117
 	LEAQ    (DI), DI
 	LEAQ    (R8), R8
+	CMPQ    R8, $0x04
+	JLT     l152
 
-l118:
+l153:
+	MOVLQSX     (DI), R9
+	MOVLQSX     4(DI), R10
+	VMOVUPS     (AX)(R9*4), Y4
+	VMOVUPS     (CX)(R10*4), Y5
+	VFMADD231PS Y4, Y5, Y1
+	VMOVUPS     32(AX)(R9*4), Y4
+	VMOVUPS     32(CX)(R10*4), Y5
+	VFMADD231PS Y4, Y5, Y2
+	VMASKMOVPS  64(AX)(R9*4), Y0, Y4
+	VMASKMOVPS  64(CX)(R10*4), Y0, Y5
+	VFMADD231PS Y4, Y5, Y3
+	MOVLQSX     8(DI), R9
+	MOVLQSX     12(DI), R10
+	VMOVUPS     (AX)(R9*4), Y4
+	VMOVUPS     (CX)(R10*4), Y5
+	VFMADD231PS Y4, Y5, Y1
+	VMOVUPS     32(AX)(R9*4), Y4
+	VMOVUPS     32(CX)(R10*4), Y5
+	VFMADD231PS Y4, Y5, Y2
+	VMASKMOVPS  64(AX)(R9*4), Y0, Y4
+	VMASKMOVPS  64(CX)(R10*4), Y0, Y5
+	VFMADD231PS Y4, Y5, Y3
+	MOVLQSX     16(DI), R9
+	MOVLQSX     20(DI), R10
+	VMOVUPS     (AX)(R9*4), Y4
+	VMOVUPS     (CX)(R10*4), Y5
+	VFMADD231PS Y4, Y5, Y1
+	VMOVUPS     32(AX)(R9*4), Y4
+	VMOVUPS     32(CX)(R10*4), Y5
+	VFMADD231PS Y4, Y5, Y2
+	VMASKMOVPS  64(AX)(R9*4), Y0, Y4
+	VMASKMOVPS  64(CX)(R10*4), Y0, Y5
+	VFMADD231PS Y4, Y5, Y3
+	MOVLQSX     24(DI), R9
+	MOVLQSX     28(DI), R10
+	VMOVUPS     (AX)(R9*4), Y4
+	VMOVUPS     (CX)(R10*4), Y5
+	VFMADD231PS Y4, Y5, Y1
+	VMOVUPS     32(AX)(R9*4), Y4
+	VMOVUPS     32(CX)(R10*4), Y5
+	VFMADD231PS Y4, Y5, Y2
+	VMASKMOVPS  64(AX)(R9*4), Y0, Y4
+	VMASKMOVPS  64(CX)(R10*4), Y0, Y5
+	VFMADD231PS Y4, Y5, Y3
+	ADDQ        $0x20, DI
+	SUBQ        $0x04, R8
+	CMPQ        R8, $0x04
+	JGE         l153
+
+l152:
+	CMPQ R8, $0x01
+	JLT  l154
+
+l155:
 	MOVLQSX     (DI), R9
 	MOVLQSX     4(DI), R10
 	VMOVUPS     (AX)(R9*4), Y4
@@ -1376,13 +1685,14 @@ l118:
 	VMASKMOVPS  64(CX)(R10*4), Y0, Y5
 	VFMADD231PS Y4, Y5, Y3
 	ADDQ        $0x08, DI
-	DECQ        R8
-	JNZ         l118
+	SUBQ        $0x01, R8
+	CMPQ        R8, $0x01
+	JGE         l155
 
-l117:
+l154:
 	MOVQ       scale+56(FP), DI
 	TESTQ      DI, DI
-	JEQ        l119
+	JEQ        l156
 	VMOVUPS    (DI), Y4
 	VMULPS     Y4, Y1, Y1
 	VMOVUPS    32(DI), Y4
@@ -1390,10 +1700,10 @@ l117:
 	VMASKMOVPS 64(DI), Y0, Y4
 	VMULPS     Y4, Y3, Y3
 
-l119:
+l156:
 	MOVQ       bias+64(FP), DI
 	TESTQ      DI, DI
-	JEQ        l120
+	JEQ        l157
 	VMOVUPS    (DI), Y4
 	VADDPS     Y4, Y1, Y1
 	VMOVUPS    32(DI), Y4
@@ -1401,48 +1711,70 @@ l119:
 	VMASKMOVPS 64(DI), Y0, Y4
 	VADDPS     Y4, Y3, Y3
 
-l120:
-	MOVQ       addend+72(FP), DI
-	TESTQ      DI, DI
-	JEQ        l121
-	VMOVUPS    (DI)(SI*4), Y4
-	VADDPS     Y4, Y1, Y1
-	VMOVUPS    32(DI)(SI*4), Y4
-	VADDPS     Y4, Y2, Y2
-	VMASKMOVPS 64(DI)(SI*4), Y0, Y4
-	VADDPS     Y4, Y3, Y3
+l157:
+	MOVQ         out+0(FP), DI
+	MOVQ         addend+72(FP), R8
+	TESTQ        R8, R8
+	JEQ          l159
+	VBROADCASTSS float0<>+0(SB), Y4
+	MOVQ         rectify+80(FP), R9
+	TESTQ        R9, R9
+	JEQ          l160
+	VXORPS       Y4, Y4, Y4
 
-l121:
-	MOVQ   rectify+80(FP), DI
-	TESTQ  DI, DI
-	JEQ    l122
+l160:
+	VMOVUPS    (R8)(SI*4), Y5
+	VADDPS     Y5, Y1, Y1
+	VMAXPS     Y1, Y4, Y1
+	VMOVUPS    32(R8)(SI*4), Y5
+	VADDPS     Y5, Y2, Y2
+	VMAXPS     Y2, Y4, Y2
+	VMASKMOVPS 64(R8)(SI*4), Y0, Y5
+	VADDPS     Y5, Y3, Y3
+	VMAXPS     Y3, Y4, Y3
+	VMOVUPS    Y1, (DI)(SI*4)
+	VMOVUPS    Y2, 32(DI)(SI*4)
+	CMPQ       (SP), $0x00
+	JEQ        l161
+	VMOVUPS    Y3, 64(DI)(SI*4)
+
+l161:
+	JNE        l162
+	VMASKMOVPS Y3, Y0, 64(DI)(SI*4)
+
+l162:
+	JMP l158
+
+l159:
+	MOVQ   rectify+80(FP), R8
+	TESTQ  R8, R8
+	JEQ    l163
 	VXORPS Y4, Y4, Y4
 	VMAXPS Y1, Y4, Y1
 	VMAXPS Y2, Y4, Y2
 	VMAXPS Y3, Y4, Y3
 
-l122:
-	MOVQ    out+0(FP), DI
-	LEAQ    (DI)(SI*4), SI
-	VMOVUPS Y1, (SI)
-	VMOVUPS Y2, 32(SI)
+l163:
+	VMOVUPS Y1, (DI)(SI*4)
+	VMOVUPS Y2, 32(DI)(SI*4)
 	CMPQ    (SP), $0x00
-	JEQ     l123
-	VMOVUPS Y3, 64(SI)
+	JEQ     l164
+	VMOVUPS Y3, 64(DI)(SI*4)
 
-l123:
-	JNE        l124
-	VMASKMOVPS Y3, Y0, 64(SI)
+l164:
+	JNE        l165
+	VMASKMOVPS Y3, Y0, 64(DI)(SI*4)
 
-l124:
+l165:
+l158:
 	ADDQ $0x0c, DX
 	DECQ BX
-	JNZ  l116
-	JMP  l94
+	JNZ  l151
+	JMP  l117
 
-l115:
+l150:
 	CMPQ         AX, $0x03
-	JNE          l125
+	JNE          l166
 	MOVQ         n+48(FP), AX
 	LEAQ         -24(AX), AX
 	VMOVQ        AX, X0
@@ -1456,7 +1788,7 @@ l115:
 	MOVQ         m+40(FP), BX
 	LEAQ         (BX), BX
 
-l126:
+l167:
 	MOVLQSX (DX), SI
 	MOVQ    links+32(FP), DI
 	MOVLQSX 4(DX), R8
@@ -1466,12 +1798,78 @@ l126:
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
-	TESTQ   R8, R8
-	JEQ     l127
 	LEAQ    (DI), DI
 	LEAQ    (R8), R8
+	CMPQ    R8, $0x04
+	JLT     l168
 
-l128:
+l169:
+	MOVLQSX     (DI), R9
+	MOVLQSX     4(DI), R10
+	VMOVUPS     (AX)(R9*4), Y5
+	VMOVUPS     (CX)(R10*4), Y6
+	VFMADD231PS Y5, Y6, Y1
+	VMOVUPS     32(AX)(R9*4), Y5
+	VMOVUPS     32(CX)(R10*4), Y6
+	VFMADD231PS Y5, Y6, Y2
+	VMOVUPS     64(AX)(R9*4), Y5
+	VMOVUPS     64(CX)(R10*4), Y6
+	VFMADD231PS Y5, Y6, Y3
+	VMASKMOVPS  96(AX)(R9*4), Y0, Y5
+	VMASKMOVPS  96(CX)(R10*4), Y0, Y6
+	VFMADD231PS Y5, Y6, Y4
+	MOVLQSX     8(DI), R9
+	MOVLQSX     12(DI), R10
+	VMOVUPS     (AX)(R9*4), Y5
+	VMOVUPS     (CX)(R10*4), Y6
+	VFMADD231PS Y5, Y6, Y1
+	VMOVUPS     32(AX)(R9*4), Y5
+	VMOVUPS     32(CX)(R10*4), Y6
+	VFMADD231PS Y5, Y6, Y2
+	VMOVUPS     64(AX)(R9*4), Y5
+	VMOVUPS     64(CX)(R10*4), Y6
+	VFMADD231PS Y5, Y6, Y3
+	VMASKMOVPS  96(AX)(R9*4), Y0, Y5
+	VMASKMOVPS  96(CX)(R10*4), Y0, Y6
+	VFMADD231PS Y5, Y6, Y4
+	MOVLQSX     16(DI), R9
+	MOVLQSX     20(DI), R10
+	VMOVUPS     (AX)(R9*4), Y5
+	VMOVUPS     (CX)(R10*4), Y6
+	VFMADD231PS Y5, Y6, Y1
+	VMOVUPS     32(AX)(R9*4), Y5
+	VMOVUPS     32(CX)(R10*4), Y6
+	VFMADD231PS Y5, Y6, Y2
+	VMOVUPS     64(AX)(R9*4), Y5
+	VMOVUPS     64(CX)(R10*4), Y6
+	VFMADD231PS Y5, Y6, Y3
+	VMASKMOVPS  96(AX)(R9*4), Y0, Y5
+	VMASKMOVPS  96(CX)(R10*4), Y0, Y6
+	VFMADD231PS Y5, Y6, Y4
+	MOVLQSX     24(DI), R9
+	MOVLQSX     28(DI), R10
+	VMOVUPS     (AX)(R9*4), Y5
+	VMOVUPS     (CX)(R10*4), Y6
+	VFMADD231PS Y5, Y6, Y1
+	VMOVUPS     32(AX)(R9*4), Y5
+	VMOVUPS     32(CX)(R10*4), Y6
+	VFMADD231PS Y5, Y6, Y2
+	VMOVUPS     64(AX)(R9*4), Y5
+	VMOVUPS     64(CX)(R10*4), Y6
+	VFMADD231PS Y5, Y6, Y3
+	VMASKMOVPS  96(AX)(R9*4), Y0, Y5
+	VMASKMOVPS  96(CX)(R10*4), Y0, Y6
+	VFMADD231PS Y5, Y6, Y4
+	ADDQ        $0x20, DI
+	SUBQ        $0x04, R8
+	CMPQ        R8, $0x04
+	JGE         l169
+
+l168:
+	CMPQ R8, $0x01
+	JLT  l170
+
+l171:
 	MOVLQSX     (DI), R9
 	MOVLQSX     4(DI), R10
 	VMOVUPS     (AX)(R9*4), Y5
@@ -1487,13 +1885,14 @@ l128:
 	VMASKMOVPS  96(CX)(R10*4), Y0, Y6
 	VFMADD231PS Y5, Y6, Y4
 	ADDQ        $0x08, DI
-	DECQ        R8
-	JNZ         l128
+	SUBQ        $0x01, R8
+	CMPQ        R8, $0x01
+	JGE         l171
 
-l127:
+l170:
 	MOVQ       scale+56(FP), DI
 	TESTQ      DI, DI
-	JEQ        l129
+	JEQ        l172
 	VMOVUPS    (DI), Y5
 	VMULPS     Y5, Y1, Y1
 	VMOVUPS    32(DI), Y5
@@ -1503,10 +1902,10 @@ l127:
 	VMASKMOVPS 96(DI), Y0, Y5
 	VMULPS     Y5, Y4, Y4
 
-l129:
+l172:
 	MOVQ       bias+64(FP), DI
 	TESTQ      DI, DI
-	JEQ        l130
+	JEQ        l173
 	VMOVUPS    (DI), Y5
 	VADDPS     Y5, Y1, Y1
 	VMOVUPS    32(DI), Y5
@@ -1516,134 +1915,457 @@ l129:
 	VMASKMOVPS 96(DI), Y0, Y5
 	VADDPS     Y5, Y4, Y4
 
-l130:
-	MOVQ       addend+72(FP), DI
-	TESTQ      DI, DI
-	JEQ        l131
-	VMOVUPS    (DI)(SI*4), Y5
-	VADDPS     Y5, Y1, Y1
-	VMOVUPS    32(DI)(SI*4), Y5
-	VADDPS     Y5, Y2, Y2
-	VMOVUPS    64(DI)(SI*4), Y5
-	VADDPS     Y5, Y3, Y3
-	VMASKMOVPS 96(DI)(SI*4), Y0, Y5
-	VADDPS     Y5, Y4, Y4
+l173:
+	MOVQ         out+0(FP), DI
+	MOVQ         addend+72(FP), R8
+	TESTQ        R8, R8
+	JEQ          l175
+	VBROADCASTSS float0<>+0(SB), Y5
+	MOVQ         rectify+80(FP), R9
+	TESTQ        R9, R9
+	JEQ          l176
+	VXORPS       Y5, Y5, Y5
 
-l131:
-	MOVQ   rectify+80(FP), DI
-	TESTQ  DI, DI
-	JEQ    l132
+l176:
+	VMOVUPS    (R8)(SI*4), Y6
+	VADDPS     Y6, Y1, Y1
+	VMAXPS     Y1, Y5, Y1
+	VMOVUPS    32(R8)(SI*4), Y6
+	VADDPS     Y6, Y2, Y2
+	VMAXPS     Y2, Y5, Y2
+	VMOVUPS    64(R8)(SI*4), Y6
+	VADDPS     Y6, Y3, Y3
+	VMAXPS     Y3, Y5, Y3
+	VMASKMOVPS 96(R8)(SI*4), Y0, Y6
+	VADDPS     Y6, Y4, Y4
+	VMAXPS     Y4, Y5, Y4
+	VMOVUPS    Y1, (DI)(SI*4)
+	VMOVUPS    Y2, 32(DI)(SI*4)
+	VMOVUPS    Y3, 64(DI)(SI*4)
+	CMPQ       (SP), $0x00
+	JEQ        l177
+	VMOVUPS    Y4, 96(DI)(SI*4)
+
+l177:
+	JNE        l178
+	VMASKMOVPS Y4, Y0, 96(DI)(SI*4)
+
+l178:
+	JMP l174
+
+l175:
+	MOVQ   rectify+80(FP), R8
+	TESTQ  R8, R8
+	JEQ    l179
 	VXORPS Y5, Y5, Y5
 	VMAXPS Y1, Y5, Y1
 	VMAXPS Y2, Y5, Y2
 	VMAXPS Y3, Y5, Y3
 	VMAXPS Y4, Y5, Y4
 
-l132:
-	MOVQ    out+0(FP), DI
-	LEAQ    (DI)(SI*4), SI
-	VMOVUPS Y1, (SI)
-	VMOVUPS Y2, 32(SI)
-	VMOVUPS Y3, 64(SI)
+l179:
+	VMOVUPS Y1, (DI)(SI*4)
+	VMOVUPS Y2, 32(DI)(SI*4)
+	VMOVUPS Y3, 64(DI)(SI*4)
 	CMPQ    (SP), $0x00
-	JEQ     l133
-	VMOVUPS Y4, 96(SI)
+	JEQ     l180
+	VMOVUPS Y4, 96(DI)(SI*4)
 
-l133:
-	JNE        l134
-	VMASKMOVPS Y4, Y0, 96(SI)
+l180:
+	JNE        l181
+	VMASKMOVPS Y4, Y0, 96(DI)(SI*4)
 
-l134:
+l181:
+l174:
 	ADDQ $0x0c, DX
 	DECQ BX
-	JNZ  l126
-	JMP  l94
+	JNZ  l167
+	JMP  l117
 
-l125:
-l94:
+l166:
+l117:
 	VZEROUPPER
 	RET
 
 // func maximumAVX2(out *float32, x *float32, heads *int32, links *int32, m int, n int)
 // Requires: AVX, AVX2
-TEXT ·maximumAVX2(SB), $0-48
+TEXT ·maximumAVX2(SB), $8-48
 	MOVQ         n+40(FP), AX
-	ANDQ         $0x00000007, AX
+	LEAQ         -1(AX), AX
+	SHRQ         $0x03, AX
+	CMPQ         AX, $0x00
+	JNE          l183
+	MOVQ         n+40(FP), AX
+	LEAQ         (AX), AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD     laneNumbers<>+0(SB), Y0, Y0
-	MOVQ         heads+16(FP), AX
-	MOVQ         m+32(FP), CX
-	LEAQ         (CX), CX
+	ANDQ         $0x08, AX
+	MOVQ         AX, (SP)
+	MOVQ         out+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VBROADCASTSS float0<>+0(SB), Y1
+	MOVQ         heads+16(FP), DX
+	MOVQ         m+32(FP), BX
+	LEAQ         (BX), BX
 
-l135:
-	MOVLQSX (AX), DX
-	MOVQ    links+24(FP), BX
-	MOVLQSX 4(AX), SI
-	LEAQ    (BX)(SI*8), BX
-	MOVLQSX 8(AX), SI
-	MOVQ    out+0(FP), DI
-	LEAQ    (DI)(DX*4), DX
-	XORQ    DI, DI
+l184:
+	MOVLQSX (DX), SI
+	MOVQ    links+24(FP), DI
+	MOVLQSX 4(DX), R8
+	LEAQ    (DI)(R8*8), DI
+	MOVLQSX 8(DX), R8
+	VMOVAPS Y1, Y2
+	LEAQ    (DI), DI
+	LEAQ    (R8), R8
+	CMPQ    R8, $0x04
+	JLT     l185
 
-l136:
-	MOVQ    n+40(FP), R8
-	SUBQ    DI, R8
-	CMPQ    R8, $0x08
-	JLT     l137
-	MOVQ    x+8(FP), R8
-	LEAQ    (R8)(DI*4), R8
-	MOVLQSX (BX), R9
-	VMOVUPS (R8)(R9*4), Y1
-	LEAQ    8(BX), R9
-	LEAQ    -1(SI), R10
-	TESTQ   R10, R10
-	JEQ     l138
-	LEAQ    (R9), R9
-	LEAQ    (R10), R10
+l186:
+	MOVLQSX    (DI), R9
+	VMASKMOVPS (CX)(R9*4), Y0, Y3
+	VMAXPS     Y3, Y2, Y2
+	MOVLQSX    8(DI), R9
+	VMASKMOVPS (CX)(R9*4), Y0, Y3
+	VMAXPS     Y3, Y2, Y2
+	MOVLQSX    16(DI), R9
+	VMASKMOVPS (CX)(R9*4), Y0, Y3
+	VMAXPS     Y3, Y2, Y2
+	MOVLQSX    24(DI), R9
+	VMASKMOVPS (CX)(R9*4), Y0, Y3
+	VMAXPS     Y3, Y2, Y2
+	ADDQ       $0x20, DI
+	SUBQ       $0x04, R8
+	CMPQ       R8, $0x04
+	JGE        l186
 
-l139:
-	MOVLQSX (R9), R11
-	VMOVUPS (R8)(R11*4), Y2
-	VMAXPS  Y1, Y2, Y1
-	ADDQ    $0x08, R9
-	DECQ    R10
-	JNZ     l139
+l185:
+	CMPQ R8, $0x01
+	JLT  l187
 
-l138:
-	VMOVUPS Y1, (DX)(DI*4)
-	ADDQ    $0x08, DI
-	JMP     l136
+l188:
+	MOVLQSX    (DI), R9
+	VMASKMOVPS (CX)(R9*4), Y0, Y3
+	VMAXPS     Y3, Y2, Y2
+	ADDQ       $0x08, DI
+	SUBQ       $0x01, R8
+	CMPQ       R8, $0x01
+	JGE        l188
 
-l137:
-	TESTQ      R8, R8
-	JEQ        l140
-	MOVQ       x+8(FP), R8
-	LEAQ       (R8)(DI*4), R8
-	MOVLQSX    (BX), R9
-	VMASKMOVPS (R8)(R9*4), Y0, Y1
-	LEAQ       8(BX), BX
-	LEAQ       -1(SI), SI
-	TESTQ      SI, SI
-	JEQ        l141
-	LEAQ       (BX), BX
-	LEAQ       (SI), SI
+l187:
+	CMPQ    (SP), $0x00
+	JEQ     l189
+	VMOVUPS Y2, (AX)(SI*4)
 
-l142:
-	MOVLQSX    (BX), R9
-	VMASKMOVPS (R8)(R9*4), Y0, Y2
-	VMAXPS     Y1, Y2, Y1
-	ADDQ       $0x08, BX
-	DECQ       SI
-	JNZ        l142
+l189:
+	JNE        l190
+	VMASKMOVPS Y2, Y0, (AX)(SI*4)
 
-l141:
-	VMASKMOVPS Y1, Y0, (DX)(DI*4)
+l190:
+	ADDQ $0x0c, DX
+	DECQ BX
+	JNZ  l184
+	JMP  l182
 
-l140:
-	ADDQ $0x0c, AX
-	DECQ CX
-	JNZ  l135
+l183:
+	CMPQ         AX, $0x01
+	JNE          l191
+	MOVQ         n+40(FP), AX
+	LEAQ         -8(AX), AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD     laneNumbers<>+0(SB), Y0, Y0
+	ANDQ         $0x08, AX
+	MOVQ         AX, (SP)
+	MOVQ         out+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VBROADCASTSS float0<>+0(SB), Y1
+	MOVQ         heads+16(FP), DX
+	MOVQ         m+32(FP), BX
+	LEAQ         (BX), BX
+
+l192:
+	MOVLQSX (DX), SI
+	MOVQ    links+24(FP), DI
+	MOVLQSX 4(DX), R8
+	LEAQ    (DI)(R8*8), DI
+	MOVLQSX 8(DX), R8
+	VMOVAPS Y1, Y2
+	VMOVAPS Y1, Y3
+	LEAQ    (DI), DI
+	LEAQ    (R8), R8
+	CMPQ    R8, $0x04
+	JLT     l193
+
+l194:
+	MOVLQSX    (DI), R9
+	VMOVUPS    (CX)(R9*4), Y4
+	VMAXPS     Y4, Y2, Y2
+	VMASKMOVPS 32(CX)(R9*4), Y0, Y4
+	VMAXPS     Y4, Y3, Y3
+	MOVLQSX    8(DI), R9
+	VMOVUPS    (CX)(R9*4), Y4
+	VMAXPS     Y4, Y2, Y2
+	VMASKMOVPS 32(CX)(R9*4), Y0, Y4
+	VMAXPS     Y4, Y3, Y3
+	MOVLQSX    16(DI), R9
+	VMOVUPS    (CX)(R9*4), Y4
+	VMAXPS     Y4, Y2, Y2
+	VMASKMOVPS 32(CX)(R9*4), Y0, Y4
+	VMAXPS     Y4, Y3, Y3
+	MOVLQSX    24(DI), R9
+	VMOVUPS    (CX)(R9*4), Y4
+	VMAXPS     Y4, Y2, Y2
+	VMASKMOVPS 32(CX)(R9*4), Y0, Y4
+	VMAXPS     Y4, Y3, Y3
+	ADDQ       $0x20, DI
+	SUBQ       $0x04, R8
+	CMPQ       R8, $0x04
+	JGE        l194
+
+l193:
+	CMPQ R8, $0x01
+	JLT  l195
+
+l196:
+	MOVLQSX    (DI), R9
+	VMOVUPS    (CX)(R9*4), Y4
+	VMAXPS     Y4, Y2, Y2
+	VMASKMOVPS 32(CX)(R9*4), Y0, Y4
+	VMAXPS     Y4, Y3, Y3
+	ADDQ       $0x08, DI
+	SUBQ       $0x01, R8
+	CMPQ       R8, $0x01
+	JGE        l196
+
+l195:
+	VMOVUPS Y2, (AX)(SI*4)
+	CMPQ    (SP), $0x00
+	JEQ     l197
+	VMOVUPS Y3, 32(AX)(SI*4)
+
+l197:
+	JNE        l198
+	VMASKMOVPS Y3, Y0, 32(AX)(SI*4)
+
+l198:
+	ADDQ $0x0c, DX
+	DECQ BX
+	JNZ  l192
+	JMP  l182
+
+l191:
+	CMPQ         AX, $0x02
+	JNE          l199
+	MOVQ         n+40(FP), AX
+	LEAQ         -16(AX), AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD     laneNumbers<>+0(SB), Y0, Y0
+	ANDQ         $0x08, AX
+	MOVQ         AX, (SP)
+	MOVQ         out+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VBROADCASTSS float0<>+0(SB), Y1
+	MOVQ         heads+16(FP), DX
+	MOVQ         m+32(FP), BX
+	LEAQ         (BX), BX
+
+l200:
+	MOVLQSX (DX), SI
+	MOVQ    links+24(FP), DI
+	MOVLQSX 4(DX), R8
+	LEAQ    (DI)(R8*8), DI
+	MOVLQSX 8(DX), R8
+	VMOVAPS Y1, Y2
+	VMOVAPS Y1, Y3
+	VMOVAPS Y1, Y4
+	LEAQ    (DI), DI
+	LEAQ    (R8), R8
+	CMPQ    R8, $0x04
+	JLT     l201
+
+l202:
+	MOVLQSX    (DI), R9
+	VMOVUPS    (CX)(R9*4), Y5
+	VMAXPS     Y5, Y2, Y2
+	VMOVUPS    32(CX)(R9*4), Y5
+	VMAXPS     Y5, Y3, Y3
+	VMASKMOVPS 64(CX)(R9*4), Y0, Y5
+	VMAXPS     Y5, Y4, Y4
+	MOVLQSX    8(DI), R9
+	VMOVUPS    (CX)(R9*4), Y5
+	VMAXPS     Y5, Y2, Y2
+	VMOVUPS    32(CX)(R9*4), Y5
+	VMAXPS     Y5, Y3, Y3
+	VMASKMOVPS 64(CX)(R9*4), Y0, Y5
+	VMAXPS     Y5, Y4, Y4
+	MOVLQSX    16(DI), R9
+	VMOVUPS    (CX)(R9*4), Y5
+	VMAXPS     Y5, Y2, Y2
+	VMOVUPS    32(CX)(R9*4), Y5
+	VMAXPS     Y5, Y3, Y3
+	VMASKMOVPS 64(CX)(R9*4), Y0, Y5
+	VMAXPS     Y5, Y4, Y4
+	MOVLQSX    24(DI), R9
+	VMOVUPS    (CX)(R9*4), Y5
+	VMAXPS     Y5, Y2, Y2
+	VMOVUPS    32(CX)(R9*4), Y5
+	VMAXPS     Y5, Y3, Y3
+	VMASKMOVPS 64(CX)(R9*4), Y0, Y5
+	VMAXPS     Y5, Y4, Y4
+	ADDQ       $0x20, DI
+	SUBQ       $0x04, R8
+	CMPQ       R8, $0x04
+	JGE        l202
+
+l201:
+	CMPQ R8, $0x01
+	JLT  l203
+
+l204:
+	MOVLQSX    (DI), R9
+	VMOVUPS    (CX)(R9*4), Y5
+	VMAXPS     Y5, Y2, Y2
+	VMOVUPS    32(CX)(R9*4), Y5
+	VMAXPS     Y5, Y3, Y3
+	VMASKMOVPS 64(CX)(R9*4), Y0, Y5
+	VMAXPS     Y5, Y4, Y4
+	ADDQ       $0x08, DI
+	SUBQ       $0x01, R8
+	CMPQ       R8, $0x01
+	JGE        l204
+
+l203:
+	VMOVUPS Y2, (AX)(SI*4)
+	VMOVUPS Y3, 32(AX)(SI*4)
+	CMPQ    (SP), $0x00
+	JEQ     l205
+	VMOVUPS Y4, 64(AX)(SI*4)
+
+l205:
+	JNE        l206
+	VMASKMOVPS Y4, Y0, 64(AX)(SI*4)
+
+l206:
+	ADDQ $0x0c, DX
+	DECQ BX
+	JNZ  l200
+	JMP  l182
+
+l199:
+	CMPQ         AX, $0x03
+	JNE          l207
+	MOVQ         n+40(FP), AX
+	LEAQ         -24(AX), AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD     laneNumbers<>+0(SB), Y0, Y0
+	ANDQ         $0x08, AX
+	MOVQ         AX, (SP)
+	MOVQ         out+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VBROADCASTSS float0<>+0(SB), Y1
+	MOVQ         heads+16(FP), DX
+	MOVQ         m+32(FP), BX
+	LEAQ         (BX), BX
+
+l208:
+	MOVLQSX (DX), SI
+	MOVQ    links+24(FP), DI
+	MOVLQSX 4(DX), R8
+	LEAQ    (DI)(R8*8), DI
+	MOVLQSX 8(DX), R8
+	VMOVAPS Y1, Y2
+	VMOVAPS Y1, Y3
+	VMOVAPS Y1, Y4
+	VMOVAPS Y1, Y5
+	LEAQ    (DI), DI
+	LEAQ    (R8), R8
+	CMPQ    R8, $0x04
+	JLT     l209
+
+l210:
+	MOVLQSX    (DI), R9
+	VMOVUPS    (CX)(R9*4), Y6
+	VMAXPS     Y6, Y2, Y2
+	VMOVUPS    32(CX)(R9*4), Y6
+	VMAXPS     Y6, Y3, Y3
+	VMOVUPS    64(CX)(R9*4), Y6
+	VMAXPS     Y6, Y4, Y4
+	VMASKMOVPS 96(CX)(R9*4), Y0, Y6
+	VMAXPS     Y6, Y5, Y5
+	MOVLQSX    8(DI), R9
+	VMOVUPS    (CX)(R9*4), Y6
+	VMAXPS     Y6, Y2, Y2
+	VMOVUPS    32(CX)(R9*4), Y6
+	VMAXPS     Y6, Y3, Y3
+	VMOVUPS    64(CX)(R9*4), Y6
+	VMAXPS     Y6, Y4, Y4
+	VMASKMOVPS 96(CX)(R9*4), Y0, Y6
+	VMAXPS     Y6, Y5, Y5
+	MOVLQSX    16(DI), R9
+	VMOVUPS    (CX)(R9*4), Y6
+	VMAXPS     Y6, Y2, Y2
+	VMOVUPS    32(CX)(R9*4), Y6
+	VMAXPS     Y6, Y3, Y3
+	VMOVUPS    64(CX)(R9*4), Y6
+	VMAXPS     Y6, Y4, Y4
+	VMASKMOVPS 96(CX)(R9*4), Y0, Y6
+	VMAXPS     Y6, Y5, Y5
+	MOVLQSX    24(DI), R9
+	VMOVUPS    (CX)(R9*4), Y6
+	VMAXPS     Y6, Y2, Y2
+	VMOVUPS    32(CX)(R9*4), Y6
+	VMAXPS     Y6, Y3, Y3
+	VMOVUPS    64(CX)(R9*4), Y6
+	VMAXPS     Y6, Y4, Y4
+	VMASKMOVPS 96(CX)(R9*4), Y0, Y6
+	VMAXPS     Y6, Y5, Y5
+	ADDQ       $0x20, DI
+	SUBQ       $0x04, R8
+	CMPQ       R8, $0x04
+	JGE        l210
+
+l209:
+	CMPQ R8, $0x01
+	JLT  l211
+
+l212:
+	MOVLQSX    (DI), R9
+	VMOVUPS    (CX)(R9*4), Y6
+	VMAXPS     Y6, Y2, Y2
+	VMOVUPS    32(CX)(R9*4), Y6
+	VMAXPS     Y6, Y3, Y3
+	VMOVUPS    64(CX)(R9*4), Y6
+	VMAXPS     Y6, Y4, Y4
+	VMASKMOVPS 96(CX)(R9*4), Y0, Y6
+	VMAXPS     Y6, Y5, Y5
+	ADDQ       $0x08, DI
+	SUBQ       $0x01, R8
+	CMPQ       R8, $0x01
+	JGE        l212
+
+l211:
+	VMOVUPS Y2, (AX)(SI*4)
+	VMOVUPS Y3, 32(AX)(SI*4)
+	VMOVUPS Y4, 64(AX)(SI*4)
+	CMPQ    (SP), $0x00
+	JEQ     l213
+	VMOVUPS Y5, 96(AX)(SI*4)
+
+l213:
+	JNE        l214
+	VMASKMOVPS Y5, Y0, 96(AX)(SI*4)
+
+l214:
+	ADDQ $0x0c, DX
+	DECQ BX
+	JNZ  l208
+	JMP  l182
+
+l207:
+l182:
 	VZEROUPPER
 	RET
 
@@ -1657,12 +2379,12 @@ TEXT ·routeAVX2(SB), $0-72
 	VPCMPGTD     laneNumbers<>+0(SB), Y0, Y0
 	MOVQ         add+64(FP), AX
 	CMPQ         AX, $0x00
-	JNE          l144
+	JNE          l216
 	MOVQ         heads+32(FP), AX
 	MOVQ         m+48(FP), CX
 	LEAQ         (CX), CX
 
-l145:
+l217:
 	MOVLQSX (AX), DX
 	MOVQ    links+40(FP), BX
 	MOVLQSX 4(AX), SI
@@ -1670,11 +2392,11 @@ l145:
 	MOVLQSX 8(AX), SI
 	XORQ    DI, DI
 
-l146:
+l218:
 	MOVQ    n+56(FP), R8
 	SUBQ    DI, R8
 	CMPQ    R8, $0x08
-	JLT     l147
+	JLT     l219
 	MOVQ    x+8(FP), R8
 	LEAQ    (R8)(DI*4), R8
 	MOVQ    dx+0(FP), R9
@@ -1684,12 +2406,46 @@ l146:
 	VMOVUPS (R11)(R10*4), Y1
 	MOVQ    dy+24(FP), R11
 	VMOVUPS (R11)(R10*4), Y2
-	TESTQ   SI, SI
-	JEQ     l148
 	LEAQ    (BX), R10
 	LEAQ    (SI), R11
+	CMPQ    R11, $0x04
+	JLT     l220
 
-l149:
+l221:
+	MOVLQSX (R10), R12
+	VMOVUPS (R8)(R12*4), Y3
+	VCMPPS  $0x00, Y1, Y3, Y3
+	VANDPS  Y2, Y3, Y3
+	VSUBPS  Y3, Y2, Y2
+	VMOVUPS Y3, (R9)(R12*4)
+	MOVLQSX 8(R10), R12
+	VMOVUPS (R8)(R12*4), Y3
+	VCMPPS  $0x00, Y1, Y3, Y3
+	VANDPS  Y2, Y3, Y3
+	VSUBPS  Y3, Y2, Y2
+	VMOVUPS Y3, (R9)(R12*4)
+	MOVLQSX 16(R10), R12
+	VMOVUPS (R8)(R12*4), Y3
+	VCMPPS  $0x00, Y1, Y3, Y3
+	VANDPS  Y2, Y3, Y3
+	VSUBPS  Y3, Y2, Y2
+	VMOVUPS Y3, (R9)(R12*4)
+	MOVLQSX 24(R10), R12
+	VMOVUPS (R8)(R12*4), Y3
+	VCMPPS  $0x00, Y1, Y3, Y3
+	VANDPS  Y2, Y3, Y3
+	VSUBPS  Y3, Y2, Y2
+	VMOVUPS Y3, (R9)(R12*4)
+	ADDQ    $0x20, R10
+	SUBQ    $0x04, R11
+	CMPQ    R11, $0x04
+	JGE     l221
+
+l220:
+	CMPQ R11, $0x01
+	JLT  l222
+
+l223:
 	MOVLQSX (R10), R12
 	VMOVUPS (R8)(R12*4), Y3
 	VCMPPS  $0x00, Y1, Y3, Y3
@@ -1697,16 +2453,17 @@ l149:
 	VSUBPS  Y3, Y2, Y2
 	VMOVUPS Y3, (R9)(R12*4)
 	ADDQ    $0x08, R10
-	DECQ    R11
-	JNZ     l149
+	SUBQ    $0x01, R11
+	CMPQ    R11, $0x01
+	JGE     l223
 
-l148:
+l222:
 	ADDQ $0x08, DI
-	JMP  l146
+	JMP  l218
 
-l147:
+l219:
 	TESTQ      R8, R8
-	JEQ        l150
+	JEQ        l224
 	MOVQ       x+8(FP), R8
 	LEAQ       (R8)(DI*4), R8
 	MOVQ       dx+0(FP), R9
@@ -1716,12 +2473,46 @@ l147:
 	VMASKMOVPS (DI)(DX*4), Y0, Y1
 	MOVQ       dy+24(FP), DI
 	VMASKMOVPS (DI)(DX*4), Y0, Y2
-	TESTQ      SI, SI
-	JEQ        l151
 	LEAQ       (BX), DX
 	LEAQ       (SI), BX
+	CMPQ       BX, $0x04
+	JLT        l225
 
-l152:
+l226:
+	MOVLQSX    (DX), SI
+	VMASKMOVPS (R8)(SI*4), Y0, Y3
+	VCMPPS     $0x00, Y1, Y3, Y3
+	VANDPS     Y2, Y3, Y3
+	VSUBPS     Y3, Y2, Y2
+	VMASKMOVPS Y3, Y0, (R9)(SI*4)
+	MOVLQSX    8(DX), SI
+	VMASKMOVPS (R8)(SI*4), Y0, Y3
+	VCMPPS     $0x00, Y1, Y3, Y3
+	VANDPS     Y2, Y3, Y3
+	VSUBPS     Y3, Y2, Y2
+	VMASKMOVPS Y3, Y0, (R9)(SI*4)
+	MOVLQSX    16(DX), SI
+	VMASKMOVPS (R8)(SI*4), Y0, Y3
+	VCMPPS     $0x00, Y1, Y3, Y3
+	VANDPS     Y2, Y3, Y3
+	VSUBPS     Y3, Y2, Y2
+	VMASKMOVPS Y3, Y0, (R9)(SI*4)
+	MOVLQSX    24(DX), SI
+	VMASKMOVPS (R8)(SI*4), Y0, Y3
+	VCMPPS     $0x00, Y1, Y3, Y3
+	VANDPS     Y2, Y3, Y3
+	VSUBPS     Y3, Y2, Y2
+	VMASKMOVPS Y3, Y0, (R9)(SI*4)
+	ADDQ       $0x20, DX
+	SUBQ       $0x04, BX
+	CMPQ       BX, $0x04
+	JGE        l226
+
+l225:
+	CMPQ BX, $0x01
+	JLT  l227
+
+l228:
 	MOVLQSX    (DX), SI
 	VMASKMOVPS (R8)(SI*4), Y0, Y3
 	VCMPPS     $0x00, Y1, Y3, Y3
@@ -1729,24 +2520,25 @@ l152:
 	VSUBPS     Y3, Y2, Y2
 	VMASKMOVPS Y3, Y0, (R9)(SI*4)
 	ADDQ       $0x08, DX
-	DECQ       BX
-	JNZ        l152
+	SUBQ       $0x01, BX
+	CMPQ       BX, $0x01
+	JGE        l228
 
-l151:
-l150:
+l227:
+l224:
 	ADDQ $0x0c, AX
 	DECQ CX
-	JNZ  l145
-	JMP  l143
+	JNZ  l217
+	JMP  l215
 
-l144:
+l216:
 	CMPQ AX, $0x01
-	JNE  l153
+	JNE  l229
 	MOVQ heads+32(FP), AX
 	MOVQ m+48(FP), CX
 	LEAQ (CX), CX
 
-l154:
+l230:
 	MOVLQSX (AX), DX
 	MOVQ    links+40(FP), BX
 	MOVLQSX 4(AX), SI
@@ -1754,11 +2546,11 @@ l154:
 	MOVLQSX 8(AX), SI
 	XORQ    DI, DI
 
-l155:
+l231:
 	MOVQ    n+56(FP), R8
 	SUBQ    DI, R8
 	CMPQ    R8, $0x08
-	JLT     l156
+	JLT     l232
 	MOVQ    x+8(FP), R8
 	LEAQ    (R8)(DI*4), R8
 	MOVQ    dx+0(FP), R9
@@ -1768,12 +2560,54 @@ l155:
 	VMOVUPS (R11)(R10*4), Y1
 	MOVQ    dy+24(FP), R11
 	VMOVUPS (R11)(R10*4), Y2
-	TESTQ   SI, SI
-	JEQ     l157
 	LEAQ    (BX), R10
 	LEAQ    (SI), R11
+	CMPQ    R11, $0x04
+	JLT     l233
 
-l158:
+l234:
+	MOVLQSX (R10), R12
+	VMOVUPS (R8)(R12*4), Y3
+	VCMPPS  $0x00, Y1, Y3, Y3
+	VANDPS  Y2, Y3, Y3
+	VSUBPS  Y3, Y2, Y2
+	VMOVUPS (R9)(R12*4), Y4
+	VADDPS  Y4, Y3, Y3
+	VMOVUPS Y3, (R9)(R12*4)
+	MOVLQSX 8(R10), R12
+	VMOVUPS (R8)(R12*4), Y3
+	VCMPPS  $0x00, Y1, Y3, Y3
+	VANDPS  Y2, Y3, Y3
+	VSUBPS  Y3, Y2, Y2
+	VMOVUPS (R9)(R12*4), Y4
+	VADDPS  Y4, Y3, Y3
+	VMOVUPS Y3, (R9)(R12*4)
+	MOVLQSX 16(R10), R12
+	VMOVUPS (R8)(R12*4), Y3
+	VCMPPS  $0x00, Y1, Y3, Y3
+	VANDPS  Y2, Y3, Y3
+	VSUBPS  Y3, Y2, Y2
+	VMOVUPS (R9)(R12*4), Y4
+	VADDPS  Y4, Y3, Y3
+	VMOVUPS Y3, (R9)(R12*4)
+	MOVLQSX 24(R10), R12
+	VMOVUPS (R8)(R12*4), Y3
+	VCMPPS  $0x00, Y1, Y3, Y3
+	VANDPS  Y2, Y3, Y3
+	VSUBPS  Y3, Y2, Y2
+	VMOVUPS (R9)(R12*4), Y4
+	VADDPS  Y4, Y3, Y3
+	VMOVUPS Y3, (R9)(R12*4)
+	ADDQ    $0x20, R10
+	SUBQ    $0x04, R11
+	CMPQ    R11, $0x04
+	JGE     l234
+
+l233:
+	CMPQ R11, $0x01
+	JLT  l235
+
+l236:
 	MOVLQSX (R10), R12
 	VMOVUPS (R8)(R12*4), Y3
 	VCMPPS  $0x00, Y1, Y3, Y3
@@ -1783,16 +2617,17 @@ l158:
 	VADDPS  Y4, Y3, Y3
 	VMOVUPS Y3, (R9)(R12*4)
 	ADDQ    $0x08, R10
-	DECQ    R11
-	JNZ     l158
+	SUBQ    $0x01, R11
+	CMPQ    R11, $0x01
+	JGE     l236
 
-l157:
+l235:
 	ADDQ $0x08, DI
-	JMP  l155
+	JMP  l231
 
-l156:
+l232:
 	TESTQ      R8, R8
-	JEQ        l159
+	JEQ        l237
 	MOVQ       x+8(FP), R8
 	LEAQ       (R8)(DI*4), R8
 	MOVQ       dx+0(FP), R9
@@ -1802,12 +2637,54 @@ l156:
 	VMASKMOVPS (DI)(DX*4), Y0, Y1
 	MOVQ       dy+24(FP), DI
 	VMASKMOVPS (DI)(DX*4), Y0, Y2
-	TESTQ      SI, SI
-	JEQ        l160
 	LEAQ       (BX), DX
 	LEAQ       (SI), BX
+	CMPQ       BX, $0x04
+	JLT        l238
 
-l161:
+l239:
+	MOVLQSX    (DX), SI
+	VMASKMOVPS (R8)(SI*4), Y0, Y3
+	VCMPPS     $0x00, Y1, Y3, Y3
+	VANDPS     Y2, Y3, Y3
+	VSUBPS     Y3, Y2, Y2
+	VMASKMOVPS (R9)(SI*4), Y0, Y4
+	VADDPS     Y4, Y3, Y3
+	VMASKMOVPS Y3, Y0, (R9)(SI*4)
+	MOVLQSX    8(DX), SI
+	VMASKMOVPS (R8)(SI*4), Y0, Y3
+	VCMPPS     $0x00, Y1, Y3, Y3
+	VANDPS     Y2, Y3, Y3
+	VSUBPS     Y3, Y2, Y2
+	VMASKMOVPS (R9)(SI*4), Y0, Y4
+	VADDPS     Y4, Y3, Y3
+	VMASKMOVPS Y3, Y0, (R9)(SI*4)
+	MOVLQSX    16(DX), SI
+	VMASKMOVPS (R8)(SI*4), Y0, Y3
+	VCMPPS     $0x00, Y1, Y3, Y3
+	VANDPS     Y2, Y3, Y3
+	VSUBPS     Y3, Y2, Y2
+	VMASKMOVPS (R9)(SI*4), Y0, Y4
+	VADDPS     Y4, Y3, Y3
+	VMASKMOVPS Y3, Y0, (R9)(SI*4)
+	MOVLQSX    24(DX), SI
+	VMASKMOVPS (R8)(SI*4), Y0, Y3
+	VCMPPS     $0x00, Y1, Y3, Y3
+	VANDPS     Y2, Y3, Y3
+	VSUBPS     Y3, Y2, Y2
+	VMASKMOVPS (R9)(SI*4), Y0, Y4
+	VADDPS     Y4, Y3, Y3
+	VMASKMOVPS Y3, Y0, (R9)(SI*4)
+	ADDQ       $0x20, DX
+	SUBQ       $0x04, BX
+	CMPQ       BX, $0x04
+	JGE        l239
+
+l238:
+	CMPQ BX, $0x01
+	JLT  l240
+
+l241:
 	MOVLQSX    (DX), SI
 	VMASKMOVPS (R8)(SI*4), Y0, Y3
 	VCMPPS     $0x00, Y1, Y3, Y3
@@ -1817,18 +2694,19 @@ l161:
 	VADDPS     Y4, Y3, Y3
 	VMASKMOVPS Y3, Y0, (R9)(SI*4)
 	ADDQ       $0x08, DX
-	DECQ       BX
-	JNZ        l161
+	SUBQ       $0x01, BX
+	CMPQ       BX, $0x01
+	JGE        l241
 
-l160:
-l159:
+l240:
+l237:
 	ADDQ $0x0c, AX
 	DECQ CX
-	JNZ  l154
-	JMP  l143
+	JNZ  l230
+	JMP  l215
 
-l153:
-l143:
+l229:
+l215:
 	VZEROUPPER
 	RET
 
@@ -1849,50 +2727,50 @@ TEXT ·affineAVX2(SB), $0-80
 	MOVQ         d+48(FP), DI
 	MOVQ         act+72(FP), DI
 	CMPQ         DI, $0x00
-	JNE          l163
+	JNE          l243
 	MOVQ         rows+56(FP), DI
 	LEAQ         (DI), DI
 
-l164:
+l244:
 	XORQ R8, R8
 
-l165:
+l245:
 	MOVQ        n+64(FP), R9
 	SUBQ        R8, R9
 	CMPQ        R9, $0x08
-	JLT         l166
+	JLT         l246
 	VMOVUPS     (CX)(R8*4), Y1
 	VMOVUPS     (SI)(R8*4), Y2
 	VMOVUPS     (BX)(R8*4), Y3
 	VFMADD231PS Y3, Y1, Y2
 	MOVQ        y+16(FP), R9
 	TESTQ       R9, R9
-	JEQ         l167
+	JEQ         l247
 	VMOVUPS     (DX)(R8*4), Y1
 	VADDPS      Y1, Y2, Y2
 
-l167:
+l247:
 	VMOVUPS Y2, (AX)(R8*4)
 	ADDQ    $0x08, R8
-	JMP     l165
+	JMP     l245
 
-l166:
+l246:
 	TESTQ       R9, R9
-	JEQ         l168
+	JEQ         l248
 	VMASKMOVPS  (CX)(R8*4), Y0, Y1
 	VMASKMOVPS  (SI)(R8*4), Y0, Y2
 	VMASKMOVPS  (BX)(R8*4), Y0, Y3
 	VFMADD231PS Y3, Y1, Y2
 	MOVQ        y+16(FP), R9
 	TESTQ       R9, R9
-	JEQ         l169
+	JEQ         l249
 	VMASKMOVPS  (DX)(R8*4), Y0, Y1
 	VADDPS      Y1, Y2, Y2
 
-l169:
+l249:
 	VMASKMOVPS Y2, Y0, (AX)(R8*4)
 
-l168:
+l248:
 	MOVQ n+64(FP), R8
 	LEAQ (CX)(R8*4), CX
 	MOVQ n+64(FP), R8
@@ -1900,59 +2778,59 @@ l168:
 	MOVQ n+64(FP), R8
 	LEAQ (AX)(R8*4), AX
 	DECQ DI
-	JNZ  l164
-	JMP  l162
+	JNZ  l244
+	JMP  l242
 
-l163:
+l243:
 	CMPQ DI, $0x01
-	JNE  l170
+	JNE  l250
 	MOVQ rows+56(FP), DI
 	LEAQ (DI), DI
 
-l171:
+l251:
 	XORQ R8, R8
 
-l172:
+l252:
 	MOVQ        n+64(FP), R9
 	SUBQ        R8, R9
 	CMPQ        R9, $0x08
-	JLT         l173
+	JLT         l253
 	VMOVUPS     (CX)(R8*4), Y1
 	VMOVUPS     (SI)(R8*4), Y2
 	VMOVUPS     (BX)(R8*4), Y3
 	VFMADD231PS Y3, Y1, Y2
 	MOVQ        y+16(FP), R9
 	TESTQ       R9, R9
-	JEQ         l174
+	JEQ         l254
 	VMOVUPS     (DX)(R8*4), Y1
 	VADDPS      Y1, Y2, Y2
 
-l174:
+l254:
 	VXORPS  Y1, Y1, Y1
 	VMAXPS  Y2, Y1, Y2
 	VMOVUPS Y2, (AX)(R8*4)
 	ADDQ    $0x08, R8
-	JMP     l172
+	JMP     l252
 
-l173:
+l253:
 	TESTQ       R9, R9
-	JEQ         l175
+	JEQ         l255
 	VMASKMOVPS  (CX)(R8*4), Y0, Y1
 	VMASKMOVPS  (SI)(R8*4), Y0, Y2
 	VMASKMOVPS  (BX)(R8*4), Y0, Y3
 	VFMADD231PS Y3, Y1, Y2
 	MOVQ        y+16(FP), R9
 	TESTQ       R9, R9
-	JEQ         l176
+	JEQ         l256
 	VMASKMOVPS  (DX)(R8*4), Y0, Y1
 	VADDPS      Y1, Y2, Y2
 
-l176:
+l256:
 	VXORPS     Y1, Y1, Y1
 	VMAXPS     Y2, Y1, Y2
 	VMASKMOVPS Y2, Y0, (AX)(R8*4)
 
-l175:
+l255:
 	MOVQ n+64(FP), R8
 	LEAQ (CX)(R8*4), CX
 	MOVQ n+64(FP), R8
@@ -1960,47 +2838,45 @@ l175:
 	MOVQ n+64(FP), R8
 	LEAQ (AX)(R8*4), AX
 	DECQ DI
-	JNZ  l171
-	JMP  l162
+	JNZ  l251
+	JMP  l242
 
-l170:
+l250:
 	CMPQ DI, $0x02
-	JNE  l177
+	JNE  l257
 	MOVQ rows+56(FP), DI
 	LEAQ (DI), DI
 
-l178:
+l258:
 	XORQ R8, R8
 
-l179:
+l259:
 	MOVQ        n+64(FP), R9
 	SUBQ        R8, R9
 	CMPQ        R9, $0x08
-	JLT         l180
+	JLT         l260
 	VMOVUPS     (CX)(R8*4), Y1
 	VMOVUPS     (SI)(R8*4), Y2
 	VMOVUPS     (BX)(R8*4), Y3
 	VFMADD231PS Y3, Y1, Y2
 	MOVQ        y+16(FP), R9
 	TESTQ       R9, R9
-	JEQ         l181
+	JEQ         l261
 	VMOVUPS     (DX)(R8*4), Y1
 	VADDPS      Y1, Y2, Y2
 
-l181:
-	VBROADCASTSS float0<>+0(SB), Y1
-	VBROADCASTSS float1<>+0(SB), Y3
+l261:
+	VBROADCASTSS float1<>+0(SB), Y1
+	VBROADCASTSS float2<>+0(SB), Y3
 	VMINPS       Y2, Y3, Y3
 	VMAXPS       Y3, Y1, Y1
-	VBROADCASTSS float2<>+0(SB), Y3
-	VBROADCASTSS float3<>+0(SB), Y4
+	VBROADCASTSS float3<>+0(SB), Y3
+	VBROADCASTSS float4<>+0(SB), Y4
 	VFMADD213PS  Y3, Y1, Y4
 	VSUBPS       Y3, Y4, Y3
-	VBROADCASTSS float4<>+0(SB), Y5
+	VBROADCASTSS float5<>+0(SB), Y5
 	VFMADD231PS  Y3, Y5, Y1
-	VBROADCASTSS float5<>+0(SB), Y3
-	VBROADCASTSS float6<>+0(SB), Y5
-	VFMADD213PS  Y5, Y1, Y3
+	VBROADCASTSS float6<>+0(SB), Y3
 	VBROADCASTSS float7<>+0(SB), Y5
 	VFMADD213PS  Y5, Y1, Y3
 	VBROADCASTSS float8<>+0(SB), Y5
@@ -2011,43 +2887,43 @@ l181:
 	VFMADD213PS  Y5, Y1, Y3
 	VBROADCASTSS float11<>+0(SB), Y5
 	VFMADD213PS  Y5, Y1, Y3
+	VBROADCASTSS float12<>+0(SB), Y5
+	VFMADD213PS  Y5, Y1, Y3
 	VPSLLD       $0x17, Y4, Y4
-	VBROADCASTSS float11<>+0(SB), Y1
+	VBROADCASTSS float12<>+0(SB), Y1
 	VPADDD       Y4, Y3, Y3
 	VADDPS       Y3, Y1, Y3
 	VDIVPS       Y3, Y1, Y1
 	VMULPS       Y1, Y2, Y2
 	VMOVUPS      Y2, (AX)(R8*4)
 	ADDQ         $0x08, R8
-	JMP          l179
+	JMP          l259
 
-l180:
+l260:
 	TESTQ       R9, R9
-	JEQ         l182
+	JEQ         l262
 	VMASKMOVPS  (CX)(R8*4), Y0, Y1
 	VMASKMOVPS  (SI)(R8*4), Y0, Y2
 	VMASKMOVPS  (BX)(R8*4), Y0, Y3
 	VFMADD231PS Y3, Y1, Y2
 	MOVQ        y+16(FP), R9
 	TESTQ       R9, R9
-	JEQ         l183
+	JEQ         l263
 	VMASKMOVPS  (DX)(R8*4), Y0, Y1
 	VADDPS      Y1, Y2, Y2
 
-l183:
-	VBROADCASTSS float0<>+0(SB), Y1
-	VBROADCASTSS float1<>+0(SB), Y3
+l263:
+	VBROADCASTSS float1<>+0(SB), Y1
+	VBROADCASTSS float2<>+0(SB), Y3
 	VMINPS       Y2, Y3, Y3
 	VMAXPS       Y3, Y1, Y1
-	VBROADCASTSS float2<>+0(SB), Y3
-	VBROADCASTSS float3<>+0(SB), Y4
+	VBROADCASTSS float3<>+0(SB), Y3
+	VBROADCASTSS float4<>+0(SB), Y4
 	VFMADD213PS  Y3, Y1, Y4
 	VSUBPS       Y3, Y4, Y3
-	VBROADCASTSS float4<>+0(SB), Y5
+	VBROADCASTSS float5<>+0(SB), Y5
 	VFMADD231PS  Y3, Y5, Y1
-	VBROADCASTSS float5<>+0(SB), Y3
-	VBROADCASTSS float6<>+0(SB), Y5
-	VFMADD213PS  Y5, Y1, Y3
+	VBROADCASTSS float6<>+0(SB), Y3
 	VBROADCASTSS float7<>+0(SB), Y5
 	VFMADD213PS  Y5, Y1, Y3
 	VBROADCASTSS float8<>+0(SB), Y5
@@ -2058,15 +2934,17 @@ l183:
 	VFMADD213PS  Y5, Y1, Y3
 	VBROADCASTSS float11<>+0(SB), Y5
 	VFMADD213PS  Y5, Y1, Y3
+	VBROADCASTSS float12<>+0(SB), Y5
+	VFMADD213PS  Y5, Y1, Y3
 	VPSLLD       $0x17, Y4, Y4
-	VBROADCASTSS float11<>+0(SB), Y1
+	VBROADCASTSS float12<>+0(SB), Y1
 	VPADDD       Y4, Y3, Y3
 	VADDPS       Y3, Y1, Y3
 	VDIVPS       Y3, Y1, Y1
 	VMULPS       Y1, Y2, Y2
 	VMASKMOVPS   Y2, Y0, (AX)(R8*4)
 
-l182:
+l262:
 	MOVQ n+64(FP), R8
 	LEAQ (CX)(R8*4), CX
 	MOVQ n+64(FP), R8
@@ -2074,47 +2952,45 @@ l182:
 	MOVQ n+64(FP), R8
 	LEAQ (AX)(R8*4), AX
 	DECQ DI
-	JNZ  l178
-	JMP  l162
+	JNZ  l258
+	JMP  l242
 
-l177:
+l257:
 	CMPQ DI, $0x03
-	JNE  l184
+	JNE  l264
 	MOVQ rows+56(FP), DI
 	LEAQ (DI), DI
 
-l185:
+l265:
 	XORQ R8, R8
 
-l186:
+l266:
 	MOVQ        n+64(FP), R9
 	SUBQ        R8, R9
 	CMPQ        R9, $0x08
-	JLT         l187
+	JLT         l267
 	VMOVUPS     (CX)(R8*4), Y1
 	VMOVUPS     (SI)(R8*4), Y2
 	VMOVUPS     (BX)(R8*4), Y3
 	VFMADD231PS Y3, Y1, Y2
 	MOVQ        y+16(FP), R9
 	TESTQ       R9, R9
-	JEQ         l188
+	JEQ         l268
 	VMOVUPS     (DX)(R8*4), Y1
 	VADDPS      Y1, Y2, Y2
 
-l188:
-	VBROADCASTSS float0<>+0(SB), Y1
-	VBROADCASTSS float1<>+0(SB), Y3
+l268:
+	VBROADCASTSS float1<>+0(SB), Y1
+	VBROADCASTSS float2<>+0(SB), Y3
 	VMINPS       Y2, Y3, Y2
 	VMAXPS       Y2, Y1, Y1
-	VBROADCASTSS float2<>+0(SB), Y2
-	VBROADCASTSS float3<>+0(SB), Y3
+	VBROADCASTSS float3<>+0(SB), Y2
+	VBROADCASTSS float4<>+0(SB), Y3
 	VFMADD213PS  Y2, Y1, Y3
 	VSUBPS       Y2, Y3, Y2
-	VBROADCASTSS float4<>+0(SB), Y4
+	VBROADCASTSS float5<>+0(SB), Y4
 	VFMADD231PS  Y2, Y4, Y1
-	VBROADCASTSS float5<>+0(SB), Y2
-	VBROADCASTSS float6<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y2
+	VBROADCASTSS float6<>+0(SB), Y2
 	VBROADCASTSS float7<>+0(SB), Y4
 	VFMADD213PS  Y4, Y1, Y2
 	VBROADCASTSS float8<>+0(SB), Y4
@@ -2125,42 +3001,42 @@ l188:
 	VFMADD213PS  Y4, Y1, Y2
 	VBROADCASTSS float11<>+0(SB), Y4
 	VFMADD213PS  Y4, Y1, Y2
+	VBROADCASTSS float12<>+0(SB), Y4
+	VFMADD213PS  Y4, Y1, Y2
 	VPSLLD       $0x17, Y3, Y3
-	VBROADCASTSS float11<>+0(SB), Y1
+	VBROADCASTSS float12<>+0(SB), Y1
 	VPADDD       Y3, Y2, Y2
 	VADDPS       Y2, Y1, Y2
 	VDIVPS       Y2, Y1, Y1
 	VMOVUPS      Y1, (AX)(R8*4)
 	ADDQ         $0x08, R8
-	JMP          l186
+	JMP          l266
 
-l187:
+l267:
 	TESTQ       R9, R9
-	JEQ         l189
+	JEQ         l269
 	VMASKMOVPS  (CX)(R8*4), Y0, Y1
 	VMASKMOVPS  (SI)(R8*4), Y0, Y2
 	VMASKMOVPS  (BX)(R8*4), Y0, Y3
 	VFMADD231PS Y3, Y1, Y2
 	MOVQ        y+16(FP), R9
 	TESTQ       R9, R9
-	JEQ         l190
+	JEQ         l270
 	VMASKMOVPS  (DX)(R8*4), Y0, Y1
 	VADDPS      Y1, Y2, Y2
 
-l190:
-	VBROADCASTSS float0<>+0(SB), Y1
-	VBROADCASTSS float1<>+0(SB), Y3
+l270:
+	VBROADCASTSS float1<>+0(SB), Y1
+	VBROADCASTSS float2<>+0(SB), Y3
 	VMINPS       Y2, Y3, Y2
 	VMAXPS       Y2, Y1, Y1
-	VBROADCASTSS float2<>+0(SB), Y2
-	VBROADCASTSS float3<>+0(SB), Y3
+	VBROADCASTSS float3<>+0(SB), Y2
+	VBROADCASTSS float4<>+0(SB), Y3
 	VFMADD213PS  Y2, Y1, Y3
 	VSUBPS       Y2, Y3, Y2
-	VBROADCASTSS float4<>+0(SB), Y4
+	VBROADCASTSS float5<>+0(SB), Y4
 	VFMADD231PS  Y2, Y4, Y1
-	VBROADCASTSS float5<>+0(SB), Y2
-	VBROADCASTSS float6<>+0(SB), Y4
-	VFMADD213PS  Y4, Y1, Y2
+	VBROADCASTSS float6<>+0(SB), Y2
 	VBROADCASTSS float7<>+0(SB), Y4
 	VFMADD213PS  Y4, Y1, Y2
 	VBROADCASTSS float8<>+0(SB), Y4
@@ -2171,14 +3047,16 @@ l190:
 	VFMADD213PS  Y4, Y1, Y2
 	VBROADCASTSS float11<>+0(SB), Y4
 	VFMADD213PS  Y4, Y1, Y2
+	VBROADCASTSS float12<>+0(SB), Y4
+	VFMADD213PS  Y4, Y1, Y2
 	VPSLLD       $0x17, Y3, Y3
-	VBROADCASTSS float11<>+0(SB), Y1
+	VBROADCASTSS float12<>+0(SB), Y1
 	VPADDD       Y3, Y2, Y2
 	VADDPS       Y2, Y1, Y2
 	VDIVPS       Y2, Y1, Y1
 	VMASKMOVPS   Y1, Y0, (AX)(R8*4)
 
-l189:
+l269:
 	MOVQ n+64(FP), R8
 	LEAQ (CX)(R8*4), CX
 	MOVQ n+64(FP), R8
@@ -2186,49 +3064,49 @@ l189:
 	MOVQ n+64(FP), R8
 	LEAQ (AX)(R8*4), AX
 	DECQ DI
-	JNZ  l185
-	JMP  l162
+	JNZ  l265
+	JMP  l242
 
-l184:
-l162:
+l264:
+l242:
 	VZEROUPPER
 	RET
 
-DATA float0<>+0(SB)/4, $0xc2700000
-GLOBL float0<>(SB), RODATA|NOPTR, $4
-
-DATA float1<>+0(SB)/4, $0x42700000
+DATA float1<>+0(SB)/4, $0xc2700000
 GLOBL float1<>(SB), RODATA|NOPTR, $4
 
-DATA float2<>+0(SB)/4, $0x4b400000
+DATA float2<>+0(SB)/4, $0x42700000
 GLOBL float2<>(SB), RODATA|NOPTR, $4
 
-DATA float3<>+0(SB)/4, $0xbfb8aa3b
+DATA float3<>+0(SB)/4, $0x4b400000
 GLOBL float3<>(SB), RODATA|NOPTR, $4
 
-DATA float4<>+0(SB)/4, $0x3f317218
+DATA float4<>+0(SB)/4, $0xbfb8aa3b
 GLOBL float4<>(SB), RODATA|NOPTR, $4
 
-DATA float5<>+0(SB)/4, $0x3ab60b61
+DATA float5<>+0(SB)/4, $0x3f317218
 GLOBL float5<>(SB), RODATA|NOPTR, $4
 
-DATA float6<>+0(SB)/4, $0xbc088889
+DATA float6<>+0(SB)/4, $0x3ab60b61
 GLOBL float6<>(SB), RODATA|NOPTR, $4
 
-DATA float7<>+0(SB)/4, $0x3d2aaaab
+DATA float7<>+0(SB)/4, $0xbc088889
 GLOBL float7<>(SB), RODATA|NOPTR, $4
 
-DATA float8<>+0(SB)/4, $0xbe2aaaab
+DATA float8<>+0(SB)/4, $0x3d2aaaab
 GLOBL float8<>(SB), RODATA|NOPTR, $4
 
-DATA float9<>+0(SB)/4, $0x3f000000
+DATA float9<>+0(SB)/4, $0xbe2aaaab
 GLOBL float9<>(SB), RODATA|NOPTR, $4
 
-DATA float10<>+0(SB)/4, $0xbf800000
+DATA float10<>+0(SB)/4, $0x3f000000
 GLOBL float10<>(SB), RODATA|NOPTR, $4
 
-DATA float11<>+0(SB)/4, $0x3f800000
+DATA float11<>+0(SB)/4, $0xbf800000
 GLOBL float11<>(SB), RODATA|NOPTR, $4
+
+DATA float12<>+0(SB)/4, $0x3f800000
+GLOBL float12<>(SB), RODATA|NOPTR, $4
 
 // func slopeAVX2(out *float32, x *float32, y *float32, a *float32, b *float32, c *float32, d *float32, rows int, n int, act int)
 // Requires: AVX, AVX2, FMA3
@@ -2247,18 +3125,18 @@ TEXT ·slopeAVX2(SB), $0-80
 	MOVQ         d+48(FP), R8
 	MOVQ         act+72(FP), R9
 	CMPQ         R9, $0x00
-	JNE          l192
+	JNE          l272
 	MOVQ         rows+56(FP), SI
 	LEAQ         (SI), SI
 
-l193:
+l273:
 	XORQ R9, R9
 
-l194:
+l274:
 	MOVQ        n+64(FP), R10
 	SUBQ        R9, R10
 	CMPQ        R10, $0x08
-	JLT         l195
+	JLT         l275
 	VMOVUPS     (CX)(R9*4), Y1
 	VMOVUPS     (DX)(R9*4), Y2
 	VMOVUPS     (R8)(R9*4), Y3
@@ -2268,11 +3146,11 @@ l194:
 	VFMADD231PS Y1, Y2, Y3
 	VMOVUPS     Y3, (AX)(R9*4)
 	ADDQ        $0x08, R9
-	JMP         l194
+	JMP         l274
 
-l195:
+l275:
 	TESTQ       R10, R10
-	JEQ         l196
+	JEQ         l276
 	VMASKMOVPS  (CX)(R9*4), Y0, Y1
 	VMASKMOVPS  (DX)(R9*4), Y0, Y2
 	VMASKMOVPS  (R8)(R9*4), Y0, Y3
@@ -2282,7 +3160,7 @@ l195:
 	VFMADD231PS Y1, Y2, Y3
 	VMASKMOVPS  Y3, Y0, (AX)(R9*4)
 
-l196:
+l276:
 	MOVQ n+64(FP), R9
 	LEAQ (CX)(R9*4), CX
 	MOVQ n+64(FP), R9
@@ -2290,23 +3168,23 @@ l196:
 	MOVQ n+64(FP), R9
 	LEAQ (AX)(R9*4), AX
 	DECQ SI
-	JNZ  l193
-	JMP  l191
+	JNZ  l273
+	JMP  l271
 
-l192:
+l272:
 	CMPQ R9, $0x01
-	JNE  l197
+	JNE  l277
 	MOVQ rows+56(FP), R9
 	LEAQ (R9), R9
 
-l198:
+l278:
 	XORQ R10, R10
 
-l199:
+l279:
 	MOVQ        n+64(FP), R11
 	SUBQ        R10, R11
 	CMPQ        R11, $0x08
-	JLT         l200
+	JLT         l280
 	VMOVUPS     (CX)(R10*4), Y1
 	VMOVUPS     (DX)(R10*4), Y2
 	VMOVUPS     (SI)(R10*4), Y3
@@ -2322,11 +3200,11 @@ l199:
 	VFMADD231PS Y1, Y3, Y2
 	VMOVUPS     Y2, (AX)(R10*4)
 	ADDQ        $0x08, R10
-	JMP         l199
+	JMP         l279
 
-l200:
+l280:
 	TESTQ       R11, R11
-	JEQ         l201
+	JEQ         l281
 	VMASKMOVPS  (CX)(R10*4), Y0, Y1
 	VMASKMOVPS  (DX)(R10*4), Y0, Y2
 	VMASKMOVPS  (SI)(R10*4), Y0, Y3
@@ -2342,7 +3220,7 @@ l200:
 	VFMADD231PS Y1, Y3, Y2
 	VMASKMOVPS  Y2, Y0, (AX)(R10*4)
 
-l201:
+l281:
 	MOVQ n+64(FP), R10
 	LEAQ (CX)(R10*4), CX
 	MOVQ n+64(FP), R10
@@ -2350,41 +3228,39 @@ l201:
 	MOVQ n+64(FP), R10
 	LEAQ (AX)(R10*4), AX
 	DECQ R9
-	JNZ  l198
-	JMP  l191
+	JNZ  l278
+	JMP  l271
 
-l197:
+l277:
 	CMPQ R9, $0x02
-	JNE  l202
+	JNE  l282
 	MOVQ rows+56(FP), R9
 	LEAQ (R9), R9
 
-l203:
+l283:
 	XORQ R10, R10
 
-l204:
+l284:
 	MOVQ         n+64(FP), R11
 	SUBQ         R10, R11
 	CMPQ         R11, $0x08
-	JLT          l205
+	JLT          l285
 	VMOVUPS      (CX)(R10*4), Y1
 	VMOVUPS      (DX)(R10*4), Y2
 	VMOVUPS      (SI)(R10*4), Y3
 	VMOVUPS      (BX)(R10*4), Y4
 	VFMADD231PS  Y4, Y1, Y3
-	VBROADCASTSS float0<>+0(SB), Y4
-	VBROADCASTSS float1<>+0(SB), Y5
+	VBROADCASTSS float1<>+0(SB), Y4
+	VBROADCASTSS float2<>+0(SB), Y5
 	VMINPS       Y3, Y5, Y5
 	VMAXPS       Y5, Y4, Y4
-	VBROADCASTSS float2<>+0(SB), Y5
-	VBROADCASTSS float3<>+0(SB), Y6
+	VBROADCASTSS float3<>+0(SB), Y5
+	VBROADCASTSS float4<>+0(SB), Y6
 	VFMADD213PS  Y5, Y4, Y6
 	VSUBPS       Y5, Y6, Y5
-	VBROADCASTSS float4<>+0(SB), Y7
+	VBROADCASTSS float5<>+0(SB), Y7
 	VFMADD231PS  Y5, Y7, Y4
-	VBROADCASTSS float5<>+0(SB), Y5
-	VBROADCASTSS float6<>+0(SB), Y7
-	VFMADD213PS  Y7, Y4, Y5
+	VBROADCASTSS float6<>+0(SB), Y5
 	VBROADCASTSS float7<>+0(SB), Y7
 	VFMADD213PS  Y7, Y4, Y5
 	VBROADCASTSS float8<>+0(SB), Y7
@@ -2395,12 +3271,14 @@ l204:
 	VFMADD213PS  Y7, Y4, Y5
 	VBROADCASTSS float11<>+0(SB), Y7
 	VFMADD213PS  Y7, Y4, Y5
+	VBROADCASTSS float12<>+0(SB), Y7
+	VFMADD213PS  Y7, Y4, Y5
 	VPSLLD       $0x17, Y6, Y6
-	VBROADCASTSS float11<>+0(SB), Y4
+	VBROADCASTSS float12<>+0(SB), Y4
 	VPADDD       Y6, Y5, Y5
 	VADDPS       Y5, Y4, Y5
 	VDIVPS       Y5, Y4, Y4
-	VBROADCASTSS float11<>+0(SB), Y5
+	VBROADCASTSS float12<>+0(SB), Y5
 	VSUBPS       Y4, Y5, Y6
 	VFMADD213PS  Y5, Y3, Y6
 	VMULPS       Y4, Y2, Y2
@@ -2412,29 +3290,27 @@ l204:
 	VFMADD231PS  Y1, Y2, Y3
 	VMOVUPS      Y3, (AX)(R10*4)
 	ADDQ         $0x08, R10
-	JMP          l204
+	JMP          l284
 
-l205:
+l285:
 	TESTQ        R11, R11
-	JEQ          l206
+	JEQ          l286
 	VMASKMOVPS   (CX)(R10*4), Y0, Y1
 	VMASKMOVPS   (DX)(R10*4), Y0, Y2
 	VMASKMOVPS   (SI)(R10*4), Y0, Y3
 	VMASKMOVPS   (BX)(R10*4), Y0, Y4
 	VFMADD231PS  Y4, Y1, Y3
-	VBROADCASTSS float0<>+0(SB), Y4
-	VBROADCASTSS float1<>+0(SB), Y5
+	VBROADCASTSS float1<>+0(SB), Y4
+	VBROADCASTSS float2<>+0(SB), Y5
 	VMINPS       Y3, Y5, Y5
 	VMAXPS       Y5, Y4, Y4
-	VBROADCASTSS float2<>+0(SB), Y5
-	VBROADCASTSS float3<>+0(SB), Y6
+	VBROADCASTSS float3<>+0(SB), Y5
+	VBROADCASTSS float4<>+0(SB), Y6
 	VFMADD213PS  Y5, Y4, Y6
 	VSUBPS       Y5, Y6, Y5
-	VBROADCASTSS float4<>+0(SB), Y7
+	VBROADCASTSS float5<>+0(SB), Y7
 	VFMADD231PS  Y5, Y7, Y4
-	VBROADCASTSS float5<>+0(SB), Y5
-	VBROADCASTSS float6<>+0(SB), Y7
-	VFMADD213PS  Y7, Y4, Y5
+	VBROADCASTSS float6<>+0(SB), Y5
 	VBROADCASTSS float7<>+0(SB), Y7
 	VFMADD213PS  Y7, Y4, Y5
 	VBROADCASTSS float8<>+0(SB), Y7
@@ -2445,12 +3321,14 @@ l205:
 	VFMADD213PS  Y7, Y4, Y5
 	VBROADCASTSS float11<>+0(SB), Y7
 	VFMADD213PS  Y7, Y4, Y5
+	VBROADCASTSS float12<>+0(SB), Y7
+	VFMADD213PS  Y7, Y4, Y5
 	VPSLLD       $0x17, Y6, Y6
-	VBROADCASTSS float11<>+0(SB), Y4
+	VBROADCASTSS float12<>+0(SB), Y4
 	VPADDD       Y6, Y5, Y5
 	VADDPS       Y5, Y4, Y5
 	VDIVPS       Y5, Y4, Y4
-	VBROADCASTSS float11<>+0(SB), Y5
+	VBROADCASTSS float12<>+0(SB), Y5
 	VSUBPS       Y4, Y5, Y6
 	VFMADD213PS  Y5, Y3, Y6
 	VMULPS       Y4, Y2, Y2
@@ -2462,7 +3340,7 @@ l205:
 	VFMADD231PS  Y1, Y2, Y3
 	VMASKMOVPS   Y3, Y0, (AX)(R10*4)
 
-l206:
+l286:
 	MOVQ n+64(FP), R10
 	LEAQ (CX)(R10*4), CX
 	MOVQ n+64(FP), R10
@@ -2470,41 +3348,39 @@ l206:
 	MOVQ n+64(FP), R10
 	LEAQ (AX)(R10*4), AX
 	DECQ R9
-	JNZ  l203
-	JMP  l191
+	JNZ  l283
+	JMP  l271
 
-l202:
+l282:
 	CMPQ R9, $0x03
-	JNE  l207
+	JNE  l287
 	MOVQ rows+56(FP), R9
 	LEAQ (R9), R9
 
-l208:
+l288:
 	XORQ R10, R10
 
-l209:
+l289:
 	MOVQ         n+64(FP), R11
 	SUBQ         R10, R11
 	CMPQ         R11, $0x08
-	JLT          l210
+	JLT          l290
 	VMOVUPS      (CX)(R10*4), Y1
 	VMOVUPS      (DX)(R10*4), Y2
 	VMOVUPS      (SI)(R10*4), Y3
 	VMOVUPS      (BX)(R10*4), Y4
 	VFMADD231PS  Y4, Y1, Y3
-	VBROADCASTSS float0<>+0(SB), Y4
-	VBROADCASTSS float1<>+0(SB), Y5
+	VBROADCASTSS float1<>+0(SB), Y4
+	VBROADCASTSS float2<>+0(SB), Y5
 	VMINPS       Y3, Y5, Y3
 	VMAXPS       Y3, Y4, Y3
-	VBROADCASTSS float2<>+0(SB), Y4
-	VBROADCASTSS float3<>+0(SB), Y5
+	VBROADCASTSS float3<>+0(SB), Y4
+	VBROADCASTSS float4<>+0(SB), Y5
 	VFMADD213PS  Y4, Y3, Y5
 	VSUBPS       Y4, Y5, Y4
-	VBROADCASTSS float4<>+0(SB), Y6
+	VBROADCASTSS float5<>+0(SB), Y6
 	VFMADD231PS  Y4, Y6, Y3
-	VBROADCASTSS float5<>+0(SB), Y4
-	VBROADCASTSS float6<>+0(SB), Y6
-	VFMADD213PS  Y6, Y3, Y4
+	VBROADCASTSS float6<>+0(SB), Y4
 	VBROADCASTSS float7<>+0(SB), Y6
 	VFMADD213PS  Y6, Y3, Y4
 	VBROADCASTSS float8<>+0(SB), Y6
@@ -2515,12 +3391,14 @@ l209:
 	VFMADD213PS  Y6, Y3, Y4
 	VBROADCASTSS float11<>+0(SB), Y6
 	VFMADD213PS  Y6, Y3, Y4
+	VBROADCASTSS float12<>+0(SB), Y6
+	VFMADD213PS  Y6, Y3, Y4
 	VPSLLD       $0x17, Y5, Y5
-	VBROADCASTSS float11<>+0(SB), Y3
+	VBROADCASTSS float12<>+0(SB), Y3
 	VPADDD       Y5, Y4, Y4
 	VADDPS       Y4, Y3, Y4
 	VDIVPS       Y4, Y3, Y3
-	VBROADCASTSS float11<>+0(SB), Y4
+	VBROADCASTSS float12<>+0(SB), Y4
 	VSUBPS       Y3, Y4, Y4
 	VMULPS       Y3, Y2, Y2
 	VMULPS       Y4, Y2, Y2
@@ -2531,29 +3409,27 @@ l209:
 	VFMADD231PS  Y1, Y2, Y3
 	VMOVUPS      Y3, (AX)(R10*4)
 	ADDQ         $0x08, R10
-	JMP          l209
+	JMP          l289
 
-l210:
+l290:
 	TESTQ        R11, R11
-	JEQ          l211
+	JEQ          l291
 	VMASKMOVPS   (CX)(R10*4), Y0, Y1
 	VMASKMOVPS   (DX)(R10*4), Y0, Y2
 	VMASKMOVPS   (SI)(R10*4), Y0, Y3
 	VMASKMOVPS   (BX)(R10*4), Y0, Y4
 	VFMADD231PS  Y4, Y1, Y3
-	VBROADCASTSS float0<>+0(SB), Y4
-	VBROADCASTSS float1<>+0(SB), Y5
+	VBROADCASTSS float1<>+0(SB), Y4
+	VBROADCASTSS float2<>+0(SB), Y5
 	VMINPS       Y3, Y5, Y3
 	VMAXPS       Y3, Y4, Y3
-	VBROADCASTSS float2<>+0(SB), Y4
-	VBROADCASTSS float3<>+0(SB), Y5
+	VBROADCASTSS float3<>+0(SB), Y4
+	VBROADCASTSS float4<>+0(SB), Y5
 	VFMADD213PS  Y4, Y3, Y5
 	VSUBPS       Y4, Y5, Y4
-	VBROADCASTSS float4<>+0(SB), Y6
+	VBROADCASTSS float5<>+0(SB), Y6
 	VFMADD231PS  Y4, Y6, Y3
-	VBROADCASTSS float5<>+0(SB), Y4
-	VBROADCASTSS float6<>+0(SB), Y6
-	VFMADD213PS  Y6, Y3, Y4
+	VBROADCASTSS float6<>+0(SB), Y4
 	VBROADCASTSS float7<>+0(SB), Y6
 	VFMADD213PS  Y6, Y3, Y4
 	VBROADCASTSS float8<>+0(SB), Y6
@@ -2564,12 +3440,14 @@ l210:
 	VFMADD213PS  Y6, Y3, Y4
 	VBROADCASTSS float11<>+0(SB), Y6
 	VFMADD213PS  Y6, Y3, Y4
+	VBROADCASTSS float12<>+0(SB), Y6
+	VFMADD213PS  Y6, Y3, Y4
 	VPSLLD       $0x17, Y5, Y5
-	VBROADCASTSS float11<>+0(SB), Y3
+	VBROADCASTSS float12<>+0(SB), Y3
 	VPADDD       Y5, Y4, Y4
 	VADDPS       Y4, Y3, Y4
 	VDIVPS       Y4, Y3, Y3
-	VBROADCASTSS float11<>+0(SB), Y4
+	VBROADCASTSS float12<>+0(SB), Y4
 	VSUBPS       Y3, Y4, Y4
 	VMULPS       Y3, Y2, Y2
 	VMULPS       Y4, Y2, Y2
@@ -2580,7 +3458,7 @@ l210:
 	VFMADD231PS  Y1, Y2, Y3
 	VMASKMOVPS   Y3, Y0, (AX)(R10*4)
 
-l211:
+l291:
 	MOVQ n+64(FP), R10
 	LEAQ (CX)(R10*4), CX
 	MOVQ n+64(FP), R10
@@ -2588,11 +3466,11 @@ l211:
 	MOVQ n+64(FP), R10
 	LEAQ (AX)(R10*4), AX
 	DECQ R9
-	JNZ  l208
-	JMP  l191
+	JNZ  l288
+	JMP  l271
 
-l207:
-l191:
+l287:
+l271:
 	VZEROUPPER
 	RET
 
@@ -2613,18 +3491,18 @@ TEXT ·sumsAVX2(SB), $0-80
 	MOVQ         d+48(FP), R8
 	MOVQ         act+72(FP), R8
 	CMPQ         R8, $0x00
-	JNE          l213
+	JNE          l293
 	MOVQ         rows+56(FP), BX
 	LEAQ         (BX), BX
 
-l214:
+l294:
 	XORQ SI, SI
 
-l215:
+l295:
 	MOVQ    n+64(FP), R8
 	SUBQ    SI, R8
 	CMPQ    R8, $0x08
-	JLT     l216
+	JLT     l296
 	VMOVUPS (CX)(SI*4), Y1
 	VMOVUPS (DX)(SI*4), Y2
 	VMOVUPS (DI)(SI*4), Y3
@@ -2639,11 +3517,11 @@ l215:
 	VADDPS  Y2, Y1, Y1
 	VMOVUPS Y1, (R8)(R9*4)
 	ADDQ    $0x08, SI
-	JMP     l215
+	JMP     l295
 
-l216:
+l296:
 	TESTQ      R8, R8
-	JEQ        l217
+	JEQ        l297
 	VMASKMOVPS (CX)(SI*4), Y0, Y1
 	VMASKMOVPS (DX)(SI*4), Y0, Y2
 	VMASKMOVPS (DI)(SI*4), Y0, Y3
@@ -2658,29 +3536,29 @@ l216:
 	VADDPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (SI)(R8*4)
 
-l217:
+l297:
 	MOVQ n+64(FP), SI
 	LEAQ (CX)(SI*4), CX
 	MOVQ n+64(FP), SI
 	LEAQ (DX)(SI*4), DX
 	DECQ BX
-	JNZ  l214
-	JMP  l212
+	JNZ  l294
+	JMP  l292
 
-l213:
+l293:
 	CMPQ R8, $0x01
-	JNE  l218
+	JNE  l298
 	MOVQ rows+56(FP), R8
 	LEAQ (R8), R8
 
-l219:
+l299:
 	XORQ R9, R9
 
-l220:
+l300:
 	MOVQ        n+64(FP), R10
 	SUBQ        R9, R10
 	CMPQ        R10, $0x08
-	JLT         l221
+	JLT         l301
 	VMOVUPS     (CX)(R9*4), Y1
 	VMOVUPS     (DX)(R9*4), Y2
 	VMOVUPS     (SI)(R9*4), Y3
@@ -2701,11 +3579,11 @@ l220:
 	VADDPS      Y2, Y1, Y1
 	VMOVUPS     Y1, (R10)(R11*4)
 	ADDQ        $0x08, R9
-	JMP         l220
+	JMP         l300
 
-l221:
+l301:
 	TESTQ       R10, R10
-	JEQ         l222
+	JEQ         l302
 	VMASKMOVPS  (CX)(R9*4), Y0, Y1
 	VMASKMOVPS  (DX)(R9*4), Y0, Y2
 	VMASKMOVPS  (SI)(R9*4), Y0, Y3
@@ -2726,47 +3604,45 @@ l221:
 	VADDPS      Y2, Y1, Y1
 	VMASKMOVPS  Y1, Y0, (R9)(R10*4)
 
-l222:
+l302:
 	MOVQ n+64(FP), R9
 	LEAQ (CX)(R9*4), CX
 	MOVQ n+64(FP), R9
 	LEAQ (DX)(R9*4), DX
 	DECQ R8
-	JNZ  l219
-	JMP  l212
+	JNZ  l299
+	JMP  l292
 
-l218:
+l298:
 	CMPQ R8, $0x02
-	JNE  l223
+	JNE  l303
 	MOVQ rows+56(FP), R8
 	LEAQ (R8), R8
 
-l224:
+l304:
 	XORQ R9, R9
 
-l225:
+l305:
 	MOVQ         n+64(FP), R10
 	SUBQ         R9, R10
 	CMPQ         R10, $0x08
-	JLT          l226
+	JLT          l306
 	VMOVUPS      (CX)(R9*4), Y1
 	VMOVUPS      (DX)(R9*4), Y2
 	VMOVUPS      (SI)(R9*4), Y3
 	VMOVUPS      (BX)(R9*4), Y4
 	VFMADD231PS  Y4, Y1, Y3
-	VBROADCASTSS float0<>+0(SB), Y4
-	VBROADCASTSS float1<>+0(SB), Y5
+	VBROADCASTSS float1<>+0(SB), Y4
+	VBROADCASTSS float2<>+0(SB), Y5
 	VMINPS       Y3, Y5, Y5
 	VMAXPS       Y5, Y4, Y4
-	VBROADCASTSS float2<>+0(SB), Y5
-	VBROADCASTSS float3<>+0(SB), Y6
+	VBROADCASTSS float3<>+0(SB), Y5
+	VBROADCASTSS float4<>+0(SB), Y6
 	VFMADD213PS  Y5, Y4, Y6
 	VSUBPS       Y5, Y6, Y5
-	VBROADCASTSS float4<>+0(SB), Y7
+	VBROADCASTSS float5<>+0(SB), Y7
 	VFMADD231PS  Y5, Y7, Y4
-	VBROADCASTSS float5<>+0(SB), Y5
-	VBROADCASTSS float6<>+0(SB), Y7
-	VFMADD213PS  Y7, Y4, Y5
+	VBROADCASTSS float6<>+0(SB), Y5
 	VBROADCASTSS float7<>+0(SB), Y7
 	VFMADD213PS  Y7, Y4, Y5
 	VBROADCASTSS float8<>+0(SB), Y7
@@ -2777,12 +3653,14 @@ l225:
 	VFMADD213PS  Y7, Y4, Y5
 	VBROADCASTSS float11<>+0(SB), Y7
 	VFMADD213PS  Y7, Y4, Y5
+	VBROADCASTSS float12<>+0(SB), Y7
+	VFMADD213PS  Y7, Y4, Y5
 	VPSLLD       $0x17, Y6, Y6
-	VBROADCASTSS float11<>+0(SB), Y4
+	VBROADCASTSS float12<>+0(SB), Y4
 	VPADDD       Y6, Y5, Y5
 	VADDPS       Y5, Y4, Y5
 	VDIVPS       Y5, Y4, Y4
-	VBROADCASTSS float11<>+0(SB), Y5
+	VBROADCASTSS float12<>+0(SB), Y5
 	VSUBPS       Y4, Y5, Y6
 	VFMADD213PS  Y5, Y3, Y6
 	VMULPS       Y4, Y2, Y2
@@ -2799,29 +3677,27 @@ l225:
 	VADDPS       Y2, Y1, Y1
 	VMOVUPS      Y1, (R10)(R11*4)
 	ADDQ         $0x08, R9
-	JMP          l225
+	JMP          l305
 
-l226:
+l306:
 	TESTQ        R10, R10
-	JEQ          l227
+	JEQ          l307
 	VMASKMOVPS   (CX)(R9*4), Y0, Y1
 	VMASKMOVPS   (DX)(R9*4), Y0, Y2
 	VMASKMOVPS   (SI)(R9*4), Y0, Y3
 	VMASKMOVPS   (BX)(R9*4), Y0, Y4
 	VFMADD231PS  Y4, Y1, Y3
-	VBROADCASTSS float0<>+0(SB), Y4
-	VBROADCASTSS float1<>+0(SB), Y5
+	VBROADCASTSS float1<>+0(SB), Y4
+	VBROADCASTSS float2<>+0(SB), Y5
 	VMINPS       Y3, Y5, Y5
 	VMAXPS       Y5, Y4, Y4
-	VBROADCASTSS float2<>+0(SB), Y5
-	VBROADCASTSS float3<>+0(SB), Y6
+	VBROADCASTSS float3<>+0(SB), Y5
+	VBROADCASTSS float4<>+0(SB), Y6
 	VFMADD213PS  Y5, Y4, Y6
 	VSUBPS       Y5, Y6, Y5
-	VBROADCASTSS float4<>+0(SB), Y7
+	VBROADCASTSS float5<>+0(SB), Y7
 	VFMADD231PS  Y5, Y7, Y4
-	VBROADCASTSS float5<>+0(SB), Y5
-	VBROADCASTSS float6<>+0(SB), Y7
-	VFMADD213PS  Y7, Y4, Y5
+	VBROADCASTSS float6<>+0(SB), Y5
 	VBROADCASTSS float7<>+0(SB), Y7
 	VFMADD213PS  Y7, Y4, Y5
 	VBROADCASTSS float8<>+0(SB), Y7
@@ -2832,12 +3708,14 @@ l226:
 	VFMADD213PS  Y7, Y4, Y5
 	VBROADCASTSS float11<>+0(SB), Y7
 	VFMADD213PS  Y7, Y4, Y5
+	VBROADCASTSS float12<>+0(SB), Y7
+	VFMADD213PS  Y7, Y4, Y5
 	VPSLLD       $0x17, Y6, Y6
-	VBROADCASTSS float11<>+0(SB), Y4
+	VBROADCASTSS float12<>+0(SB), Y4
 	VPADDD       Y6, Y5, Y5
 	VADDPS       Y5, Y4, Y5
 	VDIVPS       Y5, Y4, Y4
-	VBROADCASTSS float11<>+0(SB), Y5
+	VBROADCASTSS float12<>+0(SB), Y5
 	VSUBPS       Y4, Y5, Y6
 	VFMADD213PS  Y5, Y3, Y6
 	VMULPS       Y4, Y2, Y2
@@ -2854,47 +3732,45 @@ l226:
 	VADDPS       Y2, Y1, Y1
 	VMASKMOVPS   Y1, Y0, (R9)(R10*4)
 
-l227:
+l307:
 	MOVQ n+64(FP), R9
 	LEAQ (CX)(R9*4), CX
 	MOVQ n+64(FP), R9
 	LEAQ (DX)(R9*4), DX
 	DECQ R8
-	JNZ  l224
-	JMP  l212
+	JNZ  l304
+	JMP  l292
 
-l223:
+l303:
 	CMPQ R8, $0x03
-	JNE  l228
+	JNE  l308
 	MOVQ rows+56(FP), R8
 	LEAQ (R8), R8
 
-l229:
+l309:
 	XORQ R9, R9
 
-l230:
+l310:
 	MOVQ         n+64(FP), R10
 	SUBQ         R9, R10
 	CMPQ         R10, $0x08
-	JLT          l231
+	JLT          l311
 	VMOVUPS      (CX)(R9*4), Y1
 	VMOVUPS      (DX)(R9*4), Y2
 	VMOVUPS      (SI)(R9*4), Y3
 	VMOVUPS      (BX)(R9*4), Y4
 	VFMADD231PS  Y4, Y1, Y3
-	VBROADCASTSS float0<>+0(SB), Y4
-	VBROADCASTSS float1<>+0(SB), Y5
+	VBROADCASTSS float1<>+0(SB), Y4
+	VBROADCASTSS float2<>+0(SB), Y5
 	VMINPS       Y3, Y5, Y3
 	VMAXPS       Y3, Y4, Y3
-	VBROADCASTSS float2<>+0(SB), Y4
-	VBROADCASTSS float3<>+0(SB), Y5
+	VBROADCASTSS float3<>+0(SB), Y4
+	VBROADCASTSS float4<>+0(SB), Y5
 	VFMADD213PS  Y4, Y3, Y5
 	VSUBPS       Y4, Y5, Y4
-	VBROADCASTSS float4<>+0(SB), Y6
+	VBROADCASTSS float5<>+0(SB), Y6
 	VFMADD231PS  Y4, Y6, Y3
-	VBROADCASTSS float5<>+0(SB), Y4
-	VBROADCASTSS float6<>+0(SB), Y6
-	VFMADD213PS  Y6, Y3, Y4
+	VBROADCASTSS float6<>+0(SB), Y4
 	VBROADCASTSS float7<>+0(SB), Y6
 	VFMADD213PS  Y6, Y3, Y4
 	VBROADCASTSS float8<>+0(SB), Y6
@@ -2905,12 +3781,14 @@ l230:
 	VFMADD213PS  Y6, Y3, Y4
 	VBROADCASTSS float11<>+0(SB), Y6
 	VFMADD213PS  Y6, Y3, Y4
+	VBROADCASTSS float12<>+0(SB), Y6
+	VFMADD213PS  Y6, Y3, Y4
 	VPSLLD       $0x17, Y5, Y5
-	VBROADCASTSS float11<>+0(SB), Y3
+	VBROADCASTSS float12<>+0(SB), Y3
 	VPADDD       Y5, Y4, Y4
 	VADDPS       Y4, Y3, Y4
 	VDIVPS       Y4, Y3, Y3
-	VBROADCASTSS float11<>+0(SB), Y4
+	VBROADCASTSS float12<>+0(SB), Y4
 	VSUBPS       Y3, Y4, Y4
 	VMULPS       Y3, Y2, Y2
 	VMULPS       Y4, Y2, Y2
@@ -2926,29 +3804,27 @@ l230:
 	VADDPS       Y2, Y1, Y1
 	VMOVUPS      Y1, (R10)(R11*4)
 	ADDQ         $0x08, R9
-	JMP          l230
+	JMP          l310
 
-l231:
+l311:
 	TESTQ        R10, R10
-	JEQ          l232
+	JEQ          l312
 	VMASKMOVPS   (CX)(R9*4), Y0, Y1
 	VMASKMOVPS   (DX)(R9*4), Y0, Y2
 	VMASKMOVPS   (SI)(R9*4), Y0, Y3
 	VMASKMOVPS   (BX)(R9*4), Y0, Y4
 	VFMADD231PS  Y4, Y1, Y3
-	VBROADCASTSS float0<>+0(SB), Y4
-	VBROADCASTSS float1<>+0(SB), Y5
+	VBROADCASTSS float1<>+0(SB), Y4
+	VBROADCASTSS float2<>+0(SB), Y5
 	VMINPS       Y3, Y5, Y3
 	VMAXPS       Y3, Y4, Y3
-	VBROADCASTSS float2<>+0(SB), Y4
-	VBROADCASTSS float3<>+0(SB), Y5
+	VBROADCASTSS float3<>+0(SB), Y4
+	VBROADCASTSS float4<>+0(SB), Y5
 	VFMADD213PS  Y4, Y3, Y5
 	VSUBPS       Y4, Y5, Y4
-	VBROADCASTSS float4<>+0(SB), Y6
+	VBROADCASTSS float5<>+0(SB), Y6
 	VFMADD231PS  Y4, Y6, Y3
-	VBROADCASTSS float5<>+0(SB), Y4
-	VBROADCASTSS float6<>+0(SB), Y6
-	VFMADD213PS  Y6, Y3, Y4
+	VBROADCASTSS float6<>+0(SB), Y4
 	VBROADCASTSS float7<>+0(SB), Y6
 	VFMADD213PS  Y6, Y3, Y4
 	VBROADCASTSS float8<>+0(SB), Y6
@@ -2959,12 +3835,14 @@ l231:
 	VFMADD213PS  Y6, Y3, Y4
 	VBROADCASTSS float11<>+0(SB), Y6
 	VFMADD213PS  Y6, Y3, Y4
+	VBROADCASTSS float12<>+0(SB), Y6
+	VFMADD213PS  Y6, Y3, Y4
 	VPSLLD       $0x17, Y5, Y5
-	VBROADCASTSS float11<>+0(SB), Y3
+	VBROADCASTSS float12<>+0(SB), Y3
 	VPADDD       Y5, Y4, Y4
 	VADDPS       Y4, Y3, Y4
 	VDIVPS       Y4, Y3, Y3
-	VBROADCASTSS float11<>+0(SB), Y4
+	VBROADCASTSS float12<>+0(SB), Y4
 	VSUBPS       Y3, Y4, Y4
 	VMULPS       Y3, Y2, Y2
 	VMULPS       Y4, Y2, Y2
@@ -2980,17 +3858,17 @@ l231:
 	VADDPS       Y2, Y1, Y1
 	VMASKMOVPS   Y1, Y0, (R9)(R10*4)
 
-l232:
+l312:
 	MOVQ n+64(FP), R9
 	LEAQ (CX)(R9*4), CX
 	MOVQ n+64(FP), R9
 	LEAQ (DX)(R9*4), DX
 	DECQ R8
-	JNZ  l229
-	JMP  l212
+	JNZ  l309
+	JMP  l292
 
-l228:
-l212:
+l308:
+l292:
 	VZEROUPPER
 	RET
 
@@ -3011,18 +3889,18 @@ TEXT ·momentsAVX2(SB), $0-80
 	MOVQ         d+48(FP), SI
 	MOVQ         act+72(FP), SI
 	CMPQ         SI, $0x00
-	JNE          l234
+	JNE          l314
 	MOVQ         rows+56(FP), SI
 	LEAQ         (SI), SI
 
-l235:
+l315:
 	XORQ DI, DI
 
-l236:
+l316:
 	MOVQ    n+64(FP), R8
 	SUBQ    DI, R8
 	CMPQ    R8, $0x08
-	JLT     l237
+	JLT     l317
 	VMOVUPS (CX)(DI*4), Y1
 	VMOVUPS (BX)(DI*4), Y2
 	VSUBPS  Y2, Y1, Y1
@@ -3036,11 +3914,11 @@ l236:
 	VADDPS  Y1, Y2, Y1
 	VMOVUPS Y1, (R8)(R9*4)
 	ADDQ    $0x08, DI
-	JMP     l236
+	JMP     l316
 
-l237:
+l317:
 	TESTQ      R8, R8
-	JEQ        l238
+	JEQ        l318
 	VMASKMOVPS (CX)(DI*4), Y0, Y1
 	VMASKMOVPS (BX)(DI*4), Y0, Y2
 	VSUBPS     Y2, Y1, Y1
@@ -3054,23 +3932,23 @@ l237:
 	VADDPS     Y1, Y2, Y1
 	VMASKMOVPS Y1, Y0, (DI)(R8*4)
 
-l238:
+l318:
 	MOVQ n+64(FP), DI
 	LEAQ (CX)(DI*4), CX
 	MOVQ n+64(FP), DI
 	LEAQ (DX)(DI*4), DX
 	DECQ SI
-	JNZ  l235
-	JMP  l233
+	JNZ  l315
+	JMP  l313
 
-l234:
-l233:
+l314:
+l313:
 	VZEROUPPER
 	RET
 
 // func expandAVX2(x *float32, planes *float32, table *int32, tiles int, n int, row int, plane int, kind int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·expandAVX2(SB), $1184-64
+TEXT ·expandAVX2(SB), $1696-64
 	LEAQ         32(SP), AX
 	ANDQ         $-32, AX
 	MOVQ         planes+8(FP), CX
@@ -3083,2226 +3961,2226 @@ TEXT ·expandAVX2(SB), $1184-64
 	MOVQ         table+16(FP), BX
 	MOVQ         kind+56(FP), SI
 	CMPQ         SI, $0x00
-	JNE          l240
-	VBROADCASTSS float12<>+0(SB), Y1
-	VBROADCASTSS float13<>+0(SB), Y2
-	VBROADCASTSS float14<>+0(SB), Y3
-	VBROADCASTSS float15<>+0(SB), Y4
+	JNE          l320
+	VBROADCASTSS float13<>+0(SB), Y1
+	VBROADCASTSS float14<>+0(SB), Y2
+	VBROADCASTSS float15<>+0(SB), Y3
+	VBROADCASTSS float16<>+0(SB), Y4
 	MOVQ         tiles+24(FP), SI
 	LEAQ         (SI), SI
-
-l241:
-	XORQ DI, DI
-
-l242:
-	MOVQ    n+32(FP), R8
-	SUBQ    DI, R8
-	CMPQ    R8, $0x08
-	JLT     l243
-	LEAQ    (CX)(DI*4), R8
-	MOVQ    x+0(FP), R9
-	LEAQ    (R9)(DI*4), R9
-	VXORPS  Y5, Y5, Y5
-	MOVLQSX (BX), R10
-	TESTQ   R10, R10
-	JLT     l244
-	VMOVUPS (R9)(R10*4), Y5
-
-l244:
-	VXORPS  Y6, Y6, Y6
-	MOVLQSX 12(BX), R10
-	TESTQ   R10, R10
-	JLT     l245
-	VMOVUPS (R9)(R10*4), Y6
-
-l245:
-	VXORPS  Y7, Y7, Y7
-	MOVLQSX 24(BX), R10
-	TESTQ   R10, R10
-	JLT     l246
-	VMOVUPS (R9)(R10*4), Y7
-
-l246:
-	VMOVAPS      Y5, Y8
-	VMOVAPS      Y8, (AX)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFNMADD231PS Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	VMOVAPS      Y8, 32(AX)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFMADD231PS  Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	VMOVAPS      Y8, 64(AX)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFMADD231PS  Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	VMOVAPS      Y8, 96(AX)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFNMADD231PS Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	VMOVAPS      Y8, 128(AX)
-	VMOVAPS      Y7, Y5
-	VMOVAPS      Y5, 160(AX)
-	VXORPS       Y5, Y5, Y5
-	MOVLQSX      4(BX), R10
-	TESTQ        R10, R10
-	JLT          l247
-	VMOVUPS      (R9)(R10*4), Y5
-
-l247:
-	VXORPS  Y6, Y6, Y6
-	MOVLQSX 16(BX), R10
-	TESTQ   R10, R10
-	JLT     l248
-	VMOVUPS (R9)(R10*4), Y6
-
-l248:
-	VXORPS  Y7, Y7, Y7
-	MOVLQSX 28(BX), R10
-	TESTQ   R10, R10
-	JLT     l249
-	VMOVUPS (R9)(R10*4), Y7
-
-l249:
-	VMOVAPS      Y5, Y8
-	VMOVAPS      Y8, 192(AX)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFNMADD231PS Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	VMOVAPS      Y8, 224(AX)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFMADD231PS  Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	VMOVAPS      Y8, 256(AX)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFMADD231PS  Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	VMOVAPS      Y8, 288(AX)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFNMADD231PS Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	VMOVAPS      Y8, 320(AX)
-	VMOVAPS      Y7, Y5
-	VMOVAPS      Y5, 352(AX)
-	VXORPS       Y5, Y5, Y5
-	MOVLQSX      8(BX), R10
-	TESTQ        R10, R10
-	JLT          l250
-	VMOVUPS      (R9)(R10*4), Y5
-
-l250:
-	VXORPS  Y6, Y6, Y6
-	MOVLQSX 20(BX), R10
-	TESTQ   R10, R10
-	JLT     l251
-	VMOVUPS (R9)(R10*4), Y6
-
-l251:
-	VXORPS  Y7, Y7, Y7
-	MOVLQSX 32(BX), R10
-	TESTQ   R10, R10
-	JLT     l252
-	VMOVUPS (R9)(R10*4), Y7
-
-l252:
-	VMOVAPS      Y5, Y8
-	VMOVAPS      Y8, 384(AX)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFNMADD231PS Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	VMOVAPS      Y8, 416(AX)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFMADD231PS  Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	VMOVAPS      Y8, 448(AX)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFMADD231PS  Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	VMOVAPS      Y8, 480(AX)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFNMADD231PS Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	VMOVAPS      Y8, 512(AX)
-	VMOVAPS      Y7, Y5
-	VMOVAPS      Y5, 544(AX)
-	VMOVUPS      (AX), Y5
-	VMOVUPS      192(AX), Y6
-	VMOVUPS      384(AX), Y7
-	VMOVAPS      Y5, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y8, (R9)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFNMADD231PS Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y8, (R9)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFMADD231PS  Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y8, (R9)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFMADD231PS  Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y8, (R9)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFNMADD231PS Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y8, (R9)
-	VMOVAPS      Y7, Y5
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y5, (R9)
-	VMOVUPS      32(AX), Y5
-	VMOVUPS      224(AX), Y6
-	VMOVUPS      416(AX), Y7
-	VMOVAPS      Y5, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y8, (R9)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFNMADD231PS Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y8, (R9)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFMADD231PS  Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y8, (R9)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFMADD231PS  Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y8, (R9)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFNMADD231PS Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y8, (R9)
-	VMOVAPS      Y7, Y5
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y5, (R9)
-	VMOVUPS      64(AX), Y5
-	VMOVUPS      256(AX), Y6
-	VMOVUPS      448(AX), Y7
-	VMOVAPS      Y5, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y8, (R9)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFNMADD231PS Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y8, (R9)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFMADD231PS  Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y8, (R9)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFMADD231PS  Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y8, (R9)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFNMADD231PS Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y8, (R9)
-	VMOVAPS      Y7, Y5
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y5, (R9)
-	VMOVUPS      96(AX), Y5
-	VMOVUPS      288(AX), Y6
-	VMOVUPS      480(AX), Y7
-	VMOVAPS      Y5, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y8, (R9)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFNMADD231PS Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y8, (R9)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFMADD231PS  Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y8, (R9)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFMADD231PS  Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y8, (R9)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFNMADD231PS Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y8, (R9)
-	VMOVAPS      Y7, Y5
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y5, (R9)
-	VMOVUPS      128(AX), Y5
-	VMOVUPS      320(AX), Y6
-	VMOVUPS      512(AX), Y7
-	VMOVAPS      Y5, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y8, (R9)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFNMADD231PS Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y8, (R9)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFMADD231PS  Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y8, (R9)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFMADD231PS  Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y8, (R9)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFNMADD231PS Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y8, (R9)
-	VMOVAPS      Y7, Y5
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y5, (R9)
-	VMOVUPS      160(AX), Y5
-	VMOVUPS      352(AX), Y6
-	VMOVUPS      544(AX), Y7
-	VMOVAPS      Y5, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y8, (R9)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFNMADD231PS Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y8, (R9)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFMADD231PS  Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y8, (R9)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFMADD231PS  Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y8, (R9)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFNMADD231PS Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y8, (R9)
-	VMOVAPS      Y7, Y5
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y5, (R9)
-	ADDQ         $0x08, DI
-	JMP          l242
-
-l243:
-	TESTQ      R8, R8
-	JEQ        l253
-	LEAQ       (CX)(DI*4), R8
-	MOVQ       x+0(FP), R9
-	LEAQ       (R9)(DI*4), DI
-	VXORPS     Y5, Y5, Y5
-	MOVLQSX    (BX), R9
-	TESTQ      R9, R9
-	JLT        l254
-	VMASKMOVPS (DI)(R9*4), Y0, Y5
-
-l254:
-	VXORPS     Y6, Y6, Y6
-	MOVLQSX    12(BX), R9
-	TESTQ      R9, R9
-	JLT        l255
-	VMASKMOVPS (DI)(R9*4), Y0, Y6
-
-l255:
-	VXORPS     Y7, Y7, Y7
-	MOVLQSX    24(BX), R9
-	TESTQ      R9, R9
-	JLT        l256
-	VMASKMOVPS (DI)(R9*4), Y0, Y7
-
-l256:
-	VMOVAPS      Y5, Y8
-	VMOVAPS      Y8, (AX)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFNMADD231PS Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	VMOVAPS      Y8, 32(AX)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFMADD231PS  Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	VMOVAPS      Y8, 64(AX)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFMADD231PS  Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	VMOVAPS      Y8, 96(AX)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFNMADD231PS Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	VMOVAPS      Y8, 128(AX)
-	VMOVAPS      Y7, Y5
-	VMOVAPS      Y5, 160(AX)
-	VXORPS       Y5, Y5, Y5
-	MOVLQSX      4(BX), R9
-	TESTQ        R9, R9
-	JLT          l257
-	VMASKMOVPS   (DI)(R9*4), Y0, Y5
-
-l257:
-	VXORPS     Y6, Y6, Y6
-	MOVLQSX    16(BX), R9
-	TESTQ      R9, R9
-	JLT        l258
-	VMASKMOVPS (DI)(R9*4), Y0, Y6
-
-l258:
-	VXORPS     Y7, Y7, Y7
-	MOVLQSX    28(BX), R9
-	TESTQ      R9, R9
-	JLT        l259
-	VMASKMOVPS (DI)(R9*4), Y0, Y7
-
-l259:
-	VMOVAPS      Y5, Y8
-	VMOVAPS      Y8, 192(AX)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFNMADD231PS Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	VMOVAPS      Y8, 224(AX)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFMADD231PS  Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	VMOVAPS      Y8, 256(AX)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFMADD231PS  Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	VMOVAPS      Y8, 288(AX)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFNMADD231PS Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	VMOVAPS      Y8, 320(AX)
-	VMOVAPS      Y7, Y5
-	VMOVAPS      Y5, 352(AX)
-	VXORPS       Y5, Y5, Y5
-	MOVLQSX      8(BX), R9
-	TESTQ        R9, R9
-	JLT          l260
-	VMASKMOVPS   (DI)(R9*4), Y0, Y5
-
-l260:
-	VXORPS     Y6, Y6, Y6
-	MOVLQSX    20(BX), R9
-	TESTQ      R9, R9
-	JLT        l261
-	VMASKMOVPS (DI)(R9*4), Y0, Y6
-
-l261:
-	VXORPS     Y7, Y7, Y7
-	MOVLQSX    32(BX), R9
-	TESTQ      R9, R9
-	JLT        l262
-	VMASKMOVPS (DI)(R9*4), Y0, Y7
-
-l262:
-	VMOVAPS      Y5, Y8
-	VMOVAPS      Y8, 384(AX)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFNMADD231PS Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	VMOVAPS      Y8, 416(AX)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFMADD231PS  Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	VMOVAPS      Y8, 448(AX)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFMADD231PS  Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	VMOVAPS      Y8, 480(AX)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFNMADD231PS Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	VMOVAPS      Y8, 512(AX)
-	VMOVAPS      Y7, Y5
-	VMOVAPS      Y5, 544(AX)
-	VMOVUPS      (AX), Y5
-	VMOVUPS      192(AX), Y6
-	VMOVUPS      384(AX), Y7
-	VMOVAPS      Y5, Y8
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y8, Y0, (DI)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFNMADD231PS Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y8, Y0, (DI)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFMADD231PS  Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y8, Y0, (DI)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFMADD231PS  Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y8, Y0, (DI)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFNMADD231PS Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y8, Y0, (DI)
-	VMOVAPS      Y7, Y5
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y5, Y0, (DI)
-	VMOVUPS      32(AX), Y5
-	VMOVUPS      224(AX), Y6
-	VMOVUPS      416(AX), Y7
-	VMOVAPS      Y5, Y8
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y8, Y0, (DI)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFNMADD231PS Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y8, Y0, (DI)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFMADD231PS  Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y8, Y0, (DI)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFMADD231PS  Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y8, Y0, (DI)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFNMADD231PS Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y8, Y0, (DI)
-	VMOVAPS      Y7, Y5
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y5, Y0, (DI)
-	VMOVUPS      64(AX), Y5
-	VMOVUPS      256(AX), Y6
-	VMOVUPS      448(AX), Y7
-	VMOVAPS      Y5, Y8
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y8, Y0, (DI)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFNMADD231PS Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y8, Y0, (DI)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFMADD231PS  Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y8, Y0, (DI)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFMADD231PS  Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y8, Y0, (DI)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFNMADD231PS Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y8, Y0, (DI)
-	VMOVAPS      Y7, Y5
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y5, Y0, (DI)
-	VMOVUPS      96(AX), Y5
-	VMOVUPS      288(AX), Y6
-	VMOVUPS      480(AX), Y7
-	VMOVAPS      Y5, Y8
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y8, Y0, (DI)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFNMADD231PS Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y8, Y0, (DI)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFMADD231PS  Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y8, Y0, (DI)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFMADD231PS  Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y8, Y0, (DI)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFNMADD231PS Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y8, Y0, (DI)
-	VMOVAPS      Y7, Y5
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y5, Y0, (DI)
-	VMOVUPS      128(AX), Y5
-	VMOVUPS      320(AX), Y6
-	VMOVUPS      512(AX), Y7
-	VMOVAPS      Y5, Y8
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y8, Y0, (DI)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFNMADD231PS Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y8, Y0, (DI)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFMADD231PS  Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y8, Y0, (DI)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFMADD231PS  Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y8, Y0, (DI)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFNMADD231PS Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y8, Y0, (DI)
-	VMOVAPS      Y7, Y5
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y5, Y0, (DI)
-	VMOVUPS      160(AX), Y5
-	VMOVUPS      352(AX), Y6
-	VMOVUPS      544(AX), Y7
-	VMOVAPS      Y5, Y8
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y8, Y0, (DI)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFNMADD231PS Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y8, Y0, (DI)
-	VXORPS       Y8, Y8, Y8
-	VBROADCASTSS float16<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y8
-	VFMADD231PS  Y6, Y1, Y8
-	VFNMADD231PS Y7, Y4, Y8
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y8, Y0, (DI)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFMADD231PS  Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y8, Y0, (DI)
-	VXORPS       Y8, Y8, Y8
-	VFMADD231PS  Y5, Y2, Y8
-	VFNMADD231PS Y6, Y3, Y8
-	VFMADD231PS  Y7, Y4, Y8
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y8, Y0, (DI)
-	VMOVAPS      Y7, Y5
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y5, Y0, (DI)
-
-l253:
-	MOVQ row+40(FP), DI
-	LEAQ (CX)(DI*4), CX
-	ADDQ $0x00000024, BX
-	DECQ SI
-	JNZ  l241
-	JMP  l239
-
-l240:
-	CMPQ         SI, $0x01
-	JNE          l263
-	VBROADCASTSS float17<>+0(SB), Y1
-	VBROADCASTSS float9<>+0(SB), Y2
-	VBROADCASTSS float18<>+0(SB), Y3
-	VBROADCASTSS float19<>+0(SB), Y4
-	VBROADCASTSS float20<>+0(SB), Y5
-	VBROADCASTSS float21<>+0(SB), Y6
-	MOVQ         tiles+24(FP), SI
-	LEAQ         (SI), SI
-
-l264:
-	XORQ DI, DI
-
-l265:
-	MOVQ    n+32(FP), R8
-	SUBQ    DI, R8
-	CMPQ    R8, $0x08
-	JLT     l266
-	LEAQ    (CX)(DI*4), R8
-	MOVQ    x+0(FP), R9
-	LEAQ    (R9)(DI*4), R9
-	VXORPS  Y7, Y7, Y7
-	MOVLQSX (BX), R10
-	TESTQ   R10, R10
-	JLT     l267
-	VMOVUPS (R9)(R10*4), Y7
-
-l267:
-	VXORPS  Y8, Y8, Y8
-	MOVLQSX 16(BX), R10
-	TESTQ   R10, R10
-	JLT     l268
-	VMOVUPS (R9)(R10*4), Y8
-
-l268:
-	VXORPS  Y9, Y9, Y9
-	MOVLQSX 32(BX), R10
-	TESTQ   R10, R10
-	JLT     l269
-	VMOVUPS (R9)(R10*4), Y9
-
-l269:
-	VXORPS  Y10, Y10, Y10
-	MOVLQSX 48(BX), R10
-	TESTQ   R10, R10
-	JLT     l270
-	VMOVUPS (R9)(R10*4), Y10
-
-l270:
-	VMOVAPS      Y7, Y11
-	VMOVAPS      Y11, (AX)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFMADD231PS  Y10, Y3, Y11
-	VMOVAPS      Y11, 32(AX)
-	VMOVAPS      Y7, Y11
-	VFNMADD231PS Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFNMADD231PS Y10, Y3, Y11
-	VMOVAPS      Y11, 64(AX)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y4, Y11
-	VFMADD231PS  Y9, Y5, Y11
-	VFMADD231PS  Y10, Y6, Y11
-	VMOVAPS      Y11, 96(AX)
-	VMOVAPS      Y7, Y7
-	VFNMADD231PS Y8, Y4, Y7
-	VFMADD231PS  Y9, Y5, Y7
-	VFNMADD231PS Y10, Y6, Y7
-	VMOVAPS      Y7, 128(AX)
-	VMOVAPS      Y10, Y7
-	VMOVAPS      Y7, 160(AX)
-	VXORPS       Y7, Y7, Y7
-	MOVLQSX      4(BX), R10
-	TESTQ        R10, R10
-	JLT          l271
-	VMOVUPS      (R9)(R10*4), Y7
-
-l271:
-	VXORPS  Y8, Y8, Y8
-	MOVLQSX 20(BX), R10
-	TESTQ   R10, R10
-	JLT     l272
-	VMOVUPS (R9)(R10*4), Y8
-
-l272:
-	VXORPS  Y9, Y9, Y9
-	MOVLQSX 36(BX), R10
-	TESTQ   R10, R10
-	JLT     l273
-	VMOVUPS (R9)(R10*4), Y9
-
-l273:
-	VXORPS  Y10, Y10, Y10
-	MOVLQSX 52(BX), R10
-	TESTQ   R10, R10
-	JLT     l274
-	VMOVUPS (R9)(R10*4), Y10
-
-l274:
-	VMOVAPS      Y7, Y11
-	VMOVAPS      Y11, 192(AX)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFMADD231PS  Y10, Y3, Y11
-	VMOVAPS      Y11, 224(AX)
-	VMOVAPS      Y7, Y11
-	VFNMADD231PS Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFNMADD231PS Y10, Y3, Y11
-	VMOVAPS      Y11, 256(AX)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y4, Y11
-	VFMADD231PS  Y9, Y5, Y11
-	VFMADD231PS  Y10, Y6, Y11
-	VMOVAPS      Y11, 288(AX)
-	VMOVAPS      Y7, Y7
-	VFNMADD231PS Y8, Y4, Y7
-	VFMADD231PS  Y9, Y5, Y7
-	VFNMADD231PS Y10, Y6, Y7
-	VMOVAPS      Y7, 320(AX)
-	VMOVAPS      Y10, Y7
-	VMOVAPS      Y7, 352(AX)
-	VXORPS       Y7, Y7, Y7
-	MOVLQSX      8(BX), R10
-	TESTQ        R10, R10
-	JLT          l275
-	VMOVUPS      (R9)(R10*4), Y7
-
-l275:
-	VXORPS  Y8, Y8, Y8
-	MOVLQSX 24(BX), R10
-	TESTQ   R10, R10
-	JLT     l276
-	VMOVUPS (R9)(R10*4), Y8
-
-l276:
-	VXORPS  Y9, Y9, Y9
-	MOVLQSX 40(BX), R10
-	TESTQ   R10, R10
-	JLT     l277
-	VMOVUPS (R9)(R10*4), Y9
-
-l277:
-	VXORPS  Y10, Y10, Y10
-	MOVLQSX 56(BX), R10
-	TESTQ   R10, R10
-	JLT     l278
-	VMOVUPS (R9)(R10*4), Y10
-
-l278:
-	VMOVAPS      Y7, Y11
-	VMOVAPS      Y11, 384(AX)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFMADD231PS  Y10, Y3, Y11
-	VMOVAPS      Y11, 416(AX)
-	VMOVAPS      Y7, Y11
-	VFNMADD231PS Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFNMADD231PS Y10, Y3, Y11
-	VMOVAPS      Y11, 448(AX)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y4, Y11
-	VFMADD231PS  Y9, Y5, Y11
-	VFMADD231PS  Y10, Y6, Y11
-	VMOVAPS      Y11, 480(AX)
-	VMOVAPS      Y7, Y7
-	VFNMADD231PS Y8, Y4, Y7
-	VFMADD231PS  Y9, Y5, Y7
-	VFNMADD231PS Y10, Y6, Y7
-	VMOVAPS      Y7, 512(AX)
-	VMOVAPS      Y10, Y7
-	VMOVAPS      Y7, 544(AX)
-	VXORPS       Y7, Y7, Y7
-	MOVLQSX      12(BX), R10
-	TESTQ        R10, R10
-	JLT          l279
-	VMOVUPS      (R9)(R10*4), Y7
-
-l279:
-	VXORPS  Y8, Y8, Y8
-	MOVLQSX 28(BX), R10
-	TESTQ   R10, R10
-	JLT     l280
-	VMOVUPS (R9)(R10*4), Y8
-
-l280:
-	VXORPS  Y9, Y9, Y9
-	MOVLQSX 44(BX), R10
-	TESTQ   R10, R10
-	JLT     l281
-	VMOVUPS (R9)(R10*4), Y9
-
-l281:
-	VXORPS  Y10, Y10, Y10
-	MOVLQSX 60(BX), R10
-	TESTQ   R10, R10
-	JLT     l282
-	VMOVUPS (R9)(R10*4), Y10
-
-l282:
-	VMOVAPS      Y7, Y11
-	VMOVAPS      Y11, 576(AX)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFMADD231PS  Y10, Y3, Y11
-	VMOVAPS      Y11, 608(AX)
-	VMOVAPS      Y7, Y11
-	VFNMADD231PS Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFNMADD231PS Y10, Y3, Y11
-	VMOVAPS      Y11, 640(AX)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y4, Y11
-	VFMADD231PS  Y9, Y5, Y11
-	VFMADD231PS  Y10, Y6, Y11
-	VMOVAPS      Y11, 672(AX)
-	VMOVAPS      Y7, Y7
-	VFNMADD231PS Y8, Y4, Y7
-	VFMADD231PS  Y9, Y5, Y7
-	VFNMADD231PS Y10, Y6, Y7
-	VMOVAPS      Y7, 704(AX)
-	VMOVAPS      Y10, Y7
-	VMOVAPS      Y7, 736(AX)
-	VMOVUPS      (AX), Y7
-	VMOVUPS      192(AX), Y8
-	VMOVUPS      384(AX), Y9
-	VMOVUPS      576(AX), Y10
-	VMOVAPS      Y7, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFMADD231PS  Y10, Y3, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFNMADD231PS Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFNMADD231PS Y10, Y3, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y4, Y11
-	VFMADD231PS  Y9, Y5, Y11
-	VFMADD231PS  Y10, Y6, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y7
-	VFNMADD231PS Y8, Y4, Y7
-	VFMADD231PS  Y9, Y5, Y7
-	VFNMADD231PS Y10, Y6, Y7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y7, (R9)
-	VMOVAPS      Y10, Y7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y7, (R9)
-	VMOVUPS      32(AX), Y7
-	VMOVUPS      224(AX), Y8
-	VMOVUPS      416(AX), Y9
-	VMOVUPS      608(AX), Y10
-	VMOVAPS      Y7, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFMADD231PS  Y10, Y3, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFNMADD231PS Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFNMADD231PS Y10, Y3, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y4, Y11
-	VFMADD231PS  Y9, Y5, Y11
-	VFMADD231PS  Y10, Y6, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y7
-	VFNMADD231PS Y8, Y4, Y7
-	VFMADD231PS  Y9, Y5, Y7
-	VFNMADD231PS Y10, Y6, Y7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y7, (R9)
-	VMOVAPS      Y10, Y7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y7, (R9)
-	VMOVUPS      64(AX), Y7
-	VMOVUPS      256(AX), Y8
-	VMOVUPS      448(AX), Y9
-	VMOVUPS      640(AX), Y10
-	VMOVAPS      Y7, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFMADD231PS  Y10, Y3, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFNMADD231PS Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFNMADD231PS Y10, Y3, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y4, Y11
-	VFMADD231PS  Y9, Y5, Y11
-	VFMADD231PS  Y10, Y6, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y7
-	VFNMADD231PS Y8, Y4, Y7
-	VFMADD231PS  Y9, Y5, Y7
-	VFNMADD231PS Y10, Y6, Y7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y7, (R9)
-	VMOVAPS      Y10, Y7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y7, (R9)
-	VMOVUPS      96(AX), Y7
-	VMOVUPS      288(AX), Y8
-	VMOVUPS      480(AX), Y9
-	VMOVUPS      672(AX), Y10
-	VMOVAPS      Y7, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFMADD231PS  Y10, Y3, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFNMADD231PS Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFNMADD231PS Y10, Y3, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y4, Y11
-	VFMADD231PS  Y9, Y5, Y11
-	VFMADD231PS  Y10, Y6, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y7
-	VFNMADD231PS Y8, Y4, Y7
-	VFMADD231PS  Y9, Y5, Y7
-	VFNMADD231PS Y10, Y6, Y7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y7, (R9)
-	VMOVAPS      Y10, Y7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y7, (R9)
-	VMOVUPS      128(AX), Y7
-	VMOVUPS      320(AX), Y8
-	VMOVUPS      512(AX), Y9
-	VMOVUPS      704(AX), Y10
-	VMOVAPS      Y7, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFMADD231PS  Y10, Y3, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFNMADD231PS Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFNMADD231PS Y10, Y3, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y4, Y11
-	VFMADD231PS  Y9, Y5, Y11
-	VFMADD231PS  Y10, Y6, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y7
-	VFNMADD231PS Y8, Y4, Y7
-	VFMADD231PS  Y9, Y5, Y7
-	VFNMADD231PS Y10, Y6, Y7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y7, (R9)
-	VMOVAPS      Y10, Y7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y7, (R9)
-	VMOVUPS      160(AX), Y7
-	VMOVUPS      352(AX), Y8
-	VMOVUPS      544(AX), Y9
-	VMOVUPS      736(AX), Y10
-	VMOVAPS      Y7, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFMADD231PS  Y10, Y3, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFNMADD231PS Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFNMADD231PS Y10, Y3, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y4, Y11
-	VFMADD231PS  Y9, Y5, Y11
-	VFMADD231PS  Y10, Y6, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y7
-	VFNMADD231PS Y8, Y4, Y7
-	VFMADD231PS  Y9, Y5, Y7
-	VFNMADD231PS Y10, Y6, Y7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y7, (R9)
-	VMOVAPS      Y10, Y7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y7, (R9)
-	ADDQ         $0x08, DI
-	JMP          l265
-
-l266:
-	TESTQ      R8, R8
-	JEQ        l283
-	LEAQ       (CX)(DI*4), R8
-	MOVQ       x+0(FP), R9
-	LEAQ       (R9)(DI*4), DI
-	VXORPS     Y7, Y7, Y7
-	MOVLQSX    (BX), R9
-	TESTQ      R9, R9
-	JLT        l284
-	VMASKMOVPS (DI)(R9*4), Y0, Y7
-
-l284:
-	VXORPS     Y8, Y8, Y8
-	MOVLQSX    16(BX), R9
-	TESTQ      R9, R9
-	JLT        l285
-	VMASKMOVPS (DI)(R9*4), Y0, Y8
-
-l285:
-	VXORPS     Y9, Y9, Y9
-	MOVLQSX    32(BX), R9
-	TESTQ      R9, R9
-	JLT        l286
-	VMASKMOVPS (DI)(R9*4), Y0, Y9
-
-l286:
-	VXORPS     Y10, Y10, Y10
-	MOVLQSX    48(BX), R9
-	TESTQ      R9, R9
-	JLT        l287
-	VMASKMOVPS (DI)(R9*4), Y0, Y10
-
-l287:
-	VMOVAPS      Y7, Y11
-	VMOVAPS      Y11, (AX)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFMADD231PS  Y10, Y3, Y11
-	VMOVAPS      Y11, 32(AX)
-	VMOVAPS      Y7, Y11
-	VFNMADD231PS Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFNMADD231PS Y10, Y3, Y11
-	VMOVAPS      Y11, 64(AX)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y4, Y11
-	VFMADD231PS  Y9, Y5, Y11
-	VFMADD231PS  Y10, Y6, Y11
-	VMOVAPS      Y11, 96(AX)
-	VMOVAPS      Y7, Y7
-	VFNMADD231PS Y8, Y4, Y7
-	VFMADD231PS  Y9, Y5, Y7
-	VFNMADD231PS Y10, Y6, Y7
-	VMOVAPS      Y7, 128(AX)
-	VMOVAPS      Y10, Y7
-	VMOVAPS      Y7, 160(AX)
-	VXORPS       Y7, Y7, Y7
-	MOVLQSX      4(BX), R9
-	TESTQ        R9, R9
-	JLT          l288
-	VMASKMOVPS   (DI)(R9*4), Y0, Y7
-
-l288:
-	VXORPS     Y8, Y8, Y8
-	MOVLQSX    20(BX), R9
-	TESTQ      R9, R9
-	JLT        l289
-	VMASKMOVPS (DI)(R9*4), Y0, Y8
-
-l289:
-	VXORPS     Y9, Y9, Y9
-	MOVLQSX    36(BX), R9
-	TESTQ      R9, R9
-	JLT        l290
-	VMASKMOVPS (DI)(R9*4), Y0, Y9
-
-l290:
-	VXORPS     Y10, Y10, Y10
-	MOVLQSX    52(BX), R9
-	TESTQ      R9, R9
-	JLT        l291
-	VMASKMOVPS (DI)(R9*4), Y0, Y10
-
-l291:
-	VMOVAPS      Y7, Y11
-	VMOVAPS      Y11, 192(AX)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFMADD231PS  Y10, Y3, Y11
-	VMOVAPS      Y11, 224(AX)
-	VMOVAPS      Y7, Y11
-	VFNMADD231PS Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFNMADD231PS Y10, Y3, Y11
-	VMOVAPS      Y11, 256(AX)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y4, Y11
-	VFMADD231PS  Y9, Y5, Y11
-	VFMADD231PS  Y10, Y6, Y11
-	VMOVAPS      Y11, 288(AX)
-	VMOVAPS      Y7, Y7
-	VFNMADD231PS Y8, Y4, Y7
-	VFMADD231PS  Y9, Y5, Y7
-	VFNMADD231PS Y10, Y6, Y7
-	VMOVAPS      Y7, 320(AX)
-	VMOVAPS      Y10, Y7
-	VMOVAPS      Y7, 352(AX)
-	VXORPS       Y7, Y7, Y7
-	MOVLQSX      8(BX), R9
-	TESTQ        R9, R9
-	JLT          l292
-	VMASKMOVPS   (DI)(R9*4), Y0, Y7
-
-l292:
-	VXORPS     Y8, Y8, Y8
-	MOVLQSX    24(BX), R9
-	TESTQ      R9, R9
-	JLT        l293
-	VMASKMOVPS (DI)(R9*4), Y0, Y8
-
-l293:
-	VXORPS     Y9, Y9, Y9
-	MOVLQSX    40(BX), R9
-	TESTQ      R9, R9
-	JLT        l294
-	VMASKMOVPS (DI)(R9*4), Y0, Y9
-
-l294:
-	VXORPS     Y10, Y10, Y10
-	MOVLQSX    56(BX), R9
-	TESTQ      R9, R9
-	JLT        l295
-	VMASKMOVPS (DI)(R9*4), Y0, Y10
-
-l295:
-	VMOVAPS      Y7, Y11
-	VMOVAPS      Y11, 384(AX)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFMADD231PS  Y10, Y3, Y11
-	VMOVAPS      Y11, 416(AX)
-	VMOVAPS      Y7, Y11
-	VFNMADD231PS Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFNMADD231PS Y10, Y3, Y11
-	VMOVAPS      Y11, 448(AX)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y4, Y11
-	VFMADD231PS  Y9, Y5, Y11
-	VFMADD231PS  Y10, Y6, Y11
-	VMOVAPS      Y11, 480(AX)
-	VMOVAPS      Y7, Y7
-	VFNMADD231PS Y8, Y4, Y7
-	VFMADD231PS  Y9, Y5, Y7
-	VFNMADD231PS Y10, Y6, Y7
-	VMOVAPS      Y7, 512(AX)
-	VMOVAPS      Y10, Y7
-	VMOVAPS      Y7, 544(AX)
-	VXORPS       Y7, Y7, Y7
-	MOVLQSX      12(BX), R9
-	TESTQ        R9, R9
-	JLT          l296
-	VMASKMOVPS   (DI)(R9*4), Y0, Y7
-
-l296:
-	VXORPS     Y8, Y8, Y8
-	MOVLQSX    28(BX), R9
-	TESTQ      R9, R9
-	JLT        l297
-	VMASKMOVPS (DI)(R9*4), Y0, Y8
-
-l297:
-	VXORPS     Y9, Y9, Y9
-	MOVLQSX    44(BX), R9
-	TESTQ      R9, R9
-	JLT        l298
-	VMASKMOVPS (DI)(R9*4), Y0, Y9
-
-l298:
-	VXORPS     Y10, Y10, Y10
-	MOVLQSX    60(BX), R9
-	TESTQ      R9, R9
-	JLT        l299
-	VMASKMOVPS (DI)(R9*4), Y0, Y10
-
-l299:
-	VMOVAPS      Y7, Y11
-	VMOVAPS      Y11, 576(AX)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFMADD231PS  Y10, Y3, Y11
-	VMOVAPS      Y11, 608(AX)
-	VMOVAPS      Y7, Y11
-	VFNMADD231PS Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFNMADD231PS Y10, Y3, Y11
-	VMOVAPS      Y11, 640(AX)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y4, Y11
-	VFMADD231PS  Y9, Y5, Y11
-	VFMADD231PS  Y10, Y6, Y11
-	VMOVAPS      Y11, 672(AX)
-	VMOVAPS      Y7, Y7
-	VFNMADD231PS Y8, Y4, Y7
-	VFMADD231PS  Y9, Y5, Y7
-	VFNMADD231PS Y10, Y6, Y7
-	VMOVAPS      Y7, 704(AX)
-	VMOVAPS      Y10, Y7
-	VMOVAPS      Y7, 736(AX)
-	VMOVUPS      (AX), Y7
-	VMOVUPS      192(AX), Y8
-	VMOVUPS      384(AX), Y9
-	VMOVUPS      576(AX), Y10
-	VMOVAPS      Y7, Y11
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y11, Y0, (DI)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFMADD231PS  Y10, Y3, Y11
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y11, Y0, (DI)
-	VMOVAPS      Y7, Y11
-	VFNMADD231PS Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFNMADD231PS Y10, Y3, Y11
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y11, Y0, (DI)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y4, Y11
-	VFMADD231PS  Y9, Y5, Y11
-	VFMADD231PS  Y10, Y6, Y11
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y11, Y0, (DI)
-	VMOVAPS      Y7, Y7
-	VFNMADD231PS Y8, Y4, Y7
-	VFMADD231PS  Y9, Y5, Y7
-	VFNMADD231PS Y10, Y6, Y7
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y7, Y0, (DI)
-	VMOVAPS      Y10, Y7
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y7, Y0, (DI)
-	VMOVUPS      32(AX), Y7
-	VMOVUPS      224(AX), Y8
-	VMOVUPS      416(AX), Y9
-	VMOVUPS      608(AX), Y10
-	VMOVAPS      Y7, Y11
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y11, Y0, (DI)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFMADD231PS  Y10, Y3, Y11
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y11, Y0, (DI)
-	VMOVAPS      Y7, Y11
-	VFNMADD231PS Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFNMADD231PS Y10, Y3, Y11
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y11, Y0, (DI)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y4, Y11
-	VFMADD231PS  Y9, Y5, Y11
-	VFMADD231PS  Y10, Y6, Y11
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y11, Y0, (DI)
-	VMOVAPS      Y7, Y7
-	VFNMADD231PS Y8, Y4, Y7
-	VFMADD231PS  Y9, Y5, Y7
-	VFNMADD231PS Y10, Y6, Y7
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y7, Y0, (DI)
-	VMOVAPS      Y10, Y7
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y7, Y0, (DI)
-	VMOVUPS      64(AX), Y7
-	VMOVUPS      256(AX), Y8
-	VMOVUPS      448(AX), Y9
-	VMOVUPS      640(AX), Y10
-	VMOVAPS      Y7, Y11
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y11, Y0, (DI)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFMADD231PS  Y10, Y3, Y11
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y11, Y0, (DI)
-	VMOVAPS      Y7, Y11
-	VFNMADD231PS Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFNMADD231PS Y10, Y3, Y11
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y11, Y0, (DI)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y4, Y11
-	VFMADD231PS  Y9, Y5, Y11
-	VFMADD231PS  Y10, Y6, Y11
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y11, Y0, (DI)
-	VMOVAPS      Y7, Y7
-	VFNMADD231PS Y8, Y4, Y7
-	VFMADD231PS  Y9, Y5, Y7
-	VFNMADD231PS Y10, Y6, Y7
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y7, Y0, (DI)
-	VMOVAPS      Y10, Y7
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y7, Y0, (DI)
-	VMOVUPS      96(AX), Y7
-	VMOVUPS      288(AX), Y8
-	VMOVUPS      480(AX), Y9
-	VMOVUPS      672(AX), Y10
-	VMOVAPS      Y7, Y11
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y11, Y0, (DI)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFMADD231PS  Y10, Y3, Y11
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y11, Y0, (DI)
-	VMOVAPS      Y7, Y11
-	VFNMADD231PS Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFNMADD231PS Y10, Y3, Y11
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y11, Y0, (DI)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y4, Y11
-	VFMADD231PS  Y9, Y5, Y11
-	VFMADD231PS  Y10, Y6, Y11
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y11, Y0, (DI)
-	VMOVAPS      Y7, Y7
-	VFNMADD231PS Y8, Y4, Y7
-	VFMADD231PS  Y9, Y5, Y7
-	VFNMADD231PS Y10, Y6, Y7
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y7, Y0, (DI)
-	VMOVAPS      Y10, Y7
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y7, Y0, (DI)
-	VMOVUPS      128(AX), Y7
-	VMOVUPS      320(AX), Y8
-	VMOVUPS      512(AX), Y9
-	VMOVUPS      704(AX), Y10
-	VMOVAPS      Y7, Y11
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y11, Y0, (DI)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFMADD231PS  Y10, Y3, Y11
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y11, Y0, (DI)
-	VMOVAPS      Y7, Y11
-	VFNMADD231PS Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFNMADD231PS Y10, Y3, Y11
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y11, Y0, (DI)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y4, Y11
-	VFMADD231PS  Y9, Y5, Y11
-	VFMADD231PS  Y10, Y6, Y11
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y11, Y0, (DI)
-	VMOVAPS      Y7, Y7
-	VFNMADD231PS Y8, Y4, Y7
-	VFMADD231PS  Y9, Y5, Y7
-	VFNMADD231PS Y10, Y6, Y7
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y7, Y0, (DI)
-	VMOVAPS      Y10, Y7
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y7, Y0, (DI)
-	VMOVUPS      160(AX), Y7
-	VMOVUPS      352(AX), Y8
-	VMOVUPS      544(AX), Y9
-	VMOVUPS      736(AX), Y10
-	VMOVAPS      Y7, Y11
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y11, Y0, (DI)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFMADD231PS  Y10, Y3, Y11
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y11, Y0, (DI)
-	VMOVAPS      Y7, Y11
-	VFNMADD231PS Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFNMADD231PS Y10, Y3, Y11
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y11, Y0, (DI)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y4, Y11
-	VFMADD231PS  Y9, Y5, Y11
-	VFMADD231PS  Y10, Y6, Y11
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y11, Y0, (DI)
-	VMOVAPS      Y7, Y7
-	VFNMADD231PS Y8, Y4, Y7
-	VFMADD231PS  Y9, Y5, Y7
-	VFNMADD231PS Y10, Y6, Y7
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y7, Y0, (DI)
-	VMOVAPS      Y10, Y7
-	LEAQ         (R8), DI
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   Y7, Y0, (DI)
-
-l283:
-	MOVQ row+40(FP), DI
-	LEAQ (CX)(DI*4), CX
-	ADDQ $0x00000040, BX
-	DECQ SI
-	JNZ  l264
-	JMP  l239
-
-l263:
-	CMPQ         SI, $0x02
-	JNE          l300
-	VBROADCASTSS float17<>+0(SB), Y1
-	VBROADCASTSS float19<>+0(SB), Y2
-	MOVQ         tiles+24(FP), SI
-	LEAQ         (SI), SI
-
-l301:
-	XORQ DI, DI
-
-l302:
-	MOVQ    n+32(FP), R8
-	SUBQ    DI, R8
-	CMPQ    R8, $0x08
-	JLT     l303
-	LEAQ    (CX)(DI*4), R8
-	MOVQ    x+0(FP), R9
-	LEAQ    (R9)(DI*4), R9
-	VXORPS  Y3, Y3, Y3
-	MOVLQSX (BX), R10
-	TESTQ   R10, R10
-	JLT     l304
-	VMOVUPS (R9)(R10*4), Y3
-
-l304:
-	VXORPS  Y4, Y4, Y4
-	MOVLQSX 24(BX), R10
-	TESTQ   R10, R10
-	JLT     l305
-	VMOVUPS (R9)(R10*4), Y4
-
-l305:
-	VXORPS  Y5, Y5, Y5
-	MOVLQSX 48(BX), R10
-	TESTQ   R10, R10
-	JLT     l306
-	VMOVUPS (R9)(R10*4), Y5
-
-l306:
-	VXORPS  Y6, Y6, Y6
-	MOVLQSX 72(BX), R10
-	TESTQ   R10, R10
-	JLT     l307
-	VMOVUPS (R9)(R10*4), Y6
-
-l307:
-	VXORPS  Y7, Y7, Y7
-	MOVLQSX 96(BX), R10
-	TESTQ   R10, R10
-	JLT     l308
-	VMOVUPS (R9)(R10*4), Y7
-
-l308:
-	VXORPS  Y8, Y8, Y8
-	MOVLQSX 120(BX), R10
-	TESTQ   R10, R10
-	JLT     l309
-	VMOVUPS (R9)(R10*4), Y8
-
-l309:
-	VMOVAPS      Y3, Y3
-	VBROADCASTSS float22<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y3
-	VADDPS       Y7, Y3, Y3
-	VMOVAPS      Y3, (AX)
-	VMOVAPS      Y7, Y3
-	VFNMADD231PS Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y3
-	VFMADD231PS  Y6, Y1, Y3
-	VMOVAPS      Y3, 32(AX)
-	VMOVAPS      Y7, Y3
-	VFMADD231PS  Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y3
-	VFNMADD231PS Y6, Y1, Y3
-	VMOVAPS      Y3, 64(AX)
-	VMOVAPS      Y7, Y3
-	VFNMADD231PS Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y3
-	VFMADD231PS  Y6, Y2, Y3
-	VMOVAPS      Y3, 96(AX)
-	VMOVAPS      Y7, Y3
-	VFMADD231PS  Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y7
-	VFMADD231PS  Y5, Y7, Y3
-	VFNMADD231PS Y6, Y2, Y3
-	VMOVAPS      Y3, 128(AX)
-	VMOVAPS      Y4, Y3
-	VBROADCASTSS float22<>+0(SB), Y4
-	VFMADD231PS  Y6, Y4, Y3
-	VADDPS       Y8, Y3, Y3
-	VMOVAPS      Y3, 160(AX)
-	VXORPS       Y3, Y3, Y3
-	MOVLQSX      4(BX), R10
-	TESTQ        R10, R10
-	JLT          l310
-	VMOVUPS      (R9)(R10*4), Y3
-
-l310:
-	VXORPS  Y4, Y4, Y4
-	MOVLQSX 28(BX), R10
-	TESTQ   R10, R10
-	JLT     l311
-	VMOVUPS (R9)(R10*4), Y4
-
-l311:
-	VXORPS  Y5, Y5, Y5
-	MOVLQSX 52(BX), R10
-	TESTQ   R10, R10
-	JLT     l312
-	VMOVUPS (R9)(R10*4), Y5
-
-l312:
-	VXORPS  Y6, Y6, Y6
-	MOVLQSX 76(BX), R10
-	TESTQ   R10, R10
-	JLT     l313
-	VMOVUPS (R9)(R10*4), Y6
-
-l313:
-	VXORPS  Y7, Y7, Y7
-	MOVLQSX 100(BX), R10
-	TESTQ   R10, R10
-	JLT     l314
-	VMOVUPS (R9)(R10*4), Y7
-
-l314:
-	VXORPS  Y8, Y8, Y8
-	MOVLQSX 124(BX), R10
-	TESTQ   R10, R10
-	JLT     l315
-	VMOVUPS (R9)(R10*4), Y8
-
-l315:
-	VMOVAPS      Y3, Y3
-	VBROADCASTSS float22<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y3
-	VADDPS       Y7, Y3, Y3
-	VMOVAPS      Y3, 192(AX)
-	VMOVAPS      Y7, Y3
-	VFNMADD231PS Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y3
-	VFMADD231PS  Y6, Y1, Y3
-	VMOVAPS      Y3, 224(AX)
-	VMOVAPS      Y7, Y3
-	VFMADD231PS  Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y3
-	VFNMADD231PS Y6, Y1, Y3
-	VMOVAPS      Y3, 256(AX)
-	VMOVAPS      Y7, Y3
-	VFNMADD231PS Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y3
-	VFMADD231PS  Y6, Y2, Y3
-	VMOVAPS      Y3, 288(AX)
-	VMOVAPS      Y7, Y3
-	VFMADD231PS  Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y7
-	VFMADD231PS  Y5, Y7, Y3
-	VFNMADD231PS Y6, Y2, Y3
-	VMOVAPS      Y3, 320(AX)
-	VMOVAPS      Y4, Y3
-	VBROADCASTSS float22<>+0(SB), Y4
-	VFMADD231PS  Y6, Y4, Y3
-	VADDPS       Y8, Y3, Y3
-	VMOVAPS      Y3, 352(AX)
-	VXORPS       Y3, Y3, Y3
-	MOVLQSX      8(BX), R10
-	TESTQ        R10, R10
-	JLT          l316
-	VMOVUPS      (R9)(R10*4), Y3
-
-l316:
-	VXORPS  Y4, Y4, Y4
-	MOVLQSX 32(BX), R10
-	TESTQ   R10, R10
-	JLT     l317
-	VMOVUPS (R9)(R10*4), Y4
-
-l317:
-	VXORPS  Y5, Y5, Y5
-	MOVLQSX 56(BX), R10
-	TESTQ   R10, R10
-	JLT     l318
-	VMOVUPS (R9)(R10*4), Y5
-
-l318:
-	VXORPS  Y6, Y6, Y6
-	MOVLQSX 80(BX), R10
-	TESTQ   R10, R10
-	JLT     l319
-	VMOVUPS (R9)(R10*4), Y6
-
-l319:
-	VXORPS  Y7, Y7, Y7
-	MOVLQSX 104(BX), R10
-	TESTQ   R10, R10
-	JLT     l320
-	VMOVUPS (R9)(R10*4), Y7
-
-l320:
-	VXORPS  Y8, Y8, Y8
-	MOVLQSX 128(BX), R10
-	TESTQ   R10, R10
-	JLT     l321
-	VMOVUPS (R9)(R10*4), Y8
 
 l321:
-	VMOVAPS      Y3, Y3
-	VBROADCASTSS float22<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y3
-	VADDPS       Y7, Y3, Y3
-	VMOVAPS      Y3, 384(AX)
-	VMOVAPS      Y7, Y3
-	VFNMADD231PS Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y3
-	VFMADD231PS  Y6, Y1, Y3
-	VMOVAPS      Y3, 416(AX)
-	VMOVAPS      Y7, Y3
-	VFMADD231PS  Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y3
-	VFNMADD231PS Y6, Y1, Y3
-	VMOVAPS      Y3, 448(AX)
-	VMOVAPS      Y7, Y3
-	VFNMADD231PS Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y3
-	VFMADD231PS  Y6, Y2, Y3
-	VMOVAPS      Y3, 480(AX)
-	VMOVAPS      Y7, Y3
-	VFMADD231PS  Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y7
-	VFMADD231PS  Y5, Y7, Y3
-	VFNMADD231PS Y6, Y2, Y3
-	VMOVAPS      Y3, 512(AX)
-	VMOVAPS      Y4, Y3
-	VBROADCASTSS float22<>+0(SB), Y4
-	VFMADD231PS  Y6, Y4, Y3
-	VADDPS       Y8, Y3, Y3
-	VMOVAPS      Y3, 544(AX)
-	VXORPS       Y3, Y3, Y3
-	MOVLQSX      12(BX), R10
-	TESTQ        R10, R10
-	JLT          l322
-	VMOVUPS      (R9)(R10*4), Y3
+	XORQ DI, DI
 
 l322:
-	VXORPS  Y4, Y4, Y4
-	MOVLQSX 36(BX), R10
-	TESTQ   R10, R10
+	MOVQ    n+32(FP), R8
+	SUBQ    DI, R8
+	CMPQ    R8, $0x08
 	JLT     l323
-	VMOVUPS (R9)(R10*4), Y4
-
-l323:
+	LEAQ    (CX)(DI*4), R8
+	MOVQ    x+0(FP), R9
+	LEAQ    (R9)(DI*4), R9
 	VXORPS  Y5, Y5, Y5
-	MOVLQSX 60(BX), R10
+	MOVLQSX (BX), R10
 	TESTQ   R10, R10
 	JLT     l324
 	VMOVUPS (R9)(R10*4), Y5
 
 l324:
 	VXORPS  Y6, Y6, Y6
-	MOVLQSX 84(BX), R10
+	MOVLQSX 12(BX), R10
 	TESTQ   R10, R10
 	JLT     l325
 	VMOVUPS (R9)(R10*4), Y6
 
 l325:
 	VXORPS  Y7, Y7, Y7
-	MOVLQSX 108(BX), R10
+	MOVLQSX 24(BX), R10
 	TESTQ   R10, R10
 	JLT     l326
 	VMOVUPS (R9)(R10*4), Y7
 
 l326:
-	VXORPS  Y8, Y8, Y8
-	MOVLQSX 132(BX), R10
-	TESTQ   R10, R10
-	JLT     l327
-	VMOVUPS (R9)(R10*4), Y8
+	VMOVAPS      Y5, Y8
+	VMOVAPS      Y8, (AX)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFNMADD231PS Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	VMOVAPS      Y8, 32(AX)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFMADD231PS  Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	VMOVAPS      Y8, 64(AX)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFMADD231PS  Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	VMOVAPS      Y8, 96(AX)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFNMADD231PS Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	VMOVAPS      Y8, 128(AX)
+	VMOVAPS      Y7, Y5
+	VMOVAPS      Y5, 160(AX)
+	VXORPS       Y5, Y5, Y5
+	MOVLQSX      4(BX), R10
+	TESTQ        R10, R10
+	JLT          l327
+	VMOVUPS      (R9)(R10*4), Y5
 
 l327:
-	VMOVAPS      Y3, Y3
-	VBROADCASTSS float22<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y3
-	VADDPS       Y7, Y3, Y3
-	VMOVAPS      Y3, 576(AX)
-	VMOVAPS      Y7, Y3
-	VFNMADD231PS Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y3
-	VFMADD231PS  Y6, Y1, Y3
-	VMOVAPS      Y3, 608(AX)
-	VMOVAPS      Y7, Y3
-	VFMADD231PS  Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y3
-	VFNMADD231PS Y6, Y1, Y3
-	VMOVAPS      Y3, 640(AX)
-	VMOVAPS      Y7, Y3
-	VFNMADD231PS Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y9
-	VFMADD231PS  Y5, Y9, Y3
-	VFMADD231PS  Y6, Y2, Y3
-	VMOVAPS      Y3, 672(AX)
-	VMOVAPS      Y7, Y3
-	VFMADD231PS  Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y7
-	VFMADD231PS  Y5, Y7, Y3
-	VFNMADD231PS Y6, Y2, Y3
-	VMOVAPS      Y3, 704(AX)
-	VMOVAPS      Y4, Y3
-	VBROADCASTSS float22<>+0(SB), Y4
-	VFMADD231PS  Y6, Y4, Y3
-	VADDPS       Y8, Y3, Y3
-	VMOVAPS      Y3, 736(AX)
-	VXORPS       Y3, Y3, Y3
-	MOVLQSX      16(BX), R10
-	TESTQ        R10, R10
-	JLT          l328
-	VMOVUPS      (R9)(R10*4), Y3
+	VXORPS  Y6, Y6, Y6
+	MOVLQSX 16(BX), R10
+	TESTQ   R10, R10
+	JLT     l328
+	VMOVUPS (R9)(R10*4), Y6
 
 l328:
-	VXORPS  Y4, Y4, Y4
-	MOVLQSX 40(BX), R10
+	VXORPS  Y7, Y7, Y7
+	MOVLQSX 28(BX), R10
 	TESTQ   R10, R10
 	JLT     l329
-	VMOVUPS (R9)(R10*4), Y4
+	VMOVUPS (R9)(R10*4), Y7
 
 l329:
-	VXORPS  Y5, Y5, Y5
-	MOVLQSX 64(BX), R10
-	TESTQ   R10, R10
-	JLT     l330
-	VMOVUPS (R9)(R10*4), Y5
+	VMOVAPS      Y5, Y8
+	VMOVAPS      Y8, 192(AX)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFNMADD231PS Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	VMOVAPS      Y8, 224(AX)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFMADD231PS  Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	VMOVAPS      Y8, 256(AX)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFMADD231PS  Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	VMOVAPS      Y8, 288(AX)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFNMADD231PS Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	VMOVAPS      Y8, 320(AX)
+	VMOVAPS      Y7, Y5
+	VMOVAPS      Y5, 352(AX)
+	VXORPS       Y5, Y5, Y5
+	MOVLQSX      8(BX), R10
+	TESTQ        R10, R10
+	JLT          l330
+	VMOVUPS      (R9)(R10*4), Y5
 
 l330:
 	VXORPS  Y6, Y6, Y6
-	MOVLQSX 88(BX), R10
+	MOVLQSX 20(BX), R10
 	TESTQ   R10, R10
 	JLT     l331
 	VMOVUPS (R9)(R10*4), Y6
 
 l331:
 	VXORPS  Y7, Y7, Y7
-	MOVLQSX 112(BX), R10
+	MOVLQSX 32(BX), R10
 	TESTQ   R10, R10
 	JLT     l332
 	VMOVUPS (R9)(R10*4), Y7
 
 l332:
+	VMOVAPS      Y5, Y8
+	VMOVAPS      Y8, 384(AX)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFNMADD231PS Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	VMOVAPS      Y8, 416(AX)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFMADD231PS  Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	VMOVAPS      Y8, 448(AX)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFMADD231PS  Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	VMOVAPS      Y8, 480(AX)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFNMADD231PS Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	VMOVAPS      Y8, 512(AX)
+	VMOVAPS      Y7, Y5
+	VMOVAPS      Y5, 544(AX)
+	VMOVUPS      (AX), Y5
+	VMOVUPS      192(AX), Y6
+	VMOVUPS      384(AX), Y7
+	VMOVAPS      Y5, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y8, (R9)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFNMADD231PS Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y8, (R9)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFMADD231PS  Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y8, (R9)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFMADD231PS  Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y8, (R9)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFNMADD231PS Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y8, (R9)
+	VMOVAPS      Y7, Y5
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y5, (R9)
+	VMOVUPS      32(AX), Y5
+	VMOVUPS      224(AX), Y6
+	VMOVUPS      416(AX), Y7
+	VMOVAPS      Y5, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y8, (R9)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFNMADD231PS Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y8, (R9)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFMADD231PS  Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y8, (R9)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFMADD231PS  Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y8, (R9)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFNMADD231PS Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y8, (R9)
+	VMOVAPS      Y7, Y5
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y5, (R9)
+	VMOVUPS      64(AX), Y5
+	VMOVUPS      256(AX), Y6
+	VMOVUPS      448(AX), Y7
+	VMOVAPS      Y5, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y8, (R9)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFNMADD231PS Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y8, (R9)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFMADD231PS  Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y8, (R9)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFMADD231PS  Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y8, (R9)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFNMADD231PS Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y8, (R9)
+	VMOVAPS      Y7, Y5
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y5, (R9)
+	VMOVUPS      96(AX), Y5
+	VMOVUPS      288(AX), Y6
+	VMOVUPS      480(AX), Y7
+	VMOVAPS      Y5, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y8, (R9)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFNMADD231PS Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y8, (R9)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFMADD231PS  Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y8, (R9)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFMADD231PS  Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y8, (R9)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFNMADD231PS Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y8, (R9)
+	VMOVAPS      Y7, Y5
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y5, (R9)
+	VMOVUPS      128(AX), Y5
+	VMOVUPS      320(AX), Y6
+	VMOVUPS      512(AX), Y7
+	VMOVAPS      Y5, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y8, (R9)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFNMADD231PS Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y8, (R9)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFMADD231PS  Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y8, (R9)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFMADD231PS  Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y8, (R9)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFNMADD231PS Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y8, (R9)
+	VMOVAPS      Y7, Y5
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y5, (R9)
+	VMOVUPS      160(AX), Y5
+	VMOVUPS      352(AX), Y6
+	VMOVUPS      544(AX), Y7
+	VMOVAPS      Y5, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y8, (R9)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFNMADD231PS Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y8, (R9)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFMADD231PS  Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y8, (R9)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFMADD231PS  Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y8, (R9)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFNMADD231PS Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y8, (R9)
+	VMOVAPS      Y7, Y5
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y5, (R9)
+	ADDQ         $0x08, DI
+	JMP          l322
+
+l323:
+	TESTQ      R8, R8
+	JEQ        l333
+	LEAQ       (CX)(DI*4), R8
+	MOVQ       x+0(FP), R9
+	LEAQ       (R9)(DI*4), DI
+	VXORPS     Y5, Y5, Y5
+	MOVLQSX    (BX), R9
+	TESTQ      R9, R9
+	JLT        l334
+	VMASKMOVPS (DI)(R9*4), Y0, Y5
+
+l334:
+	VXORPS     Y6, Y6, Y6
+	MOVLQSX    12(BX), R9
+	TESTQ      R9, R9
+	JLT        l335
+	VMASKMOVPS (DI)(R9*4), Y0, Y6
+
+l335:
+	VXORPS     Y7, Y7, Y7
+	MOVLQSX    24(BX), R9
+	TESTQ      R9, R9
+	JLT        l336
+	VMASKMOVPS (DI)(R9*4), Y0, Y7
+
+l336:
+	VMOVAPS      Y5, Y8
+	VMOVAPS      Y8, (AX)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFNMADD231PS Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	VMOVAPS      Y8, 32(AX)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFMADD231PS  Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	VMOVAPS      Y8, 64(AX)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFMADD231PS  Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	VMOVAPS      Y8, 96(AX)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFNMADD231PS Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	VMOVAPS      Y8, 128(AX)
+	VMOVAPS      Y7, Y5
+	VMOVAPS      Y5, 160(AX)
+	VXORPS       Y5, Y5, Y5
+	MOVLQSX      4(BX), R9
+	TESTQ        R9, R9
+	JLT          l337
+	VMASKMOVPS   (DI)(R9*4), Y0, Y5
+
+l337:
+	VXORPS     Y6, Y6, Y6
+	MOVLQSX    16(BX), R9
+	TESTQ      R9, R9
+	JLT        l338
+	VMASKMOVPS (DI)(R9*4), Y0, Y6
+
+l338:
+	VXORPS     Y7, Y7, Y7
+	MOVLQSX    28(BX), R9
+	TESTQ      R9, R9
+	JLT        l339
+	VMASKMOVPS (DI)(R9*4), Y0, Y7
+
+l339:
+	VMOVAPS      Y5, Y8
+	VMOVAPS      Y8, 192(AX)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFNMADD231PS Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	VMOVAPS      Y8, 224(AX)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFMADD231PS  Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	VMOVAPS      Y8, 256(AX)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFMADD231PS  Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	VMOVAPS      Y8, 288(AX)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFNMADD231PS Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	VMOVAPS      Y8, 320(AX)
+	VMOVAPS      Y7, Y5
+	VMOVAPS      Y5, 352(AX)
+	VXORPS       Y5, Y5, Y5
+	MOVLQSX      8(BX), R9
+	TESTQ        R9, R9
+	JLT          l340
+	VMASKMOVPS   (DI)(R9*4), Y0, Y5
+
+l340:
+	VXORPS     Y6, Y6, Y6
+	MOVLQSX    20(BX), R9
+	TESTQ      R9, R9
+	JLT        l341
+	VMASKMOVPS (DI)(R9*4), Y0, Y6
+
+l341:
+	VXORPS     Y7, Y7, Y7
+	MOVLQSX    32(BX), R9
+	TESTQ      R9, R9
+	JLT        l342
+	VMASKMOVPS (DI)(R9*4), Y0, Y7
+
+l342:
+	VMOVAPS      Y5, Y8
+	VMOVAPS      Y8, 384(AX)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFNMADD231PS Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	VMOVAPS      Y8, 416(AX)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFMADD231PS  Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	VMOVAPS      Y8, 448(AX)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFMADD231PS  Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	VMOVAPS      Y8, 480(AX)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFNMADD231PS Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	VMOVAPS      Y8, 512(AX)
+	VMOVAPS      Y7, Y5
+	VMOVAPS      Y5, 544(AX)
+	VMOVUPS      (AX), Y5
+	VMOVUPS      192(AX), Y6
+	VMOVUPS      384(AX), Y7
+	VMOVAPS      Y5, Y8
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y8, Y0, (DI)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFNMADD231PS Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y8, Y0, (DI)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFMADD231PS  Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y8, Y0, (DI)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFMADD231PS  Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y8, Y0, (DI)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFNMADD231PS Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y8, Y0, (DI)
+	VMOVAPS      Y7, Y5
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y5, Y0, (DI)
+	VMOVUPS      32(AX), Y5
+	VMOVUPS      224(AX), Y6
+	VMOVUPS      416(AX), Y7
+	VMOVAPS      Y5, Y8
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y8, Y0, (DI)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFNMADD231PS Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y8, Y0, (DI)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFMADD231PS  Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y8, Y0, (DI)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFMADD231PS  Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y8, Y0, (DI)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFNMADD231PS Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y8, Y0, (DI)
+	VMOVAPS      Y7, Y5
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y5, Y0, (DI)
+	VMOVUPS      64(AX), Y5
+	VMOVUPS      256(AX), Y6
+	VMOVUPS      448(AX), Y7
+	VMOVAPS      Y5, Y8
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y8, Y0, (DI)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFNMADD231PS Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y8, Y0, (DI)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFMADD231PS  Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y8, Y0, (DI)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFMADD231PS  Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y8, Y0, (DI)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFNMADD231PS Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y8, Y0, (DI)
+	VMOVAPS      Y7, Y5
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y5, Y0, (DI)
+	VMOVUPS      96(AX), Y5
+	VMOVUPS      288(AX), Y6
+	VMOVUPS      480(AX), Y7
+	VMOVAPS      Y5, Y8
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y8, Y0, (DI)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFNMADD231PS Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y8, Y0, (DI)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFMADD231PS  Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y8, Y0, (DI)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFMADD231PS  Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y8, Y0, (DI)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFNMADD231PS Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y8, Y0, (DI)
+	VMOVAPS      Y7, Y5
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y5, Y0, (DI)
+	VMOVUPS      128(AX), Y5
+	VMOVUPS      320(AX), Y6
+	VMOVUPS      512(AX), Y7
+	VMOVAPS      Y5, Y8
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y8, Y0, (DI)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFNMADD231PS Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y8, Y0, (DI)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFMADD231PS  Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y8, Y0, (DI)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFMADD231PS  Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y8, Y0, (DI)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFNMADD231PS Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y8, Y0, (DI)
+	VMOVAPS      Y7, Y5
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y5, Y0, (DI)
+	VMOVUPS      160(AX), Y5
+	VMOVUPS      352(AX), Y6
+	VMOVUPS      544(AX), Y7
+	VMOVAPS      Y5, Y8
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y8, Y0, (DI)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFNMADD231PS Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y8, Y0, (DI)
+	VXORPS       Y8, Y8, Y8
+	VBROADCASTSS float17<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y8
+	VFMADD231PS  Y6, Y1, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y8, Y0, (DI)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFMADD231PS  Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y8, Y0, (DI)
+	VXORPS       Y8, Y8, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VFNMADD231PS Y6, Y3, Y8
+	VFMADD231PS  Y7, Y4, Y8
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y8, Y0, (DI)
+	VMOVAPS      Y7, Y5
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y5, Y0, (DI)
+
+l333:
+	MOVQ row+40(FP), DI
+	LEAQ (CX)(DI*4), CX
+	ADDQ $0x00000024, BX
+	DECQ SI
+	JNZ  l321
+	JMP  l319
+
+l320:
+	CMPQ         SI, $0x01
+	JNE          l343
+	VBROADCASTSS float18<>+0(SB), Y1
+	VBROADCASTSS float10<>+0(SB), Y2
+	VBROADCASTSS float19<>+0(SB), Y3
+	VBROADCASTSS float20<>+0(SB), Y4
+	VBROADCASTSS float21<>+0(SB), Y5
+	VBROADCASTSS float22<>+0(SB), Y6
+	MOVQ         tiles+24(FP), SI
+	LEAQ         (SI), SI
+
+l344:
+	XORQ DI, DI
+
+l345:
+	MOVQ    n+32(FP), R8
+	SUBQ    DI, R8
+	CMPQ    R8, $0x08
+	JLT     l346
+	LEAQ    (CX)(DI*4), R8
+	MOVQ    x+0(FP), R9
+	LEAQ    (R9)(DI*4), R9
+	VXORPS  Y7, Y7, Y7
+	MOVLQSX (BX), R10
+	TESTQ   R10, R10
+	JLT     l347
+	VMOVUPS (R9)(R10*4), Y7
+
+l347:
+	VXORPS  Y8, Y8, Y8
+	MOVLQSX 16(BX), R10
+	TESTQ   R10, R10
+	JLT     l348
+	VMOVUPS (R9)(R10*4), Y8
+
+l348:
+	VXORPS  Y9, Y9, Y9
+	MOVLQSX 32(BX), R10
+	TESTQ   R10, R10
+	JLT     l349
+	VMOVUPS (R9)(R10*4), Y9
+
+l349:
+	VXORPS  Y10, Y10, Y10
+	MOVLQSX 48(BX), R10
+	TESTQ   R10, R10
+	JLT     l350
+	VMOVUPS (R9)(R10*4), Y10
+
+l350:
+	VMOVAPS      Y7, Y11
+	VMOVAPS      Y11, (AX)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFMADD231PS  Y10, Y3, Y11
+	VMOVAPS      Y11, 32(AX)
+	VMOVAPS      Y7, Y11
+	VFNMADD231PS Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFNMADD231PS Y10, Y3, Y11
+	VMOVAPS      Y11, 64(AX)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y4, Y11
+	VFMADD231PS  Y9, Y5, Y11
+	VFMADD231PS  Y10, Y6, Y11
+	VMOVAPS      Y11, 96(AX)
+	VMOVAPS      Y7, Y7
+	VFNMADD231PS Y8, Y4, Y7
+	VFMADD231PS  Y9, Y5, Y7
+	VFNMADD231PS Y10, Y6, Y7
+	VMOVAPS      Y7, 128(AX)
+	VMOVAPS      Y10, Y7
+	VMOVAPS      Y7, 160(AX)
+	VXORPS       Y7, Y7, Y7
+	MOVLQSX      4(BX), R10
+	TESTQ        R10, R10
+	JLT          l351
+	VMOVUPS      (R9)(R10*4), Y7
+
+l351:
+	VXORPS  Y8, Y8, Y8
+	MOVLQSX 20(BX), R10
+	TESTQ   R10, R10
+	JLT     l352
+	VMOVUPS (R9)(R10*4), Y8
+
+l352:
+	VXORPS  Y9, Y9, Y9
+	MOVLQSX 36(BX), R10
+	TESTQ   R10, R10
+	JLT     l353
+	VMOVUPS (R9)(R10*4), Y9
+
+l353:
+	VXORPS  Y10, Y10, Y10
+	MOVLQSX 52(BX), R10
+	TESTQ   R10, R10
+	JLT     l354
+	VMOVUPS (R9)(R10*4), Y10
+
+l354:
+	VMOVAPS      Y7, Y11
+	VMOVAPS      Y11, 192(AX)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFMADD231PS  Y10, Y3, Y11
+	VMOVAPS      Y11, 224(AX)
+	VMOVAPS      Y7, Y11
+	VFNMADD231PS Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFNMADD231PS Y10, Y3, Y11
+	VMOVAPS      Y11, 256(AX)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y4, Y11
+	VFMADD231PS  Y9, Y5, Y11
+	VFMADD231PS  Y10, Y6, Y11
+	VMOVAPS      Y11, 288(AX)
+	VMOVAPS      Y7, Y7
+	VFNMADD231PS Y8, Y4, Y7
+	VFMADD231PS  Y9, Y5, Y7
+	VFNMADD231PS Y10, Y6, Y7
+	VMOVAPS      Y7, 320(AX)
+	VMOVAPS      Y10, Y7
+	VMOVAPS      Y7, 352(AX)
+	VXORPS       Y7, Y7, Y7
+	MOVLQSX      8(BX), R10
+	TESTQ        R10, R10
+	JLT          l355
+	VMOVUPS      (R9)(R10*4), Y7
+
+l355:
+	VXORPS  Y8, Y8, Y8
+	MOVLQSX 24(BX), R10
+	TESTQ   R10, R10
+	JLT     l356
+	VMOVUPS (R9)(R10*4), Y8
+
+l356:
+	VXORPS  Y9, Y9, Y9
+	MOVLQSX 40(BX), R10
+	TESTQ   R10, R10
+	JLT     l357
+	VMOVUPS (R9)(R10*4), Y9
+
+l357:
+	VXORPS  Y10, Y10, Y10
+	MOVLQSX 56(BX), R10
+	TESTQ   R10, R10
+	JLT     l358
+	VMOVUPS (R9)(R10*4), Y10
+
+l358:
+	VMOVAPS      Y7, Y11
+	VMOVAPS      Y11, 384(AX)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFMADD231PS  Y10, Y3, Y11
+	VMOVAPS      Y11, 416(AX)
+	VMOVAPS      Y7, Y11
+	VFNMADD231PS Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFNMADD231PS Y10, Y3, Y11
+	VMOVAPS      Y11, 448(AX)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y4, Y11
+	VFMADD231PS  Y9, Y5, Y11
+	VFMADD231PS  Y10, Y6, Y11
+	VMOVAPS      Y11, 480(AX)
+	VMOVAPS      Y7, Y7
+	VFNMADD231PS Y8, Y4, Y7
+	VFMADD231PS  Y9, Y5, Y7
+	VFNMADD231PS Y10, Y6, Y7
+	VMOVAPS      Y7, 512(AX)
+	VMOVAPS      Y10, Y7
+	VMOVAPS      Y7, 544(AX)
+	VXORPS       Y7, Y7, Y7
+	MOVLQSX      12(BX), R10
+	TESTQ        R10, R10
+	JLT          l359
+	VMOVUPS      (R9)(R10*4), Y7
+
+l359:
+	VXORPS  Y8, Y8, Y8
+	MOVLQSX 28(BX), R10
+	TESTQ   R10, R10
+	JLT     l360
+	VMOVUPS (R9)(R10*4), Y8
+
+l360:
+	VXORPS  Y9, Y9, Y9
+	MOVLQSX 44(BX), R10
+	TESTQ   R10, R10
+	JLT     l361
+	VMOVUPS (R9)(R10*4), Y9
+
+l361:
+	VXORPS  Y10, Y10, Y10
+	MOVLQSX 60(BX), R10
+	TESTQ   R10, R10
+	JLT     l362
+	VMOVUPS (R9)(R10*4), Y10
+
+l362:
+	VMOVAPS      Y7, Y11
+	VMOVAPS      Y11, 576(AX)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFMADD231PS  Y10, Y3, Y11
+	VMOVAPS      Y11, 608(AX)
+	VMOVAPS      Y7, Y11
+	VFNMADD231PS Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFNMADD231PS Y10, Y3, Y11
+	VMOVAPS      Y11, 640(AX)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y4, Y11
+	VFMADD231PS  Y9, Y5, Y11
+	VFMADD231PS  Y10, Y6, Y11
+	VMOVAPS      Y11, 672(AX)
+	VMOVAPS      Y7, Y7
+	VFNMADD231PS Y8, Y4, Y7
+	VFMADD231PS  Y9, Y5, Y7
+	VFNMADD231PS Y10, Y6, Y7
+	VMOVAPS      Y7, 704(AX)
+	VMOVAPS      Y10, Y7
+	VMOVAPS      Y7, 736(AX)
+	VMOVUPS      (AX), Y7
+	VMOVUPS      192(AX), Y8
+	VMOVUPS      384(AX), Y9
+	VMOVUPS      576(AX), Y10
+	VMOVAPS      Y7, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFMADD231PS  Y10, Y3, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFNMADD231PS Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFNMADD231PS Y10, Y3, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y4, Y11
+	VFMADD231PS  Y9, Y5, Y11
+	VFMADD231PS  Y10, Y6, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y7
+	VFNMADD231PS Y8, Y4, Y7
+	VFMADD231PS  Y9, Y5, Y7
+	VFNMADD231PS Y10, Y6, Y7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y7, (R9)
+	VMOVAPS      Y10, Y7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y7, (R9)
+	VMOVUPS      32(AX), Y7
+	VMOVUPS      224(AX), Y8
+	VMOVUPS      416(AX), Y9
+	VMOVUPS      608(AX), Y10
+	VMOVAPS      Y7, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFMADD231PS  Y10, Y3, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFNMADD231PS Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFNMADD231PS Y10, Y3, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y4, Y11
+	VFMADD231PS  Y9, Y5, Y11
+	VFMADD231PS  Y10, Y6, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y7
+	VFNMADD231PS Y8, Y4, Y7
+	VFMADD231PS  Y9, Y5, Y7
+	VFNMADD231PS Y10, Y6, Y7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y7, (R9)
+	VMOVAPS      Y10, Y7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y7, (R9)
+	VMOVUPS      64(AX), Y7
+	VMOVUPS      256(AX), Y8
+	VMOVUPS      448(AX), Y9
+	VMOVUPS      640(AX), Y10
+	VMOVAPS      Y7, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFMADD231PS  Y10, Y3, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFNMADD231PS Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFNMADD231PS Y10, Y3, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y4, Y11
+	VFMADD231PS  Y9, Y5, Y11
+	VFMADD231PS  Y10, Y6, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y7
+	VFNMADD231PS Y8, Y4, Y7
+	VFMADD231PS  Y9, Y5, Y7
+	VFNMADD231PS Y10, Y6, Y7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y7, (R9)
+	VMOVAPS      Y10, Y7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y7, (R9)
+	VMOVUPS      96(AX), Y7
+	VMOVUPS      288(AX), Y8
+	VMOVUPS      480(AX), Y9
+	VMOVUPS      672(AX), Y10
+	VMOVAPS      Y7, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFMADD231PS  Y10, Y3, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFNMADD231PS Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFNMADD231PS Y10, Y3, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y4, Y11
+	VFMADD231PS  Y9, Y5, Y11
+	VFMADD231PS  Y10, Y6, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y7
+	VFNMADD231PS Y8, Y4, Y7
+	VFMADD231PS  Y9, Y5, Y7
+	VFNMADD231PS Y10, Y6, Y7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y7, (R9)
+	VMOVAPS      Y10, Y7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y7, (R9)
+	VMOVUPS      128(AX), Y7
+	VMOVUPS      320(AX), Y8
+	VMOVUPS      512(AX), Y9
+	VMOVUPS      704(AX), Y10
+	VMOVAPS      Y7, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFMADD231PS  Y10, Y3, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFNMADD231PS Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFNMADD231PS Y10, Y3, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y4, Y11
+	VFMADD231PS  Y9, Y5, Y11
+	VFMADD231PS  Y10, Y6, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y7
+	VFNMADD231PS Y8, Y4, Y7
+	VFMADD231PS  Y9, Y5, Y7
+	VFNMADD231PS Y10, Y6, Y7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y7, (R9)
+	VMOVAPS      Y10, Y7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y7, (R9)
+	VMOVUPS      160(AX), Y7
+	VMOVUPS      352(AX), Y8
+	VMOVUPS      544(AX), Y9
+	VMOVUPS      736(AX), Y10
+	VMOVAPS      Y7, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFMADD231PS  Y10, Y3, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFNMADD231PS Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFNMADD231PS Y10, Y3, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y4, Y11
+	VFMADD231PS  Y9, Y5, Y11
+	VFMADD231PS  Y10, Y6, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y7
+	VFNMADD231PS Y8, Y4, Y7
+	VFMADD231PS  Y9, Y5, Y7
+	VFNMADD231PS Y10, Y6, Y7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y7, (R9)
+	VMOVAPS      Y10, Y7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y7, (R9)
+	ADDQ         $0x08, DI
+	JMP          l345
+
+l346:
+	TESTQ      R8, R8
+	JEQ        l363
+	LEAQ       (CX)(DI*4), R8
+	MOVQ       x+0(FP), R9
+	LEAQ       (R9)(DI*4), DI
+	VXORPS     Y7, Y7, Y7
+	MOVLQSX    (BX), R9
+	TESTQ      R9, R9
+	JLT        l364
+	VMASKMOVPS (DI)(R9*4), Y0, Y7
+
+l364:
+	VXORPS     Y8, Y8, Y8
+	MOVLQSX    16(BX), R9
+	TESTQ      R9, R9
+	JLT        l365
+	VMASKMOVPS (DI)(R9*4), Y0, Y8
+
+l365:
+	VXORPS     Y9, Y9, Y9
+	MOVLQSX    32(BX), R9
+	TESTQ      R9, R9
+	JLT        l366
+	VMASKMOVPS (DI)(R9*4), Y0, Y9
+
+l366:
+	VXORPS     Y10, Y10, Y10
+	MOVLQSX    48(BX), R9
+	TESTQ      R9, R9
+	JLT        l367
+	VMASKMOVPS (DI)(R9*4), Y0, Y10
+
+l367:
+	VMOVAPS      Y7, Y11
+	VMOVAPS      Y11, (AX)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFMADD231PS  Y10, Y3, Y11
+	VMOVAPS      Y11, 32(AX)
+	VMOVAPS      Y7, Y11
+	VFNMADD231PS Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFNMADD231PS Y10, Y3, Y11
+	VMOVAPS      Y11, 64(AX)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y4, Y11
+	VFMADD231PS  Y9, Y5, Y11
+	VFMADD231PS  Y10, Y6, Y11
+	VMOVAPS      Y11, 96(AX)
+	VMOVAPS      Y7, Y7
+	VFNMADD231PS Y8, Y4, Y7
+	VFMADD231PS  Y9, Y5, Y7
+	VFNMADD231PS Y10, Y6, Y7
+	VMOVAPS      Y7, 128(AX)
+	VMOVAPS      Y10, Y7
+	VMOVAPS      Y7, 160(AX)
+	VXORPS       Y7, Y7, Y7
+	MOVLQSX      4(BX), R9
+	TESTQ        R9, R9
+	JLT          l368
+	VMASKMOVPS   (DI)(R9*4), Y0, Y7
+
+l368:
+	VXORPS     Y8, Y8, Y8
+	MOVLQSX    20(BX), R9
+	TESTQ      R9, R9
+	JLT        l369
+	VMASKMOVPS (DI)(R9*4), Y0, Y8
+
+l369:
+	VXORPS     Y9, Y9, Y9
+	MOVLQSX    36(BX), R9
+	TESTQ      R9, R9
+	JLT        l370
+	VMASKMOVPS (DI)(R9*4), Y0, Y9
+
+l370:
+	VXORPS     Y10, Y10, Y10
+	MOVLQSX    52(BX), R9
+	TESTQ      R9, R9
+	JLT        l371
+	VMASKMOVPS (DI)(R9*4), Y0, Y10
+
+l371:
+	VMOVAPS      Y7, Y11
+	VMOVAPS      Y11, 192(AX)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFMADD231PS  Y10, Y3, Y11
+	VMOVAPS      Y11, 224(AX)
+	VMOVAPS      Y7, Y11
+	VFNMADD231PS Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFNMADD231PS Y10, Y3, Y11
+	VMOVAPS      Y11, 256(AX)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y4, Y11
+	VFMADD231PS  Y9, Y5, Y11
+	VFMADD231PS  Y10, Y6, Y11
+	VMOVAPS      Y11, 288(AX)
+	VMOVAPS      Y7, Y7
+	VFNMADD231PS Y8, Y4, Y7
+	VFMADD231PS  Y9, Y5, Y7
+	VFNMADD231PS Y10, Y6, Y7
+	VMOVAPS      Y7, 320(AX)
+	VMOVAPS      Y10, Y7
+	VMOVAPS      Y7, 352(AX)
+	VXORPS       Y7, Y7, Y7
+	MOVLQSX      8(BX), R9
+	TESTQ        R9, R9
+	JLT          l372
+	VMASKMOVPS   (DI)(R9*4), Y0, Y7
+
+l372:
+	VXORPS     Y8, Y8, Y8
+	MOVLQSX    24(BX), R9
+	TESTQ      R9, R9
+	JLT        l373
+	VMASKMOVPS (DI)(R9*4), Y0, Y8
+
+l373:
+	VXORPS     Y9, Y9, Y9
+	MOVLQSX    40(BX), R9
+	TESTQ      R9, R9
+	JLT        l374
+	VMASKMOVPS (DI)(R9*4), Y0, Y9
+
+l374:
+	VXORPS     Y10, Y10, Y10
+	MOVLQSX    56(BX), R9
+	TESTQ      R9, R9
+	JLT        l375
+	VMASKMOVPS (DI)(R9*4), Y0, Y10
+
+l375:
+	VMOVAPS      Y7, Y11
+	VMOVAPS      Y11, 384(AX)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFMADD231PS  Y10, Y3, Y11
+	VMOVAPS      Y11, 416(AX)
+	VMOVAPS      Y7, Y11
+	VFNMADD231PS Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFNMADD231PS Y10, Y3, Y11
+	VMOVAPS      Y11, 448(AX)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y4, Y11
+	VFMADD231PS  Y9, Y5, Y11
+	VFMADD231PS  Y10, Y6, Y11
+	VMOVAPS      Y11, 480(AX)
+	VMOVAPS      Y7, Y7
+	VFNMADD231PS Y8, Y4, Y7
+	VFMADD231PS  Y9, Y5, Y7
+	VFNMADD231PS Y10, Y6, Y7
+	VMOVAPS      Y7, 512(AX)
+	VMOVAPS      Y10, Y7
+	VMOVAPS      Y7, 544(AX)
+	VXORPS       Y7, Y7, Y7
+	MOVLQSX      12(BX), R9
+	TESTQ        R9, R9
+	JLT          l376
+	VMASKMOVPS   (DI)(R9*4), Y0, Y7
+
+l376:
+	VXORPS     Y8, Y8, Y8
+	MOVLQSX    28(BX), R9
+	TESTQ      R9, R9
+	JLT        l377
+	VMASKMOVPS (DI)(R9*4), Y0, Y8
+
+l377:
+	VXORPS     Y9, Y9, Y9
+	MOVLQSX    44(BX), R9
+	TESTQ      R9, R9
+	JLT        l378
+	VMASKMOVPS (DI)(R9*4), Y0, Y9
+
+l378:
+	VXORPS     Y10, Y10, Y10
+	MOVLQSX    60(BX), R9
+	TESTQ      R9, R9
+	JLT        l379
+	VMASKMOVPS (DI)(R9*4), Y0, Y10
+
+l379:
+	VMOVAPS      Y7, Y11
+	VMOVAPS      Y11, 576(AX)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFMADD231PS  Y10, Y3, Y11
+	VMOVAPS      Y11, 608(AX)
+	VMOVAPS      Y7, Y11
+	VFNMADD231PS Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFNMADD231PS Y10, Y3, Y11
+	VMOVAPS      Y11, 640(AX)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y4, Y11
+	VFMADD231PS  Y9, Y5, Y11
+	VFMADD231PS  Y10, Y6, Y11
+	VMOVAPS      Y11, 672(AX)
+	VMOVAPS      Y7, Y7
+	VFNMADD231PS Y8, Y4, Y7
+	VFMADD231PS  Y9, Y5, Y7
+	VFNMADD231PS Y10, Y6, Y7
+	VMOVAPS      Y7, 704(AX)
+	VMOVAPS      Y10, Y7
+	VMOVAPS      Y7, 736(AX)
+	VMOVUPS      (AX), Y7
+	VMOVUPS      192(AX), Y8
+	VMOVUPS      384(AX), Y9
+	VMOVUPS      576(AX), Y10
+	VMOVAPS      Y7, Y11
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y11, Y0, (DI)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFMADD231PS  Y10, Y3, Y11
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y11, Y0, (DI)
+	VMOVAPS      Y7, Y11
+	VFNMADD231PS Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFNMADD231PS Y10, Y3, Y11
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y11, Y0, (DI)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y4, Y11
+	VFMADD231PS  Y9, Y5, Y11
+	VFMADD231PS  Y10, Y6, Y11
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y11, Y0, (DI)
+	VMOVAPS      Y7, Y7
+	VFNMADD231PS Y8, Y4, Y7
+	VFMADD231PS  Y9, Y5, Y7
+	VFNMADD231PS Y10, Y6, Y7
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y7, Y0, (DI)
+	VMOVAPS      Y10, Y7
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y7, Y0, (DI)
+	VMOVUPS      32(AX), Y7
+	VMOVUPS      224(AX), Y8
+	VMOVUPS      416(AX), Y9
+	VMOVUPS      608(AX), Y10
+	VMOVAPS      Y7, Y11
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y11, Y0, (DI)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFMADD231PS  Y10, Y3, Y11
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y11, Y0, (DI)
+	VMOVAPS      Y7, Y11
+	VFNMADD231PS Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFNMADD231PS Y10, Y3, Y11
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y11, Y0, (DI)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y4, Y11
+	VFMADD231PS  Y9, Y5, Y11
+	VFMADD231PS  Y10, Y6, Y11
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y11, Y0, (DI)
+	VMOVAPS      Y7, Y7
+	VFNMADD231PS Y8, Y4, Y7
+	VFMADD231PS  Y9, Y5, Y7
+	VFNMADD231PS Y10, Y6, Y7
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y7, Y0, (DI)
+	VMOVAPS      Y10, Y7
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y7, Y0, (DI)
+	VMOVUPS      64(AX), Y7
+	VMOVUPS      256(AX), Y8
+	VMOVUPS      448(AX), Y9
+	VMOVUPS      640(AX), Y10
+	VMOVAPS      Y7, Y11
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y11, Y0, (DI)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFMADD231PS  Y10, Y3, Y11
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y11, Y0, (DI)
+	VMOVAPS      Y7, Y11
+	VFNMADD231PS Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFNMADD231PS Y10, Y3, Y11
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y11, Y0, (DI)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y4, Y11
+	VFMADD231PS  Y9, Y5, Y11
+	VFMADD231PS  Y10, Y6, Y11
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y11, Y0, (DI)
+	VMOVAPS      Y7, Y7
+	VFNMADD231PS Y8, Y4, Y7
+	VFMADD231PS  Y9, Y5, Y7
+	VFNMADD231PS Y10, Y6, Y7
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y7, Y0, (DI)
+	VMOVAPS      Y10, Y7
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y7, Y0, (DI)
+	VMOVUPS      96(AX), Y7
+	VMOVUPS      288(AX), Y8
+	VMOVUPS      480(AX), Y9
+	VMOVUPS      672(AX), Y10
+	VMOVAPS      Y7, Y11
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y11, Y0, (DI)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFMADD231PS  Y10, Y3, Y11
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y11, Y0, (DI)
+	VMOVAPS      Y7, Y11
+	VFNMADD231PS Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFNMADD231PS Y10, Y3, Y11
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y11, Y0, (DI)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y4, Y11
+	VFMADD231PS  Y9, Y5, Y11
+	VFMADD231PS  Y10, Y6, Y11
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y11, Y0, (DI)
+	VMOVAPS      Y7, Y7
+	VFNMADD231PS Y8, Y4, Y7
+	VFMADD231PS  Y9, Y5, Y7
+	VFNMADD231PS Y10, Y6, Y7
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y7, Y0, (DI)
+	VMOVAPS      Y10, Y7
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y7, Y0, (DI)
+	VMOVUPS      128(AX), Y7
+	VMOVUPS      320(AX), Y8
+	VMOVUPS      512(AX), Y9
+	VMOVUPS      704(AX), Y10
+	VMOVAPS      Y7, Y11
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y11, Y0, (DI)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFMADD231PS  Y10, Y3, Y11
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y11, Y0, (DI)
+	VMOVAPS      Y7, Y11
+	VFNMADD231PS Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFNMADD231PS Y10, Y3, Y11
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y11, Y0, (DI)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y4, Y11
+	VFMADD231PS  Y9, Y5, Y11
+	VFMADD231PS  Y10, Y6, Y11
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y11, Y0, (DI)
+	VMOVAPS      Y7, Y7
+	VFNMADD231PS Y8, Y4, Y7
+	VFMADD231PS  Y9, Y5, Y7
+	VFNMADD231PS Y10, Y6, Y7
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y7, Y0, (DI)
+	VMOVAPS      Y10, Y7
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y7, Y0, (DI)
+	VMOVUPS      160(AX), Y7
+	VMOVUPS      352(AX), Y8
+	VMOVUPS      544(AX), Y9
+	VMOVUPS      736(AX), Y10
+	VMOVAPS      Y7, Y11
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y11, Y0, (DI)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFMADD231PS  Y10, Y3, Y11
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y11, Y0, (DI)
+	VMOVAPS      Y7, Y11
+	VFNMADD231PS Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFNMADD231PS Y10, Y3, Y11
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y11, Y0, (DI)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y4, Y11
+	VFMADD231PS  Y9, Y5, Y11
+	VFMADD231PS  Y10, Y6, Y11
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y11, Y0, (DI)
+	VMOVAPS      Y7, Y7
+	VFNMADD231PS Y8, Y4, Y7
+	VFMADD231PS  Y9, Y5, Y7
+	VFNMADD231PS Y10, Y6, Y7
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y7, Y0, (DI)
+	VMOVAPS      Y10, Y7
+	LEAQ         (R8), DI
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   Y7, Y0, (DI)
+
+l363:
+	MOVQ row+40(FP), DI
+	LEAQ (CX)(DI*4), CX
+	ADDQ $0x00000040, BX
+	DECQ SI
+	JNZ  l344
+	JMP  l319
+
+l343:
+	CMPQ         SI, $0x02
+	JNE          l380
+	VBROADCASTSS float18<>+0(SB), Y1
+	VBROADCASTSS float20<>+0(SB), Y2
+	MOVQ         tiles+24(FP), SI
+	LEAQ         (SI), SI
+
+l381:
+	XORQ DI, DI
+
+l382:
+	MOVQ    n+32(FP), R8
+	SUBQ    DI, R8
+	CMPQ    R8, $0x08
+	JLT     l383
+	LEAQ    (CX)(DI*4), R8
+	MOVQ    x+0(FP), R9
+	LEAQ    (R9)(DI*4), R9
+	VXORPS  Y3, Y3, Y3
+	MOVLQSX (BX), R10
+	TESTQ   R10, R10
+	JLT     l384
+	VMOVUPS (R9)(R10*4), Y3
+
+l384:
+	VXORPS  Y4, Y4, Y4
+	MOVLQSX 24(BX), R10
+	TESTQ   R10, R10
+	JLT     l385
+	VMOVUPS (R9)(R10*4), Y4
+
+l385:
+	VXORPS  Y5, Y5, Y5
+	MOVLQSX 48(BX), R10
+	TESTQ   R10, R10
+	JLT     l386
+	VMOVUPS (R9)(R10*4), Y5
+
+l386:
+	VXORPS  Y6, Y6, Y6
+	MOVLQSX 72(BX), R10
+	TESTQ   R10, R10
+	JLT     l387
+	VMOVUPS (R9)(R10*4), Y6
+
+l387:
+	VXORPS  Y7, Y7, Y7
+	MOVLQSX 96(BX), R10
+	TESTQ   R10, R10
+	JLT     l388
+	VMOVUPS (R9)(R10*4), Y7
+
+l388:
+	VXORPS  Y8, Y8, Y8
+	MOVLQSX 120(BX), R10
+	TESTQ   R10, R10
+	JLT     l389
+	VMOVUPS (R9)(R10*4), Y8
+
+l389:
+	VMOVAPS      Y3, Y3
+	VBROADCASTSS float23<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y3
+	VADDPS       Y7, Y3, Y3
+	VMOVAPS      Y3, (AX)
+	VMOVAPS      Y7, Y3
+	VFNMADD231PS Y4, Y2, Y3
+	VBROADCASTSS float24<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y3
+	VFMADD231PS  Y6, Y1, Y3
+	VMOVAPS      Y3, 32(AX)
+	VMOVAPS      Y7, Y3
+	VFMADD231PS  Y4, Y2, Y3
+	VBROADCASTSS float24<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y3
+	VFNMADD231PS Y6, Y1, Y3
+	VMOVAPS      Y3, 64(AX)
+	VMOVAPS      Y7, Y3
+	VFNMADD231PS Y4, Y1, Y3
+	VBROADCASTSS float25<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y3
+	VFMADD231PS  Y6, Y2, Y3
+	VMOVAPS      Y3, 96(AX)
+	VMOVAPS      Y7, Y3
+	VFMADD231PS  Y4, Y1, Y3
+	VBROADCASTSS float25<>+0(SB), Y7
+	VFMADD231PS  Y5, Y7, Y3
+	VFNMADD231PS Y6, Y2, Y3
+	VMOVAPS      Y3, 128(AX)
+	VMOVAPS      Y4, Y3
+	VBROADCASTSS float23<>+0(SB), Y4
+	VFMADD231PS  Y6, Y4, Y3
+	VADDPS       Y8, Y3, Y3
+	VMOVAPS      Y3, 160(AX)
+	VXORPS       Y3, Y3, Y3
+	MOVLQSX      4(BX), R10
+	TESTQ        R10, R10
+	JLT          l390
+	VMOVUPS      (R9)(R10*4), Y3
+
+l390:
+	VXORPS  Y4, Y4, Y4
+	MOVLQSX 28(BX), R10
+	TESTQ   R10, R10
+	JLT     l391
+	VMOVUPS (R9)(R10*4), Y4
+
+l391:
+	VXORPS  Y5, Y5, Y5
+	MOVLQSX 52(BX), R10
+	TESTQ   R10, R10
+	JLT     l392
+	VMOVUPS (R9)(R10*4), Y5
+
+l392:
+	VXORPS  Y6, Y6, Y6
+	MOVLQSX 76(BX), R10
+	TESTQ   R10, R10
+	JLT     l393
+	VMOVUPS (R9)(R10*4), Y6
+
+l393:
+	VXORPS  Y7, Y7, Y7
+	MOVLQSX 100(BX), R10
+	TESTQ   R10, R10
+	JLT     l394
+	VMOVUPS (R9)(R10*4), Y7
+
+l394:
+	VXORPS  Y8, Y8, Y8
+	MOVLQSX 124(BX), R10
+	TESTQ   R10, R10
+	JLT     l395
+	VMOVUPS (R9)(R10*4), Y8
+
+l395:
+	VMOVAPS      Y3, Y3
+	VBROADCASTSS float23<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y3
+	VADDPS       Y7, Y3, Y3
+	VMOVAPS      Y3, 192(AX)
+	VMOVAPS      Y7, Y3
+	VFNMADD231PS Y4, Y2, Y3
+	VBROADCASTSS float24<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y3
+	VFMADD231PS  Y6, Y1, Y3
+	VMOVAPS      Y3, 224(AX)
+	VMOVAPS      Y7, Y3
+	VFMADD231PS  Y4, Y2, Y3
+	VBROADCASTSS float24<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y3
+	VFNMADD231PS Y6, Y1, Y3
+	VMOVAPS      Y3, 256(AX)
+	VMOVAPS      Y7, Y3
+	VFNMADD231PS Y4, Y1, Y3
+	VBROADCASTSS float25<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y3
+	VFMADD231PS  Y6, Y2, Y3
+	VMOVAPS      Y3, 288(AX)
+	VMOVAPS      Y7, Y3
+	VFMADD231PS  Y4, Y1, Y3
+	VBROADCASTSS float25<>+0(SB), Y7
+	VFMADD231PS  Y5, Y7, Y3
+	VFNMADD231PS Y6, Y2, Y3
+	VMOVAPS      Y3, 320(AX)
+	VMOVAPS      Y4, Y3
+	VBROADCASTSS float23<>+0(SB), Y4
+	VFMADD231PS  Y6, Y4, Y3
+	VADDPS       Y8, Y3, Y3
+	VMOVAPS      Y3, 352(AX)
+	VXORPS       Y3, Y3, Y3
+	MOVLQSX      8(BX), R10
+	TESTQ        R10, R10
+	JLT          l396
+	VMOVUPS      (R9)(R10*4), Y3
+
+l396:
+	VXORPS  Y4, Y4, Y4
+	MOVLQSX 32(BX), R10
+	TESTQ   R10, R10
+	JLT     l397
+	VMOVUPS (R9)(R10*4), Y4
+
+l397:
+	VXORPS  Y5, Y5, Y5
+	MOVLQSX 56(BX), R10
+	TESTQ   R10, R10
+	JLT     l398
+	VMOVUPS (R9)(R10*4), Y5
+
+l398:
+	VXORPS  Y6, Y6, Y6
+	MOVLQSX 80(BX), R10
+	TESTQ   R10, R10
+	JLT     l399
+	VMOVUPS (R9)(R10*4), Y6
+
+l399:
+	VXORPS  Y7, Y7, Y7
+	MOVLQSX 104(BX), R10
+	TESTQ   R10, R10
+	JLT     l400
+	VMOVUPS (R9)(R10*4), Y7
+
+l400:
+	VXORPS  Y8, Y8, Y8
+	MOVLQSX 128(BX), R10
+	TESTQ   R10, R10
+	JLT     l401
+	VMOVUPS (R9)(R10*4), Y8
+
+l401:
+	VMOVAPS      Y3, Y3
+	VBROADCASTSS float23<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y3
+	VADDPS       Y7, Y3, Y3
+	VMOVAPS      Y3, 384(AX)
+	VMOVAPS      Y7, Y3
+	VFNMADD231PS Y4, Y2, Y3
+	VBROADCASTSS float24<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y3
+	VFMADD231PS  Y6, Y1, Y3
+	VMOVAPS      Y3, 416(AX)
+	VMOVAPS      Y7, Y3
+	VFMADD231PS  Y4, Y2, Y3
+	VBROADCASTSS float24<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y3
+	VFNMADD231PS Y6, Y1, Y3
+	VMOVAPS      Y3, 448(AX)
+	VMOVAPS      Y7, Y3
+	VFNMADD231PS Y4, Y1, Y3
+	VBROADCASTSS float25<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y3
+	VFMADD231PS  Y6, Y2, Y3
+	VMOVAPS      Y3, 480(AX)
+	VMOVAPS      Y7, Y3
+	VFMADD231PS  Y4, Y1, Y3
+	VBROADCASTSS float25<>+0(SB), Y7
+	VFMADD231PS  Y5, Y7, Y3
+	VFNMADD231PS Y6, Y2, Y3
+	VMOVAPS      Y3, 512(AX)
+	VMOVAPS      Y4, Y3
+	VBROADCASTSS float23<>+0(SB), Y4
+	VFMADD231PS  Y6, Y4, Y3
+	VADDPS       Y8, Y3, Y3
+	VMOVAPS      Y3, 544(AX)
+	VXORPS       Y3, Y3, Y3
+	MOVLQSX      12(BX), R10
+	TESTQ        R10, R10
+	JLT          l402
+	VMOVUPS      (R9)(R10*4), Y3
+
+l402:
+	VXORPS  Y4, Y4, Y4
+	MOVLQSX 36(BX), R10
+	TESTQ   R10, R10
+	JLT     l403
+	VMOVUPS (R9)(R10*4), Y4
+
+l403:
+	VXORPS  Y5, Y5, Y5
+	MOVLQSX 60(BX), R10
+	TESTQ   R10, R10
+	JLT     l404
+	VMOVUPS (R9)(R10*4), Y5
+
+l404:
+	VXORPS  Y6, Y6, Y6
+	MOVLQSX 84(BX), R10
+	TESTQ   R10, R10
+	JLT     l405
+	VMOVUPS (R9)(R10*4), Y6
+
+l405:
+	VXORPS  Y7, Y7, Y7
+	MOVLQSX 108(BX), R10
+	TESTQ   R10, R10
+	JLT     l406
+	VMOVUPS (R9)(R10*4), Y7
+
+l406:
+	VXORPS  Y8, Y8, Y8
+	MOVLQSX 132(BX), R10
+	TESTQ   R10, R10
+	JLT     l407
+	VMOVUPS (R9)(R10*4), Y8
+
+l407:
+	VMOVAPS      Y3, Y3
+	VBROADCASTSS float23<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y3
+	VADDPS       Y7, Y3, Y3
+	VMOVAPS      Y3, 576(AX)
+	VMOVAPS      Y7, Y3
+	VFNMADD231PS Y4, Y2, Y3
+	VBROADCASTSS float24<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y3
+	VFMADD231PS  Y6, Y1, Y3
+	VMOVAPS      Y3, 608(AX)
+	VMOVAPS      Y7, Y3
+	VFMADD231PS  Y4, Y2, Y3
+	VBROADCASTSS float24<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y3
+	VFNMADD231PS Y6, Y1, Y3
+	VMOVAPS      Y3, 640(AX)
+	VMOVAPS      Y7, Y3
+	VFNMADD231PS Y4, Y1, Y3
+	VBROADCASTSS float25<>+0(SB), Y9
+	VFMADD231PS  Y5, Y9, Y3
+	VFMADD231PS  Y6, Y2, Y3
+	VMOVAPS      Y3, 672(AX)
+	VMOVAPS      Y7, Y3
+	VFMADD231PS  Y4, Y1, Y3
+	VBROADCASTSS float25<>+0(SB), Y7
+	VFMADD231PS  Y5, Y7, Y3
+	VFNMADD231PS Y6, Y2, Y3
+	VMOVAPS      Y3, 704(AX)
+	VMOVAPS      Y4, Y3
+	VBROADCASTSS float23<>+0(SB), Y4
+	VFMADD231PS  Y6, Y4, Y3
+	VADDPS       Y8, Y3, Y3
+	VMOVAPS      Y3, 736(AX)
+	VXORPS       Y3, Y3, Y3
+	MOVLQSX      16(BX), R10
+	TESTQ        R10, R10
+	JLT          l408
+	VMOVUPS      (R9)(R10*4), Y3
+
+l408:
+	VXORPS  Y4, Y4, Y4
+	MOVLQSX 40(BX), R10
+	TESTQ   R10, R10
+	JLT     l409
+	VMOVUPS (R9)(R10*4), Y4
+
+l409:
+	VXORPS  Y5, Y5, Y5
+	MOVLQSX 64(BX), R10
+	TESTQ   R10, R10
+	JLT     l410
+	VMOVUPS (R9)(R10*4), Y5
+
+l410:
+	VXORPS  Y6, Y6, Y6
+	MOVLQSX 88(BX), R10
+	TESTQ   R10, R10
+	JLT     l411
+	VMOVUPS (R9)(R10*4), Y6
+
+l411:
+	VXORPS  Y7, Y7, Y7
+	MOVLQSX 112(BX), R10
+	TESTQ   R10, R10
+	JLT     l412
+	VMOVUPS (R9)(R10*4), Y7
+
+l412:
 	VXORPS  Y8, Y8, Y8
 	MOVLQSX 136(BX), R10
 	TESTQ   R10, R10
-	JLT     l333
+	JLT     l413
 	VMOVUPS (R9)(R10*4), Y8
 
-l333:
+l413:
 	VMOVAPS      Y3, Y3
-	VBROADCASTSS float22<>+0(SB), Y9
+	VBROADCASTSS float23<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VADDPS       Y7, Y3, Y3
 	VMOVAPS      Y3, 768(AX)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y1, Y3
 	VMOVAPS      Y3, 800(AX)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFNMADD231PS Y6, Y1, Y3
 	VMOVAPS      Y3, 832(AX)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y9
+	VBROADCASTSS float25<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y2, Y3
 	VMOVAPS      Y3, 864(AX)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y7
+	VBROADCASTSS float25<>+0(SB), Y7
 	VFMADD231PS  Y5, Y7, Y3
 	VFNMADD231PS Y6, Y2, Y3
 	VMOVAPS      Y3, 896(AX)
 	VMOVAPS      Y4, Y3
-	VBROADCASTSS float22<>+0(SB), Y4
+	VBROADCASTSS float23<>+0(SB), Y4
 	VFMADD231PS  Y6, Y4, Y3
 	VADDPS       Y8, Y3, Y3
 	VMOVAPS      Y3, 928(AX)
 	VXORPS       Y3, Y3, Y3
 	MOVLQSX      20(BX), R10
 	TESTQ        R10, R10
-	JLT          l334
+	JLT          l414
 	VMOVUPS      (R9)(R10*4), Y3
 
-l334:
+l414:
 	VXORPS  Y4, Y4, Y4
 	MOVLQSX 44(BX), R10
 	TESTQ   R10, R10
-	JLT     l335
+	JLT     l415
 	VMOVUPS (R9)(R10*4), Y4
 
-l335:
+l415:
 	VXORPS  Y5, Y5, Y5
 	MOVLQSX 68(BX), R10
 	TESTQ   R10, R10
-	JLT     l336
+	JLT     l416
 	VMOVUPS (R9)(R10*4), Y5
 
-l336:
+l416:
 	VXORPS  Y6, Y6, Y6
 	MOVLQSX 92(BX), R10
 	TESTQ   R10, R10
-	JLT     l337
+	JLT     l417
 	VMOVUPS (R9)(R10*4), Y6
 
-l337:
+l417:
 	VXORPS  Y7, Y7, Y7
 	MOVLQSX 116(BX), R10
 	TESTQ   R10, R10
-	JLT     l338
+	JLT     l418
 	VMOVUPS (R9)(R10*4), Y7
 
-l338:
+l418:
 	VXORPS  Y8, Y8, Y8
 	MOVLQSX 140(BX), R10
 	TESTQ   R10, R10
-	JLT     l339
+	JLT     l419
 	VMOVUPS (R9)(R10*4), Y8
 
-l339:
+l419:
 	VMOVAPS      Y3, Y3
-	VBROADCASTSS float22<>+0(SB), Y9
+	VBROADCASTSS float23<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VADDPS       Y7, Y3, Y3
 	VMOVAPS      Y3, 960(AX)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y1, Y3
 	VMOVAPS      Y3, 992(AX)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFNMADD231PS Y6, Y1, Y3
 	VMOVAPS      Y3, 1024(AX)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y9
+	VBROADCASTSS float25<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y2, Y3
 	VMOVAPS      Y3, 1056(AX)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y7
+	VBROADCASTSS float25<>+0(SB), Y7
 	VFMADD231PS  Y5, Y7, Y3
 	VFNMADD231PS Y6, Y2, Y3
 	VMOVAPS      Y3, 1088(AX)
 	VMOVAPS      Y4, Y3
-	VBROADCASTSS float22<>+0(SB), Y4
+	VBROADCASTSS float23<>+0(SB), Y4
 	VFMADD231PS  Y6, Y4, Y3
 	VADDPS       Y8, Y3, Y3
 	VMOVAPS      Y3, 1120(AX)
@@ -5313,7 +6191,7 @@ l339:
 	VMOVUPS      768(AX), Y7
 	VMOVUPS      960(AX), Y8
 	VMOVAPS      Y3, Y3
-	VBROADCASTSS float22<>+0(SB), Y9
+	VBROADCASTSS float23<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VADDPS       Y7, Y3, Y3
 	LEAQ         (R8), R9
@@ -5321,7 +6199,7 @@ l339:
 	VMOVUPS      Y3, (R9)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y1, Y3
 	LEAQ         (R8), R9
@@ -5329,7 +6207,7 @@ l339:
 	VMOVUPS      Y3, (R9)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFNMADD231PS Y6, Y1, Y3
 	LEAQ         (R8), R9
@@ -5337,7 +6215,7 @@ l339:
 	VMOVUPS      Y3, (R9)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y9
+	VBROADCASTSS float25<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y2, Y3
 	LEAQ         (R8), R9
@@ -5345,14 +6223,14 @@ l339:
 	VMOVUPS      Y3, (R9)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y7
+	VBROADCASTSS float25<>+0(SB), Y7
 	VFMADD231PS  Y5, Y7, Y3
 	VFNMADD231PS Y6, Y2, Y3
 	LEAQ         (R8), R9
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Y3, (R9)
 	VMOVAPS      Y4, Y3
-	VBROADCASTSS float22<>+0(SB), Y4
+	VBROADCASTSS float23<>+0(SB), Y4
 	VFMADD231PS  Y6, Y4, Y3
 	VADDPS       Y8, Y3, Y3
 	LEAQ         (R8), R9
@@ -5365,7 +6243,7 @@ l339:
 	VMOVUPS      800(AX), Y7
 	VMOVUPS      992(AX), Y8
 	VMOVAPS      Y3, Y3
-	VBROADCASTSS float22<>+0(SB), Y9
+	VBROADCASTSS float23<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VADDPS       Y7, Y3, Y3
 	LEAQ         (R8), R9
@@ -5373,7 +6251,7 @@ l339:
 	VMOVUPS      Y3, (R9)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y1, Y3
 	LEAQ         (R8), R9
@@ -5381,7 +6259,7 @@ l339:
 	VMOVUPS      Y3, (R9)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFNMADD231PS Y6, Y1, Y3
 	LEAQ         (R8), R9
@@ -5389,7 +6267,7 @@ l339:
 	VMOVUPS      Y3, (R9)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y9
+	VBROADCASTSS float25<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y2, Y3
 	LEAQ         (R8), R9
@@ -5397,14 +6275,14 @@ l339:
 	VMOVUPS      Y3, (R9)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y7
+	VBROADCASTSS float25<>+0(SB), Y7
 	VFMADD231PS  Y5, Y7, Y3
 	VFNMADD231PS Y6, Y2, Y3
 	LEAQ         (R8), R9
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Y3, (R9)
 	VMOVAPS      Y4, Y3
-	VBROADCASTSS float22<>+0(SB), Y4
+	VBROADCASTSS float23<>+0(SB), Y4
 	VFMADD231PS  Y6, Y4, Y3
 	VADDPS       Y8, Y3, Y3
 	LEAQ         (R8), R9
@@ -5417,7 +6295,7 @@ l339:
 	VMOVUPS      832(AX), Y7
 	VMOVUPS      1024(AX), Y8
 	VMOVAPS      Y3, Y3
-	VBROADCASTSS float22<>+0(SB), Y9
+	VBROADCASTSS float23<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VADDPS       Y7, Y3, Y3
 	LEAQ         (R8), R9
@@ -5425,7 +6303,7 @@ l339:
 	VMOVUPS      Y3, (R9)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y1, Y3
 	LEAQ         (R8), R9
@@ -5433,7 +6311,7 @@ l339:
 	VMOVUPS      Y3, (R9)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFNMADD231PS Y6, Y1, Y3
 	LEAQ         (R8), R9
@@ -5441,7 +6319,7 @@ l339:
 	VMOVUPS      Y3, (R9)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y9
+	VBROADCASTSS float25<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y2, Y3
 	LEAQ         (R8), R9
@@ -5449,14 +6327,14 @@ l339:
 	VMOVUPS      Y3, (R9)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y7
+	VBROADCASTSS float25<>+0(SB), Y7
 	VFMADD231PS  Y5, Y7, Y3
 	VFNMADD231PS Y6, Y2, Y3
 	LEAQ         (R8), R9
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Y3, (R9)
 	VMOVAPS      Y4, Y3
-	VBROADCASTSS float22<>+0(SB), Y4
+	VBROADCASTSS float23<>+0(SB), Y4
 	VFMADD231PS  Y6, Y4, Y3
 	VADDPS       Y8, Y3, Y3
 	LEAQ         (R8), R9
@@ -5469,7 +6347,7 @@ l339:
 	VMOVUPS      864(AX), Y7
 	VMOVUPS      1056(AX), Y8
 	VMOVAPS      Y3, Y3
-	VBROADCASTSS float22<>+0(SB), Y9
+	VBROADCASTSS float23<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VADDPS       Y7, Y3, Y3
 	LEAQ         (R8), R9
@@ -5477,7 +6355,7 @@ l339:
 	VMOVUPS      Y3, (R9)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y1, Y3
 	LEAQ         (R8), R9
@@ -5485,7 +6363,7 @@ l339:
 	VMOVUPS      Y3, (R9)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFNMADD231PS Y6, Y1, Y3
 	LEAQ         (R8), R9
@@ -5493,7 +6371,7 @@ l339:
 	VMOVUPS      Y3, (R9)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y9
+	VBROADCASTSS float25<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y2, Y3
 	LEAQ         (R8), R9
@@ -5501,14 +6379,14 @@ l339:
 	VMOVUPS      Y3, (R9)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y7
+	VBROADCASTSS float25<>+0(SB), Y7
 	VFMADD231PS  Y5, Y7, Y3
 	VFNMADD231PS Y6, Y2, Y3
 	LEAQ         (R8), R9
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Y3, (R9)
 	VMOVAPS      Y4, Y3
-	VBROADCASTSS float22<>+0(SB), Y4
+	VBROADCASTSS float23<>+0(SB), Y4
 	VFMADD231PS  Y6, Y4, Y3
 	VADDPS       Y8, Y3, Y3
 	LEAQ         (R8), R9
@@ -5521,7 +6399,7 @@ l339:
 	VMOVUPS      896(AX), Y7
 	VMOVUPS      1088(AX), Y8
 	VMOVAPS      Y3, Y3
-	VBROADCASTSS float22<>+0(SB), Y9
+	VBROADCASTSS float23<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VADDPS       Y7, Y3, Y3
 	LEAQ         (R8), R9
@@ -5529,7 +6407,7 @@ l339:
 	VMOVUPS      Y3, (R9)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y1, Y3
 	LEAQ         (R8), R9
@@ -5537,7 +6415,7 @@ l339:
 	VMOVUPS      Y3, (R9)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFNMADD231PS Y6, Y1, Y3
 	LEAQ         (R8), R9
@@ -5545,7 +6423,7 @@ l339:
 	VMOVUPS      Y3, (R9)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y9
+	VBROADCASTSS float25<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y2, Y3
 	LEAQ         (R8), R9
@@ -5553,14 +6431,14 @@ l339:
 	VMOVUPS      Y3, (R9)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y7
+	VBROADCASTSS float25<>+0(SB), Y7
 	VFMADD231PS  Y5, Y7, Y3
 	VFNMADD231PS Y6, Y2, Y3
 	LEAQ         (R8), R9
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Y3, (R9)
 	VMOVAPS      Y4, Y3
-	VBROADCASTSS float22<>+0(SB), Y4
+	VBROADCASTSS float23<>+0(SB), Y4
 	VFMADD231PS  Y6, Y4, Y3
 	VADDPS       Y8, Y3, Y3
 	LEAQ         (R8), R9
@@ -5573,7 +6451,7 @@ l339:
 	VMOVUPS      928(AX), Y7
 	VMOVUPS      1120(AX), Y8
 	VMOVAPS      Y3, Y3
-	VBROADCASTSS float22<>+0(SB), Y9
+	VBROADCASTSS float23<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VADDPS       Y7, Y3, Y3
 	LEAQ         (R8), R9
@@ -5581,7 +6459,7 @@ l339:
 	VMOVUPS      Y3, (R9)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y1, Y3
 	LEAQ         (R8), R9
@@ -5589,7 +6467,7 @@ l339:
 	VMOVUPS      Y3, (R9)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFNMADD231PS Y6, Y1, Y3
 	LEAQ         (R8), R9
@@ -5597,7 +6475,7 @@ l339:
 	VMOVUPS      Y3, (R9)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y9
+	VBROADCASTSS float25<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y2, Y3
 	LEAQ         (R8), R9
@@ -5605,481 +6483,481 @@ l339:
 	VMOVUPS      Y3, (R9)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y7
+	VBROADCASTSS float25<>+0(SB), Y7
 	VFMADD231PS  Y5, Y7, Y3
 	VFNMADD231PS Y6, Y2, Y3
 	LEAQ         (R8), R9
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Y3, (R9)
 	VMOVAPS      Y4, Y3
-	VBROADCASTSS float22<>+0(SB), Y4
+	VBROADCASTSS float23<>+0(SB), Y4
 	VFMADD231PS  Y6, Y4, Y3
 	VADDPS       Y8, Y3, Y3
 	LEAQ         (R8), R9
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Y3, (R9)
 	ADDQ         $0x08, DI
-	JMP          l302
+	JMP          l382
 
-l303:
+l383:
 	TESTQ      R8, R8
-	JEQ        l340
+	JEQ        l420
 	LEAQ       (CX)(DI*4), R8
 	MOVQ       x+0(FP), R9
 	LEAQ       (R9)(DI*4), DI
 	VXORPS     Y3, Y3, Y3
 	MOVLQSX    (BX), R9
 	TESTQ      R9, R9
-	JLT        l341
+	JLT        l421
 	VMASKMOVPS (DI)(R9*4), Y0, Y3
 
-l341:
+l421:
 	VXORPS     Y4, Y4, Y4
 	MOVLQSX    24(BX), R9
 	TESTQ      R9, R9
-	JLT        l342
+	JLT        l422
 	VMASKMOVPS (DI)(R9*4), Y0, Y4
 
-l342:
+l422:
 	VXORPS     Y5, Y5, Y5
 	MOVLQSX    48(BX), R9
 	TESTQ      R9, R9
-	JLT        l343
+	JLT        l423
 	VMASKMOVPS (DI)(R9*4), Y0, Y5
 
-l343:
+l423:
 	VXORPS     Y6, Y6, Y6
 	MOVLQSX    72(BX), R9
 	TESTQ      R9, R9
-	JLT        l344
+	JLT        l424
 	VMASKMOVPS (DI)(R9*4), Y0, Y6
 
-l344:
+l424:
 	VXORPS     Y7, Y7, Y7
 	MOVLQSX    96(BX), R9
 	TESTQ      R9, R9
-	JLT        l345
+	JLT        l425
 	VMASKMOVPS (DI)(R9*4), Y0, Y7
 
-l345:
+l425:
 	VXORPS     Y8, Y8, Y8
 	MOVLQSX    120(BX), R9
 	TESTQ      R9, R9
-	JLT        l346
+	JLT        l426
 	VMASKMOVPS (DI)(R9*4), Y0, Y8
 
-l346:
+l426:
 	VMOVAPS      Y3, Y3
-	VBROADCASTSS float22<>+0(SB), Y9
+	VBROADCASTSS float23<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VADDPS       Y7, Y3, Y3
 	VMOVAPS      Y3, (AX)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y1, Y3
 	VMOVAPS      Y3, 32(AX)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFNMADD231PS Y6, Y1, Y3
 	VMOVAPS      Y3, 64(AX)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y9
+	VBROADCASTSS float25<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y2, Y3
 	VMOVAPS      Y3, 96(AX)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y7
+	VBROADCASTSS float25<>+0(SB), Y7
 	VFMADD231PS  Y5, Y7, Y3
 	VFNMADD231PS Y6, Y2, Y3
 	VMOVAPS      Y3, 128(AX)
 	VMOVAPS      Y4, Y3
-	VBROADCASTSS float22<>+0(SB), Y4
+	VBROADCASTSS float23<>+0(SB), Y4
 	VFMADD231PS  Y6, Y4, Y3
 	VADDPS       Y8, Y3, Y3
 	VMOVAPS      Y3, 160(AX)
 	VXORPS       Y3, Y3, Y3
 	MOVLQSX      4(BX), R9
 	TESTQ        R9, R9
-	JLT          l347
+	JLT          l427
 	VMASKMOVPS   (DI)(R9*4), Y0, Y3
 
-l347:
+l427:
 	VXORPS     Y4, Y4, Y4
 	MOVLQSX    28(BX), R9
 	TESTQ      R9, R9
-	JLT        l348
+	JLT        l428
 	VMASKMOVPS (DI)(R9*4), Y0, Y4
 
-l348:
+l428:
 	VXORPS     Y5, Y5, Y5
 	MOVLQSX    52(BX), R9
 	TESTQ      R9, R9
-	JLT        l349
+	JLT        l429
 	VMASKMOVPS (DI)(R9*4), Y0, Y5
 
-l349:
+l429:
 	VXORPS     Y6, Y6, Y6
 	MOVLQSX    76(BX), R9
 	TESTQ      R9, R9
-	JLT        l350
+	JLT        l430
 	VMASKMOVPS (DI)(R9*4), Y0, Y6
 
-l350:
+l430:
 	VXORPS     Y7, Y7, Y7
 	MOVLQSX    100(BX), R9
 	TESTQ      R9, R9
-	JLT        l351
+	JLT        l431
 	VMASKMOVPS (DI)(R9*4), Y0, Y7
 
-l351:
+l431:
 	VXORPS     Y8, Y8, Y8
 	MOVLQSX    124(BX), R9
 	TESTQ      R9, R9
-	JLT        l352
+	JLT        l432
 	VMASKMOVPS (DI)(R9*4), Y0, Y8
 
-l352:
+l432:
 	VMOVAPS      Y3, Y3
-	VBROADCASTSS float22<>+0(SB), Y9
+	VBROADCASTSS float23<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VADDPS       Y7, Y3, Y3
 	VMOVAPS      Y3, 192(AX)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y1, Y3
 	VMOVAPS      Y3, 224(AX)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFNMADD231PS Y6, Y1, Y3
 	VMOVAPS      Y3, 256(AX)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y9
+	VBROADCASTSS float25<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y2, Y3
 	VMOVAPS      Y3, 288(AX)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y7
+	VBROADCASTSS float25<>+0(SB), Y7
 	VFMADD231PS  Y5, Y7, Y3
 	VFNMADD231PS Y6, Y2, Y3
 	VMOVAPS      Y3, 320(AX)
 	VMOVAPS      Y4, Y3
-	VBROADCASTSS float22<>+0(SB), Y4
+	VBROADCASTSS float23<>+0(SB), Y4
 	VFMADD231PS  Y6, Y4, Y3
 	VADDPS       Y8, Y3, Y3
 	VMOVAPS      Y3, 352(AX)
 	VXORPS       Y3, Y3, Y3
 	MOVLQSX      8(BX), R9
 	TESTQ        R9, R9
-	JLT          l353
+	JLT          l433
 	VMASKMOVPS   (DI)(R9*4), Y0, Y3
 
-l353:
+l433:
 	VXORPS     Y4, Y4, Y4
 	MOVLQSX    32(BX), R9
 	TESTQ      R9, R9
-	JLT        l354
+	JLT        l434
 	VMASKMOVPS (DI)(R9*4), Y0, Y4
 
-l354:
+l434:
 	VXORPS     Y5, Y5, Y5
 	MOVLQSX    56(BX), R9
 	TESTQ      R9, R9
-	JLT        l355
+	JLT        l435
 	VMASKMOVPS (DI)(R9*4), Y0, Y5
 
-l355:
+l435:
 	VXORPS     Y6, Y6, Y6
 	MOVLQSX    80(BX), R9
 	TESTQ      R9, R9
-	JLT        l356
+	JLT        l436
 	VMASKMOVPS (DI)(R9*4), Y0, Y6
 
-l356:
+l436:
 	VXORPS     Y7, Y7, Y7
 	MOVLQSX    104(BX), R9
 	TESTQ      R9, R9
-	JLT        l357
+	JLT        l437
 	VMASKMOVPS (DI)(R9*4), Y0, Y7
 
-l357:
+l437:
 	VXORPS     Y8, Y8, Y8
 	MOVLQSX    128(BX), R9
 	TESTQ      R9, R9
-	JLT        l358
+	JLT        l438
 	VMASKMOVPS (DI)(R9*4), Y0, Y8
 
-l358:
+l438:
 	VMOVAPS      Y3, Y3
-	VBROADCASTSS float22<>+0(SB), Y9
+	VBROADCASTSS float23<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VADDPS       Y7, Y3, Y3
 	VMOVAPS      Y3, 384(AX)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y1, Y3
 	VMOVAPS      Y3, 416(AX)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFNMADD231PS Y6, Y1, Y3
 	VMOVAPS      Y3, 448(AX)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y9
+	VBROADCASTSS float25<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y2, Y3
 	VMOVAPS      Y3, 480(AX)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y7
+	VBROADCASTSS float25<>+0(SB), Y7
 	VFMADD231PS  Y5, Y7, Y3
 	VFNMADD231PS Y6, Y2, Y3
 	VMOVAPS      Y3, 512(AX)
 	VMOVAPS      Y4, Y3
-	VBROADCASTSS float22<>+0(SB), Y4
+	VBROADCASTSS float23<>+0(SB), Y4
 	VFMADD231PS  Y6, Y4, Y3
 	VADDPS       Y8, Y3, Y3
 	VMOVAPS      Y3, 544(AX)
 	VXORPS       Y3, Y3, Y3
 	MOVLQSX      12(BX), R9
 	TESTQ        R9, R9
-	JLT          l359
+	JLT          l439
 	VMASKMOVPS   (DI)(R9*4), Y0, Y3
 
-l359:
+l439:
 	VXORPS     Y4, Y4, Y4
 	MOVLQSX    36(BX), R9
 	TESTQ      R9, R9
-	JLT        l360
+	JLT        l440
 	VMASKMOVPS (DI)(R9*4), Y0, Y4
 
-l360:
+l440:
 	VXORPS     Y5, Y5, Y5
 	MOVLQSX    60(BX), R9
 	TESTQ      R9, R9
-	JLT        l361
+	JLT        l441
 	VMASKMOVPS (DI)(R9*4), Y0, Y5
 
-l361:
+l441:
 	VXORPS     Y6, Y6, Y6
 	MOVLQSX    84(BX), R9
 	TESTQ      R9, R9
-	JLT        l362
+	JLT        l442
 	VMASKMOVPS (DI)(R9*4), Y0, Y6
 
-l362:
+l442:
 	VXORPS     Y7, Y7, Y7
 	MOVLQSX    108(BX), R9
 	TESTQ      R9, R9
-	JLT        l363
+	JLT        l443
 	VMASKMOVPS (DI)(R9*4), Y0, Y7
 
-l363:
+l443:
 	VXORPS     Y8, Y8, Y8
 	MOVLQSX    132(BX), R9
 	TESTQ      R9, R9
-	JLT        l364
+	JLT        l444
 	VMASKMOVPS (DI)(R9*4), Y0, Y8
 
-l364:
+l444:
 	VMOVAPS      Y3, Y3
-	VBROADCASTSS float22<>+0(SB), Y9
+	VBROADCASTSS float23<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VADDPS       Y7, Y3, Y3
 	VMOVAPS      Y3, 576(AX)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y1, Y3
 	VMOVAPS      Y3, 608(AX)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFNMADD231PS Y6, Y1, Y3
 	VMOVAPS      Y3, 640(AX)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y9
+	VBROADCASTSS float25<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y2, Y3
 	VMOVAPS      Y3, 672(AX)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y7
+	VBROADCASTSS float25<>+0(SB), Y7
 	VFMADD231PS  Y5, Y7, Y3
 	VFNMADD231PS Y6, Y2, Y3
 	VMOVAPS      Y3, 704(AX)
 	VMOVAPS      Y4, Y3
-	VBROADCASTSS float22<>+0(SB), Y4
+	VBROADCASTSS float23<>+0(SB), Y4
 	VFMADD231PS  Y6, Y4, Y3
 	VADDPS       Y8, Y3, Y3
 	VMOVAPS      Y3, 736(AX)
 	VXORPS       Y3, Y3, Y3
 	MOVLQSX      16(BX), R9
 	TESTQ        R9, R9
-	JLT          l365
+	JLT          l445
 	VMASKMOVPS   (DI)(R9*4), Y0, Y3
 
-l365:
+l445:
 	VXORPS     Y4, Y4, Y4
 	MOVLQSX    40(BX), R9
 	TESTQ      R9, R9
-	JLT        l366
+	JLT        l446
 	VMASKMOVPS (DI)(R9*4), Y0, Y4
 
-l366:
+l446:
 	VXORPS     Y5, Y5, Y5
 	MOVLQSX    64(BX), R9
 	TESTQ      R9, R9
-	JLT        l367
+	JLT        l447
 	VMASKMOVPS (DI)(R9*4), Y0, Y5
 
-l367:
+l447:
 	VXORPS     Y6, Y6, Y6
 	MOVLQSX    88(BX), R9
 	TESTQ      R9, R9
-	JLT        l368
+	JLT        l448
 	VMASKMOVPS (DI)(R9*4), Y0, Y6
 
-l368:
+l448:
 	VXORPS     Y7, Y7, Y7
 	MOVLQSX    112(BX), R9
 	TESTQ      R9, R9
-	JLT        l369
+	JLT        l449
 	VMASKMOVPS (DI)(R9*4), Y0, Y7
 
-l369:
+l449:
 	VXORPS     Y8, Y8, Y8
 	MOVLQSX    136(BX), R9
 	TESTQ      R9, R9
-	JLT        l370
+	JLT        l450
 	VMASKMOVPS (DI)(R9*4), Y0, Y8
 
-l370:
+l450:
 	VMOVAPS      Y3, Y3
-	VBROADCASTSS float22<>+0(SB), Y9
+	VBROADCASTSS float23<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VADDPS       Y7, Y3, Y3
 	VMOVAPS      Y3, 768(AX)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y1, Y3
 	VMOVAPS      Y3, 800(AX)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFNMADD231PS Y6, Y1, Y3
 	VMOVAPS      Y3, 832(AX)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y9
+	VBROADCASTSS float25<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y2, Y3
 	VMOVAPS      Y3, 864(AX)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y7
+	VBROADCASTSS float25<>+0(SB), Y7
 	VFMADD231PS  Y5, Y7, Y3
 	VFNMADD231PS Y6, Y2, Y3
 	VMOVAPS      Y3, 896(AX)
 	VMOVAPS      Y4, Y3
-	VBROADCASTSS float22<>+0(SB), Y4
+	VBROADCASTSS float23<>+0(SB), Y4
 	VFMADD231PS  Y6, Y4, Y3
 	VADDPS       Y8, Y3, Y3
 	VMOVAPS      Y3, 928(AX)
 	VXORPS       Y3, Y3, Y3
 	MOVLQSX      20(BX), R9
 	TESTQ        R9, R9
-	JLT          l371
+	JLT          l451
 	VMASKMOVPS   (DI)(R9*4), Y0, Y3
 
-l371:
+l451:
 	VXORPS     Y4, Y4, Y4
 	MOVLQSX    44(BX), R9
 	TESTQ      R9, R9
-	JLT        l372
+	JLT        l452
 	VMASKMOVPS (DI)(R9*4), Y0, Y4
 
-l372:
+l452:
 	VXORPS     Y5, Y5, Y5
 	MOVLQSX    68(BX), R9
 	TESTQ      R9, R9
-	JLT        l373
+	JLT        l453
 	VMASKMOVPS (DI)(R9*4), Y0, Y5
 
-l373:
+l453:
 	VXORPS     Y6, Y6, Y6
 	MOVLQSX    92(BX), R9
 	TESTQ      R9, R9
-	JLT        l374
+	JLT        l454
 	VMASKMOVPS (DI)(R9*4), Y0, Y6
 
-l374:
+l454:
 	VXORPS     Y7, Y7, Y7
 	MOVLQSX    116(BX), R9
 	TESTQ      R9, R9
-	JLT        l375
+	JLT        l455
 	VMASKMOVPS (DI)(R9*4), Y0, Y7
 
-l375:
+l455:
 	VXORPS     Y8, Y8, Y8
 	MOVLQSX    140(BX), R9
 	TESTQ      R9, R9
-	JLT        l376
+	JLT        l456
 	VMASKMOVPS (DI)(R9*4), Y0, Y8
 
-l376:
+l456:
 	VMOVAPS      Y3, Y3
-	VBROADCASTSS float22<>+0(SB), Y9
+	VBROADCASTSS float23<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VADDPS       Y7, Y3, Y3
 	VMOVAPS      Y3, 960(AX)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y1, Y3
 	VMOVAPS      Y3, 992(AX)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFNMADD231PS Y6, Y1, Y3
 	VMOVAPS      Y3, 1024(AX)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y9
+	VBROADCASTSS float25<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y2, Y3
 	VMOVAPS      Y3, 1056(AX)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y7
+	VBROADCASTSS float25<>+0(SB), Y7
 	VFMADD231PS  Y5, Y7, Y3
 	VFNMADD231PS Y6, Y2, Y3
 	VMOVAPS      Y3, 1088(AX)
 	VMOVAPS      Y4, Y3
-	VBROADCASTSS float22<>+0(SB), Y4
+	VBROADCASTSS float23<>+0(SB), Y4
 	VFMADD231PS  Y6, Y4, Y3
 	VADDPS       Y8, Y3, Y3
 	VMOVAPS      Y3, 1120(AX)
@@ -6090,7 +6968,7 @@ l376:
 	VMOVUPS      768(AX), Y7
 	VMOVUPS      960(AX), Y8
 	VMOVAPS      Y3, Y3
-	VBROADCASTSS float22<>+0(SB), Y9
+	VBROADCASTSS float23<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VADDPS       Y7, Y3, Y3
 	LEAQ         (R8), DI
@@ -6098,7 +6976,7 @@ l376:
 	VMASKMOVPS   Y3, Y0, (DI)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y1, Y3
 	LEAQ         (R8), DI
@@ -6106,7 +6984,7 @@ l376:
 	VMASKMOVPS   Y3, Y0, (DI)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFNMADD231PS Y6, Y1, Y3
 	LEAQ         (R8), DI
@@ -6114,7 +6992,7 @@ l376:
 	VMASKMOVPS   Y3, Y0, (DI)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y9
+	VBROADCASTSS float25<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y2, Y3
 	LEAQ         (R8), DI
@@ -6122,14 +7000,14 @@ l376:
 	VMASKMOVPS   Y3, Y0, (DI)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y7
+	VBROADCASTSS float25<>+0(SB), Y7
 	VFMADD231PS  Y5, Y7, Y3
 	VFNMADD231PS Y6, Y2, Y3
 	LEAQ         (R8), DI
 	LEAQ         (R8)(DX*4), R8
 	VMASKMOVPS   Y3, Y0, (DI)
 	VMOVAPS      Y4, Y3
-	VBROADCASTSS float22<>+0(SB), Y4
+	VBROADCASTSS float23<>+0(SB), Y4
 	VFMADD231PS  Y6, Y4, Y3
 	VADDPS       Y8, Y3, Y3
 	LEAQ         (R8), DI
@@ -6142,7 +7020,7 @@ l376:
 	VMOVUPS      800(AX), Y7
 	VMOVUPS      992(AX), Y8
 	VMOVAPS      Y3, Y3
-	VBROADCASTSS float22<>+0(SB), Y9
+	VBROADCASTSS float23<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VADDPS       Y7, Y3, Y3
 	LEAQ         (R8), DI
@@ -6150,7 +7028,7 @@ l376:
 	VMASKMOVPS   Y3, Y0, (DI)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y1, Y3
 	LEAQ         (R8), DI
@@ -6158,7 +7036,7 @@ l376:
 	VMASKMOVPS   Y3, Y0, (DI)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFNMADD231PS Y6, Y1, Y3
 	LEAQ         (R8), DI
@@ -6166,7 +7044,7 @@ l376:
 	VMASKMOVPS   Y3, Y0, (DI)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y9
+	VBROADCASTSS float25<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y2, Y3
 	LEAQ         (R8), DI
@@ -6174,14 +7052,14 @@ l376:
 	VMASKMOVPS   Y3, Y0, (DI)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y7
+	VBROADCASTSS float25<>+0(SB), Y7
 	VFMADD231PS  Y5, Y7, Y3
 	VFNMADD231PS Y6, Y2, Y3
 	LEAQ         (R8), DI
 	LEAQ         (R8)(DX*4), R8
 	VMASKMOVPS   Y3, Y0, (DI)
 	VMOVAPS      Y4, Y3
-	VBROADCASTSS float22<>+0(SB), Y4
+	VBROADCASTSS float23<>+0(SB), Y4
 	VFMADD231PS  Y6, Y4, Y3
 	VADDPS       Y8, Y3, Y3
 	LEAQ         (R8), DI
@@ -6194,7 +7072,7 @@ l376:
 	VMOVUPS      832(AX), Y7
 	VMOVUPS      1024(AX), Y8
 	VMOVAPS      Y3, Y3
-	VBROADCASTSS float22<>+0(SB), Y9
+	VBROADCASTSS float23<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VADDPS       Y7, Y3, Y3
 	LEAQ         (R8), DI
@@ -6202,7 +7080,7 @@ l376:
 	VMASKMOVPS   Y3, Y0, (DI)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y1, Y3
 	LEAQ         (R8), DI
@@ -6210,7 +7088,7 @@ l376:
 	VMASKMOVPS   Y3, Y0, (DI)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFNMADD231PS Y6, Y1, Y3
 	LEAQ         (R8), DI
@@ -6218,7 +7096,7 @@ l376:
 	VMASKMOVPS   Y3, Y0, (DI)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y9
+	VBROADCASTSS float25<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y2, Y3
 	LEAQ         (R8), DI
@@ -6226,14 +7104,14 @@ l376:
 	VMASKMOVPS   Y3, Y0, (DI)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y7
+	VBROADCASTSS float25<>+0(SB), Y7
 	VFMADD231PS  Y5, Y7, Y3
 	VFNMADD231PS Y6, Y2, Y3
 	LEAQ         (R8), DI
 	LEAQ         (R8)(DX*4), R8
 	VMASKMOVPS   Y3, Y0, (DI)
 	VMOVAPS      Y4, Y3
-	VBROADCASTSS float22<>+0(SB), Y4
+	VBROADCASTSS float23<>+0(SB), Y4
 	VFMADD231PS  Y6, Y4, Y3
 	VADDPS       Y8, Y3, Y3
 	LEAQ         (R8), DI
@@ -6246,7 +7124,7 @@ l376:
 	VMOVUPS      864(AX), Y7
 	VMOVUPS      1056(AX), Y8
 	VMOVAPS      Y3, Y3
-	VBROADCASTSS float22<>+0(SB), Y9
+	VBROADCASTSS float23<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VADDPS       Y7, Y3, Y3
 	LEAQ         (R8), DI
@@ -6254,7 +7132,7 @@ l376:
 	VMASKMOVPS   Y3, Y0, (DI)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y1, Y3
 	LEAQ         (R8), DI
@@ -6262,7 +7140,7 @@ l376:
 	VMASKMOVPS   Y3, Y0, (DI)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFNMADD231PS Y6, Y1, Y3
 	LEAQ         (R8), DI
@@ -6270,7 +7148,7 @@ l376:
 	VMASKMOVPS   Y3, Y0, (DI)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y9
+	VBROADCASTSS float25<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y2, Y3
 	LEAQ         (R8), DI
@@ -6278,14 +7156,14 @@ l376:
 	VMASKMOVPS   Y3, Y0, (DI)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y7
+	VBROADCASTSS float25<>+0(SB), Y7
 	VFMADD231PS  Y5, Y7, Y3
 	VFNMADD231PS Y6, Y2, Y3
 	LEAQ         (R8), DI
 	LEAQ         (R8)(DX*4), R8
 	VMASKMOVPS   Y3, Y0, (DI)
 	VMOVAPS      Y4, Y3
-	VBROADCASTSS float22<>+0(SB), Y4
+	VBROADCASTSS float23<>+0(SB), Y4
 	VFMADD231PS  Y6, Y4, Y3
 	VADDPS       Y8, Y3, Y3
 	LEAQ         (R8), DI
@@ -6298,7 +7176,7 @@ l376:
 	VMOVUPS      896(AX), Y7
 	VMOVUPS      1088(AX), Y8
 	VMOVAPS      Y3, Y3
-	VBROADCASTSS float22<>+0(SB), Y9
+	VBROADCASTSS float23<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VADDPS       Y7, Y3, Y3
 	LEAQ         (R8), DI
@@ -6306,7 +7184,7 @@ l376:
 	VMASKMOVPS   Y3, Y0, (DI)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y1, Y3
 	LEAQ         (R8), DI
@@ -6314,7 +7192,7 @@ l376:
 	VMASKMOVPS   Y3, Y0, (DI)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFNMADD231PS Y6, Y1, Y3
 	LEAQ         (R8), DI
@@ -6322,7 +7200,7 @@ l376:
 	VMASKMOVPS   Y3, Y0, (DI)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y9
+	VBROADCASTSS float25<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y2, Y3
 	LEAQ         (R8), DI
@@ -6330,14 +7208,14 @@ l376:
 	VMASKMOVPS   Y3, Y0, (DI)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y7
+	VBROADCASTSS float25<>+0(SB), Y7
 	VFMADD231PS  Y5, Y7, Y3
 	VFNMADD231PS Y6, Y2, Y3
 	LEAQ         (R8), DI
 	LEAQ         (R8)(DX*4), R8
 	VMASKMOVPS   Y3, Y0, (DI)
 	VMOVAPS      Y4, Y3
-	VBROADCASTSS float22<>+0(SB), Y4
+	VBROADCASTSS float23<>+0(SB), Y4
 	VFMADD231PS  Y6, Y4, Y3
 	VADDPS       Y8, Y3, Y3
 	LEAQ         (R8), DI
@@ -6350,7 +7228,7 @@ l376:
 	VMOVUPS      928(AX), Y7
 	VMOVUPS      1120(AX), Y8
 	VMOVAPS      Y3, Y3
-	VBROADCASTSS float22<>+0(SB), Y9
+	VBROADCASTSS float23<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VADDPS       Y7, Y3, Y3
 	LEAQ         (R8), DI
@@ -6358,7 +7236,7 @@ l376:
 	VMASKMOVPS   Y3, Y0, (DI)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y1, Y3
 	LEAQ         (R8), DI
@@ -6366,7 +7244,7 @@ l376:
 	VMASKMOVPS   Y3, Y0, (DI)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y2, Y3
-	VBROADCASTSS float23<>+0(SB), Y9
+	VBROADCASTSS float24<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFNMADD231PS Y6, Y1, Y3
 	LEAQ         (R8), DI
@@ -6374,7 +7252,7 @@ l376:
 	VMASKMOVPS   Y3, Y0, (DI)
 	VMOVAPS      Y7, Y3
 	VFNMADD231PS Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y9
+	VBROADCASTSS float25<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
 	VFMADD231PS  Y6, Y2, Y3
 	LEAQ         (R8), DI
@@ -6382,75 +7260,75 @@ l376:
 	VMASKMOVPS   Y3, Y0, (DI)
 	VMOVAPS      Y7, Y3
 	VFMADD231PS  Y4, Y1, Y3
-	VBROADCASTSS float24<>+0(SB), Y7
+	VBROADCASTSS float25<>+0(SB), Y7
 	VFMADD231PS  Y5, Y7, Y3
 	VFNMADD231PS Y6, Y2, Y3
 	LEAQ         (R8), DI
 	LEAQ         (R8)(DX*4), R8
 	VMASKMOVPS   Y3, Y0, (DI)
 	VMOVAPS      Y4, Y3
-	VBROADCASTSS float22<>+0(SB), Y4
+	VBROADCASTSS float23<>+0(SB), Y4
 	VFMADD231PS  Y6, Y4, Y3
 	VADDPS       Y8, Y3, Y3
 	LEAQ         (R8), DI
 	LEAQ         (R8)(DX*4), R8
 	VMASKMOVPS   Y3, Y0, (DI)
 
-l340:
+l420:
 	MOVQ row+40(FP), DI
 	LEAQ (CX)(DI*4), CX
 	ADDQ $0x00000090, BX
 	DECQ SI
-	JNZ  l301
-	JMP  l239
+	JNZ  l381
+	JMP  l319
 
-l300:
-l239:
+l380:
+l319:
 	VZEROUPPER
 	RET
 
-DATA float12<>+0(SB)/4, $0x3ef15bef
-GLOBL float12<>(SB), RODATA|NOPTR, $4
-
-DATA float13<>+0(SB)/4, $0x3e2aaaab
+DATA float13<>+0(SB)/4, $0x3ef15bef
 GLOBL float13<>(SB), RODATA|NOPTR, $4
 
-DATA float14<>+0(SB)/4, $0x3e715bef
+DATA float14<>+0(SB)/4, $0x3e2aaaab
 GLOBL float14<>(SB), RODATA|NOPTR, $4
 
-DATA float15<>+0(SB)/4, $0x3eaaaaab
+DATA float15<>+0(SB)/4, $0x3e715bef
 GLOBL float15<>(SB), RODATA|NOPTR, $4
 
-DATA float16<>+0(SB)/4, $0xbf2aaaab
+DATA float16<>+0(SB)/4, $0x3eaaaaab
 GLOBL float16<>(SB), RODATA|NOPTR, $4
 
-DATA float17<>+0(SB)/4, $0x3f3504f3
+DATA float17<>+0(SB)/4, $0xbf2aaaab
 GLOBL float17<>(SB), RODATA|NOPTR, $4
 
-DATA float18<>+0(SB)/4, $0x3eb504f3
+DATA float18<>+0(SB)/4, $0x3f3504f3
 GLOBL float18<>(SB), RODATA|NOPTR, $4
 
-DATA float19<>+0(SB)/4, $0x3fb504f3
+DATA float19<>+0(SB)/4, $0x3eb504f3
 GLOBL float19<>(SB), RODATA|NOPTR, $4
 
-DATA float20<>+0(SB)/4, $0x40000000
+DATA float20<>+0(SB)/4, $0x3fb504f3
 GLOBL float20<>(SB), RODATA|NOPTR, $4
 
-DATA float21<>+0(SB)/4, $0x403504f3
+DATA float21<>+0(SB)/4, $0x40000000
 GLOBL float21<>(SB), RODATA|NOPTR, $4
 
-DATA float22<>+0(SB)/4, $0xc0200000
+DATA float22<>+0(SB)/4, $0x403504f3
 GLOBL float22<>(SB), RODATA|NOPTR, $4
 
-DATA float23<>+0(SB)/4, $0xc0000000
+DATA float23<>+0(SB)/4, $0xc0200000
 GLOBL float23<>(SB), RODATA|NOPTR, $4
 
-DATA float24<>+0(SB)/4, $0xbf000000
+DATA float24<>+0(SB)/4, $0xc0000000
 GLOBL float24<>(SB), RODATA|NOPTR, $4
+
+DATA float25<>+0(SB)/4, $0xbf000000
+GLOBL float25<>(SB), RODATA|NOPTR, $4
 
 // func contractAVX2(out *float32, planes *float32, table *int32, tiles int, n int, row int, plane int, kind int, scale *float32, bias *float32, addend *float32, rectify int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·contractAVX2(SB), $1184-96
+TEXT ·contractAVX2(SB), $1696-96
 	LEAQ         32(SP), AX
 	ANDQ         $-32, AX
 	MOVQ         planes+8(FP), CX
@@ -6463,22 +7341,22 @@ TEXT ·contractAVX2(SB), $1184-96
 	MOVQ         table+16(FP), BX
 	MOVQ         kind+56(FP), SI
 	CMPQ         SI, $0x00
-	JNE          l378
-	VBROADCASTSS float12<>+0(SB), Y1
-	VBROADCASTSS float13<>+0(SB), Y2
-	VBROADCASTSS float14<>+0(SB), Y3
-	VBROADCASTSS float15<>+0(SB), Y4
+	JNE          l458
+	VBROADCASTSS float13<>+0(SB), Y1
+	VBROADCASTSS float14<>+0(SB), Y2
+	VBROADCASTSS float15<>+0(SB), Y3
+	VBROADCASTSS float16<>+0(SB), Y4
 	MOVQ         tiles+24(FP), SI
 	LEAQ         (SI), SI
 
-l379:
+l459:
 	XORQ DI, DI
 
-l380:
+l460:
 	MOVQ         n+32(FP), R8
 	SUBQ         DI, R8
 	CMPQ         R8, $0x08
-	JLT          l381
+	JLT          l461
 	LEAQ         (CX)(DI*4), R8
 	LEAQ         (R8), R9
 	LEAQ         (R8)(DX*4), R8
@@ -6499,9 +7377,9 @@ l380:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      (R9), Y10
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
+	VBROADCASTSS float17<>+0(SB), Y11
 	VFMADD231PS  Y6, Y11, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
+	VBROADCASTSS float17<>+0(SB), Y11
 	VFMADD231PS  Y7, Y11, Y5
 	VFMADD231PS  Y8, Y2, Y5
 	VFMADD231PS  Y9, Y2, Y5
@@ -6537,9 +7415,9 @@ l380:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      (R9), Y10
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
+	VBROADCASTSS float17<>+0(SB), Y11
 	VFMADD231PS  Y6, Y11, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
+	VBROADCASTSS float17<>+0(SB), Y11
 	VFMADD231PS  Y7, Y11, Y5
 	VFMADD231PS  Y8, Y2, Y5
 	VFMADD231PS  Y9, Y2, Y5
@@ -6575,9 +7453,9 @@ l380:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      (R9), Y10
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
+	VBROADCASTSS float17<>+0(SB), Y11
 	VFMADD231PS  Y6, Y11, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
+	VBROADCASTSS float17<>+0(SB), Y11
 	VFMADD231PS  Y7, Y11, Y5
 	VFMADD231PS  Y8, Y2, Y5
 	VFMADD231PS  Y9, Y2, Y5
@@ -6613,9 +7491,9 @@ l380:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      (R9), Y10
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
+	VBROADCASTSS float17<>+0(SB), Y11
 	VFMADD231PS  Y6, Y11, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
+	VBROADCASTSS float17<>+0(SB), Y11
 	VFMADD231PS  Y7, Y11, Y5
 	VFMADD231PS  Y8, Y2, Y5
 	VFMADD231PS  Y9, Y2, Y5
@@ -6651,9 +7529,9 @@ l380:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      (R9), Y10
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
+	VBROADCASTSS float17<>+0(SB), Y11
 	VFMADD231PS  Y6, Y11, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
+	VBROADCASTSS float17<>+0(SB), Y11
 	VFMADD231PS  Y7, Y11, Y5
 	VFMADD231PS  Y8, Y2, Y5
 	VFMADD231PS  Y9, Y2, Y5
@@ -6689,9 +7567,9 @@ l380:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      (R9), Y10
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
+	VBROADCASTSS float17<>+0(SB), Y11
 	VFMADD231PS  Y6, Y11, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
+	VBROADCASTSS float17<>+0(SB), Y11
 	VFMADD231PS  Y7, Y11, Y5
 	VFMADD231PS  Y8, Y2, Y5
 	VFMADD231PS  Y9, Y2, Y5
@@ -6715,133 +7593,25 @@ l380:
 	VMOVUPS      768(AX), Y9
 	VMOVUPS      960(AX), Y10
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
+	VBROADCASTSS float17<>+0(SB), Y11
 	VFMADD231PS  Y6, Y11, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
+	VBROADCASTSS float17<>+0(SB), Y11
 	VFMADD231PS  Y7, Y11, Y5
 	VFMADD231PS  Y8, Y2, Y5
 	VFMADD231PS  Y9, Y2, Y5
-	MOVLQSX      (BX), R8
-	TESTQ        R8, R8
-	JLT          l382
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l383
-	VMOVUPS      (R9)(DI*4), Y11
-	VMULPS       Y11, Y5, Y5
-
-l383:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l384
-	VMOVUPS (R9)(DI*4), Y11
-	VADDPS  Y11, Y5, Y5
-
-l384:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l385
-	VMOVUPS (R9)(R8*4), Y11
-	VADDPS  Y11, Y5, Y5
-
-l385:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l386
-	VXORPS Y11, Y11, Y11
-	VMAXPS Y5, Y11, Y5
-
-l386:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Y5, (R8)
-
-l382:
+	VMOVAPS      Y5, 1152(AX)
 	VXORPS       Y5, Y5, Y5
 	VFNMADD231PS Y6, Y1, Y5
 	VFMADD231PS  Y7, Y1, Y5
 	VFMADD231PS  Y8, Y3, Y5
 	VFNMADD231PS Y9, Y3, Y5
-	MOVLQSX      12(BX), R8
-	TESTQ        R8, R8
-	JLT          l387
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l388
-	VMOVUPS      (R9)(DI*4), Y11
-	VMULPS       Y11, Y5, Y5
-
-l388:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l389
-	VMOVUPS (R9)(DI*4), Y11
-	VADDPS  Y11, Y5, Y5
-
-l389:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l390
-	VMOVUPS (R9)(R8*4), Y11
-	VADDPS  Y11, Y5, Y5
-
-l390:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l391
-	VXORPS Y11, Y11, Y11
-	VMAXPS Y5, Y11, Y5
-
-l391:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Y5, (R8)
-
-l387:
+	VMOVAPS      Y5, 1248(AX)
 	VMOVAPS      Y10, Y5
 	VFNMADD231PS Y6, Y4, Y5
 	VFNMADD231PS Y7, Y4, Y5
 	VFMADD231PS  Y8, Y4, Y5
 	VFMADD231PS  Y9, Y4, Y5
-	MOVLQSX      24(BX), R8
-	TESTQ        R8, R8
-	JLT          l392
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l393
-	VMOVUPS      (R9)(DI*4), Y6
-	VMULPS       Y6, Y5, Y5
-
-l393:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l394
-	VMOVUPS (R9)(DI*4), Y6
-	VADDPS  Y6, Y5, Y5
-
-l394:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l395
-	VMOVUPS (R9)(R8*4), Y6
-	VADDPS  Y6, Y5, Y5
-
-l395:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l396
-	VXORPS Y6, Y6, Y6
-	VMAXPS Y5, Y6, Y5
-
-l396:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Y5, (R8)
-
-l392:
+	VMOVAPS      Y5, 1344(AX)
 	VMOVUPS      32(AX), Y5
 	VMOVUPS      224(AX), Y6
 	VMOVUPS      416(AX), Y7
@@ -6849,133 +7619,25 @@ l392:
 	VMOVUPS      800(AX), Y9
 	VMOVUPS      992(AX), Y10
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
+	VBROADCASTSS float17<>+0(SB), Y11
 	VFMADD231PS  Y6, Y11, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
+	VBROADCASTSS float17<>+0(SB), Y11
 	VFMADD231PS  Y7, Y11, Y5
 	VFMADD231PS  Y8, Y2, Y5
 	VFMADD231PS  Y9, Y2, Y5
-	MOVLQSX      4(BX), R8
-	TESTQ        R8, R8
-	JLT          l397
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l398
-	VMOVUPS      (R9)(DI*4), Y11
-	VMULPS       Y11, Y5, Y5
-
-l398:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l399
-	VMOVUPS (R9)(DI*4), Y11
-	VADDPS  Y11, Y5, Y5
-
-l399:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l400
-	VMOVUPS (R9)(R8*4), Y11
-	VADDPS  Y11, Y5, Y5
-
-l400:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l401
-	VXORPS Y11, Y11, Y11
-	VMAXPS Y5, Y11, Y5
-
-l401:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Y5, (R8)
-
-l397:
+	VMOVAPS      Y5, 1184(AX)
 	VXORPS       Y5, Y5, Y5
 	VFNMADD231PS Y6, Y1, Y5
 	VFMADD231PS  Y7, Y1, Y5
 	VFMADD231PS  Y8, Y3, Y5
 	VFNMADD231PS Y9, Y3, Y5
-	MOVLQSX      16(BX), R8
-	TESTQ        R8, R8
-	JLT          l402
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l403
-	VMOVUPS      (R9)(DI*4), Y11
-	VMULPS       Y11, Y5, Y5
-
-l403:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l404
-	VMOVUPS (R9)(DI*4), Y11
-	VADDPS  Y11, Y5, Y5
-
-l404:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l405
-	VMOVUPS (R9)(R8*4), Y11
-	VADDPS  Y11, Y5, Y5
-
-l405:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l406
-	VXORPS Y11, Y11, Y11
-	VMAXPS Y5, Y11, Y5
-
-l406:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Y5, (R8)
-
-l402:
+	VMOVAPS      Y5, 1280(AX)
 	VMOVAPS      Y10, Y5
 	VFNMADD231PS Y6, Y4, Y5
 	VFNMADD231PS Y7, Y4, Y5
 	VFMADD231PS  Y8, Y4, Y5
 	VFMADD231PS  Y9, Y4, Y5
-	MOVLQSX      28(BX), R8
-	TESTQ        R8, R8
-	JLT          l407
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l408
-	VMOVUPS      (R9)(DI*4), Y6
-	VMULPS       Y6, Y5, Y5
-
-l408:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l409
-	VMOVUPS (R9)(DI*4), Y6
-	VADDPS  Y6, Y5, Y5
-
-l409:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l410
-	VMOVUPS (R9)(R8*4), Y6
-	VADDPS  Y6, Y5, Y5
-
-l410:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l411
-	VXORPS Y6, Y6, Y6
-	VMAXPS Y5, Y6, Y5
-
-l411:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Y5, (R8)
-
-l407:
+	VMOVAPS      Y5, 1376(AX)
 	VMOVUPS      64(AX), Y5
 	VMOVUPS      256(AX), Y6
 	VMOVUPS      448(AX), Y7
@@ -6983,798 +7645,822 @@ l407:
 	VMOVUPS      832(AX), Y9
 	VMOVUPS      1024(AX), Y10
 	VMOVAPS      Y5, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
+	VBROADCASTSS float17<>+0(SB), Y11
 	VFMADD231PS  Y6, Y11, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
+	VBROADCASTSS float17<>+0(SB), Y11
 	VFMADD231PS  Y7, Y11, Y5
 	VFMADD231PS  Y8, Y2, Y5
 	VFMADD231PS  Y9, Y2, Y5
-	MOVLQSX      8(BX), R8
-	TESTQ        R8, R8
-	JLT          l412
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l413
-	VMOVUPS      (R9)(DI*4), Y11
-	VMULPS       Y11, Y5, Y5
-
-l413:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l414
-	VMOVUPS (R9)(DI*4), Y11
-	VADDPS  Y11, Y5, Y5
-
-l414:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l415
-	VMOVUPS (R9)(R8*4), Y11
-	VADDPS  Y11, Y5, Y5
-
-l415:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l416
-	VXORPS Y11, Y11, Y11
-	VMAXPS Y5, Y11, Y5
-
-l416:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Y5, (R8)
-
-l412:
+	VMOVAPS      Y5, 1216(AX)
 	VXORPS       Y5, Y5, Y5
 	VFNMADD231PS Y6, Y1, Y5
 	VFMADD231PS  Y7, Y1, Y5
 	VFMADD231PS  Y8, Y3, Y5
 	VFNMADD231PS Y9, Y3, Y5
-	MOVLQSX      20(BX), R8
-	TESTQ        R8, R8
-	JLT          l417
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l418
-	VMOVUPS      (R9)(DI*4), Y11
-	VMULPS       Y11, Y5, Y5
-
-l418:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l419
-	VMOVUPS (R9)(DI*4), Y11
-	VADDPS  Y11, Y5, Y5
-
-l419:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l420
-	VMOVUPS (R9)(R8*4), Y11
-	VADDPS  Y11, Y5, Y5
-
-l420:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l421
-	VXORPS Y11, Y11, Y11
-	VMAXPS Y5, Y11, Y5
-
-l421:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Y5, (R8)
-
-l417:
+	VMOVAPS      Y5, 1312(AX)
 	VMOVAPS      Y10, Y5
 	VFNMADD231PS Y6, Y4, Y5
 	VFNMADD231PS Y7, Y4, Y5
 	VFMADD231PS  Y8, Y4, Y5
 	VFMADD231PS  Y9, Y4, Y5
-	MOVLQSX      32(BX), R8
+	VMOVAPS      Y5, 1408(AX)
+	VBROADCASTSS float12<>+0(SB), Y5
+	VXORPS       Y6, Y6, Y6
+	MOVQ         scale+64(FP), R8
 	TESTQ        R8, R8
-	JLT          l422
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l423
-	VMOVUPS      (R9)(DI*4), Y6
-	VMULPS       Y6, Y5, Y5
-
-l423:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l424
-	VMOVUPS (R9)(DI*4), Y6
-	VADDPS  Y6, Y5, Y5
-
-l424:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l425
-	VMOVUPS (R9)(R8*4), Y6
-	VADDPS  Y6, Y5, Y5
-
-l425:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l426
-	VXORPS Y6, Y6, Y6
-	VMAXPS Y5, Y6, Y5
-
-l426:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Y5, (R8)
-
-l422:
-	ADDQ $0x08, DI
-	JMP  l380
-
-l381:
-	TESTQ        R8, R8
-	JEQ          l427
-	LEAQ         (CX)(DI*4), R8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y5
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y6
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y9
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y10
-	VMOVAPS      Y5, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
-	VFMADD231PS  Y6, Y11, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
-	VFMADD231PS  Y7, Y11, Y5
-	VFMADD231PS  Y8, Y2, Y5
-	VFMADD231PS  Y9, Y2, Y5
-	VMOVAPS      Y5, (AX)
-	VXORPS       Y5, Y5, Y5
-	VFNMADD231PS Y6, Y1, Y5
-	VFMADD231PS  Y7, Y1, Y5
-	VFMADD231PS  Y8, Y3, Y5
-	VFNMADD231PS Y9, Y3, Y5
-	VMOVAPS      Y5, 32(AX)
-	VMOVAPS      Y10, Y5
-	VFNMADD231PS Y6, Y4, Y5
-	VFNMADD231PS Y7, Y4, Y5
-	VFMADD231PS  Y8, Y4, Y5
-	VFMADD231PS  Y9, Y4, Y5
-	VMOVAPS      Y5, 64(AX)
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y5
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y6
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y9
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y10
-	VMOVAPS      Y5, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
-	VFMADD231PS  Y6, Y11, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
-	VFMADD231PS  Y7, Y11, Y5
-	VFMADD231PS  Y8, Y2, Y5
-	VFMADD231PS  Y9, Y2, Y5
-	VMOVAPS      Y5, 192(AX)
-	VXORPS       Y5, Y5, Y5
-	VFNMADD231PS Y6, Y1, Y5
-	VFMADD231PS  Y7, Y1, Y5
-	VFMADD231PS  Y8, Y3, Y5
-	VFNMADD231PS Y9, Y3, Y5
-	VMOVAPS      Y5, 224(AX)
-	VMOVAPS      Y10, Y5
-	VFNMADD231PS Y6, Y4, Y5
-	VFNMADD231PS Y7, Y4, Y5
-	VFMADD231PS  Y8, Y4, Y5
-	VFMADD231PS  Y9, Y4, Y5
-	VMOVAPS      Y5, 256(AX)
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y5
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y6
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y9
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y10
-	VMOVAPS      Y5, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
-	VFMADD231PS  Y6, Y11, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
-	VFMADD231PS  Y7, Y11, Y5
-	VFMADD231PS  Y8, Y2, Y5
-	VFMADD231PS  Y9, Y2, Y5
-	VMOVAPS      Y5, 384(AX)
-	VXORPS       Y5, Y5, Y5
-	VFNMADD231PS Y6, Y1, Y5
-	VFMADD231PS  Y7, Y1, Y5
-	VFMADD231PS  Y8, Y3, Y5
-	VFNMADD231PS Y9, Y3, Y5
-	VMOVAPS      Y5, 416(AX)
-	VMOVAPS      Y10, Y5
-	VFNMADD231PS Y6, Y4, Y5
-	VFNMADD231PS Y7, Y4, Y5
-	VFMADD231PS  Y8, Y4, Y5
-	VFMADD231PS  Y9, Y4, Y5
-	VMOVAPS      Y5, 448(AX)
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y5
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y6
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y9
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y10
-	VMOVAPS      Y5, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
-	VFMADD231PS  Y6, Y11, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
-	VFMADD231PS  Y7, Y11, Y5
-	VFMADD231PS  Y8, Y2, Y5
-	VFMADD231PS  Y9, Y2, Y5
-	VMOVAPS      Y5, 576(AX)
-	VXORPS       Y5, Y5, Y5
-	VFNMADD231PS Y6, Y1, Y5
-	VFMADD231PS  Y7, Y1, Y5
-	VFMADD231PS  Y8, Y3, Y5
-	VFNMADD231PS Y9, Y3, Y5
-	VMOVAPS      Y5, 608(AX)
-	VMOVAPS      Y10, Y5
-	VFNMADD231PS Y6, Y4, Y5
-	VFNMADD231PS Y7, Y4, Y5
-	VFMADD231PS  Y8, Y4, Y5
-	VFMADD231PS  Y9, Y4, Y5
-	VMOVAPS      Y5, 640(AX)
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y5
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y6
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y9
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y10
-	VMOVAPS      Y5, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
-	VFMADD231PS  Y6, Y11, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
-	VFMADD231PS  Y7, Y11, Y5
-	VFMADD231PS  Y8, Y2, Y5
-	VFMADD231PS  Y9, Y2, Y5
-	VMOVAPS      Y5, 768(AX)
-	VXORPS       Y5, Y5, Y5
-	VFNMADD231PS Y6, Y1, Y5
-	VFMADD231PS  Y7, Y1, Y5
-	VFMADD231PS  Y8, Y3, Y5
-	VFNMADD231PS Y9, Y3, Y5
-	VMOVAPS      Y5, 800(AX)
-	VMOVAPS      Y10, Y5
-	VFNMADD231PS Y6, Y4, Y5
-	VFNMADD231PS Y7, Y4, Y5
-	VFMADD231PS  Y8, Y4, Y5
-	VFMADD231PS  Y9, Y4, Y5
-	VMOVAPS      Y5, 832(AX)
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y5
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y6
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y9
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMASKMOVPS   (R9), Y0, Y10
-	VMOVAPS      Y5, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
-	VFMADD231PS  Y6, Y11, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
-	VFMADD231PS  Y7, Y11, Y5
-	VFMADD231PS  Y8, Y2, Y5
-	VFMADD231PS  Y9, Y2, Y5
-	VMOVAPS      Y5, 960(AX)
-	VXORPS       Y5, Y5, Y5
-	VFNMADD231PS Y6, Y1, Y5
-	VFMADD231PS  Y7, Y1, Y5
-	VFMADD231PS  Y8, Y3, Y5
-	VFNMADD231PS Y9, Y3, Y5
-	VMOVAPS      Y5, 992(AX)
-	VMOVAPS      Y10, Y5
-	VFNMADD231PS Y6, Y4, Y5
-	VFNMADD231PS Y7, Y4, Y5
-	VFMADD231PS  Y8, Y4, Y5
-	VFMADD231PS  Y9, Y4, Y5
-	VMOVAPS      Y5, 1024(AX)
-	VMOVUPS      (AX), Y5
-	VMOVUPS      192(AX), Y6
-	VMOVUPS      384(AX), Y7
-	VMOVUPS      576(AX), Y8
-	VMOVUPS      768(AX), Y9
-	VMOVUPS      960(AX), Y10
-	VMOVAPS      Y5, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
-	VFMADD231PS  Y6, Y11, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
-	VFMADD231PS  Y7, Y11, Y5
-	VFMADD231PS  Y8, Y2, Y5
-	VFMADD231PS  Y9, Y2, Y5
-	MOVLQSX      (BX), R8
-	TESTQ        R8, R8
-	JLT          l428
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l429
-	VMASKMOVPS   (R9)(DI*4), Y0, Y11
-	VMULPS       Y11, Y5, Y5
-
-l429:
-	MOVQ       bias+72(FP), R9
-	TESTQ      R9, R9
-	JEQ        l430
-	VMASKMOVPS (R9)(DI*4), Y0, Y11
-	VADDPS     Y11, Y5, Y5
-
-l430:
-	MOVQ       addend+80(FP), R9
-	TESTQ      R9, R9
-	JEQ        l431
-	VMASKMOVPS (R9)(R8*4), Y0, Y11
-	VADDPS     Y11, Y5, Y5
-
-l431:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l432
-	VXORPS Y11, Y11, Y11
-	VMAXPS Y5, Y11, Y5
-
-l432:
-	MOVQ       out+0(FP), R9
-	LEAQ       (R9)(R8*4), R8
-	VMASKMOVPS Y5, Y0, (R8)
-
-l428:
-	VXORPS       Y5, Y5, Y5
-	VFNMADD231PS Y6, Y1, Y5
-	VFMADD231PS  Y7, Y1, Y5
-	VFMADD231PS  Y8, Y3, Y5
-	VFNMADD231PS Y9, Y3, Y5
-	MOVLQSX      12(BX), R8
-	TESTQ        R8, R8
-	JLT          l433
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l434
-	VMASKMOVPS   (R9)(DI*4), Y0, Y11
-	VMULPS       Y11, Y5, Y5
-
-l434:
-	MOVQ       bias+72(FP), R9
-	TESTQ      R9, R9
-	JEQ        l435
-	VMASKMOVPS (R9)(DI*4), Y0, Y11
-	VADDPS     Y11, Y5, Y5
-
-l435:
-	MOVQ       addend+80(FP), R9
-	TESTQ      R9, R9
-	JEQ        l436
-	VMASKMOVPS (R9)(R8*4), Y0, Y11
-	VADDPS     Y11, Y5, Y5
-
-l436:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l437
-	VXORPS Y11, Y11, Y11
-	VMAXPS Y5, Y11, Y5
-
-l437:
-	MOVQ       out+0(FP), R9
-	LEAQ       (R9)(R8*4), R8
-	VMASKMOVPS Y5, Y0, (R8)
-
-l433:
-	VMOVAPS      Y10, Y5
-	VFNMADD231PS Y6, Y4, Y5
-	VFNMADD231PS Y7, Y4, Y5
-	VFMADD231PS  Y8, Y4, Y5
-	VFMADD231PS  Y9, Y4, Y5
-	MOVLQSX      24(BX), R8
-	TESTQ        R8, R8
-	JLT          l438
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l439
-	VMASKMOVPS   (R9)(DI*4), Y0, Y6
-	VMULPS       Y6, Y5, Y5
-
-l439:
-	MOVQ       bias+72(FP), R9
-	TESTQ      R9, R9
-	JEQ        l440
-	VMASKMOVPS (R9)(DI*4), Y0, Y6
-	VADDPS     Y6, Y5, Y5
-
-l440:
-	MOVQ       addend+80(FP), R9
-	TESTQ      R9, R9
-	JEQ        l441
-	VMASKMOVPS (R9)(R8*4), Y0, Y6
-	VADDPS     Y6, Y5, Y5
-
-l441:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l442
-	VXORPS Y6, Y6, Y6
-	VMAXPS Y5, Y6, Y5
-
-l442:
-	MOVQ       out+0(FP), R9
-	LEAQ       (R9)(R8*4), R8
-	VMASKMOVPS Y5, Y0, (R8)
-
-l438:
-	VMOVUPS      32(AX), Y5
-	VMOVUPS      224(AX), Y6
-	VMOVUPS      416(AX), Y7
-	VMOVUPS      608(AX), Y8
-	VMOVUPS      800(AX), Y9
-	VMOVUPS      992(AX), Y10
-	VMOVAPS      Y5, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
-	VFMADD231PS  Y6, Y11, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
-	VFMADD231PS  Y7, Y11, Y5
-	VFMADD231PS  Y8, Y2, Y5
-	VFMADD231PS  Y9, Y2, Y5
-	MOVLQSX      4(BX), R8
-	TESTQ        R8, R8
-	JLT          l443
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l444
-	VMASKMOVPS   (R9)(DI*4), Y0, Y11
-	VMULPS       Y11, Y5, Y5
-
-l444:
-	MOVQ       bias+72(FP), R9
-	TESTQ      R9, R9
-	JEQ        l445
-	VMASKMOVPS (R9)(DI*4), Y0, Y11
-	VADDPS     Y11, Y5, Y5
-
-l445:
-	MOVQ       addend+80(FP), R9
-	TESTQ      R9, R9
-	JEQ        l446
-	VMASKMOVPS (R9)(R8*4), Y0, Y11
-	VADDPS     Y11, Y5, Y5
-
-l446:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l447
-	VXORPS Y11, Y11, Y11
-	VMAXPS Y5, Y11, Y5
-
-l447:
-	MOVQ       out+0(FP), R9
-	LEAQ       (R9)(R8*4), R8
-	VMASKMOVPS Y5, Y0, (R8)
-
-l443:
-	VXORPS       Y5, Y5, Y5
-	VFNMADD231PS Y6, Y1, Y5
-	VFMADD231PS  Y7, Y1, Y5
-	VFMADD231PS  Y8, Y3, Y5
-	VFNMADD231PS Y9, Y3, Y5
-	MOVLQSX      16(BX), R8
-	TESTQ        R8, R8
-	JLT          l448
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l449
-	VMASKMOVPS   (R9)(DI*4), Y0, Y11
-	VMULPS       Y11, Y5, Y5
-
-l449:
-	MOVQ       bias+72(FP), R9
-	TESTQ      R9, R9
-	JEQ        l450
-	VMASKMOVPS (R9)(DI*4), Y0, Y11
-	VADDPS     Y11, Y5, Y5
-
-l450:
-	MOVQ       addend+80(FP), R9
-	TESTQ      R9, R9
-	JEQ        l451
-	VMASKMOVPS (R9)(R8*4), Y0, Y11
-	VADDPS     Y11, Y5, Y5
-
-l451:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l452
-	VXORPS Y11, Y11, Y11
-	VMAXPS Y5, Y11, Y5
-
-l452:
-	MOVQ       out+0(FP), R9
-	LEAQ       (R9)(R8*4), R8
-	VMASKMOVPS Y5, Y0, (R8)
-
-l448:
-	VMOVAPS      Y10, Y5
-	VFNMADD231PS Y6, Y4, Y5
-	VFNMADD231PS Y7, Y4, Y5
-	VFMADD231PS  Y8, Y4, Y5
-	VFMADD231PS  Y9, Y4, Y5
-	MOVLQSX      28(BX), R8
-	TESTQ        R8, R8
-	JLT          l453
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l454
-	VMASKMOVPS   (R9)(DI*4), Y0, Y6
-	VMULPS       Y6, Y5, Y5
-
-l454:
-	MOVQ       bias+72(FP), R9
-	TESTQ      R9, R9
-	JEQ        l455
-	VMASKMOVPS (R9)(DI*4), Y0, Y6
-	VADDPS     Y6, Y5, Y5
-
-l455:
-	MOVQ       addend+80(FP), R9
-	TESTQ      R9, R9
-	JEQ        l456
-	VMASKMOVPS (R9)(R8*4), Y0, Y6
-	VADDPS     Y6, Y5, Y5
-
-l456:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l457
-	VXORPS Y6, Y6, Y6
-	VMAXPS Y5, Y6, Y5
-
-l457:
-	MOVQ       out+0(FP), R9
-	LEAQ       (R9)(R8*4), R8
-	VMASKMOVPS Y5, Y0, (R8)
-
-l453:
-	VMOVUPS      64(AX), Y5
-	VMOVUPS      256(AX), Y6
-	VMOVUPS      448(AX), Y7
-	VMOVUPS      640(AX), Y8
-	VMOVUPS      832(AX), Y9
-	VMOVUPS      1024(AX), Y10
-	VMOVAPS      Y5, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
-	VFMADD231PS  Y6, Y11, Y5
-	VBROADCASTSS float16<>+0(SB), Y11
-	VFMADD231PS  Y7, Y11, Y5
-	VFMADD231PS  Y8, Y2, Y5
-	VFMADD231PS  Y9, Y2, Y5
-	MOVLQSX      8(BX), R8
-	TESTQ        R8, R8
-	JLT          l458
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l459
-	VMASKMOVPS   (R9)(DI*4), Y0, Y11
-	VMULPS       Y11, Y5, Y5
-
-l459:
-	MOVQ       bias+72(FP), R9
-	TESTQ      R9, R9
-	JEQ        l460
-	VMASKMOVPS (R9)(DI*4), Y0, Y11
-	VADDPS     Y11, Y5, Y5
-
-l460:
-	MOVQ       addend+80(FP), R9
-	TESTQ      R9, R9
-	JEQ        l461
-	VMASKMOVPS (R9)(R8*4), Y0, Y11
-	VADDPS     Y11, Y5, Y5
-
-l461:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l462
-	VXORPS Y11, Y11, Y11
-	VMAXPS Y5, Y11, Y5
+	JEQ          l462
+	VMOVUPS      (R8)(DI*4), Y5
 
 l462:
-	MOVQ       out+0(FP), R9
-	LEAQ       (R9)(R8*4), R8
-	VMASKMOVPS Y5, Y0, (R8)
+	MOVQ    bias+72(FP), R8
+	TESTQ   R8, R8
+	JEQ     l463
+	VMOVUPS (R8)(DI*4), Y6
 
-l458:
+l463:
+	VBROADCASTSS float0<>+0(SB), Y7
+	MOVQ         rectify+88(FP), R8
+	TESTQ        R8, R8
+	JEQ          l464
+	VXORPS       Y7, Y7, Y7
+
+l464:
+	MOVQ        addend+80(FP), R8
+	TESTQ       R8, R8
+	JEQ         l466
+	MOVQ        out+0(FP), R9
+	MOVLQSX     (BX), R10
+	TESTQ       R10, R10
+	JLT         l467
+	ADDQ        DI, R10
+	VMOVUPS     1152(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMOVUPS     (R8)(R10*4), Y9
+	VADDPS      Y9, Y8, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMOVUPS     Y8, (R9)(R10*4)
+
+l467:
+	MOVLQSX     4(BX), R10
+	TESTQ       R10, R10
+	JLT         l468
+	ADDQ        DI, R10
+	VMOVUPS     1184(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMOVUPS     (R8)(R10*4), Y9
+	VADDPS      Y9, Y8, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMOVUPS     Y8, (R9)(R10*4)
+
+l468:
+	MOVLQSX     8(BX), R10
+	TESTQ       R10, R10
+	JLT         l469
+	ADDQ        DI, R10
+	VMOVUPS     1216(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMOVUPS     (R8)(R10*4), Y9
+	VADDPS      Y9, Y8, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMOVUPS     Y8, (R9)(R10*4)
+
+l469:
+	MOVLQSX     12(BX), R10
+	TESTQ       R10, R10
+	JLT         l470
+	ADDQ        DI, R10
+	VMOVUPS     1248(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMOVUPS     (R8)(R10*4), Y9
+	VADDPS      Y9, Y8, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMOVUPS     Y8, (R9)(R10*4)
+
+l470:
+	MOVLQSX     16(BX), R10
+	TESTQ       R10, R10
+	JLT         l471
+	ADDQ        DI, R10
+	VMOVUPS     1280(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMOVUPS     (R8)(R10*4), Y9
+	VADDPS      Y9, Y8, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMOVUPS     Y8, (R9)(R10*4)
+
+l471:
+	MOVLQSX     20(BX), R10
+	TESTQ       R10, R10
+	JLT         l472
+	ADDQ        DI, R10
+	VMOVUPS     1312(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMOVUPS     (R8)(R10*4), Y9
+	VADDPS      Y9, Y8, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMOVUPS     Y8, (R9)(R10*4)
+
+l472:
+	MOVLQSX     24(BX), R10
+	TESTQ       R10, R10
+	JLT         l473
+	ADDQ        DI, R10
+	VMOVUPS     1344(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMOVUPS     (R8)(R10*4), Y9
+	VADDPS      Y9, Y8, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMOVUPS     Y8, (R9)(R10*4)
+
+l473:
+	MOVLQSX     28(BX), R10
+	TESTQ       R10, R10
+	JLT         l474
+	ADDQ        DI, R10
+	VMOVUPS     1376(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMOVUPS     (R8)(R10*4), Y9
+	VADDPS      Y9, Y8, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMOVUPS     Y8, (R9)(R10*4)
+
+l474:
+	MOVLQSX     32(BX), R10
+	TESTQ       R10, R10
+	JLT         l475
+	ADDQ        DI, R10
+	VMOVUPS     1408(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMOVUPS     (R8)(R10*4), Y5
+	VADDPS      Y5, Y8, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMOVUPS     Y8, (R9)(R10*4)
+
+l475:
+	JMP l465
+
+l466:
+	MOVQ        out+0(FP), R8
+	MOVLQSX     (BX), R9
+	TESTQ       R9, R9
+	JLT         l476
+	ADDQ        DI, R9
+	VMOVUPS     1152(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMOVUPS     Y8, (R8)(R9*4)
+
+l476:
+	MOVLQSX     4(BX), R9
+	TESTQ       R9, R9
+	JLT         l477
+	ADDQ        DI, R9
+	VMOVUPS     1184(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMOVUPS     Y8, (R8)(R9*4)
+
+l477:
+	MOVLQSX     8(BX), R9
+	TESTQ       R9, R9
+	JLT         l478
+	ADDQ        DI, R9
+	VMOVUPS     1216(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMOVUPS     Y8, (R8)(R9*4)
+
+l478:
+	MOVLQSX     12(BX), R9
+	TESTQ       R9, R9
+	JLT         l479
+	ADDQ        DI, R9
+	VMOVUPS     1248(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMOVUPS     Y8, (R8)(R9*4)
+
+l479:
+	MOVLQSX     16(BX), R9
+	TESTQ       R9, R9
+	JLT         l480
+	ADDQ        DI, R9
+	VMOVUPS     1280(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMOVUPS     Y8, (R8)(R9*4)
+
+l480:
+	MOVLQSX     20(BX), R9
+	TESTQ       R9, R9
+	JLT         l481
+	ADDQ        DI, R9
+	VMOVUPS     1312(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMOVUPS     Y8, (R8)(R9*4)
+
+l481:
+	MOVLQSX     24(BX), R9
+	TESTQ       R9, R9
+	JLT         l482
+	ADDQ        DI, R9
+	VMOVUPS     1344(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMOVUPS     Y8, (R8)(R9*4)
+
+l482:
+	MOVLQSX     28(BX), R9
+	TESTQ       R9, R9
+	JLT         l483
+	ADDQ        DI, R9
+	VMOVUPS     1376(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMOVUPS     Y8, (R8)(R9*4)
+
+l483:
+	MOVLQSX     32(BX), R9
+	TESTQ       R9, R9
+	JLT         l484
+	ADDQ        DI, R9
+	VMOVUPS     1408(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMOVUPS     Y8, (R8)(R9*4)
+
+l484:
+l465:
+	ADDQ $0x08, DI
+	JMP  l460
+
+l461:
+	TESTQ        R8, R8
+	JEQ          l485
+	LEAQ         (CX)(DI*4), R8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y5
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y6
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y9
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y10
+	VMOVAPS      Y5, Y5
+	VBROADCASTSS float17<>+0(SB), Y11
+	VFMADD231PS  Y6, Y11, Y5
+	VBROADCASTSS float17<>+0(SB), Y11
+	VFMADD231PS  Y7, Y11, Y5
+	VFMADD231PS  Y8, Y2, Y5
+	VFMADD231PS  Y9, Y2, Y5
+	VMOVAPS      Y5, (AX)
 	VXORPS       Y5, Y5, Y5
 	VFNMADD231PS Y6, Y1, Y5
 	VFMADD231PS  Y7, Y1, Y5
 	VFMADD231PS  Y8, Y3, Y5
 	VFNMADD231PS Y9, Y3, Y5
-	MOVLQSX      20(BX), R8
-	TESTQ        R8, R8
-	JLT          l463
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l464
-	VMASKMOVPS   (R9)(DI*4), Y0, Y11
-	VMULPS       Y11, Y5, Y5
-
-l464:
-	MOVQ       bias+72(FP), R9
-	TESTQ      R9, R9
-	JEQ        l465
-	VMASKMOVPS (R9)(DI*4), Y0, Y11
-	VADDPS     Y11, Y5, Y5
-
-l465:
-	MOVQ       addend+80(FP), R9
-	TESTQ      R9, R9
-	JEQ        l466
-	VMASKMOVPS (R9)(R8*4), Y0, Y11
-	VADDPS     Y11, Y5, Y5
-
-l466:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l467
-	VXORPS Y11, Y11, Y11
-	VMAXPS Y5, Y11, Y5
-
-l467:
-	MOVQ       out+0(FP), R9
-	LEAQ       (R9)(R8*4), R8
-	VMASKMOVPS Y5, Y0, (R8)
-
-l463:
+	VMOVAPS      Y5, 32(AX)
 	VMOVAPS      Y10, Y5
 	VFNMADD231PS Y6, Y4, Y5
 	VFNMADD231PS Y7, Y4, Y5
 	VFMADD231PS  Y8, Y4, Y5
 	VFMADD231PS  Y9, Y4, Y5
-	MOVLQSX      32(BX), R8
+	VMOVAPS      Y5, 64(AX)
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y5
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y6
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y9
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y10
+	VMOVAPS      Y5, Y5
+	VBROADCASTSS float17<>+0(SB), Y11
+	VFMADD231PS  Y6, Y11, Y5
+	VBROADCASTSS float17<>+0(SB), Y11
+	VFMADD231PS  Y7, Y11, Y5
+	VFMADD231PS  Y8, Y2, Y5
+	VFMADD231PS  Y9, Y2, Y5
+	VMOVAPS      Y5, 192(AX)
+	VXORPS       Y5, Y5, Y5
+	VFNMADD231PS Y6, Y1, Y5
+	VFMADD231PS  Y7, Y1, Y5
+	VFMADD231PS  Y8, Y3, Y5
+	VFNMADD231PS Y9, Y3, Y5
+	VMOVAPS      Y5, 224(AX)
+	VMOVAPS      Y10, Y5
+	VFNMADD231PS Y6, Y4, Y5
+	VFNMADD231PS Y7, Y4, Y5
+	VFMADD231PS  Y8, Y4, Y5
+	VFMADD231PS  Y9, Y4, Y5
+	VMOVAPS      Y5, 256(AX)
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y5
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y6
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y9
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y10
+	VMOVAPS      Y5, Y5
+	VBROADCASTSS float17<>+0(SB), Y11
+	VFMADD231PS  Y6, Y11, Y5
+	VBROADCASTSS float17<>+0(SB), Y11
+	VFMADD231PS  Y7, Y11, Y5
+	VFMADD231PS  Y8, Y2, Y5
+	VFMADD231PS  Y9, Y2, Y5
+	VMOVAPS      Y5, 384(AX)
+	VXORPS       Y5, Y5, Y5
+	VFNMADD231PS Y6, Y1, Y5
+	VFMADD231PS  Y7, Y1, Y5
+	VFMADD231PS  Y8, Y3, Y5
+	VFNMADD231PS Y9, Y3, Y5
+	VMOVAPS      Y5, 416(AX)
+	VMOVAPS      Y10, Y5
+	VFNMADD231PS Y6, Y4, Y5
+	VFNMADD231PS Y7, Y4, Y5
+	VFMADD231PS  Y8, Y4, Y5
+	VFMADD231PS  Y9, Y4, Y5
+	VMOVAPS      Y5, 448(AX)
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y5
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y6
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y9
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y10
+	VMOVAPS      Y5, Y5
+	VBROADCASTSS float17<>+0(SB), Y11
+	VFMADD231PS  Y6, Y11, Y5
+	VBROADCASTSS float17<>+0(SB), Y11
+	VFMADD231PS  Y7, Y11, Y5
+	VFMADD231PS  Y8, Y2, Y5
+	VFMADD231PS  Y9, Y2, Y5
+	VMOVAPS      Y5, 576(AX)
+	VXORPS       Y5, Y5, Y5
+	VFNMADD231PS Y6, Y1, Y5
+	VFMADD231PS  Y7, Y1, Y5
+	VFMADD231PS  Y8, Y3, Y5
+	VFNMADD231PS Y9, Y3, Y5
+	VMOVAPS      Y5, 608(AX)
+	VMOVAPS      Y10, Y5
+	VFNMADD231PS Y6, Y4, Y5
+	VFNMADD231PS Y7, Y4, Y5
+	VFMADD231PS  Y8, Y4, Y5
+	VFMADD231PS  Y9, Y4, Y5
+	VMOVAPS      Y5, 640(AX)
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y5
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y6
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y9
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y10
+	VMOVAPS      Y5, Y5
+	VBROADCASTSS float17<>+0(SB), Y11
+	VFMADD231PS  Y6, Y11, Y5
+	VBROADCASTSS float17<>+0(SB), Y11
+	VFMADD231PS  Y7, Y11, Y5
+	VFMADD231PS  Y8, Y2, Y5
+	VFMADD231PS  Y9, Y2, Y5
+	VMOVAPS      Y5, 768(AX)
+	VXORPS       Y5, Y5, Y5
+	VFNMADD231PS Y6, Y1, Y5
+	VFMADD231PS  Y7, Y1, Y5
+	VFMADD231PS  Y8, Y3, Y5
+	VFNMADD231PS Y9, Y3, Y5
+	VMOVAPS      Y5, 800(AX)
+	VMOVAPS      Y10, Y5
+	VFNMADD231PS Y6, Y4, Y5
+	VFNMADD231PS Y7, Y4, Y5
+	VFMADD231PS  Y8, Y4, Y5
+	VFMADD231PS  Y9, Y4, Y5
+	VMOVAPS      Y5, 832(AX)
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y5
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y6
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y9
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMASKMOVPS   (R9), Y0, Y10
+	VMOVAPS      Y5, Y5
+	VBROADCASTSS float17<>+0(SB), Y11
+	VFMADD231PS  Y6, Y11, Y5
+	VBROADCASTSS float17<>+0(SB), Y11
+	VFMADD231PS  Y7, Y11, Y5
+	VFMADD231PS  Y8, Y2, Y5
+	VFMADD231PS  Y9, Y2, Y5
+	VMOVAPS      Y5, 960(AX)
+	VXORPS       Y5, Y5, Y5
+	VFNMADD231PS Y6, Y1, Y5
+	VFMADD231PS  Y7, Y1, Y5
+	VFMADD231PS  Y8, Y3, Y5
+	VFNMADD231PS Y9, Y3, Y5
+	VMOVAPS      Y5, 992(AX)
+	VMOVAPS      Y10, Y5
+	VFNMADD231PS Y6, Y4, Y5
+	VFNMADD231PS Y7, Y4, Y5
+	VFMADD231PS  Y8, Y4, Y5
+	VFMADD231PS  Y9, Y4, Y5
+	VMOVAPS      Y5, 1024(AX)
+	VMOVUPS      (AX), Y5
+	VMOVUPS      192(AX), Y6
+	VMOVUPS      384(AX), Y7
+	VMOVUPS      576(AX), Y8
+	VMOVUPS      768(AX), Y9
+	VMOVUPS      960(AX), Y10
+	VMOVAPS      Y5, Y5
+	VBROADCASTSS float17<>+0(SB), Y11
+	VFMADD231PS  Y6, Y11, Y5
+	VBROADCASTSS float17<>+0(SB), Y11
+	VFMADD231PS  Y7, Y11, Y5
+	VFMADD231PS  Y8, Y2, Y5
+	VFMADD231PS  Y9, Y2, Y5
+	VMOVAPS      Y5, 1152(AX)
+	VXORPS       Y5, Y5, Y5
+	VFNMADD231PS Y6, Y1, Y5
+	VFMADD231PS  Y7, Y1, Y5
+	VFMADD231PS  Y8, Y3, Y5
+	VFNMADD231PS Y9, Y3, Y5
+	VMOVAPS      Y5, 1248(AX)
+	VMOVAPS      Y10, Y5
+	VFNMADD231PS Y6, Y4, Y5
+	VFNMADD231PS Y7, Y4, Y5
+	VFMADD231PS  Y8, Y4, Y5
+	VFMADD231PS  Y9, Y4, Y5
+	VMOVAPS      Y5, 1344(AX)
+	VMOVUPS      32(AX), Y5
+	VMOVUPS      224(AX), Y6
+	VMOVUPS      416(AX), Y7
+	VMOVUPS      608(AX), Y8
+	VMOVUPS      800(AX), Y9
+	VMOVUPS      992(AX), Y10
+	VMOVAPS      Y5, Y5
+	VBROADCASTSS float17<>+0(SB), Y11
+	VFMADD231PS  Y6, Y11, Y5
+	VBROADCASTSS float17<>+0(SB), Y11
+	VFMADD231PS  Y7, Y11, Y5
+	VFMADD231PS  Y8, Y2, Y5
+	VFMADD231PS  Y9, Y2, Y5
+	VMOVAPS      Y5, 1184(AX)
+	VXORPS       Y5, Y5, Y5
+	VFNMADD231PS Y6, Y1, Y5
+	VFMADD231PS  Y7, Y1, Y5
+	VFMADD231PS  Y8, Y3, Y5
+	VFNMADD231PS Y9, Y3, Y5
+	VMOVAPS      Y5, 1280(AX)
+	VMOVAPS      Y10, Y5
+	VFNMADD231PS Y6, Y4, Y5
+	VFNMADD231PS Y7, Y4, Y5
+	VFMADD231PS  Y8, Y4, Y5
+	VFMADD231PS  Y9, Y4, Y5
+	VMOVAPS      Y5, 1376(AX)
+	VMOVUPS      64(AX), Y5
+	VMOVUPS      256(AX), Y6
+	VMOVUPS      448(AX), Y7
+	VMOVUPS      640(AX), Y8
+	VMOVUPS      832(AX), Y9
+	VMOVUPS      1024(AX), Y10
+	VMOVAPS      Y5, Y5
+	VBROADCASTSS float17<>+0(SB), Y11
+	VFMADD231PS  Y6, Y11, Y5
+	VBROADCASTSS float17<>+0(SB), Y11
+	VFMADD231PS  Y7, Y11, Y5
+	VFMADD231PS  Y8, Y2, Y5
+	VFMADD231PS  Y9, Y2, Y5
+	VMOVAPS      Y5, 1216(AX)
+	VXORPS       Y5, Y5, Y5
+	VFNMADD231PS Y6, Y1, Y5
+	VFMADD231PS  Y7, Y1, Y5
+	VFMADD231PS  Y8, Y3, Y5
+	VFNMADD231PS Y9, Y3, Y5
+	VMOVAPS      Y5, 1312(AX)
+	VMOVAPS      Y10, Y5
+	VFNMADD231PS Y6, Y4, Y5
+	VFNMADD231PS Y7, Y4, Y5
+	VFMADD231PS  Y8, Y4, Y5
+	VFMADD231PS  Y9, Y4, Y5
+	VMOVAPS      Y5, 1408(AX)
+	VBROADCASTSS float12<>+0(SB), Y5
+	VXORPS       Y6, Y6, Y6
+	MOVQ         scale+64(FP), R8
 	TESTQ        R8, R8
-	JLT          l468
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l469
-	VMASKMOVPS   (R9)(DI*4), Y0, Y6
-	VMULPS       Y6, Y5, Y5
+	JEQ          l486
+	VMASKMOVPS   (R8)(DI*4), Y0, Y5
 
-l469:
-	MOVQ       bias+72(FP), R9
-	TESTQ      R9, R9
-	JEQ        l470
-	VMASKMOVPS (R9)(DI*4), Y0, Y6
-	VADDPS     Y6, Y5, Y5
+l486:
+	MOVQ       bias+72(FP), R8
+	TESTQ      R8, R8
+	JEQ        l487
+	VMASKMOVPS (R8)(DI*4), Y0, Y6
 
-l470:
-	MOVQ       addend+80(FP), DI
-	TESTQ      DI, DI
-	JEQ        l471
-	VMASKMOVPS (DI)(R8*4), Y0, Y6
-	VADDPS     Y6, Y5, Y5
+l487:
+	VBROADCASTSS float0<>+0(SB), Y7
+	MOVQ         rectify+88(FP), R8
+	TESTQ        R8, R8
+	JEQ          l488
+	VXORPS       Y7, Y7, Y7
 
-l471:
-	MOVQ   rectify+88(FP), DI
-	TESTQ  DI, DI
-	JEQ    l472
-	VXORPS Y6, Y6, Y6
-	VMAXPS Y5, Y6, Y5
+l488:
+	MOVQ        addend+80(FP), R8
+	TESTQ       R8, R8
+	JEQ         l490
+	MOVQ        out+0(FP), R9
+	MOVLQSX     (BX), R10
+	TESTQ       R10, R10
+	JLT         l491
+	ADDQ        DI, R10
+	VMOVUPS     1152(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMASKMOVPS  (R8)(R10*4), Y0, Y9
+	VADDPS      Y9, Y8, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMASKMOVPS  Y8, Y0, (R9)(R10*4)
 
-l472:
-	MOVQ       out+0(FP), DI
-	LEAQ       (DI)(R8*4), DI
-	VMASKMOVPS Y5, Y0, (DI)
+l491:
+	MOVLQSX     4(BX), R10
+	TESTQ       R10, R10
+	JLT         l492
+	ADDQ        DI, R10
+	VMOVUPS     1184(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMASKMOVPS  (R8)(R10*4), Y0, Y9
+	VADDPS      Y9, Y8, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMASKMOVPS  Y8, Y0, (R9)(R10*4)
 
-l468:
-l427:
+l492:
+	MOVLQSX     8(BX), R10
+	TESTQ       R10, R10
+	JLT         l493
+	ADDQ        DI, R10
+	VMOVUPS     1216(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMASKMOVPS  (R8)(R10*4), Y0, Y9
+	VADDPS      Y9, Y8, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMASKMOVPS  Y8, Y0, (R9)(R10*4)
+
+l493:
+	MOVLQSX     12(BX), R10
+	TESTQ       R10, R10
+	JLT         l494
+	ADDQ        DI, R10
+	VMOVUPS     1248(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMASKMOVPS  (R8)(R10*4), Y0, Y9
+	VADDPS      Y9, Y8, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMASKMOVPS  Y8, Y0, (R9)(R10*4)
+
+l494:
+	MOVLQSX     16(BX), R10
+	TESTQ       R10, R10
+	JLT         l495
+	ADDQ        DI, R10
+	VMOVUPS     1280(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMASKMOVPS  (R8)(R10*4), Y0, Y9
+	VADDPS      Y9, Y8, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMASKMOVPS  Y8, Y0, (R9)(R10*4)
+
+l495:
+	MOVLQSX     20(BX), R10
+	TESTQ       R10, R10
+	JLT         l496
+	ADDQ        DI, R10
+	VMOVUPS     1312(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMASKMOVPS  (R8)(R10*4), Y0, Y9
+	VADDPS      Y9, Y8, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMASKMOVPS  Y8, Y0, (R9)(R10*4)
+
+l496:
+	MOVLQSX     24(BX), R10
+	TESTQ       R10, R10
+	JLT         l497
+	ADDQ        DI, R10
+	VMOVUPS     1344(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMASKMOVPS  (R8)(R10*4), Y0, Y9
+	VADDPS      Y9, Y8, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMASKMOVPS  Y8, Y0, (R9)(R10*4)
+
+l497:
+	MOVLQSX     28(BX), R10
+	TESTQ       R10, R10
+	JLT         l498
+	ADDQ        DI, R10
+	VMOVUPS     1376(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMASKMOVPS  (R8)(R10*4), Y0, Y9
+	VADDPS      Y9, Y8, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMASKMOVPS  Y8, Y0, (R9)(R10*4)
+
+l498:
+	MOVLQSX     32(BX), R10
+	TESTQ       R10, R10
+	JLT         l499
+	ADDQ        DI, R10
+	VMOVUPS     1408(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMASKMOVPS  (R8)(R10*4), Y0, Y5
+	VADDPS      Y5, Y8, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMASKMOVPS  Y8, Y0, (R9)(R10*4)
+
+l499:
+	JMP l489
+
+l490:
+	MOVQ        out+0(FP), R8
+	MOVLQSX     (BX), R9
+	TESTQ       R9, R9
+	JLT         l500
+	ADDQ        DI, R9
+	VMOVUPS     1152(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMASKMOVPS  Y8, Y0, (R8)(R9*4)
+
+l500:
+	MOVLQSX     4(BX), R9
+	TESTQ       R9, R9
+	JLT         l501
+	ADDQ        DI, R9
+	VMOVUPS     1184(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMASKMOVPS  Y8, Y0, (R8)(R9*4)
+
+l501:
+	MOVLQSX     8(BX), R9
+	TESTQ       R9, R9
+	JLT         l502
+	ADDQ        DI, R9
+	VMOVUPS     1216(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMASKMOVPS  Y8, Y0, (R8)(R9*4)
+
+l502:
+	MOVLQSX     12(BX), R9
+	TESTQ       R9, R9
+	JLT         l503
+	ADDQ        DI, R9
+	VMOVUPS     1248(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMASKMOVPS  Y8, Y0, (R8)(R9*4)
+
+l503:
+	MOVLQSX     16(BX), R9
+	TESTQ       R9, R9
+	JLT         l504
+	ADDQ        DI, R9
+	VMOVUPS     1280(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMASKMOVPS  Y8, Y0, (R8)(R9*4)
+
+l504:
+	MOVLQSX     20(BX), R9
+	TESTQ       R9, R9
+	JLT         l505
+	ADDQ        DI, R9
+	VMOVUPS     1312(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMASKMOVPS  Y8, Y0, (R8)(R9*4)
+
+l505:
+	MOVLQSX     24(BX), R9
+	TESTQ       R9, R9
+	JLT         l506
+	ADDQ        DI, R9
+	VMOVUPS     1344(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMASKMOVPS  Y8, Y0, (R8)(R9*4)
+
+l506:
+	MOVLQSX     28(BX), R9
+	TESTQ       R9, R9
+	JLT         l507
+	ADDQ        DI, R9
+	VMOVUPS     1376(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMASKMOVPS  Y8, Y0, (R8)(R9*4)
+
+l507:
+	MOVLQSX     32(BX), R9
+	TESTQ       R9, R9
+	JLT         l508
+	ADDQ        DI, R9
+	VMOVUPS     1408(AX), Y8
+	VFMADD213PS Y6, Y5, Y8
+	VMAXPS      Y8, Y7, Y8
+	VMASKMOVPS  Y8, Y0, (R8)(R9*4)
+
+l508:
+l489:
+l485:
 	MOVQ row+40(FP), DI
 	LEAQ (CX)(DI*4), CX
 	ADDQ $0x00000024, BX
 	DECQ SI
-	JNZ  l379
-	JMP  l377
+	JNZ  l459
+	JMP  l457
 
-l378:
+l458:
 	CMPQ         SI, $0x01
-	JNE          l473
-	VBROADCASTSS float17<>+0(SB), Y1
-	VBROADCASTSS float9<>+0(SB), Y2
-	VBROADCASTSS float18<>+0(SB), Y3
-	VBROADCASTSS float19<>+0(SB), Y4
-	VBROADCASTSS float20<>+0(SB), Y5
-	VBROADCASTSS float21<>+0(SB), Y6
+	JNE          l509
+	VBROADCASTSS float18<>+0(SB), Y1
+	VBROADCASTSS float10<>+0(SB), Y2
+	VBROADCASTSS float19<>+0(SB), Y3
+	VBROADCASTSS float20<>+0(SB), Y4
+	VBROADCASTSS float21<>+0(SB), Y5
+	VBROADCASTSS float22<>+0(SB), Y6
 	MOVQ         tiles+24(FP), SI
 	LEAQ         (SI), SI
 
-l474:
+l510:
 	XORQ DI, DI
 
-l475:
+l511:
 	MOVQ         n+32(FP), R8
 	SUBQ         DI, R8
 	CMPQ         R8, $0x08
-	JLT          l476
+	JLT          l512
 	LEAQ         (CX)(DI*4), R8
 	LEAQ         (R8), R9
 	LEAQ         (R8)(DX*4), R8
@@ -8039,697 +8725,503 @@ l475:
 	VADDPS       Y9, Y7, Y7
 	VADDPS       Y10, Y7, Y7
 	VADDPS       Y11, Y7, Y7
-	MOVLQSX      (BX), R8
-	TESTQ        R8, R8
-	JLT          l477
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l478
-	VMOVUPS      (R9)(DI*4), Y13
-	VMULPS       Y13, Y7, Y7
-
-l478:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l479
-	VMOVUPS (R9)(DI*4), Y13
-	VADDPS  Y13, Y7, Y7
-
-l479:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l480
-	VMOVUPS (R9)(R8*4), Y13
-	VADDPS  Y13, Y7, Y7
-
-l480:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l481
-	VXORPS Y13, Y13, Y13
-	VMAXPS Y7, Y13, Y7
-
-l481:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Y7, (R8)
-
-l477:
+	VMOVAPS      Y7, 1152(AX)
 	VXORPS       Y7, Y7, Y7
 	VFMADD231PS  Y8, Y1, Y7
 	VFNMADD231PS Y9, Y1, Y7
 	VFMADD231PS  Y10, Y4, Y7
 	VFNMADD231PS Y11, Y4, Y7
-	MOVLQSX      16(BX), R8
-	TESTQ        R8, R8
-	JLT          l482
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l483
-	VMOVUPS      (R9)(DI*4), Y13
-	VMULPS       Y13, Y7, Y7
-
-l483:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l484
-	VMOVUPS (R9)(DI*4), Y13
-	VADDPS  Y13, Y7, Y7
-
-l484:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l485
-	VMOVUPS (R9)(R8*4), Y13
-	VADDPS  Y13, Y7, Y7
-
-l485:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l486
-	VXORPS Y13, Y13, Y13
-	VMAXPS Y7, Y13, Y7
-
-l486:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Y7, (R8)
-
-l482:
-	VXORPS      Y7, Y7, Y7
-	VFMADD231PS Y8, Y2, Y7
-	VFMADD231PS Y9, Y2, Y7
-	VFMADD231PS Y10, Y5, Y7
-	VFMADD231PS Y11, Y5, Y7
-	MOVLQSX     32(BX), R8
-	TESTQ       R8, R8
-	JLT         l487
-	ADDQ        DI, R8
-	MOVQ        scale+64(FP), R9
-	TESTQ       R9, R9
-	JEQ         l488
-	VMOVUPS     (R9)(DI*4), Y13
-	VMULPS      Y13, Y7, Y7
-
-l488:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l489
-	VMOVUPS (R9)(DI*4), Y13
-	VADDPS  Y13, Y7, Y7
-
-l489:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l490
-	VMOVUPS (R9)(R8*4), Y13
-	VADDPS  Y13, Y7, Y7
-
-l490:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l491
-	VXORPS Y13, Y13, Y13
-	VMAXPS Y7, Y13, Y7
-
-l491:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Y7, (R8)
-
-l487:
+	VMOVAPS      Y7, 1280(AX)
+	VXORPS       Y7, Y7, Y7
+	VFMADD231PS  Y8, Y2, Y7
+	VFMADD231PS  Y9, Y2, Y7
+	VFMADD231PS  Y10, Y5, Y7
+	VFMADD231PS  Y11, Y5, Y7
+	VMOVAPS      Y7, 1408(AX)
 	VMOVAPS      Y12, Y7
 	VFMADD231PS  Y8, Y3, Y7
 	VFNMADD231PS Y9, Y3, Y7
 	VFMADD231PS  Y10, Y6, Y7
 	VFNMADD231PS Y11, Y6, Y7
-	MOVLQSX      48(BX), R8
-	TESTQ        R8, R8
-	JLT          l492
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l493
-	VMOVUPS      (R9)(DI*4), Y8
-	VMULPS       Y8, Y7, Y7
-
-l493:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l494
-	VMOVUPS (R9)(DI*4), Y8
-	VADDPS  Y8, Y7, Y7
-
-l494:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l495
-	VMOVUPS (R9)(R8*4), Y8
-	VADDPS  Y8, Y7, Y7
-
-l495:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l496
-	VXORPS Y8, Y8, Y8
-	VMAXPS Y7, Y8, Y7
-
-l496:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Y7, (R8)
-
-l492:
-	VMOVUPS 32(AX), Y7
-	VMOVUPS 224(AX), Y8
-	VMOVUPS 416(AX), Y9
-	VMOVUPS 608(AX), Y10
-	VMOVUPS 800(AX), Y11
-	VMOVUPS 992(AX), Y12
-	VMOVAPS Y7, Y7
-	VADDPS  Y8, Y7, Y7
-	VADDPS  Y9, Y7, Y7
-	VADDPS  Y10, Y7, Y7
-	VADDPS  Y11, Y7, Y7
-	MOVLQSX 4(BX), R8
-	TESTQ   R8, R8
-	JLT     l497
-	ADDQ    DI, R8
-	MOVQ    scale+64(FP), R9
-	TESTQ   R9, R9
-	JEQ     l498
-	VMOVUPS (R9)(DI*4), Y13
-	VMULPS  Y13, Y7, Y7
-
-l498:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l499
-	VMOVUPS (R9)(DI*4), Y13
-	VADDPS  Y13, Y7, Y7
-
-l499:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l500
-	VMOVUPS (R9)(R8*4), Y13
-	VADDPS  Y13, Y7, Y7
-
-l500:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l501
-	VXORPS Y13, Y13, Y13
-	VMAXPS Y7, Y13, Y7
-
-l501:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Y7, (R8)
-
-l497:
+	VMOVAPS      Y7, 1536(AX)
+	VMOVUPS      32(AX), Y7
+	VMOVUPS      224(AX), Y8
+	VMOVUPS      416(AX), Y9
+	VMOVUPS      608(AX), Y10
+	VMOVUPS      800(AX), Y11
+	VMOVUPS      992(AX), Y12
+	VMOVAPS      Y7, Y7
+	VADDPS       Y8, Y7, Y7
+	VADDPS       Y9, Y7, Y7
+	VADDPS       Y10, Y7, Y7
+	VADDPS       Y11, Y7, Y7
+	VMOVAPS      Y7, 1184(AX)
 	VXORPS       Y7, Y7, Y7
 	VFMADD231PS  Y8, Y1, Y7
 	VFNMADD231PS Y9, Y1, Y7
 	VFMADD231PS  Y10, Y4, Y7
 	VFNMADD231PS Y11, Y4, Y7
-	MOVLQSX      20(BX), R8
-	TESTQ        R8, R8
-	JLT          l502
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l503
-	VMOVUPS      (R9)(DI*4), Y13
-	VMULPS       Y13, Y7, Y7
-
-l503:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l504
-	VMOVUPS (R9)(DI*4), Y13
-	VADDPS  Y13, Y7, Y7
-
-l504:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l505
-	VMOVUPS (R9)(R8*4), Y13
-	VADDPS  Y13, Y7, Y7
-
-l505:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l506
-	VXORPS Y13, Y13, Y13
-	VMAXPS Y7, Y13, Y7
-
-l506:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Y7, (R8)
-
-l502:
-	VXORPS      Y7, Y7, Y7
-	VFMADD231PS Y8, Y2, Y7
-	VFMADD231PS Y9, Y2, Y7
-	VFMADD231PS Y10, Y5, Y7
-	VFMADD231PS Y11, Y5, Y7
-	MOVLQSX     36(BX), R8
-	TESTQ       R8, R8
-	JLT         l507
-	ADDQ        DI, R8
-	MOVQ        scale+64(FP), R9
-	TESTQ       R9, R9
-	JEQ         l508
-	VMOVUPS     (R9)(DI*4), Y13
-	VMULPS      Y13, Y7, Y7
-
-l508:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l509
-	VMOVUPS (R9)(DI*4), Y13
-	VADDPS  Y13, Y7, Y7
-
-l509:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l510
-	VMOVUPS (R9)(R8*4), Y13
-	VADDPS  Y13, Y7, Y7
-
-l510:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l511
-	VXORPS Y13, Y13, Y13
-	VMAXPS Y7, Y13, Y7
-
-l511:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Y7, (R8)
-
-l507:
+	VMOVAPS      Y7, 1312(AX)
+	VXORPS       Y7, Y7, Y7
+	VFMADD231PS  Y8, Y2, Y7
+	VFMADD231PS  Y9, Y2, Y7
+	VFMADD231PS  Y10, Y5, Y7
+	VFMADD231PS  Y11, Y5, Y7
+	VMOVAPS      Y7, 1440(AX)
 	VMOVAPS      Y12, Y7
 	VFMADD231PS  Y8, Y3, Y7
 	VFNMADD231PS Y9, Y3, Y7
 	VFMADD231PS  Y10, Y6, Y7
 	VFNMADD231PS Y11, Y6, Y7
-	MOVLQSX      52(BX), R8
+	VMOVAPS      Y7, 1568(AX)
+	VMOVUPS      64(AX), Y7
+	VMOVUPS      256(AX), Y8
+	VMOVUPS      448(AX), Y9
+	VMOVUPS      640(AX), Y10
+	VMOVUPS      832(AX), Y11
+	VMOVUPS      1024(AX), Y12
+	VMOVAPS      Y7, Y7
+	VADDPS       Y8, Y7, Y7
+	VADDPS       Y9, Y7, Y7
+	VADDPS       Y10, Y7, Y7
+	VADDPS       Y11, Y7, Y7
+	VMOVAPS      Y7, 1216(AX)
+	VXORPS       Y7, Y7, Y7
+	VFMADD231PS  Y8, Y1, Y7
+	VFNMADD231PS Y9, Y1, Y7
+	VFMADD231PS  Y10, Y4, Y7
+	VFNMADD231PS Y11, Y4, Y7
+	VMOVAPS      Y7, 1344(AX)
+	VXORPS       Y7, Y7, Y7
+	VFMADD231PS  Y8, Y2, Y7
+	VFMADD231PS  Y9, Y2, Y7
+	VFMADD231PS  Y10, Y5, Y7
+	VFMADD231PS  Y11, Y5, Y7
+	VMOVAPS      Y7, 1472(AX)
+	VMOVAPS      Y12, Y7
+	VFMADD231PS  Y8, Y3, Y7
+	VFNMADD231PS Y9, Y3, Y7
+	VFMADD231PS  Y10, Y6, Y7
+	VFNMADD231PS Y11, Y6, Y7
+	VMOVAPS      Y7, 1600(AX)
+	VMOVUPS      96(AX), Y7
+	VMOVUPS      288(AX), Y8
+	VMOVUPS      480(AX), Y9
+	VMOVUPS      672(AX), Y10
+	VMOVUPS      864(AX), Y11
+	VMOVUPS      1056(AX), Y12
+	VMOVAPS      Y7, Y7
+	VADDPS       Y8, Y7, Y7
+	VADDPS       Y9, Y7, Y7
+	VADDPS       Y10, Y7, Y7
+	VADDPS       Y11, Y7, Y7
+	VMOVAPS      Y7, 1248(AX)
+	VXORPS       Y7, Y7, Y7
+	VFMADD231PS  Y8, Y1, Y7
+	VFNMADD231PS Y9, Y1, Y7
+	VFMADD231PS  Y10, Y4, Y7
+	VFNMADD231PS Y11, Y4, Y7
+	VMOVAPS      Y7, 1376(AX)
+	VXORPS       Y7, Y7, Y7
+	VFMADD231PS  Y8, Y2, Y7
+	VFMADD231PS  Y9, Y2, Y7
+	VFMADD231PS  Y10, Y5, Y7
+	VFMADD231PS  Y11, Y5, Y7
+	VMOVAPS      Y7, 1504(AX)
+	VMOVAPS      Y12, Y7
+	VFMADD231PS  Y8, Y3, Y7
+	VFNMADD231PS Y9, Y3, Y7
+	VFMADD231PS  Y10, Y6, Y7
+	VFNMADD231PS Y11, Y6, Y7
+	VMOVAPS      Y7, 1632(AX)
+	VBROADCASTSS float12<>+0(SB), Y7
+	VXORPS       Y8, Y8, Y8
+	MOVQ         scale+64(FP), R8
 	TESTQ        R8, R8
-	JLT          l512
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
 	JEQ          l513
-	VMOVUPS      (R9)(DI*4), Y8
-	VMULPS       Y8, Y7, Y7
+	VMOVUPS      (R8)(DI*4), Y7
 
 l513:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
+	MOVQ    bias+72(FP), R8
+	TESTQ   R8, R8
 	JEQ     l514
-	VMOVUPS (R9)(DI*4), Y8
-	VADDPS  Y8, Y7, Y7
+	VMOVUPS (R8)(DI*4), Y8
 
 l514:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l515
-	VMOVUPS (R9)(R8*4), Y8
-	VADDPS  Y8, Y7, Y7
+	VBROADCASTSS float0<>+0(SB), Y9
+	MOVQ         rectify+88(FP), R8
+	TESTQ        R8, R8
+	JEQ          l515
+	VXORPS       Y9, Y9, Y9
 
 l515:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l516
-	VXORPS Y8, Y8, Y8
-	VMAXPS Y7, Y8, Y7
-
-l516:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Y7, (R8)
-
-l512:
-	VMOVUPS 64(AX), Y7
-	VMOVUPS 256(AX), Y8
-	VMOVUPS 448(AX), Y9
-	VMOVUPS 640(AX), Y10
-	VMOVUPS 832(AX), Y11
-	VMOVUPS 1024(AX), Y12
-	VMOVAPS Y7, Y7
-	VADDPS  Y8, Y7, Y7
-	VADDPS  Y9, Y7, Y7
-	VADDPS  Y10, Y7, Y7
-	VADDPS  Y11, Y7, Y7
-	MOVLQSX 8(BX), R8
-	TESTQ   R8, R8
-	JLT     l517
-	ADDQ    DI, R8
-	MOVQ    scale+64(FP), R9
-	TESTQ   R9, R9
-	JEQ     l518
-	VMOVUPS (R9)(DI*4), Y13
-	VMULPS  Y13, Y7, Y7
+	MOVQ        addend+80(FP), R8
+	TESTQ       R8, R8
+	JEQ         l517
+	MOVQ        out+0(FP), R9
+	MOVLQSX     (BX), R10
+	TESTQ       R10, R10
+	JLT         l518
+	ADDQ        DI, R10
+	VMOVUPS     1152(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMOVUPS     (R8)(R10*4), Y11
+	VADDPS      Y11, Y10, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMOVUPS     Y10, (R9)(R10*4)
 
 l518:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l519
-	VMOVUPS (R9)(DI*4), Y13
-	VADDPS  Y13, Y7, Y7
+	MOVLQSX     4(BX), R10
+	TESTQ       R10, R10
+	JLT         l519
+	ADDQ        DI, R10
+	VMOVUPS     1184(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMOVUPS     (R8)(R10*4), Y11
+	VADDPS      Y11, Y10, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMOVUPS     Y10, (R9)(R10*4)
 
 l519:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l520
-	VMOVUPS (R9)(R8*4), Y13
-	VADDPS  Y13, Y7, Y7
+	MOVLQSX     8(BX), R10
+	TESTQ       R10, R10
+	JLT         l520
+	ADDQ        DI, R10
+	VMOVUPS     1216(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMOVUPS     (R8)(R10*4), Y11
+	VADDPS      Y11, Y10, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMOVUPS     Y10, (R9)(R10*4)
 
 l520:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l521
-	VXORPS Y13, Y13, Y13
-	VMAXPS Y7, Y13, Y7
+	MOVLQSX     12(BX), R10
+	TESTQ       R10, R10
+	JLT         l521
+	ADDQ        DI, R10
+	VMOVUPS     1248(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMOVUPS     (R8)(R10*4), Y11
+	VADDPS      Y11, Y10, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMOVUPS     Y10, (R9)(R10*4)
 
 l521:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Y7, (R8)
-
-l517:
-	VXORPS       Y7, Y7, Y7
-	VFMADD231PS  Y8, Y1, Y7
-	VFNMADD231PS Y9, Y1, Y7
-	VFMADD231PS  Y10, Y4, Y7
-	VFNMADD231PS Y11, Y4, Y7
-	MOVLQSX      24(BX), R8
-	TESTQ        R8, R8
-	JLT          l522
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l523
-	VMOVUPS      (R9)(DI*4), Y13
-	VMULPS       Y13, Y7, Y7
-
-l523:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l524
-	VMOVUPS (R9)(DI*4), Y13
-	VADDPS  Y13, Y7, Y7
-
-l524:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l525
-	VMOVUPS (R9)(R8*4), Y13
-	VADDPS  Y13, Y7, Y7
-
-l525:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l526
-	VXORPS Y13, Y13, Y13
-	VMAXPS Y7, Y13, Y7
-
-l526:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Y7, (R8)
+	MOVLQSX     16(BX), R10
+	TESTQ       R10, R10
+	JLT         l522
+	ADDQ        DI, R10
+	VMOVUPS     1280(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMOVUPS     (R8)(R10*4), Y11
+	VADDPS      Y11, Y10, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMOVUPS     Y10, (R9)(R10*4)
 
 l522:
-	VXORPS      Y7, Y7, Y7
-	VFMADD231PS Y8, Y2, Y7
-	VFMADD231PS Y9, Y2, Y7
-	VFMADD231PS Y10, Y5, Y7
-	VFMADD231PS Y11, Y5, Y7
-	MOVLQSX     40(BX), R8
-	TESTQ       R8, R8
+	MOVLQSX     20(BX), R10
+	TESTQ       R10, R10
+	JLT         l523
+	ADDQ        DI, R10
+	VMOVUPS     1312(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMOVUPS     (R8)(R10*4), Y11
+	VADDPS      Y11, Y10, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMOVUPS     Y10, (R9)(R10*4)
+
+l523:
+	MOVLQSX     24(BX), R10
+	TESTQ       R10, R10
+	JLT         l524
+	ADDQ        DI, R10
+	VMOVUPS     1344(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMOVUPS     (R8)(R10*4), Y11
+	VADDPS      Y11, Y10, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMOVUPS     Y10, (R9)(R10*4)
+
+l524:
+	MOVLQSX     28(BX), R10
+	TESTQ       R10, R10
+	JLT         l525
+	ADDQ        DI, R10
+	VMOVUPS     1376(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMOVUPS     (R8)(R10*4), Y11
+	VADDPS      Y11, Y10, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMOVUPS     Y10, (R9)(R10*4)
+
+l525:
+	MOVLQSX     32(BX), R10
+	TESTQ       R10, R10
+	JLT         l526
+	ADDQ        DI, R10
+	VMOVUPS     1408(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMOVUPS     (R8)(R10*4), Y11
+	VADDPS      Y11, Y10, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMOVUPS     Y10, (R9)(R10*4)
+
+l526:
+	MOVLQSX     36(BX), R10
+	TESTQ       R10, R10
 	JLT         l527
-	ADDQ        DI, R8
-	MOVQ        scale+64(FP), R9
-	TESTQ       R9, R9
-	JEQ         l528
-	VMOVUPS     (R9)(DI*4), Y13
-	VMULPS      Y13, Y7, Y7
-
-l528:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l529
-	VMOVUPS (R9)(DI*4), Y13
-	VADDPS  Y13, Y7, Y7
-
-l529:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l530
-	VMOVUPS (R9)(R8*4), Y13
-	VADDPS  Y13, Y7, Y7
-
-l530:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l531
-	VXORPS Y13, Y13, Y13
-	VMAXPS Y7, Y13, Y7
-
-l531:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Y7, (R8)
+	ADDQ        DI, R10
+	VMOVUPS     1440(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMOVUPS     (R8)(R10*4), Y11
+	VADDPS      Y11, Y10, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMOVUPS     Y10, (R9)(R10*4)
 
 l527:
-	VMOVAPS      Y12, Y7
-	VFMADD231PS  Y8, Y3, Y7
-	VFNMADD231PS Y9, Y3, Y7
-	VFMADD231PS  Y10, Y6, Y7
-	VFNMADD231PS Y11, Y6, Y7
-	MOVLQSX      56(BX), R8
-	TESTQ        R8, R8
-	JLT          l532
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l533
-	VMOVUPS      (R9)(DI*4), Y8
-	VMULPS       Y8, Y7, Y7
+	MOVLQSX     40(BX), R10
+	TESTQ       R10, R10
+	JLT         l528
+	ADDQ        DI, R10
+	VMOVUPS     1472(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMOVUPS     (R8)(R10*4), Y11
+	VADDPS      Y11, Y10, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMOVUPS     Y10, (R9)(R10*4)
 
-l533:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l534
-	VMOVUPS (R9)(DI*4), Y8
-	VADDPS  Y8, Y7, Y7
+l528:
+	MOVLQSX     44(BX), R10
+	TESTQ       R10, R10
+	JLT         l529
+	ADDQ        DI, R10
+	VMOVUPS     1504(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMOVUPS     (R8)(R10*4), Y11
+	VADDPS      Y11, Y10, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMOVUPS     Y10, (R9)(R10*4)
 
-l534:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l535
-	VMOVUPS (R9)(R8*4), Y8
-	VADDPS  Y8, Y7, Y7
+l529:
+	MOVLQSX     48(BX), R10
+	TESTQ       R10, R10
+	JLT         l530
+	ADDQ        DI, R10
+	VMOVUPS     1536(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMOVUPS     (R8)(R10*4), Y11
+	VADDPS      Y11, Y10, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMOVUPS     Y10, (R9)(R10*4)
 
-l535:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l536
-	VXORPS Y8, Y8, Y8
-	VMAXPS Y7, Y8, Y7
+l530:
+	MOVLQSX     52(BX), R10
+	TESTQ       R10, R10
+	JLT         l531
+	ADDQ        DI, R10
+	VMOVUPS     1568(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMOVUPS     (R8)(R10*4), Y11
+	VADDPS      Y11, Y10, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMOVUPS     Y10, (R9)(R10*4)
 
-l536:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Y7, (R8)
+l531:
+	MOVLQSX     56(BX), R10
+	TESTQ       R10, R10
+	JLT         l532
+	ADDQ        DI, R10
+	VMOVUPS     1600(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMOVUPS     (R8)(R10*4), Y11
+	VADDPS      Y11, Y10, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMOVUPS     Y10, (R9)(R10*4)
 
 l532:
-	VMOVUPS 96(AX), Y7
-	VMOVUPS 288(AX), Y8
-	VMOVUPS 480(AX), Y9
-	VMOVUPS 672(AX), Y10
-	VMOVUPS 864(AX), Y11
-	VMOVUPS 1056(AX), Y12
-	VMOVAPS Y7, Y7
-	VADDPS  Y8, Y7, Y7
-	VADDPS  Y9, Y7, Y7
-	VADDPS  Y10, Y7, Y7
-	VADDPS  Y11, Y7, Y7
-	MOVLQSX 12(BX), R8
-	TESTQ   R8, R8
-	JLT     l537
-	ADDQ    DI, R8
-	MOVQ    scale+64(FP), R9
-	TESTQ   R9, R9
-	JEQ     l538
-	VMOVUPS (R9)(DI*4), Y13
-	VMULPS  Y13, Y7, Y7
+	MOVLQSX     60(BX), R10
+	TESTQ       R10, R10
+	JLT         l533
+	ADDQ        DI, R10
+	VMOVUPS     1632(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMOVUPS     (R8)(R10*4), Y7
+	VADDPS      Y7, Y10, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMOVUPS     Y10, (R9)(R10*4)
 
-l538:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l539
-	VMOVUPS (R9)(DI*4), Y13
-	VADDPS  Y13, Y7, Y7
+l533:
+	JMP l516
 
-l539:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l540
-	VMOVUPS (R9)(R8*4), Y13
-	VADDPS  Y13, Y7, Y7
+l517:
+	MOVQ        out+0(FP), R8
+	MOVLQSX     (BX), R9
+	TESTQ       R9, R9
+	JLT         l534
+	ADDQ        DI, R9
+	VMOVUPS     1152(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMOVUPS     Y10, (R8)(R9*4)
 
-l540:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l541
-	VXORPS Y13, Y13, Y13
-	VMAXPS Y7, Y13, Y7
+l534:
+	MOVLQSX     4(BX), R9
+	TESTQ       R9, R9
+	JLT         l535
+	ADDQ        DI, R9
+	VMOVUPS     1184(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMOVUPS     Y10, (R8)(R9*4)
 
-l541:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Y7, (R8)
+l535:
+	MOVLQSX     8(BX), R9
+	TESTQ       R9, R9
+	JLT         l536
+	ADDQ        DI, R9
+	VMOVUPS     1216(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMOVUPS     Y10, (R8)(R9*4)
+
+l536:
+	MOVLQSX     12(BX), R9
+	TESTQ       R9, R9
+	JLT         l537
+	ADDQ        DI, R9
+	VMOVUPS     1248(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMOVUPS     Y10, (R8)(R9*4)
 
 l537:
-	VXORPS       Y7, Y7, Y7
-	VFMADD231PS  Y8, Y1, Y7
-	VFNMADD231PS Y9, Y1, Y7
-	VFMADD231PS  Y10, Y4, Y7
-	VFNMADD231PS Y11, Y4, Y7
-	MOVLQSX      28(BX), R8
-	TESTQ        R8, R8
-	JLT          l542
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l543
-	VMOVUPS      (R9)(DI*4), Y13
-	VMULPS       Y13, Y7, Y7
+	MOVLQSX     16(BX), R9
+	TESTQ       R9, R9
+	JLT         l538
+	ADDQ        DI, R9
+	VMOVUPS     1280(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMOVUPS     Y10, (R8)(R9*4)
 
-l543:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l544
-	VMOVUPS (R9)(DI*4), Y13
-	VADDPS  Y13, Y7, Y7
+l538:
+	MOVLQSX     20(BX), R9
+	TESTQ       R9, R9
+	JLT         l539
+	ADDQ        DI, R9
+	VMOVUPS     1312(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMOVUPS     Y10, (R8)(R9*4)
 
-l544:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l545
-	VMOVUPS (R9)(R8*4), Y13
-	VADDPS  Y13, Y7, Y7
+l539:
+	MOVLQSX     24(BX), R9
+	TESTQ       R9, R9
+	JLT         l540
+	ADDQ        DI, R9
+	VMOVUPS     1344(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMOVUPS     Y10, (R8)(R9*4)
 
-l545:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l546
-	VXORPS Y13, Y13, Y13
-	VMAXPS Y7, Y13, Y7
+l540:
+	MOVLQSX     28(BX), R9
+	TESTQ       R9, R9
+	JLT         l541
+	ADDQ        DI, R9
+	VMOVUPS     1376(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMOVUPS     Y10, (R8)(R9*4)
 
-l546:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Y7, (R8)
+l541:
+	MOVLQSX     32(BX), R9
+	TESTQ       R9, R9
+	JLT         l542
+	ADDQ        DI, R9
+	VMOVUPS     1408(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMOVUPS     Y10, (R8)(R9*4)
 
 l542:
-	VXORPS      Y7, Y7, Y7
-	VFMADD231PS Y8, Y2, Y7
-	VFMADD231PS Y9, Y2, Y7
-	VFMADD231PS Y10, Y5, Y7
-	VFMADD231PS Y11, Y5, Y7
-	MOVLQSX     44(BX), R8
-	TESTQ       R8, R8
-	JLT         l547
-	ADDQ        DI, R8
-	MOVQ        scale+64(FP), R9
+	MOVLQSX     36(BX), R9
 	TESTQ       R9, R9
-	JEQ         l548
-	VMOVUPS     (R9)(DI*4), Y13
-	VMULPS      Y13, Y7, Y7
+	JLT         l543
+	ADDQ        DI, R9
+	VMOVUPS     1440(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMOVUPS     Y10, (R8)(R9*4)
 
-l548:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l549
-	VMOVUPS (R9)(DI*4), Y13
-	VADDPS  Y13, Y7, Y7
+l543:
+	MOVLQSX     40(BX), R9
+	TESTQ       R9, R9
+	JLT         l544
+	ADDQ        DI, R9
+	VMOVUPS     1472(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMOVUPS     Y10, (R8)(R9*4)
 
-l549:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l550
-	VMOVUPS (R9)(R8*4), Y13
-	VADDPS  Y13, Y7, Y7
+l544:
+	MOVLQSX     44(BX), R9
+	TESTQ       R9, R9
+	JLT         l545
+	ADDQ        DI, R9
+	VMOVUPS     1504(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMOVUPS     Y10, (R8)(R9*4)
 
-l550:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l551
-	VXORPS Y13, Y13, Y13
-	VMAXPS Y7, Y13, Y7
+l545:
+	MOVLQSX     48(BX), R9
+	TESTQ       R9, R9
+	JLT         l546
+	ADDQ        DI, R9
+	VMOVUPS     1536(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMOVUPS     Y10, (R8)(R9*4)
 
-l551:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Y7, (R8)
+l546:
+	MOVLQSX     52(BX), R9
+	TESTQ       R9, R9
+	JLT         l547
+	ADDQ        DI, R9
+	VMOVUPS     1568(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMOVUPS     Y10, (R8)(R9*4)
 
 l547:
-	VMOVAPS      Y12, Y7
-	VFMADD231PS  Y8, Y3, Y7
-	VFNMADD231PS Y9, Y3, Y7
-	VFMADD231PS  Y10, Y6, Y7
-	VFNMADD231PS Y11, Y6, Y7
-	MOVLQSX      60(BX), R8
-	TESTQ        R8, R8
-	JLT          l552
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l553
-	VMOVUPS      (R9)(DI*4), Y8
-	VMULPS       Y8, Y7, Y7
+	MOVLQSX     56(BX), R9
+	TESTQ       R9, R9
+	JLT         l548
+	ADDQ        DI, R9
+	VMOVUPS     1600(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMOVUPS     Y10, (R8)(R9*4)
 
-l553:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l554
-	VMOVUPS (R9)(DI*4), Y8
-	VADDPS  Y8, Y7, Y7
+l548:
+	MOVLQSX     60(BX), R9
+	TESTQ       R9, R9
+	JLT         l549
+	ADDQ        DI, R9
+	VMOVUPS     1632(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMOVUPS     Y10, (R8)(R9*4)
 
-l554:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l555
-	VMOVUPS (R9)(R8*4), Y8
-	VADDPS  Y8, Y7, Y7
-
-l555:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l556
-	VXORPS Y8, Y8, Y8
-	VMAXPS Y7, Y8, Y7
-
-l556:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Y7, (R8)
-
-l552:
+l549:
+l516:
 	ADDQ $0x08, DI
-	JMP  l475
+	JMP  l511
 
-l476:
+l512:
 	TESTQ        R8, R8
-	JEQ          l557
+	JEQ          l550
 	LEAQ         (CX)(DI*4), R8
 	LEAQ         (R8), R9
 	LEAQ         (R8)(DX*4), R8
@@ -8994,701 +9486,507 @@ l476:
 	VADDPS       Y9, Y7, Y7
 	VADDPS       Y10, Y7, Y7
 	VADDPS       Y11, Y7, Y7
-	MOVLQSX      (BX), R8
+	VMOVAPS      Y7, 1152(AX)
+	VXORPS       Y7, Y7, Y7
+	VFMADD231PS  Y8, Y1, Y7
+	VFNMADD231PS Y9, Y1, Y7
+	VFMADD231PS  Y10, Y4, Y7
+	VFNMADD231PS Y11, Y4, Y7
+	VMOVAPS      Y7, 1280(AX)
+	VXORPS       Y7, Y7, Y7
+	VFMADD231PS  Y8, Y2, Y7
+	VFMADD231PS  Y9, Y2, Y7
+	VFMADD231PS  Y10, Y5, Y7
+	VFMADD231PS  Y11, Y5, Y7
+	VMOVAPS      Y7, 1408(AX)
+	VMOVAPS      Y12, Y7
+	VFMADD231PS  Y8, Y3, Y7
+	VFNMADD231PS Y9, Y3, Y7
+	VFMADD231PS  Y10, Y6, Y7
+	VFNMADD231PS Y11, Y6, Y7
+	VMOVAPS      Y7, 1536(AX)
+	VMOVUPS      32(AX), Y7
+	VMOVUPS      224(AX), Y8
+	VMOVUPS      416(AX), Y9
+	VMOVUPS      608(AX), Y10
+	VMOVUPS      800(AX), Y11
+	VMOVUPS      992(AX), Y12
+	VMOVAPS      Y7, Y7
+	VADDPS       Y8, Y7, Y7
+	VADDPS       Y9, Y7, Y7
+	VADDPS       Y10, Y7, Y7
+	VADDPS       Y11, Y7, Y7
+	VMOVAPS      Y7, 1184(AX)
+	VXORPS       Y7, Y7, Y7
+	VFMADD231PS  Y8, Y1, Y7
+	VFNMADD231PS Y9, Y1, Y7
+	VFMADD231PS  Y10, Y4, Y7
+	VFNMADD231PS Y11, Y4, Y7
+	VMOVAPS      Y7, 1312(AX)
+	VXORPS       Y7, Y7, Y7
+	VFMADD231PS  Y8, Y2, Y7
+	VFMADD231PS  Y9, Y2, Y7
+	VFMADD231PS  Y10, Y5, Y7
+	VFMADD231PS  Y11, Y5, Y7
+	VMOVAPS      Y7, 1440(AX)
+	VMOVAPS      Y12, Y7
+	VFMADD231PS  Y8, Y3, Y7
+	VFNMADD231PS Y9, Y3, Y7
+	VFMADD231PS  Y10, Y6, Y7
+	VFNMADD231PS Y11, Y6, Y7
+	VMOVAPS      Y7, 1568(AX)
+	VMOVUPS      64(AX), Y7
+	VMOVUPS      256(AX), Y8
+	VMOVUPS      448(AX), Y9
+	VMOVUPS      640(AX), Y10
+	VMOVUPS      832(AX), Y11
+	VMOVUPS      1024(AX), Y12
+	VMOVAPS      Y7, Y7
+	VADDPS       Y8, Y7, Y7
+	VADDPS       Y9, Y7, Y7
+	VADDPS       Y10, Y7, Y7
+	VADDPS       Y11, Y7, Y7
+	VMOVAPS      Y7, 1216(AX)
+	VXORPS       Y7, Y7, Y7
+	VFMADD231PS  Y8, Y1, Y7
+	VFNMADD231PS Y9, Y1, Y7
+	VFMADD231PS  Y10, Y4, Y7
+	VFNMADD231PS Y11, Y4, Y7
+	VMOVAPS      Y7, 1344(AX)
+	VXORPS       Y7, Y7, Y7
+	VFMADD231PS  Y8, Y2, Y7
+	VFMADD231PS  Y9, Y2, Y7
+	VFMADD231PS  Y10, Y5, Y7
+	VFMADD231PS  Y11, Y5, Y7
+	VMOVAPS      Y7, 1472(AX)
+	VMOVAPS      Y12, Y7
+	VFMADD231PS  Y8, Y3, Y7
+	VFNMADD231PS Y9, Y3, Y7
+	VFMADD231PS  Y10, Y6, Y7
+	VFNMADD231PS Y11, Y6, Y7
+	VMOVAPS      Y7, 1600(AX)
+	VMOVUPS      96(AX), Y7
+	VMOVUPS      288(AX), Y8
+	VMOVUPS      480(AX), Y9
+	VMOVUPS      672(AX), Y10
+	VMOVUPS      864(AX), Y11
+	VMOVUPS      1056(AX), Y12
+	VMOVAPS      Y7, Y7
+	VADDPS       Y8, Y7, Y7
+	VADDPS       Y9, Y7, Y7
+	VADDPS       Y10, Y7, Y7
+	VADDPS       Y11, Y7, Y7
+	VMOVAPS      Y7, 1248(AX)
+	VXORPS       Y7, Y7, Y7
+	VFMADD231PS  Y8, Y1, Y7
+	VFNMADD231PS Y9, Y1, Y7
+	VFMADD231PS  Y10, Y4, Y7
+	VFNMADD231PS Y11, Y4, Y7
+	VMOVAPS      Y7, 1376(AX)
+	VXORPS       Y7, Y7, Y7
+	VFMADD231PS  Y8, Y2, Y7
+	VFMADD231PS  Y9, Y2, Y7
+	VFMADD231PS  Y10, Y5, Y7
+	VFMADD231PS  Y11, Y5, Y7
+	VMOVAPS      Y7, 1504(AX)
+	VMOVAPS      Y12, Y7
+	VFMADD231PS  Y8, Y3, Y7
+	VFNMADD231PS Y9, Y3, Y7
+	VFMADD231PS  Y10, Y6, Y7
+	VFNMADD231PS Y11, Y6, Y7
+	VMOVAPS      Y7, 1632(AX)
+	VBROADCASTSS float12<>+0(SB), Y7
+	VXORPS       Y8, Y8, Y8
+	MOVQ         scale+64(FP), R8
 	TESTQ        R8, R8
-	JLT          l558
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l559
-	VMASKMOVPS   (R9)(DI*4), Y0, Y13
-	VMULPS       Y13, Y7, Y7
+	JEQ          l551
+	VMASKMOVPS   (R8)(DI*4), Y0, Y7
 
-l559:
-	MOVQ       bias+72(FP), R9
-	TESTQ      R9, R9
-	JEQ        l560
-	VMASKMOVPS (R9)(DI*4), Y0, Y13
-	VADDPS     Y13, Y7, Y7
+l551:
+	MOVQ       bias+72(FP), R8
+	TESTQ      R8, R8
+	JEQ        l552
+	VMASKMOVPS (R8)(DI*4), Y0, Y8
 
-l560:
-	MOVQ       addend+80(FP), R9
-	TESTQ      R9, R9
-	JEQ        l561
-	VMASKMOVPS (R9)(R8*4), Y0, Y13
-	VADDPS     Y13, Y7, Y7
+l552:
+	VBROADCASTSS float0<>+0(SB), Y9
+	MOVQ         rectify+88(FP), R8
+	TESTQ        R8, R8
+	JEQ          l553
+	VXORPS       Y9, Y9, Y9
 
-l561:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l562
-	VXORPS Y13, Y13, Y13
-	VMAXPS Y7, Y13, Y7
+l553:
+	MOVQ        addend+80(FP), R8
+	TESTQ       R8, R8
+	JEQ         l555
+	MOVQ        out+0(FP), R9
+	MOVLQSX     (BX), R10
+	TESTQ       R10, R10
+	JLT         l556
+	ADDQ        DI, R10
+	VMOVUPS     1152(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMASKMOVPS  (R8)(R10*4), Y0, Y11
+	VADDPS      Y11, Y10, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMASKMOVPS  Y10, Y0, (R9)(R10*4)
 
-l562:
-	MOVQ       out+0(FP), R9
-	LEAQ       (R9)(R8*4), R8
-	VMASKMOVPS Y7, Y0, (R8)
+l556:
+	MOVLQSX     4(BX), R10
+	TESTQ       R10, R10
+	JLT         l557
+	ADDQ        DI, R10
+	VMOVUPS     1184(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMASKMOVPS  (R8)(R10*4), Y0, Y11
+	VADDPS      Y11, Y10, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMASKMOVPS  Y10, Y0, (R9)(R10*4)
+
+l557:
+	MOVLQSX     8(BX), R10
+	TESTQ       R10, R10
+	JLT         l558
+	ADDQ        DI, R10
+	VMOVUPS     1216(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMASKMOVPS  (R8)(R10*4), Y0, Y11
+	VADDPS      Y11, Y10, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMASKMOVPS  Y10, Y0, (R9)(R10*4)
 
 l558:
-	VXORPS       Y7, Y7, Y7
-	VFMADD231PS  Y8, Y1, Y7
-	VFNMADD231PS Y9, Y1, Y7
-	VFMADD231PS  Y10, Y4, Y7
-	VFNMADD231PS Y11, Y4, Y7
-	MOVLQSX      16(BX), R8
-	TESTQ        R8, R8
-	JLT          l563
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l564
-	VMASKMOVPS   (R9)(DI*4), Y0, Y13
-	VMULPS       Y13, Y7, Y7
+	MOVLQSX     12(BX), R10
+	TESTQ       R10, R10
+	JLT         l559
+	ADDQ        DI, R10
+	VMOVUPS     1248(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMASKMOVPS  (R8)(R10*4), Y0, Y11
+	VADDPS      Y11, Y10, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMASKMOVPS  Y10, Y0, (R9)(R10*4)
 
-l564:
-	MOVQ       bias+72(FP), R9
-	TESTQ      R9, R9
-	JEQ        l565
-	VMASKMOVPS (R9)(DI*4), Y0, Y13
-	VADDPS     Y13, Y7, Y7
+l559:
+	MOVLQSX     16(BX), R10
+	TESTQ       R10, R10
+	JLT         l560
+	ADDQ        DI, R10
+	VMOVUPS     1280(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMASKMOVPS  (R8)(R10*4), Y0, Y11
+	VADDPS      Y11, Y10, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMASKMOVPS  Y10, Y0, (R9)(R10*4)
 
-l565:
-	MOVQ       addend+80(FP), R9
-	TESTQ      R9, R9
-	JEQ        l566
-	VMASKMOVPS (R9)(R8*4), Y0, Y13
-	VADDPS     Y13, Y7, Y7
+l560:
+	MOVLQSX     20(BX), R10
+	TESTQ       R10, R10
+	JLT         l561
+	ADDQ        DI, R10
+	VMOVUPS     1312(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMASKMOVPS  (R8)(R10*4), Y0, Y11
+	VADDPS      Y11, Y10, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMASKMOVPS  Y10, Y0, (R9)(R10*4)
 
-l566:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l567
-	VXORPS Y13, Y13, Y13
-	VMAXPS Y7, Y13, Y7
+l561:
+	MOVLQSX     24(BX), R10
+	TESTQ       R10, R10
+	JLT         l562
+	ADDQ        DI, R10
+	VMOVUPS     1344(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMASKMOVPS  (R8)(R10*4), Y0, Y11
+	VADDPS      Y11, Y10, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMASKMOVPS  Y10, Y0, (R9)(R10*4)
 
-l567:
-	MOVQ       out+0(FP), R9
-	LEAQ       (R9)(R8*4), R8
-	VMASKMOVPS Y7, Y0, (R8)
+l562:
+	MOVLQSX     28(BX), R10
+	TESTQ       R10, R10
+	JLT         l563
+	ADDQ        DI, R10
+	VMOVUPS     1376(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMASKMOVPS  (R8)(R10*4), Y0, Y11
+	VADDPS      Y11, Y10, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMASKMOVPS  Y10, Y0, (R9)(R10*4)
 
 l563:
-	VXORPS      Y7, Y7, Y7
-	VFMADD231PS Y8, Y2, Y7
-	VFMADD231PS Y9, Y2, Y7
-	VFMADD231PS Y10, Y5, Y7
-	VFMADD231PS Y11, Y5, Y7
-	MOVLQSX     32(BX), R8
-	TESTQ       R8, R8
+	MOVLQSX     32(BX), R10
+	TESTQ       R10, R10
+	JLT         l564
+	ADDQ        DI, R10
+	VMOVUPS     1408(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMASKMOVPS  (R8)(R10*4), Y0, Y11
+	VADDPS      Y11, Y10, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMASKMOVPS  Y10, Y0, (R9)(R10*4)
+
+l564:
+	MOVLQSX     36(BX), R10
+	TESTQ       R10, R10
+	JLT         l565
+	ADDQ        DI, R10
+	VMOVUPS     1440(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMASKMOVPS  (R8)(R10*4), Y0, Y11
+	VADDPS      Y11, Y10, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMASKMOVPS  Y10, Y0, (R9)(R10*4)
+
+l565:
+	MOVLQSX     40(BX), R10
+	TESTQ       R10, R10
+	JLT         l566
+	ADDQ        DI, R10
+	VMOVUPS     1472(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMASKMOVPS  (R8)(R10*4), Y0, Y11
+	VADDPS      Y11, Y10, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMASKMOVPS  Y10, Y0, (R9)(R10*4)
+
+l566:
+	MOVLQSX     44(BX), R10
+	TESTQ       R10, R10
+	JLT         l567
+	ADDQ        DI, R10
+	VMOVUPS     1504(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMASKMOVPS  (R8)(R10*4), Y0, Y11
+	VADDPS      Y11, Y10, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMASKMOVPS  Y10, Y0, (R9)(R10*4)
+
+l567:
+	MOVLQSX     48(BX), R10
+	TESTQ       R10, R10
 	JLT         l568
-	ADDQ        DI, R8
-	MOVQ        scale+64(FP), R9
-	TESTQ       R9, R9
-	JEQ         l569
-	VMASKMOVPS  (R9)(DI*4), Y0, Y13
-	VMULPS      Y13, Y7, Y7
-
-l569:
-	MOVQ       bias+72(FP), R9
-	TESTQ      R9, R9
-	JEQ        l570
-	VMASKMOVPS (R9)(DI*4), Y0, Y13
-	VADDPS     Y13, Y7, Y7
-
-l570:
-	MOVQ       addend+80(FP), R9
-	TESTQ      R9, R9
-	JEQ        l571
-	VMASKMOVPS (R9)(R8*4), Y0, Y13
-	VADDPS     Y13, Y7, Y7
-
-l571:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l572
-	VXORPS Y13, Y13, Y13
-	VMAXPS Y7, Y13, Y7
-
-l572:
-	MOVQ       out+0(FP), R9
-	LEAQ       (R9)(R8*4), R8
-	VMASKMOVPS Y7, Y0, (R8)
+	ADDQ        DI, R10
+	VMOVUPS     1536(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMASKMOVPS  (R8)(R10*4), Y0, Y11
+	VADDPS      Y11, Y10, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMASKMOVPS  Y10, Y0, (R9)(R10*4)
 
 l568:
-	VMOVAPS      Y12, Y7
-	VFMADD231PS  Y8, Y3, Y7
-	VFNMADD231PS Y9, Y3, Y7
-	VFMADD231PS  Y10, Y6, Y7
-	VFNMADD231PS Y11, Y6, Y7
-	MOVLQSX      48(BX), R8
-	TESTQ        R8, R8
-	JLT          l573
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l574
-	VMASKMOVPS   (R9)(DI*4), Y0, Y8
-	VMULPS       Y8, Y7, Y7
+	MOVLQSX     52(BX), R10
+	TESTQ       R10, R10
+	JLT         l569
+	ADDQ        DI, R10
+	VMOVUPS     1568(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMASKMOVPS  (R8)(R10*4), Y0, Y11
+	VADDPS      Y11, Y10, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMASKMOVPS  Y10, Y0, (R9)(R10*4)
 
-l574:
-	MOVQ       bias+72(FP), R9
-	TESTQ      R9, R9
-	JEQ        l575
-	VMASKMOVPS (R9)(DI*4), Y0, Y8
-	VADDPS     Y8, Y7, Y7
+l569:
+	MOVLQSX     56(BX), R10
+	TESTQ       R10, R10
+	JLT         l570
+	ADDQ        DI, R10
+	VMOVUPS     1600(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMASKMOVPS  (R8)(R10*4), Y0, Y11
+	VADDPS      Y11, Y10, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMASKMOVPS  Y10, Y0, (R9)(R10*4)
 
-l575:
-	MOVQ       addend+80(FP), R9
-	TESTQ      R9, R9
-	JEQ        l576
-	VMASKMOVPS (R9)(R8*4), Y0, Y8
-	VADDPS     Y8, Y7, Y7
+l570:
+	MOVLQSX     60(BX), R10
+	TESTQ       R10, R10
+	JLT         l571
+	ADDQ        DI, R10
+	VMOVUPS     1632(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMASKMOVPS  (R8)(R10*4), Y0, Y7
+	VADDPS      Y7, Y10, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMASKMOVPS  Y10, Y0, (R9)(R10*4)
 
-l576:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l577
-	VXORPS Y8, Y8, Y8
-	VMAXPS Y7, Y8, Y7
+l571:
+	JMP l554
 
-l577:
-	MOVQ       out+0(FP), R9
-	LEAQ       (R9)(R8*4), R8
-	VMASKMOVPS Y7, Y0, (R8)
+l555:
+	MOVQ        out+0(FP), R8
+	MOVLQSX     (BX), R9
+	TESTQ       R9, R9
+	JLT         l572
+	ADDQ        DI, R9
+	VMOVUPS     1152(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMASKMOVPS  Y10, Y0, (R8)(R9*4)
+
+l572:
+	MOVLQSX     4(BX), R9
+	TESTQ       R9, R9
+	JLT         l573
+	ADDQ        DI, R9
+	VMOVUPS     1184(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMASKMOVPS  Y10, Y0, (R8)(R9*4)
 
 l573:
-	VMOVUPS    32(AX), Y7
-	VMOVUPS    224(AX), Y8
-	VMOVUPS    416(AX), Y9
-	VMOVUPS    608(AX), Y10
-	VMOVUPS    800(AX), Y11
-	VMOVUPS    992(AX), Y12
-	VMOVAPS    Y7, Y7
-	VADDPS     Y8, Y7, Y7
-	VADDPS     Y9, Y7, Y7
-	VADDPS     Y10, Y7, Y7
-	VADDPS     Y11, Y7, Y7
-	MOVLQSX    4(BX), R8
-	TESTQ      R8, R8
-	JLT        l578
-	ADDQ       DI, R8
-	MOVQ       scale+64(FP), R9
-	TESTQ      R9, R9
-	JEQ        l579
-	VMASKMOVPS (R9)(DI*4), Y0, Y13
-	VMULPS     Y13, Y7, Y7
+	MOVLQSX     8(BX), R9
+	TESTQ       R9, R9
+	JLT         l574
+	ADDQ        DI, R9
+	VMOVUPS     1216(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMASKMOVPS  Y10, Y0, (R8)(R9*4)
 
-l579:
-	MOVQ       bias+72(FP), R9
-	TESTQ      R9, R9
-	JEQ        l580
-	VMASKMOVPS (R9)(DI*4), Y0, Y13
-	VADDPS     Y13, Y7, Y7
+l574:
+	MOVLQSX     12(BX), R9
+	TESTQ       R9, R9
+	JLT         l575
+	ADDQ        DI, R9
+	VMOVUPS     1248(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMASKMOVPS  Y10, Y0, (R8)(R9*4)
 
-l580:
-	MOVQ       addend+80(FP), R9
-	TESTQ      R9, R9
-	JEQ        l581
-	VMASKMOVPS (R9)(R8*4), Y0, Y13
-	VADDPS     Y13, Y7, Y7
+l575:
+	MOVLQSX     16(BX), R9
+	TESTQ       R9, R9
+	JLT         l576
+	ADDQ        DI, R9
+	VMOVUPS     1280(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMASKMOVPS  Y10, Y0, (R8)(R9*4)
 
-l581:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l582
-	VXORPS Y13, Y13, Y13
-	VMAXPS Y7, Y13, Y7
+l576:
+	MOVLQSX     20(BX), R9
+	TESTQ       R9, R9
+	JLT         l577
+	ADDQ        DI, R9
+	VMOVUPS     1312(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMASKMOVPS  Y10, Y0, (R8)(R9*4)
 
-l582:
-	MOVQ       out+0(FP), R9
-	LEAQ       (R9)(R8*4), R8
-	VMASKMOVPS Y7, Y0, (R8)
+l577:
+	MOVLQSX     24(BX), R9
+	TESTQ       R9, R9
+	JLT         l578
+	ADDQ        DI, R9
+	VMOVUPS     1344(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMASKMOVPS  Y10, Y0, (R8)(R9*4)
 
 l578:
-	VXORPS       Y7, Y7, Y7
-	VFMADD231PS  Y8, Y1, Y7
-	VFNMADD231PS Y9, Y1, Y7
-	VFMADD231PS  Y10, Y4, Y7
-	VFNMADD231PS Y11, Y4, Y7
-	MOVLQSX      20(BX), R8
-	TESTQ        R8, R8
-	JLT          l583
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l584
-	VMASKMOVPS   (R9)(DI*4), Y0, Y13
-	VMULPS       Y13, Y7, Y7
+	MOVLQSX     28(BX), R9
+	TESTQ       R9, R9
+	JLT         l579
+	ADDQ        DI, R9
+	VMOVUPS     1376(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMASKMOVPS  Y10, Y0, (R8)(R9*4)
 
-l584:
-	MOVQ       bias+72(FP), R9
-	TESTQ      R9, R9
-	JEQ        l585
-	VMASKMOVPS (R9)(DI*4), Y0, Y13
-	VADDPS     Y13, Y7, Y7
+l579:
+	MOVLQSX     32(BX), R9
+	TESTQ       R9, R9
+	JLT         l580
+	ADDQ        DI, R9
+	VMOVUPS     1408(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMASKMOVPS  Y10, Y0, (R8)(R9*4)
 
-l585:
-	MOVQ       addend+80(FP), R9
-	TESTQ      R9, R9
-	JEQ        l586
-	VMASKMOVPS (R9)(R8*4), Y0, Y13
-	VADDPS     Y13, Y7, Y7
+l580:
+	MOVLQSX     36(BX), R9
+	TESTQ       R9, R9
+	JLT         l581
+	ADDQ        DI, R9
+	VMOVUPS     1440(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMASKMOVPS  Y10, Y0, (R8)(R9*4)
 
-l586:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l587
-	VXORPS Y13, Y13, Y13
-	VMAXPS Y7, Y13, Y7
+l581:
+	MOVLQSX     40(BX), R9
+	TESTQ       R9, R9
+	JLT         l582
+	ADDQ        DI, R9
+	VMOVUPS     1472(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMASKMOVPS  Y10, Y0, (R8)(R9*4)
 
-l587:
-	MOVQ       out+0(FP), R9
-	LEAQ       (R9)(R8*4), R8
-	VMASKMOVPS Y7, Y0, (R8)
+l582:
+	MOVLQSX     44(BX), R9
+	TESTQ       R9, R9
+	JLT         l583
+	ADDQ        DI, R9
+	VMOVUPS     1504(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMASKMOVPS  Y10, Y0, (R8)(R9*4)
 
 l583:
-	VXORPS      Y7, Y7, Y7
-	VFMADD231PS Y8, Y2, Y7
-	VFMADD231PS Y9, Y2, Y7
-	VFMADD231PS Y10, Y5, Y7
-	VFMADD231PS Y11, Y5, Y7
-	MOVLQSX     36(BX), R8
-	TESTQ       R8, R8
-	JLT         l588
-	ADDQ        DI, R8
-	MOVQ        scale+64(FP), R9
+	MOVLQSX     48(BX), R9
 	TESTQ       R9, R9
-	JEQ         l589
-	VMASKMOVPS  (R9)(DI*4), Y0, Y13
-	VMULPS      Y13, Y7, Y7
+	JLT         l584
+	ADDQ        DI, R9
+	VMOVUPS     1536(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMASKMOVPS  Y10, Y0, (R8)(R9*4)
 
-l589:
-	MOVQ       bias+72(FP), R9
-	TESTQ      R9, R9
-	JEQ        l590
-	VMASKMOVPS (R9)(DI*4), Y0, Y13
-	VADDPS     Y13, Y7, Y7
-
-l590:
-	MOVQ       addend+80(FP), R9
-	TESTQ      R9, R9
-	JEQ        l591
-	VMASKMOVPS (R9)(R8*4), Y0, Y13
-	VADDPS     Y13, Y7, Y7
-
-l591:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l592
-	VXORPS Y13, Y13, Y13
-	VMAXPS Y7, Y13, Y7
-
-l592:
-	MOVQ       out+0(FP), R9
-	LEAQ       (R9)(R8*4), R8
-	VMASKMOVPS Y7, Y0, (R8)
-
-l588:
-	VMOVAPS      Y12, Y7
-	VFMADD231PS  Y8, Y3, Y7
-	VFNMADD231PS Y9, Y3, Y7
-	VFMADD231PS  Y10, Y6, Y7
-	VFNMADD231PS Y11, Y6, Y7
-	MOVLQSX      52(BX), R8
-	TESTQ        R8, R8
-	JLT          l593
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l594
-	VMASKMOVPS   (R9)(DI*4), Y0, Y8
-	VMULPS       Y8, Y7, Y7
-
-l594:
-	MOVQ       bias+72(FP), R9
-	TESTQ      R9, R9
-	JEQ        l595
-	VMASKMOVPS (R9)(DI*4), Y0, Y8
-	VADDPS     Y8, Y7, Y7
-
-l595:
-	MOVQ       addend+80(FP), R9
-	TESTQ      R9, R9
-	JEQ        l596
-	VMASKMOVPS (R9)(R8*4), Y0, Y8
-	VADDPS     Y8, Y7, Y7
-
-l596:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l597
-	VXORPS Y8, Y8, Y8
-	VMAXPS Y7, Y8, Y7
-
-l597:
-	MOVQ       out+0(FP), R9
-	LEAQ       (R9)(R8*4), R8
-	VMASKMOVPS Y7, Y0, (R8)
-
-l593:
-	VMOVUPS    64(AX), Y7
-	VMOVUPS    256(AX), Y8
-	VMOVUPS    448(AX), Y9
-	VMOVUPS    640(AX), Y10
-	VMOVUPS    832(AX), Y11
-	VMOVUPS    1024(AX), Y12
-	VMOVAPS    Y7, Y7
-	VADDPS     Y8, Y7, Y7
-	VADDPS     Y9, Y7, Y7
-	VADDPS     Y10, Y7, Y7
-	VADDPS     Y11, Y7, Y7
-	MOVLQSX    8(BX), R8
-	TESTQ      R8, R8
-	JLT        l598
-	ADDQ       DI, R8
-	MOVQ       scale+64(FP), R9
-	TESTQ      R9, R9
-	JEQ        l599
-	VMASKMOVPS (R9)(DI*4), Y0, Y13
-	VMULPS     Y13, Y7, Y7
-
-l599:
-	MOVQ       bias+72(FP), R9
-	TESTQ      R9, R9
-	JEQ        l600
-	VMASKMOVPS (R9)(DI*4), Y0, Y13
-	VADDPS     Y13, Y7, Y7
-
-l600:
-	MOVQ       addend+80(FP), R9
-	TESTQ      R9, R9
-	JEQ        l601
-	VMASKMOVPS (R9)(R8*4), Y0, Y13
-	VADDPS     Y13, Y7, Y7
-
-l601:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l602
-	VXORPS Y13, Y13, Y13
-	VMAXPS Y7, Y13, Y7
-
-l602:
-	MOVQ       out+0(FP), R9
-	LEAQ       (R9)(R8*4), R8
-	VMASKMOVPS Y7, Y0, (R8)
-
-l598:
-	VXORPS       Y7, Y7, Y7
-	VFMADD231PS  Y8, Y1, Y7
-	VFNMADD231PS Y9, Y1, Y7
-	VFMADD231PS  Y10, Y4, Y7
-	VFNMADD231PS Y11, Y4, Y7
-	MOVLQSX      24(BX), R8
-	TESTQ        R8, R8
-	JLT          l603
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l604
-	VMASKMOVPS   (R9)(DI*4), Y0, Y13
-	VMULPS       Y13, Y7, Y7
-
-l604:
-	MOVQ       bias+72(FP), R9
-	TESTQ      R9, R9
-	JEQ        l605
-	VMASKMOVPS (R9)(DI*4), Y0, Y13
-	VADDPS     Y13, Y7, Y7
-
-l605:
-	MOVQ       addend+80(FP), R9
-	TESTQ      R9, R9
-	JEQ        l606
-	VMASKMOVPS (R9)(R8*4), Y0, Y13
-	VADDPS     Y13, Y7, Y7
-
-l606:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l607
-	VXORPS Y13, Y13, Y13
-	VMAXPS Y7, Y13, Y7
-
-l607:
-	MOVQ       out+0(FP), R9
-	LEAQ       (R9)(R8*4), R8
-	VMASKMOVPS Y7, Y0, (R8)
-
-l603:
-	VXORPS      Y7, Y7, Y7
-	VFMADD231PS Y8, Y2, Y7
-	VFMADD231PS Y9, Y2, Y7
-	VFMADD231PS Y10, Y5, Y7
-	VFMADD231PS Y11, Y5, Y7
-	MOVLQSX     40(BX), R8
-	TESTQ       R8, R8
-	JLT         l608
-	ADDQ        DI, R8
-	MOVQ        scale+64(FP), R9
+l584:
+	MOVLQSX     52(BX), R9
 	TESTQ       R9, R9
-	JEQ         l609
-	VMASKMOVPS  (R9)(DI*4), Y0, Y13
-	VMULPS      Y13, Y7, Y7
+	JLT         l585
+	ADDQ        DI, R9
+	VMOVUPS     1568(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMASKMOVPS  Y10, Y0, (R8)(R9*4)
 
-l609:
-	MOVQ       bias+72(FP), R9
-	TESTQ      R9, R9
-	JEQ        l610
-	VMASKMOVPS (R9)(DI*4), Y0, Y13
-	VADDPS     Y13, Y7, Y7
-
-l610:
-	MOVQ       addend+80(FP), R9
-	TESTQ      R9, R9
-	JEQ        l611
-	VMASKMOVPS (R9)(R8*4), Y0, Y13
-	VADDPS     Y13, Y7, Y7
-
-l611:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l612
-	VXORPS Y13, Y13, Y13
-	VMAXPS Y7, Y13, Y7
-
-l612:
-	MOVQ       out+0(FP), R9
-	LEAQ       (R9)(R8*4), R8
-	VMASKMOVPS Y7, Y0, (R8)
-
-l608:
-	VMOVAPS      Y12, Y7
-	VFMADD231PS  Y8, Y3, Y7
-	VFNMADD231PS Y9, Y3, Y7
-	VFMADD231PS  Y10, Y6, Y7
-	VFNMADD231PS Y11, Y6, Y7
-	MOVLQSX      56(BX), R8
-	TESTQ        R8, R8
-	JLT          l613
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l614
-	VMASKMOVPS   (R9)(DI*4), Y0, Y8
-	VMULPS       Y8, Y7, Y7
-
-l614:
-	MOVQ       bias+72(FP), R9
-	TESTQ      R9, R9
-	JEQ        l615
-	VMASKMOVPS (R9)(DI*4), Y0, Y8
-	VADDPS     Y8, Y7, Y7
-
-l615:
-	MOVQ       addend+80(FP), R9
-	TESTQ      R9, R9
-	JEQ        l616
-	VMASKMOVPS (R9)(R8*4), Y0, Y8
-	VADDPS     Y8, Y7, Y7
-
-l616:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l617
-	VXORPS Y8, Y8, Y8
-	VMAXPS Y7, Y8, Y7
-
-l617:
-	MOVQ       out+0(FP), R9
-	LEAQ       (R9)(R8*4), R8
-	VMASKMOVPS Y7, Y0, (R8)
-
-l613:
-	VMOVUPS    96(AX), Y7
-	VMOVUPS    288(AX), Y8
-	VMOVUPS    480(AX), Y9
-	VMOVUPS    672(AX), Y10
-	VMOVUPS    864(AX), Y11
-	VMOVUPS    1056(AX), Y12
-	VMOVAPS    Y7, Y7
-	VADDPS     Y8, Y7, Y7
-	VADDPS     Y9, Y7, Y7
-	VADDPS     Y10, Y7, Y7
-	VADDPS     Y11, Y7, Y7
-	MOVLQSX    12(BX), R8
-	TESTQ      R8, R8
-	JLT        l618
-	ADDQ       DI, R8
-	MOVQ       scale+64(FP), R9
-	TESTQ      R9, R9
-	JEQ        l619
-	VMASKMOVPS (R9)(DI*4), Y0, Y13
-	VMULPS     Y13, Y7, Y7
-
-l619:
-	MOVQ       bias+72(FP), R9
-	TESTQ      R9, R9
-	JEQ        l620
-	VMASKMOVPS (R9)(DI*4), Y0, Y13
-	VADDPS     Y13, Y7, Y7
-
-l620:
-	MOVQ       addend+80(FP), R9
-	TESTQ      R9, R9
-	JEQ        l621
-	VMASKMOVPS (R9)(R8*4), Y0, Y13
-	VADDPS     Y13, Y7, Y7
-
-l621:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l622
-	VXORPS Y13, Y13, Y13
-	VMAXPS Y7, Y13, Y7
-
-l622:
-	MOVQ       out+0(FP), R9
-	LEAQ       (R9)(R8*4), R8
-	VMASKMOVPS Y7, Y0, (R8)
-
-l618:
-	VXORPS       Y7, Y7, Y7
-	VFMADD231PS  Y8, Y1, Y7
-	VFNMADD231PS Y9, Y1, Y7
-	VFMADD231PS  Y10, Y4, Y7
-	VFNMADD231PS Y11, Y4, Y7
-	MOVLQSX      28(BX), R8
-	TESTQ        R8, R8
-	JLT          l623
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l624
-	VMASKMOVPS   (R9)(DI*4), Y0, Y13
-	VMULPS       Y13, Y7, Y7
-
-l624:
-	MOVQ       bias+72(FP), R9
-	TESTQ      R9, R9
-	JEQ        l625
-	VMASKMOVPS (R9)(DI*4), Y0, Y13
-	VADDPS     Y13, Y7, Y7
-
-l625:
-	MOVQ       addend+80(FP), R9
-	TESTQ      R9, R9
-	JEQ        l626
-	VMASKMOVPS (R9)(R8*4), Y0, Y13
-	VADDPS     Y13, Y7, Y7
-
-l626:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l627
-	VXORPS Y13, Y13, Y13
-	VMAXPS Y7, Y13, Y7
-
-l627:
-	MOVQ       out+0(FP), R9
-	LEAQ       (R9)(R8*4), R8
-	VMASKMOVPS Y7, Y0, (R8)
-
-l623:
-	VXORPS      Y7, Y7, Y7
-	VFMADD231PS Y8, Y2, Y7
-	VFMADD231PS Y9, Y2, Y7
-	VFMADD231PS Y10, Y5, Y7
-	VFMADD231PS Y11, Y5, Y7
-	MOVLQSX     44(BX), R8
-	TESTQ       R8, R8
-	JLT         l628
-	ADDQ        DI, R8
-	MOVQ        scale+64(FP), R9
+l585:
+	MOVLQSX     56(BX), R9
 	TESTQ       R9, R9
-	JEQ         l629
-	VMASKMOVPS  (R9)(DI*4), Y0, Y13
-	VMULPS      Y13, Y7, Y7
+	JLT         l586
+	ADDQ        DI, R9
+	VMOVUPS     1600(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMASKMOVPS  Y10, Y0, (R8)(R9*4)
 
-l629:
-	MOVQ       bias+72(FP), R9
-	TESTQ      R9, R9
-	JEQ        l630
-	VMASKMOVPS (R9)(DI*4), Y0, Y13
-	VADDPS     Y13, Y7, Y7
+l586:
+	MOVLQSX     60(BX), R9
+	TESTQ       R9, R9
+	JLT         l587
+	ADDQ        DI, R9
+	VMOVUPS     1632(AX), Y10
+	VFMADD213PS Y8, Y7, Y10
+	VMAXPS      Y10, Y9, Y10
+	VMASKMOVPS  Y10, Y0, (R8)(R9*4)
 
-l630:
-	MOVQ       addend+80(FP), R9
-	TESTQ      R9, R9
-	JEQ        l631
-	VMASKMOVPS (R9)(R8*4), Y0, Y13
-	VADDPS     Y13, Y7, Y7
-
-l631:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l632
-	VXORPS Y13, Y13, Y13
-	VMAXPS Y7, Y13, Y7
-
-l632:
-	MOVQ       out+0(FP), R9
-	LEAQ       (R9)(R8*4), R8
-	VMASKMOVPS Y7, Y0, (R8)
-
-l628:
-	VMOVAPS      Y12, Y7
-	VFMADD231PS  Y8, Y3, Y7
-	VFNMADD231PS Y9, Y3, Y7
-	VFMADD231PS  Y10, Y6, Y7
-	VFNMADD231PS Y11, Y6, Y7
-	MOVLQSX      60(BX), R8
-	TESTQ        R8, R8
-	JLT          l633
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l634
-	VMASKMOVPS   (R9)(DI*4), Y0, Y8
-	VMULPS       Y8, Y7, Y7
-
-l634:
-	MOVQ       bias+72(FP), R9
-	TESTQ      R9, R9
-	JEQ        l635
-	VMASKMOVPS (R9)(DI*4), Y0, Y8
-	VADDPS     Y8, Y7, Y7
-
-l635:
-	MOVQ       addend+80(FP), DI
-	TESTQ      DI, DI
-	JEQ        l636
-	VMASKMOVPS (DI)(R8*4), Y0, Y8
-	VADDPS     Y8, Y7, Y7
-
-l636:
-	MOVQ   rectify+88(FP), DI
-	TESTQ  DI, DI
-	JEQ    l637
-	VXORPS Y8, Y8, Y8
-	VMAXPS Y7, Y8, Y7
-
-l637:
-	MOVQ       out+0(FP), DI
-	LEAQ       (DI)(R8*4), DI
-	VMASKMOVPS Y7, Y0, (DI)
-
-l633:
-l557:
+l587:
+l554:
+l550:
 	MOVQ row+40(FP), DI
 	LEAQ (CX)(DI*4), CX
 	ADDQ $0x00000040, BX
 	DECQ SI
-	JNZ  l474
-	JMP  l377
+	JNZ  l510
+	JMP  l457
 
-l473:
-l377:
+l509:
+l457:
 	VZEROUPPER
 	RET
 
@@ -9707,11 +10005,11 @@ TEXT ·updateAVX2(SB), $0-56
 	VPCMPGTD     laneNumbers<>+0(SB), Y0, Y0
 	XORQ         DI, DI
 
-l638:
+l588:
 	MOVQ         n+40(FP), R8
 	SUBQ         DI, R8
 	CMPQ         R8, $0x08
-	JLT          l639
+	JLT          l589
 	VMOVUPS      (CX)(DI*4), Y1
 	VMOVUPS      (DX)(DI*4), Y2
 	VBROADCASTSS (AX), Y3
@@ -9726,7 +10024,7 @@ l638:
 	VMOVUPS      Y3, (BX)(DI*4)
 	MOVQ         adaptive+48(FP), R8
 	TESTQ        R8, R8
-	JEQ          l640
+	JEQ          l590
 	VMOVUPS      (SI)(DI*4), Y4
 	VBROADCASTSS 16(AX), Y5
 	VMULPS       Y4, Y5, Y4
@@ -9742,7 +10040,7 @@ l638:
 	VADDPS       Y4, Y2, Y2
 	VDIVPS       Y2, Y3, Y3
 
-l640:
+l590:
 	VBROADCASTSS 4(AX), Y2
 	VMULPS       Y1, Y2, Y2
 	VBROADCASTSS 32(AX), Y4
@@ -9751,11 +10049,11 @@ l640:
 	VSUBPS       Y2, Y1, Y1
 	VMOVUPS      Y1, (CX)(DI*4)
 	ADDQ         $0x08, DI
-	JMP          l638
+	JMP          l588
 
-l639:
+l589:
 	TESTQ        R8, R8
-	JEQ          l641
+	JEQ          l591
 	VMASKMOVPS   (CX)(DI*4), Y0, Y1
 	VMASKMOVPS   (DX)(DI*4), Y0, Y2
 	VBROADCASTSS (AX), Y3
@@ -9770,7 +10068,7 @@ l639:
 	VMASKMOVPS   Y3, Y0, (BX)(DI*4)
 	MOVQ         adaptive+48(FP), DX
 	TESTQ        DX, DX
-	JEQ          l642
+	JEQ          l592
 	VMASKMOVPS   (SI)(DI*4), Y0, Y4
 	VBROADCASTSS 16(AX), Y5
 	VMULPS       Y4, Y5, Y4
@@ -9786,7 +10084,7 @@ l639:
 	VADDPS       Y4, Y2, Y2
 	VDIVPS       Y2, Y3, Y3
 
-l642:
+l592:
 	VBROADCASTSS 4(AX), Y2
 	VMULPS       Y1, Y2, Y2
 	VBROADCASTSS 32(AX), Y4
@@ -9795,7 +10093,7 @@ l642:
 	VSUBPS       Y2, Y1, Y1
 	VMASKMOVPS   Y1, Y0, (CX)(DI*4)
 
-l641:
+l591:
 	VZEROUPPER
 	RET
 
@@ -9806,7 +10104,7 @@ TEXT ·productAVX512(SB), $8-112
 	LEAQ         -1(AX), AX
 	SHRQ         $0x04, AX
 	CMPQ         AX, $0x00
-	JNE          l644
+	JNE          l594
 	MOVQ         n+56(FP), AX
 	LEAQ         (AX), AX
 	VMOVQ        AX, X0
@@ -9816,137 +10114,83 @@ TEXT ·productAVX512(SB), $8-112
 	MOVQ         AX, (SP)
 	XORQ         AX, AX
 
-l645:
-	MOVQ       m+48(FP), CX
-	LEAQ       -1(CX), CX
-	LEAQ       (AX), DX
-	CMPQ       DX, CX
-	CMOVQGT    CX, DX
-	MOVQ       outRows+24(FP), BX
-	MOVLQSX    (BX)(DX*4), BX
-	MOVQ       out+0(FP), SI
-	LEAQ       (SI)(BX*4), BX
-	PREFETCHT0 (BX)
-	MOVQ       a+8(FP), BX
-	MOVQ       aRows+32(FP), SI
-	MOVLQSX    (SI)(DX*4), DX
-	LEAQ       (BX)(DX*4), DX
-	VXORPS     Z0, Z0, Z0
-	LEAQ       1(AX), BX
-	CMPQ       BX, CX
-	CMOVQGT    CX, BX
-	MOVQ       outRows+24(FP), SI
-	MOVLQSX    (SI)(BX*4), SI
-	MOVQ       out+0(FP), DI
-	LEAQ       (DI)(SI*4), SI
-	PREFETCHT0 (SI)
-	MOVQ       a+8(FP), SI
-	MOVQ       aRows+32(FP), DI
-	MOVLQSX    (DI)(BX*4), BX
-	LEAQ       (SI)(BX*4), BX
-	VXORPS     Z1, Z1, Z1
-	LEAQ       2(AX), SI
-	CMPQ       SI, CX
-	CMOVQGT    CX, SI
-	MOVQ       outRows+24(FP), DI
-	MOVLQSX    (DI)(SI*4), DI
-	MOVQ       out+0(FP), R8
-	LEAQ       (R8)(DI*4), DI
-	PREFETCHT0 (DI)
-	MOVQ       a+8(FP), DI
-	MOVQ       aRows+32(FP), R8
-	MOVLQSX    (R8)(SI*4), SI
-	LEAQ       (DI)(SI*4), SI
-	VXORPS     Z2, Z2, Z2
-	LEAQ       3(AX), DI
-	CMPQ       DI, CX
-	CMOVQGT    CX, DI
-	MOVQ       outRows+24(FP), R8
-	MOVLQSX    (R8)(DI*4), R8
-	MOVQ       out+0(FP), R9
-	LEAQ       (R9)(R8*4), R8
-	PREFETCHT0 (R8)
-	MOVQ       a+8(FP), R8
-	MOVQ       aRows+32(FP), R9
-	MOVLQSX    (R9)(DI*4), DI
-	LEAQ       (R8)(DI*4), DI
-	VXORPS     Z3, Z3, Z3
-	LEAQ       4(AX), R8
-	CMPQ       R8, CX
-	CMOVQGT    CX, R8
-	MOVQ       outRows+24(FP), R9
-	MOVLQSX    (R9)(R8*4), R9
-	MOVQ       out+0(FP), R10
-	LEAQ       (R10)(R9*4), R9
-	PREFETCHT0 (R9)
-	MOVQ       a+8(FP), R9
-	MOVQ       aRows+32(FP), R10
-	MOVLQSX    (R10)(R8*4), R8
-	LEAQ       (R9)(R8*4), R8
-	VXORPS     Z4, Z4, Z4
-	LEAQ       5(AX), R9
-	CMPQ       R9, CX
-	CMOVQGT    CX, R9
-	MOVQ       outRows+24(FP), R10
-	MOVLQSX    (R10)(R9*4), R10
-	MOVQ       out+0(FP), R11
-	LEAQ       (R11)(R10*4), R10
-	PREFETCHT0 (R10)
-	MOVQ       a+8(FP), R10
-	MOVQ       aRows+32(FP), R11
-	MOVLQSX    (R11)(R9*4), R9
-	LEAQ       (R10)(R9*4), R9
-	VXORPS     Z5, Z5, Z5
-	LEAQ       6(AX), R10
-	CMPQ       R10, CX
-	CMOVQGT    CX, R10
-	MOVQ       outRows+24(FP), R11
-	MOVLQSX    (R11)(R10*4), R11
-	MOVQ       out+0(FP), R12
-	LEAQ       (R12)(R11*4), R11
-	PREFETCHT0 (R11)
-	MOVQ       a+8(FP), R11
-	MOVQ       aRows+32(FP), R12
-	MOVLQSX    (R12)(R10*4), R10
-	LEAQ       (R11)(R10*4), R10
-	VXORPS     Z6, Z6, Z6
-	LEAQ       7(AX), R11
-	CMPQ       R11, CX
-	CMOVQGT    CX, R11
-	MOVQ       outRows+24(FP), CX
-	MOVLQSX    (CX)(R11*4), CX
-	MOVQ       out+0(FP), R12
-	LEAQ       (R12)(CX*4), CX
-	PREFETCHT0 (CX)
-	MOVQ       a+8(FP), CX
-	MOVQ       aRows+32(FP), R12
-	MOVLQSX    (R12)(R11*4), R11
-	LEAQ       (CX)(R11*4), CX
-	VXORPS     Z7, Z7, Z7
-	MOVQ       k+64(FP), R11
-	MOVQ       b+16(FP), R12
-	MOVQ       bRow+72(FP), R13
-	MOVQ       aCols+40(FP), R14
-	LEAQ       (R14)(R11*4), R14
-	NEGQ       R11
+l595:
+	MOVQ    m+48(FP), CX
+	LEAQ    -1(CX), CX
+	MOVQ    a+8(FP), DX
+	MOVQ    aRows+32(FP), BX
+	LEAQ    (AX), SI
+	CMPQ    SI, CX
+	CMOVQGT CX, SI
+	MOVLQSX (BX)(SI*4), SI
+	LEAQ    (DX)(SI*4), SI
+	VXORPS  Z0, Z0, Z0
+	LEAQ    1(AX), DI
+	CMPQ    DI, CX
+	CMOVQGT CX, DI
+	MOVLQSX (BX)(DI*4), DI
+	LEAQ    (DX)(DI*4), DI
+	VXORPS  Z1, Z1, Z1
+	LEAQ    2(AX), R8
+	CMPQ    R8, CX
+	CMOVQGT CX, R8
+	MOVLQSX (BX)(R8*4), R8
+	LEAQ    (DX)(R8*4), R8
+	VXORPS  Z2, Z2, Z2
+	LEAQ    3(AX), R9
+	CMPQ    R9, CX
+	CMOVQGT CX, R9
+	MOVLQSX (BX)(R9*4), R9
+	LEAQ    (DX)(R9*4), R9
+	VXORPS  Z3, Z3, Z3
+	LEAQ    4(AX), R10
+	CMPQ    R10, CX
+	CMOVQGT CX, R10
+	MOVLQSX (BX)(R10*4), R10
+	LEAQ    (DX)(R10*4), R10
+	VXORPS  Z4, Z4, Z4
+	LEAQ    5(AX), R11
+	CMPQ    R11, CX
+	CMOVQGT CX, R11
+	MOVLQSX (BX)(R11*4), R11
+	LEAQ    (DX)(R11*4), R11
+	VXORPS  Z5, Z5, Z5
+	LEAQ    6(AX), R12
+	CMPQ    R12, CX
+	CMOVQGT CX, R12
+	MOVLQSX (BX)(R12*4), R12
+	LEAQ    (DX)(R12*4), R12
+	VXORPS  Z6, Z6, Z6
+	LEAQ    7(AX), R13
+	CMPQ    R13, CX
+	CMOVQGT CX, R13
+	MOVLQSX (BX)(R13*4), CX
+	LEAQ    (DX)(CX*4), CX
+	VXORPS  Z7, Z7, Z7
+	MOVQ    k+64(FP), DX
+	MOVQ    b+16(FP), BX
+	MOVQ    bRow+72(FP), R13
+	MOVQ    aCols+40(FP), R14
+	LEAQ    (R14)(DX*4), R14
+	NEGQ    DX
 
-l647:
-	MOVLQSX          (R14)(R11*4), R15
-	VMOVUPS.Z        (R12), K1, Z8
-	VFMADD231PS.BCST (DX)(R15*4), Z8, Z0
-	VFMADD231PS.BCST (BX)(R15*4), Z8, Z1
-	VFMADD231PS.BCST (SI)(R15*4), Z8, Z2
-	VFMADD231PS.BCST (DI)(R15*4), Z8, Z3
-	VFMADD231PS.BCST (R8)(R15*4), Z8, Z4
-	VFMADD231PS.BCST (R9)(R15*4), Z8, Z5
-	VFMADD231PS.BCST (R10)(R15*4), Z8, Z6
+l598:
+	MOVLQSX          (R14)(DX*4), R15
+	VMOVUPS.Z        (BX), K1, Z8
+	VFMADD231PS.BCST (SI)(R15*4), Z8, Z0
+	VFMADD231PS.BCST (DI)(R15*4), Z8, Z1
+	VFMADD231PS.BCST (R8)(R15*4), Z8, Z2
+	VFMADD231PS.BCST (R9)(R15*4), Z8, Z3
+	VFMADD231PS.BCST (R10)(R15*4), Z8, Z4
+	VFMADD231PS.BCST (R11)(R15*4), Z8, Z5
+	VFMADD231PS.BCST (R12)(R15*4), Z8, Z6
 	VFMADD231PS.BCST (CX)(R15*4), Z8, Z7
-	LEAQ             (R12)(R13*4), R12
-	INCQ             R11
-	JNZ              l647
+	LEAQ             (BX)(R13*4), BX
+	INCQ             DX
+	JNZ              l598
 	MOVQ             scale+80(FP), CX
 	TESTQ            CX, CX
-	JEQ              l648
+	JEQ              l599
 	VMOVUPS.Z        (CX), K1, Z8
 	VMULPS           Z8, Z0, Z0
 	VMULPS           Z8, Z1, Z1
@@ -9957,10 +10201,10 @@ l647:
 	VMULPS           Z8, Z6, Z6
 	VMULPS           Z8, Z7, Z7
 
-l648:
+l599:
 	MOVQ      bias+88(FP), CX
 	TESTQ     CX, CX
-	JEQ       l649
+	JEQ       l600
 	VMOVUPS.Z (CX), K1, Z8
 	VADDPS    Z8, Z0, Z0
 	VADDPS    Z8, Z1, Z1
@@ -9971,199 +10215,151 @@ l648:
 	VADDPS    Z8, Z6, Z6
 	VADDPS    Z8, Z7, Z7
 
-l649:
-	MOVQ      outRows+24(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
-	MOVQ      addend+96(FP), DX
-	TESTQ     DX, DX
-	JEQ       l650
-	VMOVUPS.Z (DX)(CX*4), K1, Z8
-	VADDPS    Z8, Z0, Z0
+l600:
+	MOVQ         m+48(FP), CX
+	MOVQ         outRows+24(FP), DX
+	MOVQ         out+0(FP), BX
+	MOVQ         addend+96(FP), SI
+	TESTQ        SI, SI
+	JEQ          l602
+	VBROADCASTSS float0<>+0(SB), Z8
+	MOVQ         rectify+104(FP), DI
+	TESTQ        DI, DI
+	JEQ          l603
+	VXORPS       Z8, Z8, Z8
 
-l650:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l651
+l603:
+	MOVLQSX   (DX)(AX*4), DI
+	VMOVUPS.Z (SI)(DI*4), K1, Z9
+	VADDPS    Z9, Z0, Z0
+	VMAXPS    Z0, Z8, Z0
+	VMOVUPS   Z0, K1, (BX)(DI*4)
+	INCQ      AX
+	CMPQ      AX, CX
+	JEQ       l596
+	MOVLQSX   (DX)(AX*4), DI
+	VMOVUPS.Z (SI)(DI*4), K1, Z0
+	VADDPS    Z0, Z1, Z1
+	VMAXPS    Z1, Z8, Z1
+	VMOVUPS   Z1, K1, (BX)(DI*4)
+	INCQ      AX
+	CMPQ      AX, CX
+	JEQ       l596
+	MOVLQSX   (DX)(AX*4), DI
+	VMOVUPS.Z (SI)(DI*4), K1, Z0
+	VADDPS    Z0, Z2, Z2
+	VMAXPS    Z2, Z8, Z2
+	VMOVUPS   Z2, K1, (BX)(DI*4)
+	INCQ      AX
+	CMPQ      AX, CX
+	JEQ       l596
+	MOVLQSX   (DX)(AX*4), DI
+	VMOVUPS.Z (SI)(DI*4), K1, Z0
+	VADDPS    Z0, Z3, Z3
+	VMAXPS    Z3, Z8, Z3
+	VMOVUPS   Z3, K1, (BX)(DI*4)
+	INCQ      AX
+	CMPQ      AX, CX
+	JEQ       l596
+	MOVLQSX   (DX)(AX*4), DI
+	VMOVUPS.Z (SI)(DI*4), K1, Z0
+	VADDPS    Z0, Z4, Z4
+	VMAXPS    Z4, Z8, Z4
+	VMOVUPS   Z4, K1, (BX)(DI*4)
+	INCQ      AX
+	CMPQ      AX, CX
+	JEQ       l596
+	MOVLQSX   (DX)(AX*4), DI
+	VMOVUPS.Z (SI)(DI*4), K1, Z0
+	VADDPS    Z0, Z5, Z5
+	VMAXPS    Z5, Z8, Z5
+	VMOVUPS   Z5, K1, (BX)(DI*4)
+	INCQ      AX
+	CMPQ      AX, CX
+	JEQ       l596
+	MOVLQSX   (DX)(AX*4), DI
+	VMOVUPS.Z (SI)(DI*4), K1, Z0
+	VADDPS    Z0, Z6, Z6
+	VMAXPS    Z6, Z8, Z6
+	VMOVUPS   Z6, K1, (BX)(DI*4)
+	INCQ      AX
+	CMPQ      AX, CX
+	JEQ       l596
+	MOVLQSX   (DX)(AX*4), DX
+	VMOVUPS.Z (SI)(DX*4), K1, Z0
+	VADDPS    Z0, Z7, Z7
+	VMAXPS    Z7, Z8, Z7
+	VMOVUPS   Z7, K1, (BX)(DX*4)
+	INCQ      AX
+	CMPQ      AX, CX
+	JEQ       l596
+	JMP       l601
+
+l602:
+	MOVQ   rectify+104(FP), SI
+	TESTQ  SI, SI
+	JEQ    l604
 	VXORPS Z8, Z8, Z8
 	VMAXPS Z0, Z8, Z0
+	VMAXPS Z1, Z8, Z1
+	VMAXPS Z2, Z8, Z2
+	VMAXPS Z3, Z8, Z3
+	VMAXPS Z4, Z8, Z4
+	VMAXPS Z5, Z8, Z5
+	VMAXPS Z6, Z8, Z6
+	VMAXPS Z7, Z8, Z7
 
-l651:
-	MOVQ      out+0(FP), DX
-	LEAQ      (DX)(CX*4), CX
-	VMOVUPS   Z0, K1, (CX)
-	INCQ      AX
-	MOVQ      m+48(FP), CX
-	CMPQ      AX, CX
-	JEQ       l646
-	MOVQ      outRows+24(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
-	MOVQ      addend+96(FP), DX
-	TESTQ     DX, DX
-	JEQ       l652
-	VMOVUPS.Z (DX)(CX*4), K1, Z0
-	VADDPS    Z0, Z1, Z1
-
-l652:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l653
-	VXORPS Z0, Z0, Z0
-	VMAXPS Z1, Z0, Z1
-
-l653:
-	MOVQ      out+0(FP), DX
-	LEAQ      (DX)(CX*4), CX
-	VMOVUPS   Z1, K1, (CX)
-	INCQ      AX
-	MOVQ      m+48(FP), CX
-	CMPQ      AX, CX
-	JEQ       l646
-	MOVQ      outRows+24(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
-	MOVQ      addend+96(FP), DX
-	TESTQ     DX, DX
-	JEQ       l654
-	VMOVUPS.Z (DX)(CX*4), K1, Z0
-	VADDPS    Z0, Z2, Z2
-
-l654:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l655
-	VXORPS Z0, Z0, Z0
-	VMAXPS Z2, Z0, Z2
-
-l655:
-	MOVQ      out+0(FP), DX
-	LEAQ      (DX)(CX*4), CX
-	VMOVUPS   Z2, K1, (CX)
-	INCQ      AX
-	MOVQ      m+48(FP), CX
-	CMPQ      AX, CX
-	JEQ       l646
-	MOVQ      outRows+24(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
-	MOVQ      addend+96(FP), DX
-	TESTQ     DX, DX
-	JEQ       l656
-	VMOVUPS.Z (DX)(CX*4), K1, Z0
-	VADDPS    Z0, Z3, Z3
-
-l656:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l657
-	VXORPS Z0, Z0, Z0
-	VMAXPS Z3, Z0, Z3
-
-l657:
-	MOVQ      out+0(FP), DX
-	LEAQ      (DX)(CX*4), CX
-	VMOVUPS   Z3, K1, (CX)
-	INCQ      AX
-	MOVQ      m+48(FP), CX
-	CMPQ      AX, CX
-	JEQ       l646
-	MOVQ      outRows+24(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
-	MOVQ      addend+96(FP), DX
-	TESTQ     DX, DX
-	JEQ       l658
-	VMOVUPS.Z (DX)(CX*4), K1, Z0
-	VADDPS    Z0, Z4, Z4
-
-l658:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l659
-	VXORPS Z0, Z0, Z0
-	VMAXPS Z4, Z0, Z4
-
-l659:
-	MOVQ      out+0(FP), DX
-	LEAQ      (DX)(CX*4), CX
-	VMOVUPS   Z4, K1, (CX)
-	INCQ      AX
-	MOVQ      m+48(FP), CX
-	CMPQ      AX, CX
-	JEQ       l646
-	MOVQ      outRows+24(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
-	MOVQ      addend+96(FP), DX
-	TESTQ     DX, DX
-	JEQ       l660
-	VMOVUPS.Z (DX)(CX*4), K1, Z0
-	VADDPS    Z0, Z5, Z5
-
-l660:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l661
-	VXORPS Z0, Z0, Z0
-	VMAXPS Z5, Z0, Z5
-
-l661:
-	MOVQ      out+0(FP), DX
-	LEAQ      (DX)(CX*4), CX
-	VMOVUPS   Z5, K1, (CX)
-	INCQ      AX
-	MOVQ      m+48(FP), CX
-	CMPQ      AX, CX
-	JEQ       l646
-	MOVQ      outRows+24(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
-	MOVQ      addend+96(FP), DX
-	TESTQ     DX, DX
-	JEQ       l662
-	VMOVUPS.Z (DX)(CX*4), K1, Z0
-	VADDPS    Z0, Z6, Z6
-
-l662:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l663
-	VXORPS Z0, Z0, Z0
-	VMAXPS Z6, Z0, Z6
-
-l663:
-	MOVQ      out+0(FP), DX
-	LEAQ      (DX)(CX*4), CX
-	VMOVUPS   Z6, K1, (CX)
-	INCQ      AX
-	MOVQ      m+48(FP), CX
-	CMPQ      AX, CX
-	JEQ       l646
-	MOVQ      outRows+24(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
-	MOVQ      addend+96(FP), DX
-	TESTQ     DX, DX
-	JEQ       l664
-	VMOVUPS.Z (DX)(CX*4), K1, Z0
-	VADDPS    Z0, Z7, Z7
-
-l664:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l665
-	VXORPS Z0, Z0, Z0
-	VMAXPS Z7, Z0, Z7
-
-l665:
-	MOVQ    out+0(FP), DX
-	LEAQ    (DX)(CX*4), CX
-	VMOVUPS Z7, K1, (CX)
+l604:
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Z0, K1, (BX)(SI*4)
 	INCQ    AX
-	MOVQ    m+48(FP), CX
 	CMPQ    AX, CX
-	JEQ     l646
-	JMP     l645
+	JEQ     l596
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Z1, K1, (BX)(SI*4)
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l596
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Z2, K1, (BX)(SI*4)
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l596
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Z3, K1, (BX)(SI*4)
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l596
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Z4, K1, (BX)(SI*4)
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l596
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Z5, K1, (BX)(SI*4)
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l596
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Z6, K1, (BX)(SI*4)
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l596
+	MOVLQSX (DX)(AX*4), DX
+	VMOVUPS Z7, K1, (BX)(DX*4)
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l596
 
-l646:
-	JMP l643
+l601:
+	JMP l595
 
-l644:
+l596:
+	JMP l593
+
+l594:
 	CMPQ         AX, $0x01
-	JNE          l666
+	JNE          l605
 	MOVQ         n+56(FP), AX
 	LEAQ         -16(AX), AX
 	VMOVQ        AX, X0
@@ -10173,170 +10369,212 @@ l644:
 	MOVQ         AX, (SP)
 	XORQ         AX, AX
 
-l667:
+l606:
 	MOVQ       m+48(FP), CX
 	LEAQ       -1(CX), CX
-	LEAQ       (AX), DX
-	CMPQ       DX, CX
-	CMOVQGT    CX, DX
+	MOVQ       out+0(FP), DX
 	MOVQ       outRows+24(FP), BX
-	MOVLQSX    (BX)(DX*4), BX
-	MOVQ       out+0(FP), SI
-	LEAQ       (SI)(BX*4), BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	MOVQ       a+8(FP), BX
-	MOVQ       aRows+32(FP), SI
-	MOVLQSX    (SI)(DX*4), DX
-	LEAQ       (BX)(DX*4), DX
-	VXORPS     Z0, Z0, Z0
-	VXORPS     Z1, Z1, Z1
-	LEAQ       1(AX), BX
-	CMPQ       BX, CX
-	CMOVQGT    CX, BX
-	MOVQ       outRows+24(FP), SI
-	MOVLQSX    (SI)(BX*4), SI
-	MOVQ       out+0(FP), DI
-	LEAQ       (DI)(SI*4), SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	MOVQ       a+8(FP), SI
-	MOVQ       aRows+32(FP), DI
-	MOVLQSX    (DI)(BX*4), BX
-	LEAQ       (SI)(BX*4), BX
-	VXORPS     Z2, Z2, Z2
-	VXORPS     Z3, Z3, Z3
+	LEAQ       (AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	LEAQ       1(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
 	LEAQ       2(AX), SI
 	CMPQ       SI, CX
 	CMOVQGT    CX, SI
-	MOVQ       outRows+24(FP), DI
-	MOVLQSX    (DI)(SI*4), DI
-	MOVQ       out+0(FP), R8
-	LEAQ       (R8)(DI*4), DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	MOVQ       a+8(FP), DI
-	MOVQ       aRows+32(FP), R8
-	MOVLQSX    (R8)(SI*4), SI
-	LEAQ       (DI)(SI*4), SI
-	VXORPS     Z4, Z4, Z4
-	VXORPS     Z5, Z5, Z5
-	LEAQ       3(AX), DI
-	CMPQ       DI, CX
-	CMOVQGT    CX, DI
-	MOVQ       outRows+24(FP), R8
-	MOVLQSX    (R8)(DI*4), R8
-	MOVQ       out+0(FP), R9
-	LEAQ       (R9)(R8*4), R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	MOVQ       a+8(FP), R8
-	MOVQ       aRows+32(FP), R9
-	MOVLQSX    (R9)(DI*4), DI
-	LEAQ       (R8)(DI*4), DI
-	VXORPS     Z6, Z6, Z6
-	VXORPS     Z7, Z7, Z7
-	LEAQ       4(AX), R8
-	CMPQ       R8, CX
-	CMOVQGT    CX, R8
-	MOVQ       outRows+24(FP), R9
-	MOVLQSX    (R9)(R8*4), R9
-	MOVQ       out+0(FP), R10
-	LEAQ       (R10)(R9*4), R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	MOVQ       a+8(FP), R9
-	MOVQ       aRows+32(FP), R10
-	MOVLQSX    (R10)(R8*4), R8
-	LEAQ       (R9)(R8*4), R8
-	VXORPS     Z8, Z8, Z8
-	VXORPS     Z9, Z9, Z9
-	LEAQ       5(AX), R9
-	CMPQ       R9, CX
-	CMOVQGT    CX, R9
-	MOVQ       outRows+24(FP), R10
-	MOVLQSX    (R10)(R9*4), R10
-	MOVQ       out+0(FP), R11
-	LEAQ       (R11)(R10*4), R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	MOVQ       a+8(FP), R10
-	MOVQ       aRows+32(FP), R11
-	MOVLQSX    (R11)(R9*4), R9
-	LEAQ       (R10)(R9*4), R9
-	VXORPS     Z10, Z10, Z10
-	VXORPS     Z11, Z11, Z11
-	LEAQ       6(AX), R10
-	CMPQ       R10, CX
-	CMOVQGT    CX, R10
-	MOVQ       outRows+24(FP), R11
-	MOVLQSX    (R11)(R10*4), R11
-	MOVQ       out+0(FP), R12
-	LEAQ       (R12)(R11*4), R11
-	PREFETCHT0 (R11)
-	PREFETCHT0 64(R11)
-	MOVQ       a+8(FP), R11
-	MOVQ       aRows+32(FP), R12
-	MOVLQSX    (R12)(R10*4), R10
-	LEAQ       (R11)(R10*4), R10
-	VXORPS     Z12, Z12, Z12
-	VXORPS     Z13, Z13, Z13
-	LEAQ       7(AX), R11
-	CMPQ       R11, CX
-	CMOVQGT    CX, R11
-	MOVQ       outRows+24(FP), CX
-	MOVLQSX    (CX)(R11*4), CX
-	MOVQ       out+0(FP), R12
-	LEAQ       (R12)(CX*4), CX
-	PREFETCHT0 (CX)
-	PREFETCHT0 64(CX)
-	MOVQ       a+8(FP), CX
-	MOVQ       aRows+32(FP), R12
-	MOVLQSX    (R12)(R11*4), R11
-	LEAQ       (CX)(R11*4), CX
-	VXORPS     Z14, Z14, Z14
-	VXORPS     Z15, Z15, Z15
-	MOVQ       k+64(FP), R11
-	MOVQ       b+16(FP), R12
-	MOVQ       bRow+72(FP), R13
-	MOVQ       aCols+40(FP), R14
-	LEAQ       (R14)(R11*4), R14
-	NEGQ       R11
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	LEAQ       3(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	LEAQ       4(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	LEAQ       5(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	LEAQ       6(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	LEAQ       7(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), BX
+	PREFETCHT0 (DX)(BX*4)
+	PREFETCHT0 64(DX)(BX*4)
+	MOVQ       addend+96(FP), DX
+	TESTQ      DX, DX
+	JEQ        l608
+	MOVQ       outRows+24(FP), BX
+	LEAQ       (AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	LEAQ       1(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	LEAQ       2(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	LEAQ       3(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	LEAQ       4(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	LEAQ       5(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	LEAQ       6(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	LEAQ       7(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), BX
+	PREFETCHT0 (DX)(BX*4)
+	PREFETCHT0 64(DX)(BX*4)
 
-l669:
-	MOVLQSX      (R14)(R11*4), R15
-	VMOVUPS      (R12), Z16
-	VMOVUPS.Z    64(R12), K1, Z17
-	VBROADCASTSS (DX)(R15*4), Z18
+l608:
+	MOVQ    a+8(FP), DX
+	MOVQ    aRows+32(FP), BX
+	LEAQ    (AX), SI
+	CMPQ    SI, CX
+	CMOVQGT CX, SI
+	MOVLQSX (BX)(SI*4), SI
+	LEAQ    (DX)(SI*4), SI
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	LEAQ    1(AX), DI
+	CMPQ    DI, CX
+	CMOVQGT CX, DI
+	MOVLQSX (BX)(DI*4), DI
+	LEAQ    (DX)(DI*4), DI
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	LEAQ    2(AX), R8
+	CMPQ    R8, CX
+	CMOVQGT CX, R8
+	MOVLQSX (BX)(R8*4), R8
+	LEAQ    (DX)(R8*4), R8
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	LEAQ    3(AX), R9
+	CMPQ    R9, CX
+	CMOVQGT CX, R9
+	MOVLQSX (BX)(R9*4), R9
+	LEAQ    (DX)(R9*4), R9
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	LEAQ    4(AX), R10
+	CMPQ    R10, CX
+	CMOVQGT CX, R10
+	MOVLQSX (BX)(R10*4), R10
+	LEAQ    (DX)(R10*4), R10
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	LEAQ    5(AX), R11
+	CMPQ    R11, CX
+	CMOVQGT CX, R11
+	MOVLQSX (BX)(R11*4), R11
+	LEAQ    (DX)(R11*4), R11
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	LEAQ    6(AX), R12
+	CMPQ    R12, CX
+	CMOVQGT CX, R12
+	MOVLQSX (BX)(R12*4), R12
+	LEAQ    (DX)(R12*4), R12
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	LEAQ    7(AX), R13
+	CMPQ    R13, CX
+	CMOVQGT CX, R13
+	MOVLQSX (BX)(R13*4), CX
+	LEAQ    (DX)(CX*4), CX
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	MOVQ    k+64(FP), DX
+	MOVQ    b+16(FP), BX
+	MOVQ    bRow+72(FP), R13
+	MOVQ    aCols+40(FP), R14
+	LEAQ    (R14)(DX*4), R14
+	NEGQ    DX
+
+l610:
+	MOVLQSX      (R14)(DX*4), R15
+	VMOVUPS      (BX), Z16
+	VMOVUPS.Z    64(BX), K1, Z17
+	VBROADCASTSS (SI)(R15*4), Z18
 	VFMADD231PS  Z18, Z16, Z0
 	VFMADD231PS  Z18, Z17, Z1
-	VBROADCASTSS (BX)(R15*4), Z18
+	VBROADCASTSS (DI)(R15*4), Z18
 	VFMADD231PS  Z18, Z16, Z2
 	VFMADD231PS  Z18, Z17, Z3
-	VBROADCASTSS (SI)(R15*4), Z18
+	VBROADCASTSS (R8)(R15*4), Z18
 	VFMADD231PS  Z18, Z16, Z4
 	VFMADD231PS  Z18, Z17, Z5
-	VBROADCASTSS (DI)(R15*4), Z18
+	VBROADCASTSS (R9)(R15*4), Z18
 	VFMADD231PS  Z18, Z16, Z6
 	VFMADD231PS  Z18, Z17, Z7
-	VBROADCASTSS (R8)(R15*4), Z18
+	VBROADCASTSS (R10)(R15*4), Z18
 	VFMADD231PS  Z18, Z16, Z8
 	VFMADD231PS  Z18, Z17, Z9
-	VBROADCASTSS (R9)(R15*4), Z18
+	VBROADCASTSS (R11)(R15*4), Z18
 	VFMADD231PS  Z18, Z16, Z10
 	VFMADD231PS  Z18, Z17, Z11
-	VBROADCASTSS (R10)(R15*4), Z18
+	VBROADCASTSS (R12)(R15*4), Z18
 	VFMADD231PS  Z18, Z16, Z12
 	VFMADD231PS  Z18, Z17, Z13
 	VBROADCASTSS (CX)(R15*4), Z18
 	VFMADD231PS  Z18, Z16, Z14
 	VFMADD231PS  Z18, Z17, Z15
-	LEAQ         (R12)(R13*4), R12
-	INCQ         R11
-	JNZ          l669
+	LEAQ         (BX)(R13*4), BX
+	INCQ         DX
+	JNZ          l610
 	MOVQ         scale+80(FP), CX
 	TESTQ        CX, CX
-	JEQ          l670
+	JEQ          l611
 	VMOVUPS      (CX), Z16
 	VMULPS       Z16, Z0, Z0
 	VMULPS       Z16, Z2, Z2
@@ -10356,10 +10594,10 @@ l669:
 	VMULPS       Z16, Z13, Z13
 	VMULPS       Z16, Z15, Z15
 
-l670:
+l611:
 	MOVQ      bias+88(FP), CX
 	TESTQ     CX, CX
-	JEQ       l671
+	JEQ       l612
 	VMOVUPS   (CX), Z16
 	VADDPS    Z16, Z0, Z0
 	VADDPS    Z16, Z2, Z2
@@ -10379,231 +10617,199 @@ l670:
 	VADDPS    Z16, Z13, Z13
 	VADDPS    Z16, Z15, Z15
 
-l671:
-	MOVQ      outRows+24(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
-	MOVQ      addend+96(FP), DX
-	TESTQ     DX, DX
-	JEQ       l672
-	VMOVUPS   (DX)(CX*4), Z16
-	VADDPS    Z16, Z0, Z0
-	VMOVUPS.Z 64(DX)(CX*4), K1, Z16
-	VADDPS    Z16, Z1, Z1
+l612:
+	MOVQ         m+48(FP), CX
+	MOVQ         outRows+24(FP), DX
+	MOVQ         out+0(FP), BX
+	MOVQ         addend+96(FP), SI
+	TESTQ        SI, SI
+	JEQ          l614
+	VBROADCASTSS float0<>+0(SB), Z16
+	MOVQ         rectify+104(FP), DI
+	TESTQ        DI, DI
+	JEQ          l615
+	VXORPS       Z16, Z16, Z16
 
-l672:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l673
+l615:
+	MOVLQSX   (DX)(AX*4), DI
+	VMOVUPS   (SI)(DI*4), Z17
+	VADDPS    Z17, Z0, Z0
+	VMAXPS    Z0, Z16, Z0
+	VMOVUPS.Z 64(SI)(DI*4), K1, Z17
+	VADDPS    Z17, Z1, Z1
+	VMAXPS    Z1, Z16, Z1
+	VMOVUPS   Z0, (BX)(DI*4)
+	VMOVUPS   Z1, K1, 64(BX)(DI*4)
+	INCQ      AX
+	CMPQ      AX, CX
+	JEQ       l607
+	MOVLQSX   (DX)(AX*4), DI
+	VMOVUPS   (SI)(DI*4), Z0
+	VADDPS    Z0, Z2, Z2
+	VMAXPS    Z2, Z16, Z2
+	VMOVUPS.Z 64(SI)(DI*4), K1, Z0
+	VADDPS    Z0, Z3, Z3
+	VMAXPS    Z3, Z16, Z3
+	VMOVUPS   Z2, (BX)(DI*4)
+	VMOVUPS   Z3, K1, 64(BX)(DI*4)
+	INCQ      AX
+	CMPQ      AX, CX
+	JEQ       l607
+	MOVLQSX   (DX)(AX*4), DI
+	VMOVUPS   (SI)(DI*4), Z0
+	VADDPS    Z0, Z4, Z4
+	VMAXPS    Z4, Z16, Z4
+	VMOVUPS.Z 64(SI)(DI*4), K1, Z0
+	VADDPS    Z0, Z5, Z5
+	VMAXPS    Z5, Z16, Z5
+	VMOVUPS   Z4, (BX)(DI*4)
+	VMOVUPS   Z5, K1, 64(BX)(DI*4)
+	INCQ      AX
+	CMPQ      AX, CX
+	JEQ       l607
+	MOVLQSX   (DX)(AX*4), DI
+	VMOVUPS   (SI)(DI*4), Z0
+	VADDPS    Z0, Z6, Z6
+	VMAXPS    Z6, Z16, Z6
+	VMOVUPS.Z 64(SI)(DI*4), K1, Z0
+	VADDPS    Z0, Z7, Z7
+	VMAXPS    Z7, Z16, Z7
+	VMOVUPS   Z6, (BX)(DI*4)
+	VMOVUPS   Z7, K1, 64(BX)(DI*4)
+	INCQ      AX
+	CMPQ      AX, CX
+	JEQ       l607
+	MOVLQSX   (DX)(AX*4), DI
+	VMOVUPS   (SI)(DI*4), Z0
+	VADDPS    Z0, Z8, Z8
+	VMAXPS    Z8, Z16, Z8
+	VMOVUPS.Z 64(SI)(DI*4), K1, Z0
+	VADDPS    Z0, Z9, Z9
+	VMAXPS    Z9, Z16, Z9
+	VMOVUPS   Z8, (BX)(DI*4)
+	VMOVUPS   Z9, K1, 64(BX)(DI*4)
+	INCQ      AX
+	CMPQ      AX, CX
+	JEQ       l607
+	MOVLQSX   (DX)(AX*4), DI
+	VMOVUPS   (SI)(DI*4), Z0
+	VADDPS    Z0, Z10, Z10
+	VMAXPS    Z10, Z16, Z10
+	VMOVUPS.Z 64(SI)(DI*4), K1, Z0
+	VADDPS    Z0, Z11, Z11
+	VMAXPS    Z11, Z16, Z11
+	VMOVUPS   Z10, (BX)(DI*4)
+	VMOVUPS   Z11, K1, 64(BX)(DI*4)
+	INCQ      AX
+	CMPQ      AX, CX
+	JEQ       l607
+	MOVLQSX   (DX)(AX*4), DI
+	VMOVUPS   (SI)(DI*4), Z0
+	VADDPS    Z0, Z12, Z12
+	VMAXPS    Z12, Z16, Z12
+	VMOVUPS.Z 64(SI)(DI*4), K1, Z0
+	VADDPS    Z0, Z13, Z13
+	VMAXPS    Z13, Z16, Z13
+	VMOVUPS   Z12, (BX)(DI*4)
+	VMOVUPS   Z13, K1, 64(BX)(DI*4)
+	INCQ      AX
+	CMPQ      AX, CX
+	JEQ       l607
+	MOVLQSX   (DX)(AX*4), DX
+	VMOVUPS   (SI)(DX*4), Z0
+	VADDPS    Z0, Z14, Z14
+	VMAXPS    Z14, Z16, Z14
+	VMOVUPS.Z 64(SI)(DX*4), K1, Z0
+	VADDPS    Z0, Z15, Z15
+	VMAXPS    Z15, Z16, Z15
+	VMOVUPS   Z14, (BX)(DX*4)
+	VMOVUPS   Z15, K1, 64(BX)(DX*4)
+	INCQ      AX
+	CMPQ      AX, CX
+	JEQ       l607
+	JMP       l613
+
+l614:
+	MOVQ   rectify+104(FP), SI
+	TESTQ  SI, SI
+	JEQ    l616
 	VXORPS Z16, Z16, Z16
 	VMAXPS Z0, Z16, Z0
 	VMAXPS Z1, Z16, Z1
+	VMAXPS Z2, Z16, Z2
+	VMAXPS Z3, Z16, Z3
+	VMAXPS Z4, Z16, Z4
+	VMAXPS Z5, Z16, Z5
+	VMAXPS Z6, Z16, Z6
+	VMAXPS Z7, Z16, Z7
+	VMAXPS Z8, Z16, Z8
+	VMAXPS Z9, Z16, Z9
+	VMAXPS Z10, Z16, Z10
+	VMAXPS Z11, Z16, Z11
+	VMAXPS Z12, Z16, Z12
+	VMAXPS Z13, Z16, Z13
+	VMAXPS Z14, Z16, Z14
+	VMAXPS Z15, Z16, Z15
 
-l673:
-	MOVQ      out+0(FP), DX
-	LEAQ      (DX)(CX*4), CX
-	VMOVUPS   Z0, (CX)
-	VMOVUPS   Z1, K1, 64(CX)
-	INCQ      AX
-	MOVQ      m+48(FP), CX
-	CMPQ      AX, CX
-	JEQ       l668
-	MOVQ      outRows+24(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
-	MOVQ      addend+96(FP), DX
-	TESTQ     DX, DX
-	JEQ       l674
-	VMOVUPS   (DX)(CX*4), Z0
-	VADDPS    Z0, Z2, Z2
-	VMOVUPS.Z 64(DX)(CX*4), K1, Z0
-	VADDPS    Z0, Z3, Z3
-
-l674:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l675
-	VXORPS Z0, Z0, Z0
-	VMAXPS Z2, Z0, Z2
-	VMAXPS Z3, Z0, Z3
-
-l675:
-	MOVQ      out+0(FP), DX
-	LEAQ      (DX)(CX*4), CX
-	VMOVUPS   Z2, (CX)
-	VMOVUPS   Z3, K1, 64(CX)
-	INCQ      AX
-	MOVQ      m+48(FP), CX
-	CMPQ      AX, CX
-	JEQ       l668
-	MOVQ      outRows+24(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
-	MOVQ      addend+96(FP), DX
-	TESTQ     DX, DX
-	JEQ       l676
-	VMOVUPS   (DX)(CX*4), Z0
-	VADDPS    Z0, Z4, Z4
-	VMOVUPS.Z 64(DX)(CX*4), K1, Z0
-	VADDPS    Z0, Z5, Z5
-
-l676:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l677
-	VXORPS Z0, Z0, Z0
-	VMAXPS Z4, Z0, Z4
-	VMAXPS Z5, Z0, Z5
-
-l677:
-	MOVQ      out+0(FP), DX
-	LEAQ      (DX)(CX*4), CX
-	VMOVUPS   Z4, (CX)
-	VMOVUPS   Z5, K1, 64(CX)
-	INCQ      AX
-	MOVQ      m+48(FP), CX
-	CMPQ      AX, CX
-	JEQ       l668
-	MOVQ      outRows+24(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
-	MOVQ      addend+96(FP), DX
-	TESTQ     DX, DX
-	JEQ       l678
-	VMOVUPS   (DX)(CX*4), Z0
-	VADDPS    Z0, Z6, Z6
-	VMOVUPS.Z 64(DX)(CX*4), K1, Z0
-	VADDPS    Z0, Z7, Z7
-
-l678:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l679
-	VXORPS Z0, Z0, Z0
-	VMAXPS Z6, Z0, Z6
-	VMAXPS Z7, Z0, Z7
-
-l679:
-	MOVQ      out+0(FP), DX
-	LEAQ      (DX)(CX*4), CX
-	VMOVUPS   Z6, (CX)
-	VMOVUPS   Z7, K1, 64(CX)
-	INCQ      AX
-	MOVQ      m+48(FP), CX
-	CMPQ      AX, CX
-	JEQ       l668
-	MOVQ      outRows+24(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
-	MOVQ      addend+96(FP), DX
-	TESTQ     DX, DX
-	JEQ       l680
-	VMOVUPS   (DX)(CX*4), Z0
-	VADDPS    Z0, Z8, Z8
-	VMOVUPS.Z 64(DX)(CX*4), K1, Z0
-	VADDPS    Z0, Z9, Z9
-
-l680:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l681
-	VXORPS Z0, Z0, Z0
-	VMAXPS Z8, Z0, Z8
-	VMAXPS Z9, Z0, Z9
-
-l681:
-	MOVQ      out+0(FP), DX
-	LEAQ      (DX)(CX*4), CX
-	VMOVUPS   Z8, (CX)
-	VMOVUPS   Z9, K1, 64(CX)
-	INCQ      AX
-	MOVQ      m+48(FP), CX
-	CMPQ      AX, CX
-	JEQ       l668
-	MOVQ      outRows+24(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
-	MOVQ      addend+96(FP), DX
-	TESTQ     DX, DX
-	JEQ       l682
-	VMOVUPS   (DX)(CX*4), Z0
-	VADDPS    Z0, Z10, Z10
-	VMOVUPS.Z 64(DX)(CX*4), K1, Z0
-	VADDPS    Z0, Z11, Z11
-
-l682:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l683
-	VXORPS Z0, Z0, Z0
-	VMAXPS Z10, Z0, Z10
-	VMAXPS Z11, Z0, Z11
-
-l683:
-	MOVQ      out+0(FP), DX
-	LEAQ      (DX)(CX*4), CX
-	VMOVUPS   Z10, (CX)
-	VMOVUPS   Z11, K1, 64(CX)
-	INCQ      AX
-	MOVQ      m+48(FP), CX
-	CMPQ      AX, CX
-	JEQ       l668
-	MOVQ      outRows+24(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
-	MOVQ      addend+96(FP), DX
-	TESTQ     DX, DX
-	JEQ       l684
-	VMOVUPS   (DX)(CX*4), Z0
-	VADDPS    Z0, Z12, Z12
-	VMOVUPS.Z 64(DX)(CX*4), K1, Z0
-	VADDPS    Z0, Z13, Z13
-
-l684:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l685
-	VXORPS Z0, Z0, Z0
-	VMAXPS Z12, Z0, Z12
-	VMAXPS Z13, Z0, Z13
-
-l685:
-	MOVQ      out+0(FP), DX
-	LEAQ      (DX)(CX*4), CX
-	VMOVUPS   Z12, (CX)
-	VMOVUPS   Z13, K1, 64(CX)
-	INCQ      AX
-	MOVQ      m+48(FP), CX
-	CMPQ      AX, CX
-	JEQ       l668
-	MOVQ      outRows+24(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
-	MOVQ      addend+96(FP), DX
-	TESTQ     DX, DX
-	JEQ       l686
-	VMOVUPS   (DX)(CX*4), Z0
-	VADDPS    Z0, Z14, Z14
-	VMOVUPS.Z 64(DX)(CX*4), K1, Z0
-	VADDPS    Z0, Z15, Z15
-
-l686:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l687
-	VXORPS Z0, Z0, Z0
-	VMAXPS Z14, Z0, Z14
-	VMAXPS Z15, Z0, Z15
-
-l687:
-	MOVQ    out+0(FP), DX
-	LEAQ    (DX)(CX*4), CX
-	VMOVUPS Z14, (CX)
-	VMOVUPS Z15, K1, 64(CX)
+l616:
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Z0, (BX)(SI*4)
+	VMOVUPS Z1, K1, 64(BX)(SI*4)
 	INCQ    AX
-	MOVQ    m+48(FP), CX
 	CMPQ    AX, CX
-	JEQ     l668
-	JMP     l667
+	JEQ     l607
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Z2, (BX)(SI*4)
+	VMOVUPS Z3, K1, 64(BX)(SI*4)
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l607
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Z4, (BX)(SI*4)
+	VMOVUPS Z5, K1, 64(BX)(SI*4)
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l607
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Z6, (BX)(SI*4)
+	VMOVUPS Z7, K1, 64(BX)(SI*4)
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l607
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Z8, (BX)(SI*4)
+	VMOVUPS Z9, K1, 64(BX)(SI*4)
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l607
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Z10, (BX)(SI*4)
+	VMOVUPS Z11, K1, 64(BX)(SI*4)
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l607
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Z12, (BX)(SI*4)
+	VMOVUPS Z13, K1, 64(BX)(SI*4)
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l607
+	MOVLQSX (DX)(AX*4), DX
+	VMOVUPS Z14, (BX)(DX*4)
+	VMOVUPS Z15, K1, 64(BX)(DX*4)
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l607
 
-l668:
-	JMP l643
+l613:
+	JMP l606
 
-l666:
+l607:
+	JMP l593
+
+l605:
 	CMPQ         AX, $0x02
-	JNE          l688
+	JNE          l617
 	MOVQ         n+56(FP), AX
 	LEAQ         -32(AX), AX
 	VMOVQ        AX, X0
@@ -10613,182 +10819,232 @@ l666:
 	MOVQ         AX, (SP)
 	XORQ         AX, AX
 
-l689:
+l618:
 	MOVQ       m+48(FP), CX
 	LEAQ       -1(CX), CX
-	LEAQ       (AX), DX
-	CMPQ       DX, CX
-	CMOVQGT    CX, DX
+	MOVQ       out+0(FP), DX
 	MOVQ       outRows+24(FP), BX
-	MOVLQSX    (BX)(DX*4), BX
-	MOVQ       out+0(FP), SI
-	LEAQ       (SI)(BX*4), BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	MOVQ       a+8(FP), BX
-	MOVQ       aRows+32(FP), SI
-	MOVLQSX    (SI)(DX*4), DX
-	LEAQ       (BX)(DX*4), DX
-	VXORPS     Z0, Z0, Z0
-	VXORPS     Z1, Z1, Z1
-	VXORPS     Z2, Z2, Z2
-	LEAQ       1(AX), BX
-	CMPQ       BX, CX
-	CMOVQGT    CX, BX
-	MOVQ       outRows+24(FP), SI
-	MOVLQSX    (SI)(BX*4), SI
-	MOVQ       out+0(FP), DI
-	LEAQ       (DI)(SI*4), SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	MOVQ       a+8(FP), SI
-	MOVQ       aRows+32(FP), DI
-	MOVLQSX    (DI)(BX*4), BX
-	LEAQ       (SI)(BX*4), BX
-	VXORPS     Z3, Z3, Z3
-	VXORPS     Z4, Z4, Z4
-	VXORPS     Z5, Z5, Z5
+	LEAQ       (AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	PREFETCHT0 128(DX)(SI*4)
+	LEAQ       1(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	PREFETCHT0 128(DX)(SI*4)
 	LEAQ       2(AX), SI
 	CMPQ       SI, CX
 	CMOVQGT    CX, SI
-	MOVQ       outRows+24(FP), DI
-	MOVLQSX    (DI)(SI*4), DI
-	MOVQ       out+0(FP), R8
-	LEAQ       (R8)(DI*4), DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	MOVQ       a+8(FP), DI
-	MOVQ       aRows+32(FP), R8
-	MOVLQSX    (R8)(SI*4), SI
-	LEAQ       (DI)(SI*4), SI
-	VXORPS     Z6, Z6, Z6
-	VXORPS     Z7, Z7, Z7
-	VXORPS     Z8, Z8, Z8
-	LEAQ       3(AX), DI
-	CMPQ       DI, CX
-	CMOVQGT    CX, DI
-	MOVQ       outRows+24(FP), R8
-	MOVLQSX    (R8)(DI*4), R8
-	MOVQ       out+0(FP), R9
-	LEAQ       (R9)(R8*4), R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-	MOVQ       a+8(FP), R8
-	MOVQ       aRows+32(FP), R9
-	MOVLQSX    (R9)(DI*4), DI
-	LEAQ       (R8)(DI*4), DI
-	VXORPS     Z9, Z9, Z9
-	VXORPS     Z10, Z10, Z10
-	VXORPS     Z11, Z11, Z11
-	LEAQ       4(AX), R8
-	CMPQ       R8, CX
-	CMOVQGT    CX, R8
-	MOVQ       outRows+24(FP), R9
-	MOVLQSX    (R9)(R8*4), R9
-	MOVQ       out+0(FP), R10
-	LEAQ       (R10)(R9*4), R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	MOVQ       a+8(FP), R9
-	MOVQ       aRows+32(FP), R10
-	MOVLQSX    (R10)(R8*4), R8
-	LEAQ       (R9)(R8*4), R8
-	VXORPS     Z12, Z12, Z12
-	VXORPS     Z13, Z13, Z13
-	VXORPS     Z14, Z14, Z14
-	LEAQ       5(AX), R9
-	CMPQ       R9, CX
-	CMOVQGT    CX, R9
-	MOVQ       outRows+24(FP), R10
-	MOVLQSX    (R10)(R9*4), R10
-	MOVQ       out+0(FP), R11
-	LEAQ       (R11)(R10*4), R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	MOVQ       a+8(FP), R10
-	MOVQ       aRows+32(FP), R11
-	MOVLQSX    (R11)(R9*4), R9
-	LEAQ       (R10)(R9*4), R9
-	VXORPS     Z15, Z15, Z15
-	VXORPS     Z16, Z16, Z16
-	VXORPS     Z17, Z17, Z17
-	LEAQ       6(AX), R10
-	CMPQ       R10, CX
-	CMOVQGT    CX, R10
-	MOVQ       outRows+24(FP), R11
-	MOVLQSX    (R11)(R10*4), R11
-	MOVQ       out+0(FP), R12
-	LEAQ       (R12)(R11*4), R11
-	PREFETCHT0 (R11)
-	PREFETCHT0 64(R11)
-	PREFETCHT0 128(R11)
-	MOVQ       a+8(FP), R11
-	MOVQ       aRows+32(FP), R12
-	MOVLQSX    (R12)(R10*4), R10
-	LEAQ       (R11)(R10*4), R10
-	VXORPS     Z18, Z18, Z18
-	VXORPS     Z19, Z19, Z19
-	VXORPS     Z20, Z20, Z20
-	LEAQ       7(AX), R11
-	CMPQ       R11, CX
-	CMOVQGT    CX, R11
-	MOVQ       outRows+24(FP), CX
-	MOVLQSX    (CX)(R11*4), CX
-	MOVQ       out+0(FP), R12
-	LEAQ       (R12)(CX*4), CX
-	PREFETCHT0 (CX)
-	PREFETCHT0 64(CX)
-	PREFETCHT0 128(CX)
-	MOVQ       a+8(FP), CX
-	MOVQ       aRows+32(FP), R12
-	MOVLQSX    (R12)(R11*4), R11
-	LEAQ       (CX)(R11*4), CX
-	VXORPS     Z21, Z21, Z21
-	VXORPS     Z22, Z22, Z22
-	VXORPS     Z23, Z23, Z23
-	MOVQ       k+64(FP), R11
-	MOVQ       b+16(FP), R12
-	MOVQ       bRow+72(FP), R13
-	MOVQ       aCols+40(FP), R14
-	LEAQ       (R14)(R11*4), R14
-	NEGQ       R11
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	PREFETCHT0 128(DX)(SI*4)
+	LEAQ       3(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	PREFETCHT0 128(DX)(SI*4)
+	LEAQ       4(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	PREFETCHT0 128(DX)(SI*4)
+	LEAQ       5(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	PREFETCHT0 128(DX)(SI*4)
+	LEAQ       6(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	PREFETCHT0 128(DX)(SI*4)
+	LEAQ       7(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), BX
+	PREFETCHT0 (DX)(BX*4)
+	PREFETCHT0 64(DX)(BX*4)
+	PREFETCHT0 128(DX)(BX*4)
+	MOVQ       addend+96(FP), DX
+	TESTQ      DX, DX
+	JEQ        l620
+	MOVQ       outRows+24(FP), BX
+	LEAQ       (AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	PREFETCHT0 128(DX)(SI*4)
+	LEAQ       1(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	PREFETCHT0 128(DX)(SI*4)
+	LEAQ       2(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	PREFETCHT0 128(DX)(SI*4)
+	LEAQ       3(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	PREFETCHT0 128(DX)(SI*4)
+	LEAQ       4(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	PREFETCHT0 128(DX)(SI*4)
+	LEAQ       5(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	PREFETCHT0 128(DX)(SI*4)
+	LEAQ       6(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	PREFETCHT0 128(DX)(SI*4)
+	LEAQ       7(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), BX
+	PREFETCHT0 (DX)(BX*4)
+	PREFETCHT0 64(DX)(BX*4)
+	PREFETCHT0 128(DX)(BX*4)
 
-l691:
-	MOVLQSX      (R14)(R11*4), R15
-	VMOVUPS      (R12), Z24
-	VMOVUPS      64(R12), Z25
-	VMOVUPS.Z    128(R12), K1, Z26
-	VBROADCASTSS (DX)(R15*4), Z27
+l620:
+	MOVQ    a+8(FP), DX
+	MOVQ    aRows+32(FP), BX
+	LEAQ    (AX), SI
+	CMPQ    SI, CX
+	CMOVQGT CX, SI
+	MOVLQSX (BX)(SI*4), SI
+	LEAQ    (DX)(SI*4), SI
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	LEAQ    1(AX), DI
+	CMPQ    DI, CX
+	CMOVQGT CX, DI
+	MOVLQSX (BX)(DI*4), DI
+	LEAQ    (DX)(DI*4), DI
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	LEAQ    2(AX), R8
+	CMPQ    R8, CX
+	CMOVQGT CX, R8
+	MOVLQSX (BX)(R8*4), R8
+	LEAQ    (DX)(R8*4), R8
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	LEAQ    3(AX), R9
+	CMPQ    R9, CX
+	CMOVQGT CX, R9
+	MOVLQSX (BX)(R9*4), R9
+	LEAQ    (DX)(R9*4), R9
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	LEAQ    4(AX), R10
+	CMPQ    R10, CX
+	CMOVQGT CX, R10
+	MOVLQSX (BX)(R10*4), R10
+	LEAQ    (DX)(R10*4), R10
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	LEAQ    5(AX), R11
+	CMPQ    R11, CX
+	CMOVQGT CX, R11
+	MOVLQSX (BX)(R11*4), R11
+	LEAQ    (DX)(R11*4), R11
+	VXORPS  Z15, Z15, Z15
+	VXORPS  Z16, Z16, Z16
+	VXORPS  Z17, Z17, Z17
+	LEAQ    6(AX), R12
+	CMPQ    R12, CX
+	CMOVQGT CX, R12
+	MOVLQSX (BX)(R12*4), R12
+	LEAQ    (DX)(R12*4), R12
+	VXORPS  Z18, Z18, Z18
+	VXORPS  Z19, Z19, Z19
+	VXORPS  Z20, Z20, Z20
+	LEAQ    7(AX), R13
+	CMPQ    R13, CX
+	CMOVQGT CX, R13
+	MOVLQSX (BX)(R13*4), CX
+	LEAQ    (DX)(CX*4), CX
+	VXORPS  Z21, Z21, Z21
+	VXORPS  Z22, Z22, Z22
+	VXORPS  Z23, Z23, Z23
+	MOVQ    k+64(FP), DX
+	MOVQ    b+16(FP), BX
+	MOVQ    bRow+72(FP), R13
+	MOVQ    aCols+40(FP), R14
+	LEAQ    (R14)(DX*4), R14
+	NEGQ    DX
+
+l622:
+	MOVLQSX      (R14)(DX*4), R15
+	VMOVUPS      (BX), Z24
+	VMOVUPS      64(BX), Z25
+	VMOVUPS.Z    128(BX), K1, Z26
+	VBROADCASTSS (SI)(R15*4), Z27
 	VFMADD231PS  Z27, Z24, Z0
 	VFMADD231PS  Z27, Z25, Z1
 	VFMADD231PS  Z27, Z26, Z2
-	VBROADCASTSS (BX)(R15*4), Z27
+	VBROADCASTSS (DI)(R15*4), Z27
 	VFMADD231PS  Z27, Z24, Z3
 	VFMADD231PS  Z27, Z25, Z4
 	VFMADD231PS  Z27, Z26, Z5
-	VBROADCASTSS (SI)(R15*4), Z27
+	VBROADCASTSS (R8)(R15*4), Z27
 	VFMADD231PS  Z27, Z24, Z6
 	VFMADD231PS  Z27, Z25, Z7
 	VFMADD231PS  Z27, Z26, Z8
-	VBROADCASTSS (DI)(R15*4), Z27
+	VBROADCASTSS (R9)(R15*4), Z27
 	VFMADD231PS  Z27, Z24, Z9
 	VFMADD231PS  Z27, Z25, Z10
 	VFMADD231PS  Z27, Z26, Z11
-	VBROADCASTSS (R8)(R15*4), Z27
+	VBROADCASTSS (R10)(R15*4), Z27
 	VFMADD231PS  Z27, Z24, Z12
 	VFMADD231PS  Z27, Z25, Z13
 	VFMADD231PS  Z27, Z26, Z14
-	VBROADCASTSS (R9)(R15*4), Z27
+	VBROADCASTSS (R11)(R15*4), Z27
 	VFMADD231PS  Z27, Z24, Z15
 	VFMADD231PS  Z27, Z25, Z16
 	VFMADD231PS  Z27, Z26, Z17
-	VBROADCASTSS (R10)(R15*4), Z27
+	VBROADCASTSS (R12)(R15*4), Z27
 	VFMADD231PS  Z27, Z24, Z18
 	VFMADD231PS  Z27, Z25, Z19
 	VFMADD231PS  Z27, Z26, Z20
@@ -10796,12 +11052,12 @@ l691:
 	VFMADD231PS  Z27, Z24, Z21
 	VFMADD231PS  Z27, Z25, Z22
 	VFMADD231PS  Z27, Z26, Z23
-	LEAQ         (R12)(R13*4), R12
-	INCQ         R11
-	JNZ          l691
+	LEAQ         (BX)(R13*4), BX
+	INCQ         DX
+	JNZ          l622
 	MOVQ         scale+80(FP), CX
 	TESTQ        CX, CX
-	JEQ          l692
+	JEQ          l623
 	VMOVUPS      (CX), Z24
 	VMULPS       Z24, Z0, Z0
 	VMULPS       Z24, Z3, Z3
@@ -10830,10 +11086,10 @@ l691:
 	VMULPS       Z24, Z20, Z20
 	VMULPS       Z24, Z23, Z23
 
-l692:
+l623:
 	MOVQ      bias+88(FP), CX
 	TESTQ     CX, CX
-	JEQ       l693
+	JEQ       l624
 	VMOVUPS   (CX), Z24
 	VADDPS    Z24, Z0, Z0
 	VADDPS    Z24, Z3, Z3
@@ -10862,263 +11118,247 @@ l692:
 	VADDPS    Z24, Z20, Z20
 	VADDPS    Z24, Z23, Z23
 
-l693:
-	MOVQ      outRows+24(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
-	MOVQ      addend+96(FP), DX
-	TESTQ     DX, DX
-	JEQ       l694
-	VMOVUPS   (DX)(CX*4), Z24
-	VADDPS    Z24, Z0, Z0
-	VMOVUPS   64(DX)(CX*4), Z24
-	VADDPS    Z24, Z1, Z1
-	VMOVUPS.Z 128(DX)(CX*4), K1, Z24
-	VADDPS    Z24, Z2, Z2
+l624:
+	MOVQ         m+48(FP), CX
+	MOVQ         outRows+24(FP), DX
+	MOVQ         out+0(FP), BX
+	MOVQ         addend+96(FP), SI
+	TESTQ        SI, SI
+	JEQ          l626
+	VBROADCASTSS float0<>+0(SB), Z24
+	MOVQ         rectify+104(FP), DI
+	TESTQ        DI, DI
+	JEQ          l627
+	VXORPS       Z24, Z24, Z24
 
-l694:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l695
+l627:
+	MOVLQSX   (DX)(AX*4), DI
+	VMOVUPS   (SI)(DI*4), Z25
+	VADDPS    Z25, Z0, Z0
+	VMAXPS    Z0, Z24, Z0
+	VMOVUPS   64(SI)(DI*4), Z25
+	VADDPS    Z25, Z1, Z1
+	VMAXPS    Z1, Z24, Z1
+	VMOVUPS.Z 128(SI)(DI*4), K1, Z25
+	VADDPS    Z25, Z2, Z2
+	VMAXPS    Z2, Z24, Z2
+	VMOVUPS   Z0, (BX)(DI*4)
+	VMOVUPS   Z1, 64(BX)(DI*4)
+	VMOVUPS   Z2, K1, 128(BX)(DI*4)
+	INCQ      AX
+	CMPQ      AX, CX
+	JEQ       l619
+	MOVLQSX   (DX)(AX*4), DI
+	VMOVUPS   (SI)(DI*4), Z0
+	VADDPS    Z0, Z3, Z3
+	VMAXPS    Z3, Z24, Z3
+	VMOVUPS   64(SI)(DI*4), Z0
+	VADDPS    Z0, Z4, Z4
+	VMAXPS    Z4, Z24, Z4
+	VMOVUPS.Z 128(SI)(DI*4), K1, Z0
+	VADDPS    Z0, Z5, Z5
+	VMAXPS    Z5, Z24, Z5
+	VMOVUPS   Z3, (BX)(DI*4)
+	VMOVUPS   Z4, 64(BX)(DI*4)
+	VMOVUPS   Z5, K1, 128(BX)(DI*4)
+	INCQ      AX
+	CMPQ      AX, CX
+	JEQ       l619
+	MOVLQSX   (DX)(AX*4), DI
+	VMOVUPS   (SI)(DI*4), Z0
+	VADDPS    Z0, Z6, Z6
+	VMAXPS    Z6, Z24, Z6
+	VMOVUPS   64(SI)(DI*4), Z0
+	VADDPS    Z0, Z7, Z7
+	VMAXPS    Z7, Z24, Z7
+	VMOVUPS.Z 128(SI)(DI*4), K1, Z0
+	VADDPS    Z0, Z8, Z8
+	VMAXPS    Z8, Z24, Z8
+	VMOVUPS   Z6, (BX)(DI*4)
+	VMOVUPS   Z7, 64(BX)(DI*4)
+	VMOVUPS   Z8, K1, 128(BX)(DI*4)
+	INCQ      AX
+	CMPQ      AX, CX
+	JEQ       l619
+	MOVLQSX   (DX)(AX*4), DI
+	VMOVUPS   (SI)(DI*4), Z0
+	VADDPS    Z0, Z9, Z9
+	VMAXPS    Z9, Z24, Z9
+	VMOVUPS   64(SI)(DI*4), Z0
+	VADDPS    Z0, Z10, Z10
+	VMAXPS    Z10, Z24, Z10
+	VMOVUPS.Z 128(SI)(DI*4), K1, Z0
+	VADDPS    Z0, Z11, Z11
+	VMAXPS    Z11, Z24, Z11
+	VMOVUPS   Z9, (BX)(DI*4)
+	VMOVUPS   Z10, 64(BX)(DI*4)
+	VMOVUPS   Z11, K1, 128(BX)(DI*4)
+	INCQ      AX
+	CMPQ      AX, CX
+	JEQ       l619
+	MOVLQSX   (DX)(AX*4), DI
+	VMOVUPS   (SI)(DI*4), Z0
+	VADDPS    Z0, Z12, Z12
+	VMAXPS    Z12, Z24, Z12
+	VMOVUPS   64(SI)(DI*4), Z0
+	VADDPS    Z0, Z13, Z13
+	VMAXPS    Z13, Z24, Z13
+	VMOVUPS.Z 128(SI)(DI*4), K1, Z0
+	VADDPS    Z0, Z14, Z14
+	VMAXPS    Z14, Z24, Z14
+	VMOVUPS   Z12, (BX)(DI*4)
+	VMOVUPS   Z13, 64(BX)(DI*4)
+	VMOVUPS   Z14, K1, 128(BX)(DI*4)
+	INCQ      AX
+	CMPQ      AX, CX
+	JEQ       l619
+	MOVLQSX   (DX)(AX*4), DI
+	VMOVUPS   (SI)(DI*4), Z0
+	VADDPS    Z0, Z15, Z15
+	VMAXPS    Z15, Z24, Z15
+	VMOVUPS   64(SI)(DI*4), Z0
+	VADDPS    Z0, Z16, Z16
+	VMAXPS    Z16, Z24, Z16
+	VMOVUPS.Z 128(SI)(DI*4), K1, Z0
+	VADDPS    Z0, Z17, Z17
+	VMAXPS    Z17, Z24, Z17
+	VMOVUPS   Z15, (BX)(DI*4)
+	VMOVUPS   Z16, 64(BX)(DI*4)
+	VMOVUPS   Z17, K1, 128(BX)(DI*4)
+	INCQ      AX
+	CMPQ      AX, CX
+	JEQ       l619
+	MOVLQSX   (DX)(AX*4), DI
+	VMOVUPS   (SI)(DI*4), Z0
+	VADDPS    Z0, Z18, Z18
+	VMAXPS    Z18, Z24, Z18
+	VMOVUPS   64(SI)(DI*4), Z0
+	VADDPS    Z0, Z19, Z19
+	VMAXPS    Z19, Z24, Z19
+	VMOVUPS.Z 128(SI)(DI*4), K1, Z0
+	VADDPS    Z0, Z20, Z20
+	VMAXPS    Z20, Z24, Z20
+	VMOVUPS   Z18, (BX)(DI*4)
+	VMOVUPS   Z19, 64(BX)(DI*4)
+	VMOVUPS   Z20, K1, 128(BX)(DI*4)
+	INCQ      AX
+	CMPQ      AX, CX
+	JEQ       l619
+	MOVLQSX   (DX)(AX*4), DX
+	VMOVUPS   (SI)(DX*4), Z0
+	VADDPS    Z0, Z21, Z21
+	VMAXPS    Z21, Z24, Z21
+	VMOVUPS   64(SI)(DX*4), Z0
+	VADDPS    Z0, Z22, Z22
+	VMAXPS    Z22, Z24, Z22
+	VMOVUPS.Z 128(SI)(DX*4), K1, Z0
+	VADDPS    Z0, Z23, Z23
+	VMAXPS    Z23, Z24, Z23
+	VMOVUPS   Z21, (BX)(DX*4)
+	VMOVUPS   Z22, 64(BX)(DX*4)
+	VMOVUPS   Z23, K1, 128(BX)(DX*4)
+	INCQ      AX
+	CMPQ      AX, CX
+	JEQ       l619
+	JMP       l625
+
+l626:
+	MOVQ   rectify+104(FP), SI
+	TESTQ  SI, SI
+	JEQ    l628
 	VXORPS Z24, Z24, Z24
 	VMAXPS Z0, Z24, Z0
 	VMAXPS Z1, Z24, Z1
 	VMAXPS Z2, Z24, Z2
+	VMAXPS Z3, Z24, Z3
+	VMAXPS Z4, Z24, Z4
+	VMAXPS Z5, Z24, Z5
+	VMAXPS Z6, Z24, Z6
+	VMAXPS Z7, Z24, Z7
+	VMAXPS Z8, Z24, Z8
+	VMAXPS Z9, Z24, Z9
+	VMAXPS Z10, Z24, Z10
+	VMAXPS Z11, Z24, Z11
+	VMAXPS Z12, Z24, Z12
+	VMAXPS Z13, Z24, Z13
+	VMAXPS Z14, Z24, Z14
+	VMAXPS Z15, Z24, Z15
+	VMAXPS Z16, Z24, Z16
+	VMAXPS Z17, Z24, Z17
+	VMAXPS Z18, Z24, Z18
+	VMAXPS Z19, Z24, Z19
+	VMAXPS Z20, Z24, Z20
+	VMAXPS Z21, Z24, Z21
+	VMAXPS Z22, Z24, Z22
+	VMAXPS Z23, Z24, Z23
 
-l695:
-	MOVQ      out+0(FP), DX
-	LEAQ      (DX)(CX*4), CX
-	VMOVUPS   Z0, (CX)
-	VMOVUPS   Z1, 64(CX)
-	VMOVUPS   Z2, K1, 128(CX)
-	INCQ      AX
-	MOVQ      m+48(FP), CX
-	CMPQ      AX, CX
-	JEQ       l690
-	MOVQ      outRows+24(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
-	MOVQ      addend+96(FP), DX
-	TESTQ     DX, DX
-	JEQ       l696
-	VMOVUPS   (DX)(CX*4), Z0
-	VADDPS    Z0, Z3, Z3
-	VMOVUPS   64(DX)(CX*4), Z0
-	VADDPS    Z0, Z4, Z4
-	VMOVUPS.Z 128(DX)(CX*4), K1, Z0
-	VADDPS    Z0, Z5, Z5
-
-l696:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l697
-	VXORPS Z0, Z0, Z0
-	VMAXPS Z3, Z0, Z3
-	VMAXPS Z4, Z0, Z4
-	VMAXPS Z5, Z0, Z5
-
-l697:
-	MOVQ      out+0(FP), DX
-	LEAQ      (DX)(CX*4), CX
-	VMOVUPS   Z3, (CX)
-	VMOVUPS   Z4, 64(CX)
-	VMOVUPS   Z5, K1, 128(CX)
-	INCQ      AX
-	MOVQ      m+48(FP), CX
-	CMPQ      AX, CX
-	JEQ       l690
-	MOVQ      outRows+24(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
-	MOVQ      addend+96(FP), DX
-	TESTQ     DX, DX
-	JEQ       l698
-	VMOVUPS   (DX)(CX*4), Z0
-	VADDPS    Z0, Z6, Z6
-	VMOVUPS   64(DX)(CX*4), Z0
-	VADDPS    Z0, Z7, Z7
-	VMOVUPS.Z 128(DX)(CX*4), K1, Z0
-	VADDPS    Z0, Z8, Z8
-
-l698:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l699
-	VXORPS Z0, Z0, Z0
-	VMAXPS Z6, Z0, Z6
-	VMAXPS Z7, Z0, Z7
-	VMAXPS Z8, Z0, Z8
-
-l699:
-	MOVQ      out+0(FP), DX
-	LEAQ      (DX)(CX*4), CX
-	VMOVUPS   Z6, (CX)
-	VMOVUPS   Z7, 64(CX)
-	VMOVUPS   Z8, K1, 128(CX)
-	INCQ      AX
-	MOVQ      m+48(FP), CX
-	CMPQ      AX, CX
-	JEQ       l690
-	MOVQ      outRows+24(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
-	MOVQ      addend+96(FP), DX
-	TESTQ     DX, DX
-	JEQ       l700
-	VMOVUPS   (DX)(CX*4), Z0
-	VADDPS    Z0, Z9, Z9
-	VMOVUPS   64(DX)(CX*4), Z0
-	VADDPS    Z0, Z10, Z10
-	VMOVUPS.Z 128(DX)(CX*4), K1, Z0
-	VADDPS    Z0, Z11, Z11
-
-l700:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l701
-	VXORPS Z0, Z0, Z0
-	VMAXPS Z9, Z0, Z9
-	VMAXPS Z10, Z0, Z10
-	VMAXPS Z11, Z0, Z11
-
-l701:
-	MOVQ      out+0(FP), DX
-	LEAQ      (DX)(CX*4), CX
-	VMOVUPS   Z9, (CX)
-	VMOVUPS   Z10, 64(CX)
-	VMOVUPS   Z11, K1, 128(CX)
-	INCQ      AX
-	MOVQ      m+48(FP), CX
-	CMPQ      AX, CX
-	JEQ       l690
-	MOVQ      outRows+24(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
-	MOVQ      addend+96(FP), DX
-	TESTQ     DX, DX
-	JEQ       l702
-	VMOVUPS   (DX)(CX*4), Z0
-	VADDPS    Z0, Z12, Z12
-	VMOVUPS   64(DX)(CX*4), Z0
-	VADDPS    Z0, Z13, Z13
-	VMOVUPS.Z 128(DX)(CX*4), K1, Z0
-	VADDPS    Z0, Z14, Z14
-
-l702:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l703
-	VXORPS Z0, Z0, Z0
-	VMAXPS Z12, Z0, Z12
-	VMAXPS Z13, Z0, Z13
-	VMAXPS Z14, Z0, Z14
-
-l703:
-	MOVQ      out+0(FP), DX
-	LEAQ      (DX)(CX*4), CX
-	VMOVUPS   Z12, (CX)
-	VMOVUPS   Z13, 64(CX)
-	VMOVUPS   Z14, K1, 128(CX)
-	INCQ      AX
-	MOVQ      m+48(FP), CX
-	CMPQ      AX, CX
-	JEQ       l690
-	MOVQ      outRows+24(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
-	MOVQ      addend+96(FP), DX
-	TESTQ     DX, DX
-	JEQ       l704
-	VMOVUPS   (DX)(CX*4), Z0
-	VADDPS    Z0, Z15, Z15
-	VMOVUPS   64(DX)(CX*4), Z0
-	VADDPS    Z0, Z16, Z16
-	VMOVUPS.Z 128(DX)(CX*4), K1, Z0
-	VADDPS    Z0, Z17, Z17
-
-l704:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l705
-	VXORPS Z0, Z0, Z0
-	VMAXPS Z15, Z0, Z15
-	VMAXPS Z16, Z0, Z16
-	VMAXPS Z17, Z0, Z17
-
-l705:
-	MOVQ      out+0(FP), DX
-	LEAQ      (DX)(CX*4), CX
-	VMOVUPS   Z15, (CX)
-	VMOVUPS   Z16, 64(CX)
-	VMOVUPS   Z17, K1, 128(CX)
-	INCQ      AX
-	MOVQ      m+48(FP), CX
-	CMPQ      AX, CX
-	JEQ       l690
-	MOVQ      outRows+24(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
-	MOVQ      addend+96(FP), DX
-	TESTQ     DX, DX
-	JEQ       l706
-	VMOVUPS   (DX)(CX*4), Z0
-	VADDPS    Z0, Z18, Z18
-	VMOVUPS   64(DX)(CX*4), Z0
-	VADDPS    Z0, Z19, Z19
-	VMOVUPS.Z 128(DX)(CX*4), K1, Z0
-	VADDPS    Z0, Z20, Z20
-
-l706:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l707
-	VXORPS Z0, Z0, Z0
-	VMAXPS Z18, Z0, Z18
-	VMAXPS Z19, Z0, Z19
-	VMAXPS Z20, Z0, Z20
-
-l707:
-	MOVQ      out+0(FP), DX
-	LEAQ      (DX)(CX*4), CX
-	VMOVUPS   Z18, (CX)
-	VMOVUPS   Z19, 64(CX)
-	VMOVUPS   Z20, K1, 128(CX)
-	INCQ      AX
-	MOVQ      m+48(FP), CX
-	CMPQ      AX, CX
-	JEQ       l690
-	MOVQ      outRows+24(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
-	MOVQ      addend+96(FP), DX
-	TESTQ     DX, DX
-	JEQ       l708
-	VMOVUPS   (DX)(CX*4), Z0
-	VADDPS    Z0, Z21, Z21
-	VMOVUPS   64(DX)(CX*4), Z0
-	VADDPS    Z0, Z22, Z22
-	VMOVUPS.Z 128(DX)(CX*4), K1, Z0
-	VADDPS    Z0, Z23, Z23
-
-l708:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l709
-	VXORPS Z0, Z0, Z0
-	VMAXPS Z21, Z0, Z21
-	VMAXPS Z22, Z0, Z22
-	VMAXPS Z23, Z0, Z23
-
-l709:
-	MOVQ    out+0(FP), DX
-	LEAQ    (DX)(CX*4), CX
-	VMOVUPS Z21, (CX)
-	VMOVUPS Z22, 64(CX)
-	VMOVUPS Z23, K1, 128(CX)
+l628:
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Z0, (BX)(SI*4)
+	VMOVUPS Z1, 64(BX)(SI*4)
+	VMOVUPS Z2, K1, 128(BX)(SI*4)
 	INCQ    AX
-	MOVQ    m+48(FP), CX
 	CMPQ    AX, CX
-	JEQ     l690
-	JMP     l689
+	JEQ     l619
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Z3, (BX)(SI*4)
+	VMOVUPS Z4, 64(BX)(SI*4)
+	VMOVUPS Z5, K1, 128(BX)(SI*4)
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l619
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Z6, (BX)(SI*4)
+	VMOVUPS Z7, 64(BX)(SI*4)
+	VMOVUPS Z8, K1, 128(BX)(SI*4)
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l619
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Z9, (BX)(SI*4)
+	VMOVUPS Z10, 64(BX)(SI*4)
+	VMOVUPS Z11, K1, 128(BX)(SI*4)
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l619
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Z12, (BX)(SI*4)
+	VMOVUPS Z13, 64(BX)(SI*4)
+	VMOVUPS Z14, K1, 128(BX)(SI*4)
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l619
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Z15, (BX)(SI*4)
+	VMOVUPS Z16, 64(BX)(SI*4)
+	VMOVUPS Z17, K1, 128(BX)(SI*4)
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l619
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Z18, (BX)(SI*4)
+	VMOVUPS Z19, 64(BX)(SI*4)
+	VMOVUPS Z20, K1, 128(BX)(SI*4)
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l619
+	MOVLQSX (DX)(AX*4), DX
+	VMOVUPS Z21, (BX)(DX*4)
+	VMOVUPS Z22, 64(BX)(DX*4)
+	VMOVUPS Z23, K1, 128(BX)(DX*4)
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l619
 
-l690:
-	JMP l643
+l625:
+	JMP l618
 
-l688:
+l619:
+	JMP l593
+
+l617:
 	CMPQ         AX, $0x03
-	JNE          l710
+	JNE          l629
 	MOVQ         n+56(FP), AX
 	LEAQ         -48(AX), AX
 	VMOVQ        AX, X0
@@ -11128,163 +11368,262 @@ l688:
 	MOVQ         AX, (SP)
 	XORQ         AX, AX
 
-l711:
+l630:
 	MOVQ       m+48(FP), CX
 	SUBQ       AX, CX
 	CMPQ       CX, $0x04
-	JLE        l713
+	JLE        l632
 	CMPQ       CX, $0x08
-	JEQ        l713
+	JEQ        l632
 	MOVQ       m+48(FP), CX
 	LEAQ       -1(CX), CX
-	LEAQ       (AX), DX
-	CMPQ       DX, CX
-	CMOVQGT    CX, DX
+	MOVQ       out+0(FP), DX
 	MOVQ       outRows+24(FP), BX
-	MOVLQSX    (BX)(DX*4), BX
-	MOVQ       out+0(FP), SI
-	LEAQ       (SI)(BX*4), BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	PREFETCHT0 192(BX)
-	MOVQ       a+8(FP), BX
-	MOVQ       aRows+32(FP), SI
-	MOVLQSX    (SI)(DX*4), DX
-	LEAQ       (BX)(DX*4), DX
-	VXORPS     Z0, Z0, Z0
-	VXORPS     Z1, Z1, Z1
-	VXORPS     Z2, Z2, Z2
-	VXORPS     Z3, Z3, Z3
-	LEAQ       1(AX), BX
-	CMPQ       BX, CX
-	CMOVQGT    CX, BX
-	MOVQ       outRows+24(FP), SI
-	MOVLQSX    (SI)(BX*4), SI
-	MOVQ       out+0(FP), DI
-	LEAQ       (DI)(SI*4), SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	MOVQ       a+8(FP), SI
-	MOVQ       aRows+32(FP), DI
-	MOVLQSX    (DI)(BX*4), BX
-	LEAQ       (SI)(BX*4), BX
-	VXORPS     Z4, Z4, Z4
-	VXORPS     Z5, Z5, Z5
-	VXORPS     Z6, Z6, Z6
-	VXORPS     Z7, Z7, Z7
+	LEAQ       (AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	PREFETCHT0 128(DX)(SI*4)
+	PREFETCHT0 192(DX)(SI*4)
+	LEAQ       1(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	PREFETCHT0 128(DX)(SI*4)
+	PREFETCHT0 192(DX)(SI*4)
 	LEAQ       2(AX), SI
 	CMPQ       SI, CX
 	CMOVQGT    CX, SI
-	MOVQ       outRows+24(FP), DI
-	MOVLQSX    (DI)(SI*4), DI
-	MOVQ       out+0(FP), R8
-	LEAQ       (R8)(DI*4), DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	MOVQ       a+8(FP), DI
-	MOVQ       aRows+32(FP), R8
-	MOVLQSX    (R8)(SI*4), SI
-	LEAQ       (DI)(SI*4), SI
-	VXORPS     Z8, Z8, Z8
-	VXORPS     Z9, Z9, Z9
-	VXORPS     Z10, Z10, Z10
-	VXORPS     Z11, Z11, Z11
-	LEAQ       3(AX), DI
-	CMPQ       DI, CX
-	CMOVQGT    CX, DI
-	MOVQ       outRows+24(FP), R8
-	MOVLQSX    (R8)(DI*4), R8
-	MOVQ       out+0(FP), R9
-	LEAQ       (R9)(R8*4), R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-	PREFETCHT0 192(R8)
-	MOVQ       a+8(FP), R8
-	MOVQ       aRows+32(FP), R9
-	MOVLQSX    (R9)(DI*4), DI
-	LEAQ       (R8)(DI*4), DI
-	VXORPS     Z12, Z12, Z12
-	VXORPS     Z13, Z13, Z13
-	VXORPS     Z14, Z14, Z14
-	VXORPS     Z15, Z15, Z15
-	LEAQ       4(AX), R8
-	CMPQ       R8, CX
-	CMOVQGT    CX, R8
-	MOVQ       outRows+24(FP), R9
-	MOVLQSX    (R9)(R8*4), R9
-	MOVQ       out+0(FP), R10
-	LEAQ       (R10)(R9*4), R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	PREFETCHT0 192(R9)
-	MOVQ       a+8(FP), R9
-	MOVQ       aRows+32(FP), R10
-	MOVLQSX    (R10)(R8*4), R8
-	LEAQ       (R9)(R8*4), R8
-	VXORPS     Z16, Z16, Z16
-	VXORPS     Z17, Z17, Z17
-	VXORPS     Z18, Z18, Z18
-	VXORPS     Z19, Z19, Z19
-	LEAQ       5(AX), R9
-	CMPQ       R9, CX
-	CMOVQGT    CX, R9
-	MOVQ       outRows+24(FP), CX
-	MOVLQSX    (CX)(R9*4), CX
-	MOVQ       out+0(FP), R10
-	LEAQ       (R10)(CX*4), CX
-	PREFETCHT0 (CX)
-	PREFETCHT0 64(CX)
-	PREFETCHT0 128(CX)
-	PREFETCHT0 192(CX)
-	MOVQ       a+8(FP), CX
-	MOVQ       aRows+32(FP), R10
-	MOVLQSX    (R10)(R9*4), R9
-	LEAQ       (CX)(R9*4), CX
-	VXORPS     Z20, Z20, Z20
-	VXORPS     Z21, Z21, Z21
-	VXORPS     Z22, Z22, Z22
-	VXORPS     Z23, Z23, Z23
-	MOVQ       k+64(FP), R9
-	MOVQ       b+16(FP), R10
-	MOVQ       bRow+72(FP), R11
-	MOVQ       aCols+40(FP), R12
-	LEAQ       (R12)(R9*4), R12
-	NEGQ       R9
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	PREFETCHT0 128(DX)(SI*4)
+	PREFETCHT0 192(DX)(SI*4)
+	LEAQ       3(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	PREFETCHT0 128(DX)(SI*4)
+	PREFETCHT0 192(DX)(SI*4)
+	LEAQ       4(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	PREFETCHT0 128(DX)(SI*4)
+	PREFETCHT0 192(DX)(SI*4)
+	LEAQ       5(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), BX
+	PREFETCHT0 (DX)(BX*4)
+	PREFETCHT0 64(DX)(BX*4)
+	PREFETCHT0 128(DX)(BX*4)
+	PREFETCHT0 192(DX)(BX*4)
+	MOVQ       addend+96(FP), DX
+	TESTQ      DX, DX
+	JEQ        l633
+	MOVQ       outRows+24(FP), BX
+	LEAQ       (AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	PREFETCHT0 128(DX)(SI*4)
+	PREFETCHT0 192(DX)(SI*4)
+	LEAQ       1(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	PREFETCHT0 128(DX)(SI*4)
+	PREFETCHT0 192(DX)(SI*4)
+	LEAQ       2(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	PREFETCHT0 128(DX)(SI*4)
+	PREFETCHT0 192(DX)(SI*4)
+	LEAQ       3(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	PREFETCHT0 128(DX)(SI*4)
+	PREFETCHT0 192(DX)(SI*4)
+	LEAQ       4(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	PREFETCHT0 128(DX)(SI*4)
+	PREFETCHT0 192(DX)(SI*4)
+	LEAQ       5(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), BX
+	PREFETCHT0 (DX)(BX*4)
+	PREFETCHT0 64(DX)(BX*4)
+	PREFETCHT0 128(DX)(BX*4)
+	PREFETCHT0 192(DX)(BX*4)
 
-l714:
-	MOVLQSX      (R12)(R9*4), R13
-	VMOVUPS      (R10), Z24
-	VMOVUPS      64(R10), Z25
-	VMOVUPS      128(R10), Z26
-	VMOVUPS.Z    192(R10), K1, Z27
-	VBROADCASTSS (DX)(R13*4), Z28
+l633:
+	MOVQ    a+8(FP), DX
+	MOVQ    aRows+32(FP), BX
+	LEAQ    (AX), SI
+	CMPQ    SI, CX
+	CMOVQGT CX, SI
+	MOVLQSX (BX)(SI*4), SI
+	LEAQ    (DX)(SI*4), SI
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	LEAQ    1(AX), DI
+	CMPQ    DI, CX
+	CMOVQGT CX, DI
+	MOVLQSX (BX)(DI*4), DI
+	LEAQ    (DX)(DI*4), DI
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	LEAQ    2(AX), R8
+	CMPQ    R8, CX
+	CMOVQGT CX, R8
+	MOVLQSX (BX)(R8*4), R8
+	LEAQ    (DX)(R8*4), R8
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	LEAQ    3(AX), R9
+	CMPQ    R9, CX
+	CMOVQGT CX, R9
+	MOVLQSX (BX)(R9*4), R9
+	LEAQ    (DX)(R9*4), R9
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	LEAQ    4(AX), R10
+	CMPQ    R10, CX
+	CMOVQGT CX, R10
+	MOVLQSX (BX)(R10*4), R10
+	LEAQ    (DX)(R10*4), R10
+	VXORPS  Z16, Z16, Z16
+	VXORPS  Z17, Z17, Z17
+	VXORPS  Z18, Z18, Z18
+	VXORPS  Z19, Z19, Z19
+	LEAQ    5(AX), R11
+	CMPQ    R11, CX
+	CMOVQGT CX, R11
+	MOVLQSX (BX)(R11*4), CX
+	LEAQ    (DX)(CX*4), CX
+	VXORPS  Z20, Z20, Z20
+	VXORPS  Z21, Z21, Z21
+	VXORPS  Z22, Z22, Z22
+	VXORPS  Z23, Z23, Z23
+	MOVQ    k+64(FP), DX
+	MOVQ    b+16(FP), BX
+	MOVQ    bRow+72(FP), R11
+	MOVQ    aCols+40(FP), R12
+	LEAQ    (R12)(DX*4), R12
+	NEGQ    DX
+	TESTQ   AX, AX
+	JNE     l635
+	CMPQ    R11, $0x40
+	JLE     l636
+	LEAQ    (R11), R13
+	SHLQ    $0x04, R13
+
+l637:
+	MOVLQSX      (R12)(DX*4), R14
+	VMOVUPS      (BX), Z24
+	PREFETCHT0   (BX)(R13*4)
+	VMOVUPS      64(BX), Z25
+	PREFETCHT0   64(BX)(R13*4)
+	VMOVUPS      128(BX), Z26
+	PREFETCHT0   128(BX)(R13*4)
+	VMOVUPS.Z    192(BX), K1, Z27
+	PREFETCHT0   192(BX)(R13*4)
+	VBROADCASTSS (SI)(R14*4), Z28
 	VFMADD231PS  Z28, Z24, Z0
 	VFMADD231PS  Z28, Z25, Z1
 	VFMADD231PS  Z28, Z26, Z2
 	VFMADD231PS  Z28, Z27, Z3
-	VBROADCASTSS (BX)(R13*4), Z28
+	VBROADCASTSS (DI)(R14*4), Z28
 	VFMADD231PS  Z28, Z24, Z4
 	VFMADD231PS  Z28, Z25, Z5
 	VFMADD231PS  Z28, Z26, Z6
 	VFMADD231PS  Z28, Z27, Z7
-	VBROADCASTSS (SI)(R13*4), Z28
+	VBROADCASTSS (R8)(R14*4), Z28
 	VFMADD231PS  Z28, Z24, Z8
 	VFMADD231PS  Z28, Z25, Z9
 	VFMADD231PS  Z28, Z26, Z10
 	VFMADD231PS  Z28, Z27, Z11
-	VBROADCASTSS (DI)(R13*4), Z28
+	VBROADCASTSS (R9)(R14*4), Z28
 	VFMADD231PS  Z28, Z24, Z12
 	VFMADD231PS  Z28, Z25, Z13
 	VFMADD231PS  Z28, Z26, Z14
 	VFMADD231PS  Z28, Z27, Z15
+	VBROADCASTSS (R10)(R14*4), Z28
+	VFMADD231PS  Z28, Z24, Z16
+	VFMADD231PS  Z28, Z25, Z17
+	VFMADD231PS  Z28, Z26, Z18
+	VFMADD231PS  Z28, Z27, Z19
+	VBROADCASTSS (CX)(R14*4), Z28
+	VFMADD231PS  Z28, Z24, Z20
+	VFMADD231PS  Z28, Z25, Z21
+	VFMADD231PS  Z28, Z26, Z22
+	VFMADD231PS  Z28, Z27, Z23
+	LEAQ         (BX)(R11*4), BX
+	INCQ         DX
+	JNZ          l637
+	JMP          l634
+
+l636:
+l635:
+l638:
+	MOVLQSX      (R12)(DX*4), R13
+	VMOVUPS      (BX), Z24
+	VMOVUPS      64(BX), Z25
+	VMOVUPS      128(BX), Z26
+	VMOVUPS.Z    192(BX), K1, Z27
+	VBROADCASTSS (SI)(R13*4), Z28
+	VFMADD231PS  Z28, Z24, Z0
+	VFMADD231PS  Z28, Z25, Z1
+	VFMADD231PS  Z28, Z26, Z2
+	VFMADD231PS  Z28, Z27, Z3
+	VBROADCASTSS (DI)(R13*4), Z28
+	VFMADD231PS  Z28, Z24, Z4
+	VFMADD231PS  Z28, Z25, Z5
+	VFMADD231PS  Z28, Z26, Z6
+	VFMADD231PS  Z28, Z27, Z7
 	VBROADCASTSS (R8)(R13*4), Z28
+	VFMADD231PS  Z28, Z24, Z8
+	VFMADD231PS  Z28, Z25, Z9
+	VFMADD231PS  Z28, Z26, Z10
+	VFMADD231PS  Z28, Z27, Z11
+	VBROADCASTSS (R9)(R13*4), Z28
+	VFMADD231PS  Z28, Z24, Z12
+	VFMADD231PS  Z28, Z25, Z13
+	VFMADD231PS  Z28, Z26, Z14
+	VFMADD231PS  Z28, Z27, Z15
+	VBROADCASTSS (R10)(R13*4), Z28
 	VFMADD231PS  Z28, Z24, Z16
 	VFMADD231PS  Z28, Z25, Z17
 	VFMADD231PS  Z28, Z26, Z18
@@ -11294,45 +11633,47 @@ l714:
 	VFMADD231PS  Z28, Z25, Z21
 	VFMADD231PS  Z28, Z26, Z22
 	VFMADD231PS  Z28, Z27, Z23
-	LEAQ         (R10)(R11*4), R10
-	INCQ         R9
-	JNZ          l714
-	MOVQ         scale+80(FP), CX
-	TESTQ        CX, CX
-	JEQ          l715
-	VMOVUPS      (CX), Z24
-	VMULPS       Z24, Z0, Z0
-	VMULPS       Z24, Z4, Z4
-	VMULPS       Z24, Z8, Z8
-	VMULPS       Z24, Z12, Z12
-	VMULPS       Z24, Z16, Z16
-	VMULPS       Z24, Z20, Z20
-	VMOVUPS      64(CX), Z24
-	VMULPS       Z24, Z1, Z1
-	VMULPS       Z24, Z5, Z5
-	VMULPS       Z24, Z9, Z9
-	VMULPS       Z24, Z13, Z13
-	VMULPS       Z24, Z17, Z17
-	VMULPS       Z24, Z21, Z21
-	VMOVUPS      128(CX), Z24
-	VMULPS       Z24, Z2, Z2
-	VMULPS       Z24, Z6, Z6
-	VMULPS       Z24, Z10, Z10
-	VMULPS       Z24, Z14, Z14
-	VMULPS       Z24, Z18, Z18
-	VMULPS       Z24, Z22, Z22
-	VMOVUPS.Z    192(CX), K1, Z24
-	VMULPS       Z24, Z3, Z3
-	VMULPS       Z24, Z7, Z7
-	VMULPS       Z24, Z11, Z11
-	VMULPS       Z24, Z15, Z15
-	VMULPS       Z24, Z19, Z19
-	VMULPS       Z24, Z23, Z23
+	LEAQ         (BX)(R11*4), BX
+	INCQ         DX
+	JNZ          l638
 
-l715:
+l634:
+	MOVQ      scale+80(FP), CX
+	TESTQ     CX, CX
+	JEQ       l639
+	VMOVUPS   (CX), Z24
+	VMULPS    Z24, Z0, Z0
+	VMULPS    Z24, Z4, Z4
+	VMULPS    Z24, Z8, Z8
+	VMULPS    Z24, Z12, Z12
+	VMULPS    Z24, Z16, Z16
+	VMULPS    Z24, Z20, Z20
+	VMOVUPS   64(CX), Z24
+	VMULPS    Z24, Z1, Z1
+	VMULPS    Z24, Z5, Z5
+	VMULPS    Z24, Z9, Z9
+	VMULPS    Z24, Z13, Z13
+	VMULPS    Z24, Z17, Z17
+	VMULPS    Z24, Z21, Z21
+	VMOVUPS   128(CX), Z24
+	VMULPS    Z24, Z2, Z2
+	VMULPS    Z24, Z6, Z6
+	VMULPS    Z24, Z10, Z10
+	VMULPS    Z24, Z14, Z14
+	VMULPS    Z24, Z18, Z18
+	VMULPS    Z24, Z22, Z22
+	VMOVUPS.Z 192(CX), K1, Z24
+	VMULPS    Z24, Z3, Z3
+	VMULPS    Z24, Z7, Z7
+	VMULPS    Z24, Z11, Z11
+	VMULPS    Z24, Z15, Z15
+	VMULPS    Z24, Z19, Z19
+	VMULPS    Z24, Z23, Z23
+
+l639:
 	MOVQ      bias+88(FP), CX
 	TESTQ     CX, CX
-	JEQ       l716
+	JEQ       l640
 	VMOVUPS   (CX), Z24
 	VADDPS    Z24, Z0, Z0
 	VADDPS    Z24, Z4, Z4
@@ -11362,322 +11703,405 @@ l715:
 	VADDPS    Z24, Z19, Z19
 	VADDPS    Z24, Z23, Z23
 
-l716:
-	MOVQ      outRows+24(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
-	MOVQ      addend+96(FP), DX
-	TESTQ     DX, DX
-	JEQ       l717
-	VMOVUPS   (DX)(CX*4), Z24
-	VADDPS    Z24, Z0, Z0
-	VMOVUPS   64(DX)(CX*4), Z24
-	VADDPS    Z24, Z1, Z1
-	VMOVUPS   128(DX)(CX*4), Z24
-	VADDPS    Z24, Z2, Z2
-	VMOVUPS.Z 192(DX)(CX*4), K1, Z24
-	VADDPS    Z24, Z3, Z3
+l640:
+	MOVQ         m+48(FP), CX
+	MOVQ         outRows+24(FP), DX
+	MOVQ         out+0(FP), BX
+	MOVQ         addend+96(FP), SI
+	TESTQ        SI, SI
+	JEQ          l642
+	VBROADCASTSS float0<>+0(SB), Z24
+	MOVQ         rectify+104(FP), DI
+	TESTQ        DI, DI
+	JEQ          l643
+	VXORPS       Z24, Z24, Z24
 
-l717:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l718
+l643:
+	MOVLQSX   (DX)(AX*4), DI
+	VMOVUPS   (SI)(DI*4), Z25
+	VADDPS    Z25, Z0, Z0
+	VMAXPS    Z0, Z24, Z0
+	VMOVUPS   64(SI)(DI*4), Z25
+	VADDPS    Z25, Z1, Z1
+	VMAXPS    Z1, Z24, Z1
+	VMOVUPS   128(SI)(DI*4), Z25
+	VADDPS    Z25, Z2, Z2
+	VMAXPS    Z2, Z24, Z2
+	VMOVUPS.Z 192(SI)(DI*4), K1, Z25
+	VADDPS    Z25, Z3, Z3
+	VMAXPS    Z3, Z24, Z3
+	VMOVUPS   Z0, (BX)(DI*4)
+	VMOVUPS   Z1, 64(BX)(DI*4)
+	VMOVUPS   Z2, 128(BX)(DI*4)
+	VMOVUPS   Z3, K1, 192(BX)(DI*4)
+	INCQ      AX
+	CMPQ      AX, CX
+	JEQ       l631
+	MOVLQSX   (DX)(AX*4), DI
+	VMOVUPS   (SI)(DI*4), Z0
+	VADDPS    Z0, Z4, Z4
+	VMAXPS    Z4, Z24, Z4
+	VMOVUPS   64(SI)(DI*4), Z0
+	VADDPS    Z0, Z5, Z5
+	VMAXPS    Z5, Z24, Z5
+	VMOVUPS   128(SI)(DI*4), Z0
+	VADDPS    Z0, Z6, Z6
+	VMAXPS    Z6, Z24, Z6
+	VMOVUPS.Z 192(SI)(DI*4), K1, Z0
+	VADDPS    Z0, Z7, Z7
+	VMAXPS    Z7, Z24, Z7
+	VMOVUPS   Z4, (BX)(DI*4)
+	VMOVUPS   Z5, 64(BX)(DI*4)
+	VMOVUPS   Z6, 128(BX)(DI*4)
+	VMOVUPS   Z7, K1, 192(BX)(DI*4)
+	INCQ      AX
+	CMPQ      AX, CX
+	JEQ       l631
+	MOVLQSX   (DX)(AX*4), DI
+	VMOVUPS   (SI)(DI*4), Z0
+	VADDPS    Z0, Z8, Z8
+	VMAXPS    Z8, Z24, Z8
+	VMOVUPS   64(SI)(DI*4), Z0
+	VADDPS    Z0, Z9, Z9
+	VMAXPS    Z9, Z24, Z9
+	VMOVUPS   128(SI)(DI*4), Z0
+	VADDPS    Z0, Z10, Z10
+	VMAXPS    Z10, Z24, Z10
+	VMOVUPS.Z 192(SI)(DI*4), K1, Z0
+	VADDPS    Z0, Z11, Z11
+	VMAXPS    Z11, Z24, Z11
+	VMOVUPS   Z8, (BX)(DI*4)
+	VMOVUPS   Z9, 64(BX)(DI*4)
+	VMOVUPS   Z10, 128(BX)(DI*4)
+	VMOVUPS   Z11, K1, 192(BX)(DI*4)
+	INCQ      AX
+	CMPQ      AX, CX
+	JEQ       l631
+	MOVLQSX   (DX)(AX*4), DI
+	VMOVUPS   (SI)(DI*4), Z0
+	VADDPS    Z0, Z12, Z12
+	VMAXPS    Z12, Z24, Z12
+	VMOVUPS   64(SI)(DI*4), Z0
+	VADDPS    Z0, Z13, Z13
+	VMAXPS    Z13, Z24, Z13
+	VMOVUPS   128(SI)(DI*4), Z0
+	VADDPS    Z0, Z14, Z14
+	VMAXPS    Z14, Z24, Z14
+	VMOVUPS.Z 192(SI)(DI*4), K1, Z0
+	VADDPS    Z0, Z15, Z15
+	VMAXPS    Z15, Z24, Z15
+	VMOVUPS   Z12, (BX)(DI*4)
+	VMOVUPS   Z13, 64(BX)(DI*4)
+	VMOVUPS   Z14, 128(BX)(DI*4)
+	VMOVUPS   Z15, K1, 192(BX)(DI*4)
+	INCQ      AX
+	CMPQ      AX, CX
+	JEQ       l631
+	MOVLQSX   (DX)(AX*4), DI
+	VMOVUPS   (SI)(DI*4), Z0
+	VADDPS    Z0, Z16, Z16
+	VMAXPS    Z16, Z24, Z16
+	VMOVUPS   64(SI)(DI*4), Z0
+	VADDPS    Z0, Z17, Z17
+	VMAXPS    Z17, Z24, Z17
+	VMOVUPS   128(SI)(DI*4), Z0
+	VADDPS    Z0, Z18, Z18
+	VMAXPS    Z18, Z24, Z18
+	VMOVUPS.Z 192(SI)(DI*4), K1, Z0
+	VADDPS    Z0, Z19, Z19
+	VMAXPS    Z19, Z24, Z19
+	VMOVUPS   Z16, (BX)(DI*4)
+	VMOVUPS   Z17, 64(BX)(DI*4)
+	VMOVUPS   Z18, 128(BX)(DI*4)
+	VMOVUPS   Z19, K1, 192(BX)(DI*4)
+	INCQ      AX
+	CMPQ      AX, CX
+	JEQ       l631
+	MOVLQSX   (DX)(AX*4), DX
+	VMOVUPS   (SI)(DX*4), Z0
+	VADDPS    Z0, Z20, Z20
+	VMAXPS    Z20, Z24, Z20
+	VMOVUPS   64(SI)(DX*4), Z0
+	VADDPS    Z0, Z21, Z21
+	VMAXPS    Z21, Z24, Z21
+	VMOVUPS   128(SI)(DX*4), Z0
+	VADDPS    Z0, Z22, Z22
+	VMAXPS    Z22, Z24, Z22
+	VMOVUPS.Z 192(SI)(DX*4), K1, Z0
+	VADDPS    Z0, Z23, Z23
+	VMAXPS    Z23, Z24, Z23
+	VMOVUPS   Z20, (BX)(DX*4)
+	VMOVUPS   Z21, 64(BX)(DX*4)
+	VMOVUPS   Z22, 128(BX)(DX*4)
+	VMOVUPS   Z23, K1, 192(BX)(DX*4)
+	INCQ      AX
+	CMPQ      AX, CX
+	JEQ       l631
+	JMP       l641
+
+l642:
+	MOVQ   rectify+104(FP), SI
+	TESTQ  SI, SI
+	JEQ    l644
 	VXORPS Z24, Z24, Z24
 	VMAXPS Z0, Z24, Z0
 	VMAXPS Z1, Z24, Z1
 	VMAXPS Z2, Z24, Z2
 	VMAXPS Z3, Z24, Z3
+	VMAXPS Z4, Z24, Z4
+	VMAXPS Z5, Z24, Z5
+	VMAXPS Z6, Z24, Z6
+	VMAXPS Z7, Z24, Z7
+	VMAXPS Z8, Z24, Z8
+	VMAXPS Z9, Z24, Z9
+	VMAXPS Z10, Z24, Z10
+	VMAXPS Z11, Z24, Z11
+	VMAXPS Z12, Z24, Z12
+	VMAXPS Z13, Z24, Z13
+	VMAXPS Z14, Z24, Z14
+	VMAXPS Z15, Z24, Z15
+	VMAXPS Z16, Z24, Z16
+	VMAXPS Z17, Z24, Z17
+	VMAXPS Z18, Z24, Z18
+	VMAXPS Z19, Z24, Z19
+	VMAXPS Z20, Z24, Z20
+	VMAXPS Z21, Z24, Z21
+	VMAXPS Z22, Z24, Z22
+	VMAXPS Z23, Z24, Z23
 
-l718:
-	MOVQ      out+0(FP), DX
-	LEAQ      (DX)(CX*4), CX
-	VMOVUPS   Z0, (CX)
-	VMOVUPS   Z1, 64(CX)
-	VMOVUPS   Z2, 128(CX)
-	VMOVUPS   Z3, K1, 192(CX)
-	INCQ      AX
-	MOVQ      m+48(FP), CX
-	CMPQ      AX, CX
-	JEQ       l712
-	MOVQ      outRows+24(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
-	MOVQ      addend+96(FP), DX
-	TESTQ     DX, DX
-	JEQ       l719
-	VMOVUPS   (DX)(CX*4), Z0
-	VADDPS    Z0, Z4, Z4
-	VMOVUPS   64(DX)(CX*4), Z0
-	VADDPS    Z0, Z5, Z5
-	VMOVUPS   128(DX)(CX*4), Z0
-	VADDPS    Z0, Z6, Z6
-	VMOVUPS.Z 192(DX)(CX*4), K1, Z0
-	VADDPS    Z0, Z7, Z7
-
-l719:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l720
-	VXORPS Z0, Z0, Z0
-	VMAXPS Z4, Z0, Z4
-	VMAXPS Z5, Z0, Z5
-	VMAXPS Z6, Z0, Z6
-	VMAXPS Z7, Z0, Z7
-
-l720:
-	MOVQ      out+0(FP), DX
-	LEAQ      (DX)(CX*4), CX
-	VMOVUPS   Z4, (CX)
-	VMOVUPS   Z5, 64(CX)
-	VMOVUPS   Z6, 128(CX)
-	VMOVUPS   Z7, K1, 192(CX)
-	INCQ      AX
-	MOVQ      m+48(FP), CX
-	CMPQ      AX, CX
-	JEQ       l712
-	MOVQ      outRows+24(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
-	MOVQ      addend+96(FP), DX
-	TESTQ     DX, DX
-	JEQ       l721
-	VMOVUPS   (DX)(CX*4), Z0
-	VADDPS    Z0, Z8, Z8
-	VMOVUPS   64(DX)(CX*4), Z0
-	VADDPS    Z0, Z9, Z9
-	VMOVUPS   128(DX)(CX*4), Z0
-	VADDPS    Z0, Z10, Z10
-	VMOVUPS.Z 192(DX)(CX*4), K1, Z0
-	VADDPS    Z0, Z11, Z11
-
-l721:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l722
-	VXORPS Z0, Z0, Z0
-	VMAXPS Z8, Z0, Z8
-	VMAXPS Z9, Z0, Z9
-	VMAXPS Z10, Z0, Z10
-	VMAXPS Z11, Z0, Z11
-
-l722:
-	MOVQ      out+0(FP), DX
-	LEAQ      (DX)(CX*4), CX
-	VMOVUPS   Z8, (CX)
-	VMOVUPS   Z9, 64(CX)
-	VMOVUPS   Z10, 128(CX)
-	VMOVUPS   Z11, K1, 192(CX)
-	INCQ      AX
-	MOVQ      m+48(FP), CX
-	CMPQ      AX, CX
-	JEQ       l712
-	MOVQ      outRows+24(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
-	MOVQ      addend+96(FP), DX
-	TESTQ     DX, DX
-	JEQ       l723
-	VMOVUPS   (DX)(CX*4), Z0
-	VADDPS    Z0, Z12, Z12
-	VMOVUPS   64(DX)(CX*4), Z0
-	VADDPS    Z0, Z13, Z13
-	VMOVUPS   128(DX)(CX*4), Z0
-	VADDPS    Z0, Z14, Z14
-	VMOVUPS.Z 192(DX)(CX*4), K1, Z0
-	VADDPS    Z0, Z15, Z15
-
-l723:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l724
-	VXORPS Z0, Z0, Z0
-	VMAXPS Z12, Z0, Z12
-	VMAXPS Z13, Z0, Z13
-	VMAXPS Z14, Z0, Z14
-	VMAXPS Z15, Z0, Z15
-
-l724:
-	MOVQ      out+0(FP), DX
-	LEAQ      (DX)(CX*4), CX
-	VMOVUPS   Z12, (CX)
-	VMOVUPS   Z13, 64(CX)
-	VMOVUPS   Z14, 128(CX)
-	VMOVUPS   Z15, K1, 192(CX)
-	INCQ      AX
-	MOVQ      m+48(FP), CX
-	CMPQ      AX, CX
-	JEQ       l712
-	MOVQ      outRows+24(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
-	MOVQ      addend+96(FP), DX
-	TESTQ     DX, DX
-	JEQ       l725
-	VMOVUPS   (DX)(CX*4), Z0
-	VADDPS    Z0, Z16, Z16
-	VMOVUPS   64(DX)(CX*4), Z0
-	VADDPS    Z0, Z17, Z17
-	VMOVUPS   128(DX)(CX*4), Z0
-	VADDPS    Z0, Z18, Z18
-	VMOVUPS.Z 192(DX)(CX*4), K1, Z0
-	VADDPS    Z0, Z19, Z19
-
-l725:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l726
-	VXORPS Z0, Z0, Z0
-	VMAXPS Z16, Z0, Z16
-	VMAXPS Z17, Z0, Z17
-	VMAXPS Z18, Z0, Z18
-	VMAXPS Z19, Z0, Z19
-
-l726:
-	MOVQ      out+0(FP), DX
-	LEAQ      (DX)(CX*4), CX
-	VMOVUPS   Z16, (CX)
-	VMOVUPS   Z17, 64(CX)
-	VMOVUPS   Z18, 128(CX)
-	VMOVUPS   Z19, K1, 192(CX)
-	INCQ      AX
-	MOVQ      m+48(FP), CX
-	CMPQ      AX, CX
-	JEQ       l712
-	MOVQ      outRows+24(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
-	MOVQ      addend+96(FP), DX
-	TESTQ     DX, DX
-	JEQ       l727
-	VMOVUPS   (DX)(CX*4), Z0
-	VADDPS    Z0, Z20, Z20
-	VMOVUPS   64(DX)(CX*4), Z0
-	VADDPS    Z0, Z21, Z21
-	VMOVUPS   128(DX)(CX*4), Z0
-	VADDPS    Z0, Z22, Z22
-	VMOVUPS.Z 192(DX)(CX*4), K1, Z0
-	VADDPS    Z0, Z23, Z23
-
-l727:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l728
-	VXORPS Z0, Z0, Z0
-	VMAXPS Z20, Z0, Z20
-	VMAXPS Z21, Z0, Z21
-	VMAXPS Z22, Z0, Z22
-	VMAXPS Z23, Z0, Z23
-
-l728:
-	MOVQ    out+0(FP), DX
-	LEAQ    (DX)(CX*4), CX
-	VMOVUPS Z20, (CX)
-	VMOVUPS Z21, 64(CX)
-	VMOVUPS Z22, 128(CX)
-	VMOVUPS Z23, K1, 192(CX)
+l644:
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Z0, (BX)(SI*4)
+	VMOVUPS Z1, 64(BX)(SI*4)
+	VMOVUPS Z2, 128(BX)(SI*4)
+	VMOVUPS Z3, K1, 192(BX)(SI*4)
 	INCQ    AX
-	MOVQ    m+48(FP), CX
 	CMPQ    AX, CX
-	JEQ     l712
-	JMP     l711
+	JEQ     l631
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Z4, (BX)(SI*4)
+	VMOVUPS Z5, 64(BX)(SI*4)
+	VMOVUPS Z6, 128(BX)(SI*4)
+	VMOVUPS Z7, K1, 192(BX)(SI*4)
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l631
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Z8, (BX)(SI*4)
+	VMOVUPS Z9, 64(BX)(SI*4)
+	VMOVUPS Z10, 128(BX)(SI*4)
+	VMOVUPS Z11, K1, 192(BX)(SI*4)
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l631
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Z12, (BX)(SI*4)
+	VMOVUPS Z13, 64(BX)(SI*4)
+	VMOVUPS Z14, 128(BX)(SI*4)
+	VMOVUPS Z15, K1, 192(BX)(SI*4)
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l631
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Z16, (BX)(SI*4)
+	VMOVUPS Z17, 64(BX)(SI*4)
+	VMOVUPS Z18, 128(BX)(SI*4)
+	VMOVUPS Z19, K1, 192(BX)(SI*4)
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l631
+	MOVLQSX (DX)(AX*4), DX
+	VMOVUPS Z20, (BX)(DX*4)
+	VMOVUPS Z21, 64(BX)(DX*4)
+	VMOVUPS Z22, 128(BX)(DX*4)
+	VMOVUPS Z23, K1, 192(BX)(DX*4)
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l631
 
-l713:
+l641:
+	JMP l630
+
+l632:
 	MOVQ       m+48(FP), CX
 	LEAQ       -1(CX), CX
-	LEAQ       (AX), DX
-	CMPQ       DX, CX
-	CMOVQGT    CX, DX
+	MOVQ       out+0(FP), DX
 	MOVQ       outRows+24(FP), BX
-	MOVLQSX    (BX)(DX*4), BX
-	MOVQ       out+0(FP), SI
-	LEAQ       (SI)(BX*4), BX
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	PREFETCHT0 192(BX)
-	MOVQ       a+8(FP), BX
-	MOVQ       aRows+32(FP), SI
-	MOVLQSX    (SI)(DX*4), DX
-	LEAQ       (BX)(DX*4), DX
-	VXORPS     Z0, Z0, Z0
-	VXORPS     Z1, Z1, Z1
-	VXORPS     Z2, Z2, Z2
-	VXORPS     Z3, Z3, Z3
-	LEAQ       1(AX), BX
-	CMPQ       BX, CX
-	CMOVQGT    CX, BX
-	MOVQ       outRows+24(FP), SI
-	MOVLQSX    (SI)(BX*4), SI
-	MOVQ       out+0(FP), DI
-	LEAQ       (DI)(SI*4), SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	MOVQ       a+8(FP), SI
-	MOVQ       aRows+32(FP), DI
-	MOVLQSX    (DI)(BX*4), BX
-	LEAQ       (SI)(BX*4), BX
-	VXORPS     Z4, Z4, Z4
-	VXORPS     Z5, Z5, Z5
-	VXORPS     Z6, Z6, Z6
-	VXORPS     Z7, Z7, Z7
+	LEAQ       (AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	PREFETCHT0 128(DX)(SI*4)
+	PREFETCHT0 192(DX)(SI*4)
+	LEAQ       1(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	PREFETCHT0 128(DX)(SI*4)
+	PREFETCHT0 192(DX)(SI*4)
 	LEAQ       2(AX), SI
 	CMPQ       SI, CX
 	CMOVQGT    CX, SI
-	MOVQ       outRows+24(FP), DI
-	MOVLQSX    (DI)(SI*4), DI
-	MOVQ       out+0(FP), R8
-	LEAQ       (R8)(DI*4), DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 64(DI)
-	PREFETCHT0 128(DI)
-	PREFETCHT0 192(DI)
-	MOVQ       a+8(FP), DI
-	MOVQ       aRows+32(FP), R8
-	MOVLQSX    (R8)(SI*4), SI
-	LEAQ       (DI)(SI*4), SI
-	VXORPS     Z8, Z8, Z8
-	VXORPS     Z9, Z9, Z9
-	VXORPS     Z10, Z10, Z10
-	VXORPS     Z11, Z11, Z11
-	LEAQ       3(AX), DI
-	CMPQ       DI, CX
-	CMOVQGT    CX, DI
-	MOVQ       outRows+24(FP), CX
-	MOVLQSX    (CX)(DI*4), CX
-	MOVQ       out+0(FP), R8
-	LEAQ       (R8)(CX*4), CX
-	PREFETCHT0 (CX)
-	PREFETCHT0 64(CX)
-	PREFETCHT0 128(CX)
-	PREFETCHT0 192(CX)
-	MOVQ       a+8(FP), CX
-	MOVQ       aRows+32(FP), R8
-	MOVLQSX    (R8)(DI*4), DI
-	LEAQ       (CX)(DI*4), CX
-	VXORPS     Z12, Z12, Z12
-	VXORPS     Z13, Z13, Z13
-	VXORPS     Z14, Z14, Z14
-	VXORPS     Z15, Z15, Z15
-	MOVQ       k+64(FP), DI
-	MOVQ       b+16(FP), R8
-	MOVQ       bRow+72(FP), R9
-	MOVQ       aCols+40(FP), R10
-	LEAQ       (R10)(DI*4), R10
-	NEGQ       DI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	PREFETCHT0 128(DX)(SI*4)
+	PREFETCHT0 192(DX)(SI*4)
+	LEAQ       3(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), BX
+	PREFETCHT0 (DX)(BX*4)
+	PREFETCHT0 64(DX)(BX*4)
+	PREFETCHT0 128(DX)(BX*4)
+	PREFETCHT0 192(DX)(BX*4)
+	MOVQ       addend+96(FP), DX
+	TESTQ      DX, DX
+	JEQ        l645
+	MOVQ       outRows+24(FP), BX
+	LEAQ       (AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	PREFETCHT0 128(DX)(SI*4)
+	PREFETCHT0 192(DX)(SI*4)
+	LEAQ       1(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	PREFETCHT0 128(DX)(SI*4)
+	PREFETCHT0 192(DX)(SI*4)
+	LEAQ       2(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), SI
+	PREFETCHT0 (DX)(SI*4)
+	PREFETCHT0 64(DX)(SI*4)
+	PREFETCHT0 128(DX)(SI*4)
+	PREFETCHT0 192(DX)(SI*4)
+	LEAQ       3(AX), SI
+	CMPQ       SI, CX
+	CMOVQGT    CX, SI
+	MOVLQSX    (BX)(SI*4), BX
+	PREFETCHT0 (DX)(BX*4)
+	PREFETCHT0 64(DX)(BX*4)
+	PREFETCHT0 128(DX)(BX*4)
+	PREFETCHT0 192(DX)(BX*4)
 
-l729:
-	MOVLQSX      (R10)(DI*4), R11
-	VMOVUPS      (R8), Z16
-	VMOVUPS      64(R8), Z17
-	VMOVUPS      128(R8), Z18
-	VMOVUPS.Z    192(R8), K1, Z19
-	VBROADCASTSS (DX)(R11*4), Z20
+l645:
+	MOVQ    a+8(FP), DX
+	MOVQ    aRows+32(FP), BX
+	LEAQ    (AX), SI
+	CMPQ    SI, CX
+	CMOVQGT CX, SI
+	MOVLQSX (BX)(SI*4), SI
+	LEAQ    (DX)(SI*4), SI
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	LEAQ    1(AX), DI
+	CMPQ    DI, CX
+	CMOVQGT CX, DI
+	MOVLQSX (BX)(DI*4), DI
+	LEAQ    (DX)(DI*4), DI
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	LEAQ    2(AX), R8
+	CMPQ    R8, CX
+	CMOVQGT CX, R8
+	MOVLQSX (BX)(R8*4), R8
+	LEAQ    (DX)(R8*4), R8
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	LEAQ    3(AX), R9
+	CMPQ    R9, CX
+	CMOVQGT CX, R9
+	MOVLQSX (BX)(R9*4), CX
+	LEAQ    (DX)(CX*4), CX
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	MOVQ    k+64(FP), DX
+	MOVQ    b+16(FP), BX
+	MOVQ    bRow+72(FP), R9
+	MOVQ    aCols+40(FP), R10
+	LEAQ    (R10)(DX*4), R10
+	NEGQ    DX
+	TESTQ   AX, AX
+	JNE     l647
+	CMPQ    R9, $0x40
+	JLE     l648
+	LEAQ    (R9), R11
+	SHLQ    $0x04, R11
+
+l649:
+	MOVLQSX      (R10)(DX*4), R12
+	VMOVUPS      (BX), Z16
+	PREFETCHT0   (BX)(R11*4)
+	VMOVUPS      64(BX), Z17
+	PREFETCHT0   64(BX)(R11*4)
+	VMOVUPS      128(BX), Z18
+	PREFETCHT0   128(BX)(R11*4)
+	VMOVUPS.Z    192(BX), K1, Z19
+	PREFETCHT0   192(BX)(R11*4)
+	VBROADCASTSS (SI)(R12*4), Z20
 	VFMADD231PS  Z20, Z16, Z0
 	VFMADD231PS  Z20, Z17, Z1
 	VFMADD231PS  Z20, Z18, Z2
 	VFMADD231PS  Z20, Z19, Z3
-	VBROADCASTSS (BX)(R11*4), Z20
+	VBROADCASTSS (DI)(R12*4), Z20
 	VFMADD231PS  Z20, Z16, Z4
 	VFMADD231PS  Z20, Z17, Z5
 	VFMADD231PS  Z20, Z18, Z6
 	VFMADD231PS  Z20, Z19, Z7
+	VBROADCASTSS (R8)(R12*4), Z20
+	VFMADD231PS  Z20, Z16, Z8
+	VFMADD231PS  Z20, Z17, Z9
+	VFMADD231PS  Z20, Z18, Z10
+	VFMADD231PS  Z20, Z19, Z11
+	VBROADCASTSS (CX)(R12*4), Z20
+	VFMADD231PS  Z20, Z16, Z12
+	VFMADD231PS  Z20, Z17, Z13
+	VFMADD231PS  Z20, Z18, Z14
+	VFMADD231PS  Z20, Z19, Z15
+	LEAQ         (BX)(R9*4), BX
+	INCQ         DX
+	JNZ          l649
+	JMP          l646
+
+l648:
+l647:
+l650:
+	MOVLQSX      (R10)(DX*4), R11
+	VMOVUPS      (BX), Z16
+	VMOVUPS      64(BX), Z17
+	VMOVUPS      128(BX), Z18
+	VMOVUPS.Z    192(BX), K1, Z19
 	VBROADCASTSS (SI)(R11*4), Z20
+	VFMADD231PS  Z20, Z16, Z0
+	VFMADD231PS  Z20, Z17, Z1
+	VFMADD231PS  Z20, Z18, Z2
+	VFMADD231PS  Z20, Z19, Z3
+	VBROADCASTSS (DI)(R11*4), Z20
+	VFMADD231PS  Z20, Z16, Z4
+	VFMADD231PS  Z20, Z17, Z5
+	VFMADD231PS  Z20, Z18, Z6
+	VFMADD231PS  Z20, Z19, Z7
+	VBROADCASTSS (R8)(R11*4), Z20
 	VFMADD231PS  Z20, Z16, Z8
 	VFMADD231PS  Z20, Z17, Z9
 	VFMADD231PS  Z20, Z18, Z10
@@ -11687,37 +12111,39 @@ l729:
 	VFMADD231PS  Z20, Z17, Z13
 	VFMADD231PS  Z20, Z18, Z14
 	VFMADD231PS  Z20, Z19, Z15
-	LEAQ         (R8)(R9*4), R8
-	INCQ         DI
-	JNZ          l729
-	MOVQ         scale+80(FP), CX
-	TESTQ        CX, CX
-	JEQ          l730
-	VMOVUPS      (CX), Z16
-	VMULPS       Z16, Z0, Z0
-	VMULPS       Z16, Z4, Z4
-	VMULPS       Z16, Z8, Z8
-	VMULPS       Z16, Z12, Z12
-	VMOVUPS      64(CX), Z16
-	VMULPS       Z16, Z1, Z1
-	VMULPS       Z16, Z5, Z5
-	VMULPS       Z16, Z9, Z9
-	VMULPS       Z16, Z13, Z13
-	VMOVUPS      128(CX), Z16
-	VMULPS       Z16, Z2, Z2
-	VMULPS       Z16, Z6, Z6
-	VMULPS       Z16, Z10, Z10
-	VMULPS       Z16, Z14, Z14
-	VMOVUPS.Z    192(CX), K1, Z16
-	VMULPS       Z16, Z3, Z3
-	VMULPS       Z16, Z7, Z7
-	VMULPS       Z16, Z11, Z11
-	VMULPS       Z16, Z15, Z15
+	LEAQ         (BX)(R9*4), BX
+	INCQ         DX
+	JNZ          l650
 
-l730:
+l646:
+	MOVQ      scale+80(FP), CX
+	TESTQ     CX, CX
+	JEQ       l651
+	VMOVUPS   (CX), Z16
+	VMULPS    Z16, Z0, Z0
+	VMULPS    Z16, Z4, Z4
+	VMULPS    Z16, Z8, Z8
+	VMULPS    Z16, Z12, Z12
+	VMOVUPS   64(CX), Z16
+	VMULPS    Z16, Z1, Z1
+	VMULPS    Z16, Z5, Z5
+	VMULPS    Z16, Z9, Z9
+	VMULPS    Z16, Z13, Z13
+	VMOVUPS   128(CX), Z16
+	VMULPS    Z16, Z2, Z2
+	VMULPS    Z16, Z6, Z6
+	VMULPS    Z16, Z10, Z10
+	VMULPS    Z16, Z14, Z14
+	VMOVUPS.Z 192(CX), K1, Z16
+	VMULPS    Z16, Z3, Z3
+	VMULPS    Z16, Z7, Z7
+	VMULPS    Z16, Z11, Z11
+	VMULPS    Z16, Z15, Z15
+
+l651:
 	MOVQ      bias+88(FP), CX
 	TESTQ     CX, CX
-	JEQ       l731
+	JEQ       l652
 	VMOVUPS   (CX), Z16
 	VADDPS    Z16, Z0, Z0
 	VADDPS    Z16, Z4, Z4
@@ -11739,154 +12165,166 @@ l730:
 	VADDPS    Z16, Z11, Z11
 	VADDPS    Z16, Z15, Z15
 
-l731:
-	MOVQ      outRows+24(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
-	MOVQ      addend+96(FP), DX
-	TESTQ     DX, DX
-	JEQ       l732
-	VMOVUPS   (DX)(CX*4), Z16
-	VADDPS    Z16, Z0, Z0
-	VMOVUPS   64(DX)(CX*4), Z16
-	VADDPS    Z16, Z1, Z1
-	VMOVUPS   128(DX)(CX*4), Z16
-	VADDPS    Z16, Z2, Z2
-	VMOVUPS.Z 192(DX)(CX*4), K1, Z16
-	VADDPS    Z16, Z3, Z3
+l652:
+	MOVQ         m+48(FP), CX
+	MOVQ         outRows+24(FP), DX
+	MOVQ         out+0(FP), BX
+	MOVQ         addend+96(FP), SI
+	TESTQ        SI, SI
+	JEQ          l654
+	VBROADCASTSS float0<>+0(SB), Z16
+	MOVQ         rectify+104(FP), DI
+	TESTQ        DI, DI
+	JEQ          l655
+	VXORPS       Z16, Z16, Z16
 
-l732:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l733
+l655:
+	MOVLQSX   (DX)(AX*4), DI
+	VMOVUPS   (SI)(DI*4), Z17
+	VADDPS    Z17, Z0, Z0
+	VMAXPS    Z0, Z16, Z0
+	VMOVUPS   64(SI)(DI*4), Z17
+	VADDPS    Z17, Z1, Z1
+	VMAXPS    Z1, Z16, Z1
+	VMOVUPS   128(SI)(DI*4), Z17
+	VADDPS    Z17, Z2, Z2
+	VMAXPS    Z2, Z16, Z2
+	VMOVUPS.Z 192(SI)(DI*4), K1, Z17
+	VADDPS    Z17, Z3, Z3
+	VMAXPS    Z3, Z16, Z3
+	VMOVUPS   Z0, (BX)(DI*4)
+	VMOVUPS   Z1, 64(BX)(DI*4)
+	VMOVUPS   Z2, 128(BX)(DI*4)
+	VMOVUPS   Z3, K1, 192(BX)(DI*4)
+	INCQ      AX
+	CMPQ      AX, CX
+	JEQ       l631
+	MOVLQSX   (DX)(AX*4), DI
+	VMOVUPS   (SI)(DI*4), Z0
+	VADDPS    Z0, Z4, Z4
+	VMAXPS    Z4, Z16, Z4
+	VMOVUPS   64(SI)(DI*4), Z0
+	VADDPS    Z0, Z5, Z5
+	VMAXPS    Z5, Z16, Z5
+	VMOVUPS   128(SI)(DI*4), Z0
+	VADDPS    Z0, Z6, Z6
+	VMAXPS    Z6, Z16, Z6
+	VMOVUPS.Z 192(SI)(DI*4), K1, Z0
+	VADDPS    Z0, Z7, Z7
+	VMAXPS    Z7, Z16, Z7
+	VMOVUPS   Z4, (BX)(DI*4)
+	VMOVUPS   Z5, 64(BX)(DI*4)
+	VMOVUPS   Z6, 128(BX)(DI*4)
+	VMOVUPS   Z7, K1, 192(BX)(DI*4)
+	INCQ      AX
+	CMPQ      AX, CX
+	JEQ       l631
+	MOVLQSX   (DX)(AX*4), DI
+	VMOVUPS   (SI)(DI*4), Z0
+	VADDPS    Z0, Z8, Z8
+	VMAXPS    Z8, Z16, Z8
+	VMOVUPS   64(SI)(DI*4), Z0
+	VADDPS    Z0, Z9, Z9
+	VMAXPS    Z9, Z16, Z9
+	VMOVUPS   128(SI)(DI*4), Z0
+	VADDPS    Z0, Z10, Z10
+	VMAXPS    Z10, Z16, Z10
+	VMOVUPS.Z 192(SI)(DI*4), K1, Z0
+	VADDPS    Z0, Z11, Z11
+	VMAXPS    Z11, Z16, Z11
+	VMOVUPS   Z8, (BX)(DI*4)
+	VMOVUPS   Z9, 64(BX)(DI*4)
+	VMOVUPS   Z10, 128(BX)(DI*4)
+	VMOVUPS   Z11, K1, 192(BX)(DI*4)
+	INCQ      AX
+	CMPQ      AX, CX
+	JEQ       l631
+	MOVLQSX   (DX)(AX*4), DX
+	VMOVUPS   (SI)(DX*4), Z0
+	VADDPS    Z0, Z12, Z12
+	VMAXPS    Z12, Z16, Z12
+	VMOVUPS   64(SI)(DX*4), Z0
+	VADDPS    Z0, Z13, Z13
+	VMAXPS    Z13, Z16, Z13
+	VMOVUPS   128(SI)(DX*4), Z0
+	VADDPS    Z0, Z14, Z14
+	VMAXPS    Z14, Z16, Z14
+	VMOVUPS.Z 192(SI)(DX*4), K1, Z0
+	VADDPS    Z0, Z15, Z15
+	VMAXPS    Z15, Z16, Z15
+	VMOVUPS   Z12, (BX)(DX*4)
+	VMOVUPS   Z13, 64(BX)(DX*4)
+	VMOVUPS   Z14, 128(BX)(DX*4)
+	VMOVUPS   Z15, K1, 192(BX)(DX*4)
+	INCQ      AX
+	CMPQ      AX, CX
+	JEQ       l631
+	JMP       l653
+
+l654:
+	MOVQ   rectify+104(FP), SI
+	TESTQ  SI, SI
+	JEQ    l656
 	VXORPS Z16, Z16, Z16
 	VMAXPS Z0, Z16, Z0
 	VMAXPS Z1, Z16, Z1
 	VMAXPS Z2, Z16, Z2
 	VMAXPS Z3, Z16, Z3
+	VMAXPS Z4, Z16, Z4
+	VMAXPS Z5, Z16, Z5
+	VMAXPS Z6, Z16, Z6
+	VMAXPS Z7, Z16, Z7
+	VMAXPS Z8, Z16, Z8
+	VMAXPS Z9, Z16, Z9
+	VMAXPS Z10, Z16, Z10
+	VMAXPS Z11, Z16, Z11
+	VMAXPS Z12, Z16, Z12
+	VMAXPS Z13, Z16, Z13
+	VMAXPS Z14, Z16, Z14
+	VMAXPS Z15, Z16, Z15
 
-l733:
-	MOVQ      out+0(FP), DX
-	LEAQ      (DX)(CX*4), CX
-	VMOVUPS   Z0, (CX)
-	VMOVUPS   Z1, 64(CX)
-	VMOVUPS   Z2, 128(CX)
-	VMOVUPS   Z3, K1, 192(CX)
-	INCQ      AX
-	MOVQ      m+48(FP), CX
-	CMPQ      AX, CX
-	JEQ       l712
-	MOVQ      outRows+24(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
-	MOVQ      addend+96(FP), DX
-	TESTQ     DX, DX
-	JEQ       l734
-	VMOVUPS   (DX)(CX*4), Z0
-	VADDPS    Z0, Z4, Z4
-	VMOVUPS   64(DX)(CX*4), Z0
-	VADDPS    Z0, Z5, Z5
-	VMOVUPS   128(DX)(CX*4), Z0
-	VADDPS    Z0, Z6, Z6
-	VMOVUPS.Z 192(DX)(CX*4), K1, Z0
-	VADDPS    Z0, Z7, Z7
-
-l734:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l735
-	VXORPS Z0, Z0, Z0
-	VMAXPS Z4, Z0, Z4
-	VMAXPS Z5, Z0, Z5
-	VMAXPS Z6, Z0, Z6
-	VMAXPS Z7, Z0, Z7
-
-l735:
-	MOVQ      out+0(FP), DX
-	LEAQ      (DX)(CX*4), CX
-	VMOVUPS   Z4, (CX)
-	VMOVUPS   Z5, 64(CX)
-	VMOVUPS   Z6, 128(CX)
-	VMOVUPS   Z7, K1, 192(CX)
-	INCQ      AX
-	MOVQ      m+48(FP), CX
-	CMPQ      AX, CX
-	JEQ       l712
-	MOVQ      outRows+24(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
-	MOVQ      addend+96(FP), DX
-	TESTQ     DX, DX
-	JEQ       l736
-	VMOVUPS   (DX)(CX*4), Z0
-	VADDPS    Z0, Z8, Z8
-	VMOVUPS   64(DX)(CX*4), Z0
-	VADDPS    Z0, Z9, Z9
-	VMOVUPS   128(DX)(CX*4), Z0
-	VADDPS    Z0, Z10, Z10
-	VMOVUPS.Z 192(DX)(CX*4), K1, Z0
-	VADDPS    Z0, Z11, Z11
-
-l736:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l737
-	VXORPS Z0, Z0, Z0
-	VMAXPS Z8, Z0, Z8
-	VMAXPS Z9, Z0, Z9
-	VMAXPS Z10, Z0, Z10
-	VMAXPS Z11, Z0, Z11
-
-l737:
-	MOVQ      out+0(FP), DX
-	LEAQ      (DX)(CX*4), CX
-	VMOVUPS   Z8, (CX)
-	VMOVUPS   Z9, 64(CX)
-	VMOVUPS   Z10, 128(CX)
-	VMOVUPS   Z11, K1, 192(CX)
-	INCQ      AX
-	MOVQ      m+48(FP), CX
-	CMPQ      AX, CX
-	JEQ       l712
-	MOVQ      outRows+24(FP), CX
-	MOVLQSX   (CX)(AX*4), CX
-	MOVQ      addend+96(FP), DX
-	TESTQ     DX, DX
-	JEQ       l738
-	VMOVUPS   (DX)(CX*4), Z0
-	VADDPS    Z0, Z12, Z12
-	VMOVUPS   64(DX)(CX*4), Z0
-	VADDPS    Z0, Z13, Z13
-	VMOVUPS   128(DX)(CX*4), Z0
-	VADDPS    Z0, Z14, Z14
-	VMOVUPS.Z 192(DX)(CX*4), K1, Z0
-	VADDPS    Z0, Z15, Z15
-
-l738:
-	MOVQ   rectify+104(FP), DX
-	TESTQ  DX, DX
-	JEQ    l739
-	VXORPS Z0, Z0, Z0
-	VMAXPS Z12, Z0, Z12
-	VMAXPS Z13, Z0, Z13
-	VMAXPS Z14, Z0, Z14
-	VMAXPS Z15, Z0, Z15
-
-l739:
-	MOVQ    out+0(FP), DX
-	LEAQ    (DX)(CX*4), CX
-	VMOVUPS Z12, (CX)
-	VMOVUPS Z13, 64(CX)
-	VMOVUPS Z14, 128(CX)
-	VMOVUPS Z15, K1, 192(CX)
+l656:
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Z0, (BX)(SI*4)
+	VMOVUPS Z1, 64(BX)(SI*4)
+	VMOVUPS Z2, 128(BX)(SI*4)
+	VMOVUPS Z3, K1, 192(BX)(SI*4)
 	INCQ    AX
-	MOVQ    m+48(FP), CX
 	CMPQ    AX, CX
-	JEQ     l712
-	JMP     l711
+	JEQ     l631
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Z4, (BX)(SI*4)
+	VMOVUPS Z5, 64(BX)(SI*4)
+	VMOVUPS Z6, 128(BX)(SI*4)
+	VMOVUPS Z7, K1, 192(BX)(SI*4)
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l631
+	MOVLQSX (DX)(AX*4), SI
+	VMOVUPS Z8, (BX)(SI*4)
+	VMOVUPS Z9, 64(BX)(SI*4)
+	VMOVUPS Z10, 128(BX)(SI*4)
+	VMOVUPS Z11, K1, 192(BX)(SI*4)
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l631
+	MOVLQSX (DX)(AX*4), DX
+	VMOVUPS Z12, (BX)(DX*4)
+	VMOVUPS Z13, 64(BX)(DX*4)
+	VMOVUPS Z14, 128(BX)(DX*4)
+	VMOVUPS Z15, K1, 192(BX)(DX*4)
+	INCQ    AX
+	CMPQ    AX, CX
+	JEQ     l631
 
-l712:
-	JMP l643
+l653:
+	JMP l630
 
-l710:
-l643:
+l631:
+	JMP l593
+
+l629:
+l593:
 	VZEROUPPER
 	RET
 
@@ -11903,32 +12341,32 @@ TEXT ·copyRowsAVX512(SB), $0-48
 	MOVQ         rows+16(FP), DX
 	LEAQ         (DX), DX
 
-l740:
+l657:
 	XORQ BX, BX
 
-l741:
+l658:
 	MOVQ    n+24(FP), SI
 	SUBQ    BX, SI
 	CMPQ    SI, $0x10
-	JLT     l742
+	JLT     l659
 	VMOVUPS (CX)(BX*4), Z0
 	VMOVUPS Z0, (AX)(BX*4)
 	ADDQ    $0x10, BX
-	JMP     l741
+	JMP     l658
 
-l742:
+l659:
 	TESTQ     SI, SI
-	JEQ       l743
+	JEQ       l660
 	VMOVUPS.Z (CX)(BX*4), K1, Z0
 	VMOVUPS   Z0, K1, (AX)(BX*4)
 
-l743:
+l660:
 	MOVQ dstRow+32(FP), BX
 	LEAQ (AX)(BX*4), AX
 	MOVQ srcRow+40(FP), BX
 	LEAQ (CX)(BX*4), CX
 	DECQ DX
-	JNZ  l740
+	JNZ  l657
 	VZEROUPPER
 	RET
 
@@ -11939,7 +12377,7 @@ TEXT ·weighAVX512(SB), $8-88
 	LEAQ         -1(AX), AX
 	SHRQ         $0x04, AX
 	CMPQ         AX, $0x00
-	JNE          l745
+	JNE          l662
 	MOVQ         n+48(FP), AX
 	LEAQ         (AX), AX
 	VMOVQ        AX, X0
@@ -11953,68 +12391,110 @@ TEXT ·weighAVX512(SB), $8-88
 	MOVQ         m+40(FP), BX
 	LEAQ         (BX), BX
 
-l746:
+l663:
 	MOVLQSX (DX), SI
 	MOVQ    links+32(FP), DI
 	MOVLQSX 4(DX), R8
 	LEAQ    (DI)(R8*8), DI
 	MOVLQSX 8(DX), R8
 	VXORPS  Z0, Z0, Z0
-	TESTQ   R8, R8
-	JEQ     l747
 	LEAQ    (DI), DI
 	LEAQ    (R8), R8
+	CMPQ    R8, $0x04
+	JLT     l664
 
-l748:
+l665:
+	MOVLQSX     (DI), R9
+	MOVLQSX     4(DI), R10
+	VMOVUPS.Z   (AX)(R9*4), K1, Z1
+	VMOVUPS.Z   (CX)(R10*4), K1, Z2
+	VFMADD231PS Z1, Z2, Z0
+	MOVLQSX     8(DI), R9
+	MOVLQSX     12(DI), R10
+	VMOVUPS.Z   (AX)(R9*4), K1, Z1
+	VMOVUPS.Z   (CX)(R10*4), K1, Z2
+	VFMADD231PS Z1, Z2, Z0
+	MOVLQSX     16(DI), R9
+	MOVLQSX     20(DI), R10
+	VMOVUPS.Z   (AX)(R9*4), K1, Z1
+	VMOVUPS.Z   (CX)(R10*4), K1, Z2
+	VFMADD231PS Z1, Z2, Z0
+	MOVLQSX     24(DI), R9
+	MOVLQSX     28(DI), R10
+	VMOVUPS.Z   (AX)(R9*4), K1, Z1
+	VMOVUPS.Z   (CX)(R10*4), K1, Z2
+	VFMADD231PS Z1, Z2, Z0
+	ADDQ        $0x20, DI
+	SUBQ        $0x04, R8
+	CMPQ        R8, $0x04
+	JGE         l665
+
+l664:
+	CMPQ R8, $0x01
+	JLT  l666
+
+l667:
 	MOVLQSX     (DI), R9
 	MOVLQSX     4(DI), R10
 	VMOVUPS.Z   (AX)(R9*4), K1, Z1
 	VMOVUPS.Z   (CX)(R10*4), K1, Z2
 	VFMADD231PS Z1, Z2, Z0
 	ADDQ        $0x08, DI
-	DECQ        R8
-	JNZ         l748
+	SUBQ        $0x01, R8
+	CMPQ        R8, $0x01
+	JGE         l667
 
-l747:
+l666:
 	MOVQ      scale+56(FP), DI
 	TESTQ     DI, DI
-	JEQ       l749
+	JEQ       l668
 	VMOVUPS.Z (DI), K1, Z1
 	VMULPS    Z1, Z0, Z0
 
-l749:
+l668:
 	MOVQ      bias+64(FP), DI
 	TESTQ     DI, DI
-	JEQ       l750
+	JEQ       l669
 	VMOVUPS.Z (DI), K1, Z1
 	VADDPS    Z1, Z0, Z0
 
-l750:
-	MOVQ      addend+72(FP), DI
-	TESTQ     DI, DI
-	JEQ       l751
-	VMOVUPS.Z (DI)(SI*4), K1, Z1
-	VADDPS    Z1, Z0, Z0
+l669:
+	MOVQ         out+0(FP), DI
+	MOVQ         addend+72(FP), R8
+	TESTQ        R8, R8
+	JEQ          l671
+	VBROADCASTSS float0<>+0(SB), Z1
+	MOVQ         rectify+80(FP), R9
+	TESTQ        R9, R9
+	JEQ          l672
+	VXORPS       Z1, Z1, Z1
 
-l751:
-	MOVQ   rectify+80(FP), DI
-	TESTQ  DI, DI
-	JEQ    l752
+l672:
+	VMOVUPS.Z (R8)(SI*4), K1, Z2
+	VADDPS    Z2, Z0, Z0
+	VMAXPS    Z0, Z1, Z0
+	VMOVUPS   Z0, K1, (DI)(SI*4)
+	JMP       l670
+
+l671:
+	MOVQ   rectify+80(FP), R8
+	TESTQ  R8, R8
+	JEQ    l673
 	VXORPS Z1, Z1, Z1
 	VMAXPS Z0, Z1, Z0
 
-l752:
-	MOVQ    out+0(FP), DI
-	LEAQ    (DI)(SI*4), SI
-	VMOVUPS Z0, K1, (SI)
-	ADDQ    $0x0c, DX
-	DECQ    BX
-	JNZ     l746
-	JMP     l744
+l673:
+	VMOVUPS Z0, K1, (DI)(SI*4)
 
-l745:
+l670:
+	ADDQ $0x0c, DX
+	DECQ BX
+	JNZ  l663
+	JMP  l661
+
+l662:
 	CMPQ         AX, $0x01
-	JNE          l753
+	JNE          l674
 	MOVQ         n+48(FP), AX
 	LEAQ         -16(AX), AX
 	VMOVQ        AX, X0
@@ -12028,7 +12508,7 @@ l745:
 	MOVQ         m+40(FP), BX
 	LEAQ         (BX), BX
 
-l754:
+l675:
 	MOVLQSX (DX), SI
 	MOVQ    links+32(FP), DI
 	MOVLQSX 4(DX), R8
@@ -12036,12 +12516,54 @@ l754:
 	MOVLQSX 8(DX), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
-	TESTQ   R8, R8
-	JEQ     l755
 	LEAQ    (DI), DI
 	LEAQ    (R8), R8
+	CMPQ    R8, $0x04
+	JLT     l676
 
-l756:
+l677:
+	MOVLQSX     (DI), R9
+	MOVLQSX     4(DI), R10
+	VMOVUPS     (AX)(R9*4), Z2
+	VMOVUPS     (CX)(R10*4), Z3
+	VFMADD231PS Z2, Z3, Z0
+	VMOVUPS.Z   64(AX)(R9*4), K1, Z2
+	VMOVUPS.Z   64(CX)(R10*4), K1, Z3
+	VFMADD231PS Z2, Z3, Z1
+	MOVLQSX     8(DI), R9
+	MOVLQSX     12(DI), R10
+	VMOVUPS     (AX)(R9*4), Z2
+	VMOVUPS     (CX)(R10*4), Z3
+	VFMADD231PS Z2, Z3, Z0
+	VMOVUPS.Z   64(AX)(R9*4), K1, Z2
+	VMOVUPS.Z   64(CX)(R10*4), K1, Z3
+	VFMADD231PS Z2, Z3, Z1
+	MOVLQSX     16(DI), R9
+	MOVLQSX     20(DI), R10
+	VMOVUPS     (AX)(R9*4), Z2
+	VMOVUPS     (CX)(R10*4), Z3
+	VFMADD231PS Z2, Z3, Z0
+	VMOVUPS.Z   64(AX)(R9*4), K1, Z2
+	VMOVUPS.Z   64(CX)(R10*4), K1, Z3
+	VFMADD231PS Z2, Z3, Z1
+	MOVLQSX     24(DI), R9
+	MOVLQSX     28(DI), R10
+	VMOVUPS     (AX)(R9*4), Z2
+	VMOVUPS     (CX)(R10*4), Z3
+	VFMADD231PS Z2, Z3, Z0
+	VMOVUPS.Z   64(AX)(R9*4), K1, Z2
+	VMOVUPS.Z   64(CX)(R10*4), K1, Z3
+	VFMADD231PS Z2, Z3, Z1
+	ADDQ        $0x20, DI
+	SUBQ        $0x04, R8
+	CMPQ        R8, $0x04
+	JGE         l677
+
+l676:
+	CMPQ R8, $0x01
+	JLT  l678
+
+l679:
 	MOVLQSX     (DI), R9
 	MOVLQSX     4(DI), R10
 	VMOVUPS     (AX)(R9*4), Z2
@@ -12051,57 +12573,71 @@ l756:
 	VMOVUPS.Z   64(CX)(R10*4), K1, Z3
 	VFMADD231PS Z2, Z3, Z1
 	ADDQ        $0x08, DI
-	DECQ        R8
-	JNZ         l756
+	SUBQ        $0x01, R8
+	CMPQ        R8, $0x01
+	JGE         l679
 
-l755:
+l678:
 	MOVQ      scale+56(FP), DI
 	TESTQ     DI, DI
-	JEQ       l757
+	JEQ       l680
 	VMOVUPS   (DI), Z2
 	VMULPS    Z2, Z0, Z0
 	VMOVUPS.Z 64(DI), K1, Z2
 	VMULPS    Z2, Z1, Z1
 
-l757:
+l680:
 	MOVQ      bias+64(FP), DI
 	TESTQ     DI, DI
-	JEQ       l758
+	JEQ       l681
 	VMOVUPS   (DI), Z2
 	VADDPS    Z2, Z0, Z0
 	VMOVUPS.Z 64(DI), K1, Z2
 	VADDPS    Z2, Z1, Z1
 
-l758:
-	MOVQ      addend+72(FP), DI
-	TESTQ     DI, DI
-	JEQ       l759
-	VMOVUPS   (DI)(SI*4), Z2
-	VADDPS    Z2, Z0, Z0
-	VMOVUPS.Z 64(DI)(SI*4), K1, Z2
-	VADDPS    Z2, Z1, Z1
+l681:
+	MOVQ         out+0(FP), DI
+	MOVQ         addend+72(FP), R8
+	TESTQ        R8, R8
+	JEQ          l683
+	VBROADCASTSS float0<>+0(SB), Z2
+	MOVQ         rectify+80(FP), R9
+	TESTQ        R9, R9
+	JEQ          l684
+	VXORPS       Z2, Z2, Z2
 
-l759:
-	MOVQ   rectify+80(FP), DI
-	TESTQ  DI, DI
-	JEQ    l760
+l684:
+	VMOVUPS   (R8)(SI*4), Z3
+	VADDPS    Z3, Z0, Z0
+	VMAXPS    Z0, Z2, Z0
+	VMOVUPS.Z 64(R8)(SI*4), K1, Z3
+	VADDPS    Z3, Z1, Z1
+	VMAXPS    Z1, Z2, Z1
+	VMOVUPS   Z0, (DI)(SI*4)
+	VMOVUPS   Z1, K1, 64(DI)(SI*4)
+	JMP       l682
+
+l683:
+	MOVQ   rectify+80(FP), R8
+	TESTQ  R8, R8
+	JEQ    l685
 	VXORPS Z2, Z2, Z2
 	VMAXPS Z0, Z2, Z0
 	VMAXPS Z1, Z2, Z1
 
-l760:
-	MOVQ    out+0(FP), DI
-	LEAQ    (DI)(SI*4), SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, K1, 64(SI)
-	ADDQ    $0x0c, DX
-	DECQ    BX
-	JNZ     l754
-	JMP     l744
+l685:
+	VMOVUPS Z0, (DI)(SI*4)
+	VMOVUPS Z1, K1, 64(DI)(SI*4)
 
-l753:
+l682:
+	ADDQ $0x0c, DX
+	DECQ BX
+	JNZ  l675
+	JMP  l661
+
+l674:
 	CMPQ         AX, $0x02
-	JNE          l761
+	JNE          l686
 	MOVQ         n+48(FP), AX
 	LEAQ         -32(AX), AX
 	VMOVQ        AX, X0
@@ -12115,7 +12651,7 @@ l753:
 	MOVQ         m+40(FP), BX
 	LEAQ         (BX), BX
 
-l762:
+l687:
 	MOVLQSX (DX), SI
 	MOVQ    links+32(FP), DI
 	MOVLQSX 4(DX), R8
@@ -12124,12 +12660,66 @@ l762:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
-	TESTQ   R8, R8
-	JEQ     l763
 	LEAQ    (DI), DI
 	LEAQ    (R8), R8
+	CMPQ    R8, $0x04
+	JLT     l688
 
-l764:
+l689:
+	MOVLQSX     (DI), R9
+	MOVLQSX     4(DI), R10
+	VMOVUPS     (AX)(R9*4), Z3
+	VMOVUPS     (CX)(R10*4), Z4
+	VFMADD231PS Z3, Z4, Z0
+	VMOVUPS     64(AX)(R9*4), Z3
+	VMOVUPS     64(CX)(R10*4), Z4
+	VFMADD231PS Z3, Z4, Z1
+	VMOVUPS.Z   128(AX)(R9*4), K1, Z3
+	VMOVUPS.Z   128(CX)(R10*4), K1, Z4
+	VFMADD231PS Z3, Z4, Z2
+	MOVLQSX     8(DI), R9
+	MOVLQSX     12(DI), R10
+	VMOVUPS     (AX)(R9*4), Z3
+	VMOVUPS     (CX)(R10*4), Z4
+	VFMADD231PS Z3, Z4, Z0
+	VMOVUPS     64(AX)(R9*4), Z3
+	VMOVUPS     64(CX)(R10*4), Z4
+	VFMADD231PS Z3, Z4, Z1
+	VMOVUPS.Z   128(AX)(R9*4), K1, Z3
+	VMOVUPS.Z   128(CX)(R10*4), K1, Z4
+	VFMADD231PS Z3, Z4, Z2
+	MOVLQSX     16(DI), R9
+	MOVLQSX     20(DI), R10
+	VMOVUPS     (AX)(R9*4), Z3
+	VMOVUPS     (CX)(R10*4), Z4
+	VFMADD231PS Z3, Z4, Z0
+	VMOVUPS     64(AX)(R9*4), Z3
+	VMOVUPS     64(CX)(R10*4), Z4
+	VFMADD231PS Z3, Z4, Z1
+	VMOVUPS.Z   128(AX)(R9*4), K1, Z3
+	VMOVUPS.Z   128(CX)(R10*4), K1, Z4
+	VFMADD231PS Z3, Z4, Z2
+	MOVLQSX     24(DI), R9
+	MOVLQSX     28(DI), R10
+	VMOVUPS     (AX)(R9*4), Z3
+	VMOVUPS     (CX)(R10*4), Z4
+	VFMADD231PS Z3, Z4, Z0
+	VMOVUPS     64(AX)(R9*4), Z3
+	VMOVUPS     64(CX)(R10*4), Z4
+	VFMADD231PS Z3, Z4, Z1
+	VMOVUPS.Z   128(AX)(R9*4), K1, Z3
+	VMOVUPS.Z   128(CX)(R10*4), K1, Z4
+	VFMADD231PS Z3, Z4, Z2
+	ADDQ        $0x20, DI
+	SUBQ        $0x04, R8
+	CMPQ        R8, $0x04
+	JGE         l689
+
+l688:
+	CMPQ R8, $0x01
+	JLT  l690
+
+l691:
 	MOVLQSX     (DI), R9
 	MOVLQSX     4(DI), R10
 	VMOVUPS     (AX)(R9*4), Z3
@@ -12142,13 +12732,14 @@ l764:
 	VMOVUPS.Z   128(CX)(R10*4), K1, Z4
 	VFMADD231PS Z3, Z4, Z2
 	ADDQ        $0x08, DI
-	DECQ        R8
-	JNZ         l764
+	SUBQ        $0x01, R8
+	CMPQ        R8, $0x01
+	JGE         l691
 
-l763:
+l690:
 	MOVQ      scale+56(FP), DI
 	TESTQ     DI, DI
-	JEQ       l765
+	JEQ       l692
 	VMOVUPS   (DI), Z3
 	VMULPS    Z3, Z0, Z0
 	VMOVUPS   64(DI), Z3
@@ -12156,10 +12747,10 @@ l763:
 	VMOVUPS.Z 128(DI), K1, Z3
 	VMULPS    Z3, Z2, Z2
 
-l765:
+l692:
 	MOVQ      bias+64(FP), DI
 	TESTQ     DI, DI
-	JEQ       l766
+	JEQ       l693
 	VMOVUPS   (DI), Z3
 	VADDPS    Z3, Z0, Z0
 	VMOVUPS   64(DI), Z3
@@ -12167,40 +12758,55 @@ l765:
 	VMOVUPS.Z 128(DI), K1, Z3
 	VADDPS    Z3, Z2, Z2
 
-l766:
-	MOVQ      addend+72(FP), DI
-	TESTQ     DI, DI
-	JEQ       l767
-	VMOVUPS   (DI)(SI*4), Z3
-	VADDPS    Z3, Z0, Z0
-	VMOVUPS   64(DI)(SI*4), Z3
-	VADDPS    Z3, Z1, Z1
-	VMOVUPS.Z 128(DI)(SI*4), K1, Z3
-	VADDPS    Z3, Z2, Z2
+l693:
+	MOVQ         out+0(FP), DI
+	MOVQ         addend+72(FP), R8
+	TESTQ        R8, R8
+	JEQ          l695
+	VBROADCASTSS float0<>+0(SB), Z3
+	MOVQ         rectify+80(FP), R9
+	TESTQ        R9, R9
+	JEQ          l696
+	VXORPS       Z3, Z3, Z3
 
-l767:
-	MOVQ   rectify+80(FP), DI
-	TESTQ  DI, DI
-	JEQ    l768
+l696:
+	VMOVUPS   (R8)(SI*4), Z4
+	VADDPS    Z4, Z0, Z0
+	VMAXPS    Z0, Z3, Z0
+	VMOVUPS   64(R8)(SI*4), Z4
+	VADDPS    Z4, Z1, Z1
+	VMAXPS    Z1, Z3, Z1
+	VMOVUPS.Z 128(R8)(SI*4), K1, Z4
+	VADDPS    Z4, Z2, Z2
+	VMAXPS    Z2, Z3, Z2
+	VMOVUPS   Z0, (DI)(SI*4)
+	VMOVUPS   Z1, 64(DI)(SI*4)
+	VMOVUPS   Z2, K1, 128(DI)(SI*4)
+	JMP       l694
+
+l695:
+	MOVQ   rectify+80(FP), R8
+	TESTQ  R8, R8
+	JEQ    l697
 	VXORPS Z3, Z3, Z3
 	VMAXPS Z0, Z3, Z0
 	VMAXPS Z1, Z3, Z1
 	VMAXPS Z2, Z3, Z2
 
-l768:
-	MOVQ    out+0(FP), DI
-	LEAQ    (DI)(SI*4), SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, K1, 128(SI)
-	ADDQ    $0x0c, DX
-	DECQ    BX
-	JNZ     l762
-	JMP     l744
+l697:
+	VMOVUPS Z0, (DI)(SI*4)
+	VMOVUPS Z1, 64(DI)(SI*4)
+	VMOVUPS Z2, K1, 128(DI)(SI*4)
 
-l761:
+l694:
+	ADDQ $0x0c, DX
+	DECQ BX
+	JNZ  l687
+	JMP  l661
+
+l686:
 	CMPQ         AX, $0x03
-	JNE          l769
+	JNE          l698
 	MOVQ         n+48(FP), AX
 	LEAQ         -48(AX), AX
 	VMOVQ        AX, X0
@@ -12214,7 +12820,7 @@ l761:
 	MOVQ         m+40(FP), BX
 	LEAQ         (BX), BX
 
-l770:
+l699:
 	MOVLQSX (DX), SI
 	MOVQ    links+32(FP), DI
 	MOVLQSX 4(DX), R8
@@ -12224,12 +12830,78 @@ l770:
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
-	TESTQ   R8, R8
-	JEQ     l771
 	LEAQ    (DI), DI
 	LEAQ    (R8), R8
+	CMPQ    R8, $0x04
+	JLT     l700
 
-l772:
+l701:
+	MOVLQSX     (DI), R9
+	MOVLQSX     4(DI), R10
+	VMOVUPS     (AX)(R9*4), Z4
+	VMOVUPS     (CX)(R10*4), Z5
+	VFMADD231PS Z4, Z5, Z0
+	VMOVUPS     64(AX)(R9*4), Z4
+	VMOVUPS     64(CX)(R10*4), Z5
+	VFMADD231PS Z4, Z5, Z1
+	VMOVUPS     128(AX)(R9*4), Z4
+	VMOVUPS     128(CX)(R10*4), Z5
+	VFMADD231PS Z4, Z5, Z2
+	VMOVUPS.Z   192(AX)(R9*4), K1, Z4
+	VMOVUPS.Z   192(CX)(R10*4), K1, Z5
+	VFMADD231PS Z4, Z5, Z3
+	MOVLQSX     8(DI), R9
+	MOVLQSX     12(DI), R10
+	VMOVUPS     (AX)(R9*4), Z4
+	VMOVUPS     (CX)(R10*4), Z5
+	VFMADD231PS Z4, Z5, Z0
+	VMOVUPS     64(AX)(R9*4), Z4
+	VMOVUPS     64(CX)(R10*4), Z5
+	VFMADD231PS Z4, Z5, Z1
+	VMOVUPS     128(AX)(R9*4), Z4
+	VMOVUPS     128(CX)(R10*4), Z5
+	VFMADD231PS Z4, Z5, Z2
+	VMOVUPS.Z   192(AX)(R9*4), K1, Z4
+	VMOVUPS.Z   192(CX)(R10*4), K1, Z5
+	VFMADD231PS Z4, Z5, Z3
+	MOVLQSX     16(DI), R9
+	MOVLQSX     20(DI), R10
+	VMOVUPS     (AX)(R9*4), Z4
+	VMOVUPS     (CX)(R10*4), Z5
+	VFMADD231PS Z4, Z5, Z0
+	VMOVUPS     64(AX)(R9*4), Z4
+	VMOVUPS     64(CX)(R10*4), Z5
+	VFMADD231PS Z4, Z5, Z1
+	VMOVUPS     128(AX)(R9*4), Z4
+	VMOVUPS     128(CX)(R10*4), Z5
+	VFMADD231PS Z4, Z5, Z2
+	VMOVUPS.Z   192(AX)(R9*4), K1, Z4
+	VMOVUPS.Z   192(CX)(R10*4), K1, Z5
+	VFMADD231PS Z4, Z5, Z3
+	MOVLQSX     24(DI), R9
+	MOVLQSX     28(DI), R10
+	VMOVUPS     (AX)(R9*4), Z4
+	VMOVUPS     (CX)(R10*4), Z5
+	VFMADD231PS Z4, Z5, Z0
+	VMOVUPS     64(AX)(R9*4), Z4
+	VMOVUPS     64(CX)(R10*4), Z5
+	VFMADD231PS Z4, Z5, Z1
+	VMOVUPS     128(AX)(R9*4), Z4
+	VMOVUPS     128(CX)(R10*4), Z5
+	VFMADD231PS Z4, Z5, Z2
+	VMOVUPS.Z   192(AX)(R9*4), K1, Z4
+	VMOVUPS.Z   192(CX)(R10*4), K1, Z5
+	VFMADD231PS Z4, Z5, Z3
+	ADDQ        $0x20, DI
+	SUBQ        $0x04, R8
+	CMPQ        R8, $0x04
+	JGE         l701
+
+l700:
+	CMPQ R8, $0x01
+	JLT  l702
+
+l703:
 	MOVLQSX     (DI), R9
 	MOVLQSX     4(DI), R10
 	VMOVUPS     (AX)(R9*4), Z4
@@ -12245,13 +12917,14 @@ l772:
 	VMOVUPS.Z   192(CX)(R10*4), K1, Z5
 	VFMADD231PS Z4, Z5, Z3
 	ADDQ        $0x08, DI
-	DECQ        R8
-	JNZ         l772
+	SUBQ        $0x01, R8
+	CMPQ        R8, $0x01
+	JGE         l703
 
-l771:
+l702:
 	MOVQ      scale+56(FP), DI
 	TESTQ     DI, DI
-	JEQ       l773
+	JEQ       l704
 	VMOVUPS   (DI), Z4
 	VMULPS    Z4, Z0, Z0
 	VMOVUPS   64(DI), Z4
@@ -12261,10 +12934,10 @@ l771:
 	VMOVUPS.Z 192(DI), K1, Z4
 	VMULPS    Z4, Z3, Z3
 
-l773:
+l704:
 	MOVQ      bias+64(FP), DI
 	TESTQ     DI, DI
-	JEQ       l774
+	JEQ       l705
 	VMOVUPS   (DI), Z4
 	VADDPS    Z4, Z0, Z0
 	VMOVUPS   64(DI), Z4
@@ -12274,126 +12947,410 @@ l773:
 	VMOVUPS.Z 192(DI), K1, Z4
 	VADDPS    Z4, Z3, Z3
 
-l774:
-	MOVQ      addend+72(FP), DI
-	TESTQ     DI, DI
-	JEQ       l775
-	VMOVUPS   (DI)(SI*4), Z4
-	VADDPS    Z4, Z0, Z0
-	VMOVUPS   64(DI)(SI*4), Z4
-	VADDPS    Z4, Z1, Z1
-	VMOVUPS   128(DI)(SI*4), Z4
-	VADDPS    Z4, Z2, Z2
-	VMOVUPS.Z 192(DI)(SI*4), K1, Z4
-	VADDPS    Z4, Z3, Z3
+l705:
+	MOVQ         out+0(FP), DI
+	MOVQ         addend+72(FP), R8
+	TESTQ        R8, R8
+	JEQ          l707
+	VBROADCASTSS float0<>+0(SB), Z4
+	MOVQ         rectify+80(FP), R9
+	TESTQ        R9, R9
+	JEQ          l708
+	VXORPS       Z4, Z4, Z4
 
-l775:
-	MOVQ   rectify+80(FP), DI
-	TESTQ  DI, DI
-	JEQ    l776
+l708:
+	VMOVUPS   (R8)(SI*4), Z5
+	VADDPS    Z5, Z0, Z0
+	VMAXPS    Z0, Z4, Z0
+	VMOVUPS   64(R8)(SI*4), Z5
+	VADDPS    Z5, Z1, Z1
+	VMAXPS    Z1, Z4, Z1
+	VMOVUPS   128(R8)(SI*4), Z5
+	VADDPS    Z5, Z2, Z2
+	VMAXPS    Z2, Z4, Z2
+	VMOVUPS.Z 192(R8)(SI*4), K1, Z5
+	VADDPS    Z5, Z3, Z3
+	VMAXPS    Z3, Z4, Z3
+	VMOVUPS   Z0, (DI)(SI*4)
+	VMOVUPS   Z1, 64(DI)(SI*4)
+	VMOVUPS   Z2, 128(DI)(SI*4)
+	VMOVUPS   Z3, K1, 192(DI)(SI*4)
+	JMP       l706
+
+l707:
+	MOVQ   rectify+80(FP), R8
+	TESTQ  R8, R8
+	JEQ    l709
 	VXORPS Z4, Z4, Z4
 	VMAXPS Z0, Z4, Z0
 	VMAXPS Z1, Z4, Z1
 	VMAXPS Z2, Z4, Z2
 	VMAXPS Z3, Z4, Z3
 
-l776:
-	MOVQ    out+0(FP), DI
-	LEAQ    (DI)(SI*4), SI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, K1, 192(SI)
-	ADDQ    $0x0c, DX
-	DECQ    BX
-	JNZ     l770
-	JMP     l744
+l709:
+	VMOVUPS Z0, (DI)(SI*4)
+	VMOVUPS Z1, 64(DI)(SI*4)
+	VMOVUPS Z2, 128(DI)(SI*4)
+	VMOVUPS Z3, K1, 192(DI)(SI*4)
 
-l769:
-l744:
+l706:
+	ADDQ $0x0c, DX
+	DECQ BX
+	JNZ  l699
+	JMP  l661
+
+l698:
+l661:
 	VZEROUPPER
 	RET
 
 // func maximumAVX512(out *float32, x *float32, heads *int32, links *int32, m int, n int)
 // Requires: AVX, AVX512F
-TEXT ·maximumAVX512(SB), $0-48
+TEXT ·maximumAVX512(SB), $8-48
 	MOVQ         n+40(FP), AX
-	ANDQ         $0x0000000f, AX
+	LEAQ         -1(AX), AX
+	SHRQ         $0x04, AX
+	CMPQ         AX, $0x00
+	JNE          l711
+	MOVQ         n+40(FP), AX
+	LEAQ         (AX), AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Z0
 	VPCMPGTD     laneNumbers<>+0(SB), Z0, K1
-	MOVQ         heads+16(FP), AX
-	MOVQ         m+32(FP), CX
-	LEAQ         (CX), CX
+	ANDQ         $0x10, AX
+	MOVQ         AX, (SP)
+	MOVQ         out+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VBROADCASTSS float0<>+0(SB), Z0
+	MOVQ         heads+16(FP), DX
+	MOVQ         m+32(FP), BX
+	LEAQ         (BX), BX
 
-l777:
-	MOVLQSX (AX), DX
-	MOVQ    links+24(FP), BX
-	MOVLQSX 4(AX), SI
-	LEAQ    (BX)(SI*8), BX
-	MOVLQSX 8(AX), SI
-	MOVQ    out+0(FP), DI
-	LEAQ    (DI)(DX*4), DX
-	XORQ    DI, DI
+l712:
+	MOVLQSX (DX), SI
+	MOVQ    links+24(FP), DI
+	MOVLQSX 4(DX), R8
+	LEAQ    (DI)(R8*8), DI
+	MOVLQSX 8(DX), R8
+	VMOVAPS Z0, Z1
+	LEAQ    (DI), DI
+	LEAQ    (R8), R8
+	CMPQ    R8, $0x04
+	JLT     l713
 
-l778:
-	MOVQ    n+40(FP), R8
-	SUBQ    DI, R8
-	CMPQ    R8, $0x10
-	JLT     l779
-	MOVQ    x+8(FP), R8
-	LEAQ    (R8)(DI*4), R8
-	MOVLQSX (BX), R9
-	VMOVUPS (R8)(R9*4), Z0
-	LEAQ    8(BX), R9
-	LEAQ    -1(SI), R10
-	TESTQ   R10, R10
-	JEQ     l780
-	LEAQ    (R9), R9
-	LEAQ    (R10), R10
+l714:
+	MOVLQSX   (DI), R9
+	VMOVUPS.Z (CX)(R9*4), K1, Z2
+	VMAXPS    Z2, Z1, Z1
+	MOVLQSX   8(DI), R9
+	VMOVUPS.Z (CX)(R9*4), K1, Z2
+	VMAXPS    Z2, Z1, Z1
+	MOVLQSX   16(DI), R9
+	VMOVUPS.Z (CX)(R9*4), K1, Z2
+	VMAXPS    Z2, Z1, Z1
+	MOVLQSX   24(DI), R9
+	VMOVUPS.Z (CX)(R9*4), K1, Z2
+	VMAXPS    Z2, Z1, Z1
+	ADDQ      $0x20, DI
+	SUBQ      $0x04, R8
+	CMPQ      R8, $0x04
+	JGE       l714
 
-l781:
-	MOVLQSX (R9), R11
-	VMOVUPS (R8)(R11*4), Z1
-	VMAXPS  Z0, Z1, Z0
-	ADDQ    $0x08, R9
-	DECQ    R10
-	JNZ     l781
+l713:
+	CMPQ R8, $0x01
+	JLT  l715
 
-l780:
-	VMOVUPS Z0, (DX)(DI*4)
-	ADDQ    $0x10, DI
-	JMP     l778
+l716:
+	MOVLQSX   (DI), R9
+	VMOVUPS.Z (CX)(R9*4), K1, Z2
+	VMAXPS    Z2, Z1, Z1
+	ADDQ      $0x08, DI
+	SUBQ      $0x01, R8
+	CMPQ      R8, $0x01
+	JGE       l716
 
-l779:
-	TESTQ     R8, R8
-	JEQ       l782
-	MOVQ      x+8(FP), R8
-	LEAQ      (R8)(DI*4), R8
-	MOVLQSX   (BX), R9
-	VMOVUPS.Z (R8)(R9*4), K1, Z0
-	LEAQ      8(BX), BX
-	LEAQ      -1(SI), SI
-	TESTQ     SI, SI
-	JEQ       l783
-	LEAQ      (BX), BX
-	LEAQ      (SI), SI
+l715:
+	VMOVUPS Z1, K1, (AX)(SI*4)
+	ADDQ    $0x0c, DX
+	DECQ    BX
+	JNZ     l712
+	JMP     l710
 
-l784:
-	MOVLQSX   (BX), R9
-	VMOVUPS.Z (R8)(R9*4), K1, Z1
-	VMAXPS    Z0, Z1, Z0
-	ADDQ      $0x08, BX
-	DECQ      SI
-	JNZ       l784
+l711:
+	CMPQ         AX, $0x01
+	JNE          l717
+	MOVQ         n+40(FP), AX
+	LEAQ         -16(AX), AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	VPCMPGTD     laneNumbers<>+0(SB), Z0, K1
+	ANDQ         $0x10, AX
+	MOVQ         AX, (SP)
+	MOVQ         out+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VBROADCASTSS float0<>+0(SB), Z0
+	MOVQ         heads+16(FP), DX
+	MOVQ         m+32(FP), BX
+	LEAQ         (BX), BX
 
-l783:
-	VMOVUPS Z0, K1, (DX)(DI*4)
+l718:
+	MOVLQSX (DX), SI
+	MOVQ    links+24(FP), DI
+	MOVLQSX 4(DX), R8
+	LEAQ    (DI)(R8*8), DI
+	MOVLQSX 8(DX), R8
+	VMOVAPS Z0, Z1
+	VMOVAPS Z0, Z2
+	LEAQ    (DI), DI
+	LEAQ    (R8), R8
+	CMPQ    R8, $0x04
+	JLT     l719
 
-l782:
-	ADDQ $0x0c, AX
-	DECQ CX
-	JNZ  l777
+l720:
+	MOVLQSX   (DI), R9
+	VMOVUPS   (CX)(R9*4), Z3
+	VMAXPS    Z3, Z1, Z1
+	VMOVUPS.Z 64(CX)(R9*4), K1, Z3
+	VMAXPS    Z3, Z2, Z2
+	MOVLQSX   8(DI), R9
+	VMOVUPS   (CX)(R9*4), Z3
+	VMAXPS    Z3, Z1, Z1
+	VMOVUPS.Z 64(CX)(R9*4), K1, Z3
+	VMAXPS    Z3, Z2, Z2
+	MOVLQSX   16(DI), R9
+	VMOVUPS   (CX)(R9*4), Z3
+	VMAXPS    Z3, Z1, Z1
+	VMOVUPS.Z 64(CX)(R9*4), K1, Z3
+	VMAXPS    Z3, Z2, Z2
+	MOVLQSX   24(DI), R9
+	VMOVUPS   (CX)(R9*4), Z3
+	VMAXPS    Z3, Z1, Z1
+	VMOVUPS.Z 64(CX)(R9*4), K1, Z3
+	VMAXPS    Z3, Z2, Z2
+	ADDQ      $0x20, DI
+	SUBQ      $0x04, R8
+	CMPQ      R8, $0x04
+	JGE       l720
+
+l719:
+	CMPQ R8, $0x01
+	JLT  l721
+
+l722:
+	MOVLQSX   (DI), R9
+	VMOVUPS   (CX)(R9*4), Z3
+	VMAXPS    Z3, Z1, Z1
+	VMOVUPS.Z 64(CX)(R9*4), K1, Z3
+	VMAXPS    Z3, Z2, Z2
+	ADDQ      $0x08, DI
+	SUBQ      $0x01, R8
+	CMPQ      R8, $0x01
+	JGE       l722
+
+l721:
+	VMOVUPS Z1, (AX)(SI*4)
+	VMOVUPS Z2, K1, 64(AX)(SI*4)
+	ADDQ    $0x0c, DX
+	DECQ    BX
+	JNZ     l718
+	JMP     l710
+
+l717:
+	CMPQ         AX, $0x02
+	JNE          l723
+	MOVQ         n+40(FP), AX
+	LEAQ         -32(AX), AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	VPCMPGTD     laneNumbers<>+0(SB), Z0, K1
+	ANDQ         $0x10, AX
+	MOVQ         AX, (SP)
+	MOVQ         out+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VBROADCASTSS float0<>+0(SB), Z0
+	MOVQ         heads+16(FP), DX
+	MOVQ         m+32(FP), BX
+	LEAQ         (BX), BX
+
+l724:
+	MOVLQSX (DX), SI
+	MOVQ    links+24(FP), DI
+	MOVLQSX 4(DX), R8
+	LEAQ    (DI)(R8*8), DI
+	MOVLQSX 8(DX), R8
+	VMOVAPS Z0, Z1
+	VMOVAPS Z0, Z2
+	VMOVAPS Z0, Z3
+	LEAQ    (DI), DI
+	LEAQ    (R8), R8
+	CMPQ    R8, $0x04
+	JLT     l725
+
+l726:
+	MOVLQSX   (DI), R9
+	VMOVUPS   (CX)(R9*4), Z4
+	VMAXPS    Z4, Z1, Z1
+	VMOVUPS   64(CX)(R9*4), Z4
+	VMAXPS    Z4, Z2, Z2
+	VMOVUPS.Z 128(CX)(R9*4), K1, Z4
+	VMAXPS    Z4, Z3, Z3
+	MOVLQSX   8(DI), R9
+	VMOVUPS   (CX)(R9*4), Z4
+	VMAXPS    Z4, Z1, Z1
+	VMOVUPS   64(CX)(R9*4), Z4
+	VMAXPS    Z4, Z2, Z2
+	VMOVUPS.Z 128(CX)(R9*4), K1, Z4
+	VMAXPS    Z4, Z3, Z3
+	MOVLQSX   16(DI), R9
+	VMOVUPS   (CX)(R9*4), Z4
+	VMAXPS    Z4, Z1, Z1
+	VMOVUPS   64(CX)(R9*4), Z4
+	VMAXPS    Z4, Z2, Z2
+	VMOVUPS.Z 128(CX)(R9*4), K1, Z4
+	VMAXPS    Z4, Z3, Z3
+	MOVLQSX   24(DI), R9
+	VMOVUPS   (CX)(R9*4), Z4
+	VMAXPS    Z4, Z1, Z1
+	VMOVUPS   64(CX)(R9*4), Z4
+	VMAXPS    Z4, Z2, Z2
+	VMOVUPS.Z 128(CX)(R9*4), K1, Z4
+	VMAXPS    Z4, Z3, Z3
+	ADDQ      $0x20, DI
+	SUBQ      $0x04, R8
+	CMPQ      R8, $0x04
+	JGE       l726
+
+l725:
+	CMPQ R8, $0x01
+	JLT  l727
+
+l728:
+	MOVLQSX   (DI), R9
+	VMOVUPS   (CX)(R9*4), Z4
+	VMAXPS    Z4, Z1, Z1
+	VMOVUPS   64(CX)(R9*4), Z4
+	VMAXPS    Z4, Z2, Z2
+	VMOVUPS.Z 128(CX)(R9*4), K1, Z4
+	VMAXPS    Z4, Z3, Z3
+	ADDQ      $0x08, DI
+	SUBQ      $0x01, R8
+	CMPQ      R8, $0x01
+	JGE       l728
+
+l727:
+	VMOVUPS Z1, (AX)(SI*4)
+	VMOVUPS Z2, 64(AX)(SI*4)
+	VMOVUPS Z3, K1, 128(AX)(SI*4)
+	ADDQ    $0x0c, DX
+	DECQ    BX
+	JNZ     l724
+	JMP     l710
+
+l723:
+	CMPQ         AX, $0x03
+	JNE          l729
+	MOVQ         n+40(FP), AX
+	LEAQ         -48(AX), AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	VPCMPGTD     laneNumbers<>+0(SB), Z0, K1
+	ANDQ         $0x10, AX
+	MOVQ         AX, (SP)
+	MOVQ         out+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VBROADCASTSS float0<>+0(SB), Z0
+	MOVQ         heads+16(FP), DX
+	MOVQ         m+32(FP), BX
+	LEAQ         (BX), BX
+
+l730:
+	MOVLQSX (DX), SI
+	MOVQ    links+24(FP), DI
+	MOVLQSX 4(DX), R8
+	LEAQ    (DI)(R8*8), DI
+	MOVLQSX 8(DX), R8
+	VMOVAPS Z0, Z1
+	VMOVAPS Z0, Z2
+	VMOVAPS Z0, Z3
+	VMOVAPS Z0, Z4
+	LEAQ    (DI), DI
+	LEAQ    (R8), R8
+	CMPQ    R8, $0x04
+	JLT     l731
+
+l732:
+	MOVLQSX   (DI), R9
+	VMOVUPS   (CX)(R9*4), Z5
+	VMAXPS    Z5, Z1, Z1
+	VMOVUPS   64(CX)(R9*4), Z5
+	VMAXPS    Z5, Z2, Z2
+	VMOVUPS   128(CX)(R9*4), Z5
+	VMAXPS    Z5, Z3, Z3
+	VMOVUPS.Z 192(CX)(R9*4), K1, Z5
+	VMAXPS    Z5, Z4, Z4
+	MOVLQSX   8(DI), R9
+	VMOVUPS   (CX)(R9*4), Z5
+	VMAXPS    Z5, Z1, Z1
+	VMOVUPS   64(CX)(R9*4), Z5
+	VMAXPS    Z5, Z2, Z2
+	VMOVUPS   128(CX)(R9*4), Z5
+	VMAXPS    Z5, Z3, Z3
+	VMOVUPS.Z 192(CX)(R9*4), K1, Z5
+	VMAXPS    Z5, Z4, Z4
+	MOVLQSX   16(DI), R9
+	VMOVUPS   (CX)(R9*4), Z5
+	VMAXPS    Z5, Z1, Z1
+	VMOVUPS   64(CX)(R9*4), Z5
+	VMAXPS    Z5, Z2, Z2
+	VMOVUPS   128(CX)(R9*4), Z5
+	VMAXPS    Z5, Z3, Z3
+	VMOVUPS.Z 192(CX)(R9*4), K1, Z5
+	VMAXPS    Z5, Z4, Z4
+	MOVLQSX   24(DI), R9
+	VMOVUPS   (CX)(R9*4), Z5
+	VMAXPS    Z5, Z1, Z1
+	VMOVUPS   64(CX)(R9*4), Z5
+	VMAXPS    Z5, Z2, Z2
+	VMOVUPS   128(CX)(R9*4), Z5
+	VMAXPS    Z5, Z3, Z3
+	VMOVUPS.Z 192(CX)(R9*4), K1, Z5
+	VMAXPS    Z5, Z4, Z4
+	ADDQ      $0x20, DI
+	SUBQ      $0x04, R8
+	CMPQ      R8, $0x04
+	JGE       l732
+
+l731:
+	CMPQ R8, $0x01
+	JLT  l733
+
+l734:
+	MOVLQSX   (DI), R9
+	VMOVUPS   (CX)(R9*4), Z5
+	VMAXPS    Z5, Z1, Z1
+	VMOVUPS   64(CX)(R9*4), Z5
+	VMAXPS    Z5, Z2, Z2
+	VMOVUPS   128(CX)(R9*4), Z5
+	VMAXPS    Z5, Z3, Z3
+	VMOVUPS.Z 192(CX)(R9*4), K1, Z5
+	VMAXPS    Z5, Z4, Z4
+	ADDQ      $0x08, DI
+	SUBQ      $0x01, R8
+	CMPQ      R8, $0x01
+	JGE       l734
+
+l733:
+	VMOVUPS Z1, (AX)(SI*4)
+	VMOVUPS Z2, 64(AX)(SI*4)
+	VMOVUPS Z3, 128(AX)(SI*4)
+	VMOVUPS Z4, K1, 192(AX)(SI*4)
+	ADDQ    $0x0c, DX
+	DECQ    BX
+	JNZ     l730
+	JMP     l710
+
+l729:
+l710:
 	VZEROUPPER
 	RET
 
@@ -12407,12 +13364,12 @@ TEXT ·routeAVX512(SB), $0-72
 	VPCMPGTD     laneNumbers<>+0(SB), Z0, K1
 	MOVQ         add+64(FP), AX
 	CMPQ         AX, $0x00
-	JNE          l786
+	JNE          l736
 	MOVQ         heads+32(FP), AX
 	MOVQ         m+48(FP), CX
 	LEAQ         (CX), CX
 
-l787:
+l737:
 	MOVLQSX (AX), DX
 	MOVQ    links+40(FP), BX
 	MOVLQSX 4(AX), SI
@@ -12420,11 +13377,11 @@ l787:
 	MOVLQSX 8(AX), SI
 	XORQ    DI, DI
 
-l788:
+l738:
 	MOVQ    n+56(FP), R8
 	SUBQ    DI, R8
 	CMPQ    R8, $0x10
-	JLT     l789
+	JLT     l739
 	MOVQ    x+8(FP), R8
 	LEAQ    (R8)(DI*4), R8
 	MOVQ    dx+0(FP), R9
@@ -12434,12 +13391,46 @@ l788:
 	VMOVUPS (R11)(R10*4), Z0
 	MOVQ    dy+24(FP), R11
 	VMOVUPS (R11)(R10*4), Z1
-	TESTQ   SI, SI
-	JEQ     l790
 	LEAQ    (BX), R10
 	LEAQ    (SI), R11
+	CMPQ    R11, $0x04
+	JLT     l740
 
-l791:
+l741:
+	MOVLQSX   (R10), R12
+	VMOVUPS   (R8)(R12*4), Z2
+	VCMPPS    $0x00, Z0, Z2, K2
+	VMOVUPS.Z Z1, K2, Z2
+	VSUBPS    Z2, Z1, Z1
+	VMOVUPS   Z2, (R9)(R12*4)
+	MOVLQSX   8(R10), R12
+	VMOVUPS   (R8)(R12*4), Z2
+	VCMPPS    $0x00, Z0, Z2, K2
+	VMOVUPS.Z Z1, K2, Z2
+	VSUBPS    Z2, Z1, Z1
+	VMOVUPS   Z2, (R9)(R12*4)
+	MOVLQSX   16(R10), R12
+	VMOVUPS   (R8)(R12*4), Z2
+	VCMPPS    $0x00, Z0, Z2, K2
+	VMOVUPS.Z Z1, K2, Z2
+	VSUBPS    Z2, Z1, Z1
+	VMOVUPS   Z2, (R9)(R12*4)
+	MOVLQSX   24(R10), R12
+	VMOVUPS   (R8)(R12*4), Z2
+	VCMPPS    $0x00, Z0, Z2, K2
+	VMOVUPS.Z Z1, K2, Z2
+	VSUBPS    Z2, Z1, Z1
+	VMOVUPS   Z2, (R9)(R12*4)
+	ADDQ      $0x20, R10
+	SUBQ      $0x04, R11
+	CMPQ      R11, $0x04
+	JGE       l741
+
+l740:
+	CMPQ R11, $0x01
+	JLT  l742
+
+l743:
 	MOVLQSX   (R10), R12
 	VMOVUPS   (R8)(R12*4), Z2
 	VCMPPS    $0x00, Z0, Z2, K2
@@ -12447,16 +13438,17 @@ l791:
 	VSUBPS    Z2, Z1, Z1
 	VMOVUPS   Z2, (R9)(R12*4)
 	ADDQ      $0x08, R10
-	DECQ      R11
-	JNZ       l791
+	SUBQ      $0x01, R11
+	CMPQ      R11, $0x01
+	JGE       l743
 
-l790:
+l742:
 	ADDQ $0x10, DI
-	JMP  l788
+	JMP  l738
 
-l789:
+l739:
 	TESTQ     R8, R8
-	JEQ       l792
+	JEQ       l744
 	MOVQ      x+8(FP), R8
 	LEAQ      (R8)(DI*4), R8
 	MOVQ      dx+0(FP), R9
@@ -12466,12 +13458,46 @@ l789:
 	VMOVUPS.Z (DI)(DX*4), K1, Z0
 	MOVQ      dy+24(FP), DI
 	VMOVUPS.Z (DI)(DX*4), K1, Z1
-	TESTQ     SI, SI
-	JEQ       l793
 	LEAQ      (BX), DX
 	LEAQ      (SI), BX
+	CMPQ      BX, $0x04
+	JLT       l745
 
-l794:
+l746:
+	MOVLQSX   (DX), SI
+	VMOVUPS.Z (R8)(SI*4), K1, Z2
+	VCMPPS    $0x00, Z0, Z2, K2
+	VMOVUPS.Z Z1, K2, Z2
+	VSUBPS    Z2, Z1, Z1
+	VMOVUPS   Z2, K1, (R9)(SI*4)
+	MOVLQSX   8(DX), SI
+	VMOVUPS.Z (R8)(SI*4), K1, Z2
+	VCMPPS    $0x00, Z0, Z2, K2
+	VMOVUPS.Z Z1, K2, Z2
+	VSUBPS    Z2, Z1, Z1
+	VMOVUPS   Z2, K1, (R9)(SI*4)
+	MOVLQSX   16(DX), SI
+	VMOVUPS.Z (R8)(SI*4), K1, Z2
+	VCMPPS    $0x00, Z0, Z2, K2
+	VMOVUPS.Z Z1, K2, Z2
+	VSUBPS    Z2, Z1, Z1
+	VMOVUPS   Z2, K1, (R9)(SI*4)
+	MOVLQSX   24(DX), SI
+	VMOVUPS.Z (R8)(SI*4), K1, Z2
+	VCMPPS    $0x00, Z0, Z2, K2
+	VMOVUPS.Z Z1, K2, Z2
+	VSUBPS    Z2, Z1, Z1
+	VMOVUPS   Z2, K1, (R9)(SI*4)
+	ADDQ      $0x20, DX
+	SUBQ      $0x04, BX
+	CMPQ      BX, $0x04
+	JGE       l746
+
+l745:
+	CMPQ BX, $0x01
+	JLT  l747
+
+l748:
 	MOVLQSX   (DX), SI
 	VMOVUPS.Z (R8)(SI*4), K1, Z2
 	VCMPPS    $0x00, Z0, Z2, K2
@@ -12479,24 +13505,25 @@ l794:
 	VSUBPS    Z2, Z1, Z1
 	VMOVUPS   Z2, K1, (R9)(SI*4)
 	ADDQ      $0x08, DX
-	DECQ      BX
-	JNZ       l794
+	SUBQ      $0x01, BX
+	CMPQ      BX, $0x01
+	JGE       l748
 
-l793:
-l792:
+l747:
+l744:
 	ADDQ $0x0c, AX
 	DECQ CX
-	JNZ  l787
-	JMP  l785
+	JNZ  l737
+	JMP  l735
 
-l786:
+l736:
 	CMPQ AX, $0x01
-	JNE  l795
+	JNE  l749
 	MOVQ heads+32(FP), AX
 	MOVQ m+48(FP), CX
 	LEAQ (CX), CX
 
-l796:
+l750:
 	MOVLQSX (AX), DX
 	MOVQ    links+40(FP), BX
 	MOVLQSX 4(AX), SI
@@ -12504,11 +13531,11 @@ l796:
 	MOVLQSX 8(AX), SI
 	XORQ    DI, DI
 
-l797:
+l751:
 	MOVQ    n+56(FP), R8
 	SUBQ    DI, R8
 	CMPQ    R8, $0x10
-	JLT     l798
+	JLT     l752
 	MOVQ    x+8(FP), R8
 	LEAQ    (R8)(DI*4), R8
 	MOVQ    dx+0(FP), R9
@@ -12518,12 +13545,54 @@ l797:
 	VMOVUPS (R11)(R10*4), Z0
 	MOVQ    dy+24(FP), R11
 	VMOVUPS (R11)(R10*4), Z1
-	TESTQ   SI, SI
-	JEQ     l799
 	LEAQ    (BX), R10
 	LEAQ    (SI), R11
+	CMPQ    R11, $0x04
+	JLT     l753
 
-l800:
+l754:
+	MOVLQSX   (R10), R12
+	VMOVUPS   (R8)(R12*4), Z2
+	VCMPPS    $0x00, Z0, Z2, K2
+	VMOVUPS.Z Z1, K2, Z2
+	VSUBPS    Z2, Z1, Z1
+	VMOVUPS   (R9)(R12*4), Z3
+	VADDPS    Z3, Z2, Z2
+	VMOVUPS   Z2, (R9)(R12*4)
+	MOVLQSX   8(R10), R12
+	VMOVUPS   (R8)(R12*4), Z2
+	VCMPPS    $0x00, Z0, Z2, K2
+	VMOVUPS.Z Z1, K2, Z2
+	VSUBPS    Z2, Z1, Z1
+	VMOVUPS   (R9)(R12*4), Z3
+	VADDPS    Z3, Z2, Z2
+	VMOVUPS   Z2, (R9)(R12*4)
+	MOVLQSX   16(R10), R12
+	VMOVUPS   (R8)(R12*4), Z2
+	VCMPPS    $0x00, Z0, Z2, K2
+	VMOVUPS.Z Z1, K2, Z2
+	VSUBPS    Z2, Z1, Z1
+	VMOVUPS   (R9)(R12*4), Z3
+	VADDPS    Z3, Z2, Z2
+	VMOVUPS   Z2, (R9)(R12*4)
+	MOVLQSX   24(R10), R12
+	VMOVUPS   (R8)(R12*4), Z2
+	VCMPPS    $0x00, Z0, Z2, K2
+	VMOVUPS.Z Z1, K2, Z2
+	VSUBPS    Z2, Z1, Z1
+	VMOVUPS   (R9)(R12*4), Z3
+	VADDPS    Z3, Z2, Z2
+	VMOVUPS   Z2, (R9)(R12*4)
+	ADDQ      $0x20, R10
+	SUBQ      $0x04, R11
+	CMPQ      R11, $0x04
+	JGE       l754
+
+l753:
+	CMPQ R11, $0x01
+	JLT  l755
+
+l756:
 	MOVLQSX   (R10), R12
 	VMOVUPS   (R8)(R12*4), Z2
 	VCMPPS    $0x00, Z0, Z2, K2
@@ -12533,16 +13602,17 @@ l800:
 	VADDPS    Z3, Z2, Z2
 	VMOVUPS   Z2, (R9)(R12*4)
 	ADDQ      $0x08, R10
-	DECQ      R11
-	JNZ       l800
+	SUBQ      $0x01, R11
+	CMPQ      R11, $0x01
+	JGE       l756
 
-l799:
+l755:
 	ADDQ $0x10, DI
-	JMP  l797
+	JMP  l751
 
-l798:
+l752:
 	TESTQ     R8, R8
-	JEQ       l801
+	JEQ       l757
 	MOVQ      x+8(FP), R8
 	LEAQ      (R8)(DI*4), R8
 	MOVQ      dx+0(FP), R9
@@ -12552,12 +13622,54 @@ l798:
 	VMOVUPS.Z (DI)(DX*4), K1, Z0
 	MOVQ      dy+24(FP), DI
 	VMOVUPS.Z (DI)(DX*4), K1, Z1
-	TESTQ     SI, SI
-	JEQ       l802
 	LEAQ      (BX), DX
 	LEAQ      (SI), BX
+	CMPQ      BX, $0x04
+	JLT       l758
 
-l803:
+l759:
+	MOVLQSX   (DX), SI
+	VMOVUPS.Z (R8)(SI*4), K1, Z2
+	VCMPPS    $0x00, Z0, Z2, K2
+	VMOVUPS.Z Z1, K2, Z2
+	VSUBPS    Z2, Z1, Z1
+	VMOVUPS.Z (R9)(SI*4), K1, Z3
+	VADDPS    Z3, Z2, Z2
+	VMOVUPS   Z2, K1, (R9)(SI*4)
+	MOVLQSX   8(DX), SI
+	VMOVUPS.Z (R8)(SI*4), K1, Z2
+	VCMPPS    $0x00, Z0, Z2, K2
+	VMOVUPS.Z Z1, K2, Z2
+	VSUBPS    Z2, Z1, Z1
+	VMOVUPS.Z (R9)(SI*4), K1, Z3
+	VADDPS    Z3, Z2, Z2
+	VMOVUPS   Z2, K1, (R9)(SI*4)
+	MOVLQSX   16(DX), SI
+	VMOVUPS.Z (R8)(SI*4), K1, Z2
+	VCMPPS    $0x00, Z0, Z2, K2
+	VMOVUPS.Z Z1, K2, Z2
+	VSUBPS    Z2, Z1, Z1
+	VMOVUPS.Z (R9)(SI*4), K1, Z3
+	VADDPS    Z3, Z2, Z2
+	VMOVUPS   Z2, K1, (R9)(SI*4)
+	MOVLQSX   24(DX), SI
+	VMOVUPS.Z (R8)(SI*4), K1, Z2
+	VCMPPS    $0x00, Z0, Z2, K2
+	VMOVUPS.Z Z1, K2, Z2
+	VSUBPS    Z2, Z1, Z1
+	VMOVUPS.Z (R9)(SI*4), K1, Z3
+	VADDPS    Z3, Z2, Z2
+	VMOVUPS   Z2, K1, (R9)(SI*4)
+	ADDQ      $0x20, DX
+	SUBQ      $0x04, BX
+	CMPQ      BX, $0x04
+	JGE       l759
+
+l758:
+	CMPQ BX, $0x01
+	JLT  l760
+
+l761:
 	MOVLQSX   (DX), SI
 	VMOVUPS.Z (R8)(SI*4), K1, Z2
 	VCMPPS    $0x00, Z0, Z2, K2
@@ -12567,18 +13679,19 @@ l803:
 	VADDPS    Z3, Z2, Z2
 	VMOVUPS   Z2, K1, (R9)(SI*4)
 	ADDQ      $0x08, DX
-	DECQ      BX
-	JNZ       l803
+	SUBQ      $0x01, BX
+	CMPQ      BX, $0x01
+	JGE       l761
 
-l802:
-l801:
+l760:
+l757:
 	ADDQ $0x0c, AX
 	DECQ CX
-	JNZ  l796
-	JMP  l785
+	JNZ  l750
+	JMP  l735
 
-l795:
-l785:
+l749:
+l735:
 	VZEROUPPER
 	RET
 
@@ -12599,50 +13712,50 @@ TEXT ·affineAVX512(SB), $0-80
 	MOVQ         d+48(FP), DI
 	MOVQ         act+72(FP), DI
 	CMPQ         DI, $0x00
-	JNE          l805
+	JNE          l763
 	MOVQ         rows+56(FP), DI
 	LEAQ         (DI), DI
 
-l806:
+l764:
 	XORQ R8, R8
 
-l807:
+l765:
 	MOVQ        n+64(FP), R9
 	SUBQ        R8, R9
 	CMPQ        R9, $0x10
-	JLT         l808
+	JLT         l766
 	VMOVUPS     (CX)(R8*4), Z0
 	VMOVUPS     (SI)(R8*4), Z1
 	VMOVUPS     (BX)(R8*4), Z2
 	VFMADD231PS Z2, Z0, Z1
 	MOVQ        y+16(FP), R9
 	TESTQ       R9, R9
-	JEQ         l809
+	JEQ         l767
 	VMOVUPS     (DX)(R8*4), Z0
 	VADDPS      Z0, Z1, Z1
 
-l809:
+l767:
 	VMOVUPS Z1, (AX)(R8*4)
 	ADDQ    $0x10, R8
-	JMP     l807
+	JMP     l765
 
-l808:
+l766:
 	TESTQ       R9, R9
-	JEQ         l810
+	JEQ         l768
 	VMOVUPS.Z   (CX)(R8*4), K1, Z0
 	VMOVUPS.Z   (SI)(R8*4), K1, Z1
 	VMOVUPS.Z   (BX)(R8*4), K1, Z2
 	VFMADD231PS Z2, Z0, Z1
 	MOVQ        y+16(FP), R9
 	TESTQ       R9, R9
-	JEQ         l811
+	JEQ         l769
 	VMOVUPS.Z   (DX)(R8*4), K1, Z0
 	VADDPS      Z0, Z1, Z1
 
-l811:
+l769:
 	VMOVUPS Z1, K1, (AX)(R8*4)
 
-l810:
+l768:
 	MOVQ n+64(FP), R8
 	LEAQ (CX)(R8*4), CX
 	MOVQ n+64(FP), R8
@@ -12650,59 +13763,59 @@ l810:
 	MOVQ n+64(FP), R8
 	LEAQ (AX)(R8*4), AX
 	DECQ DI
-	JNZ  l806
-	JMP  l804
+	JNZ  l764
+	JMP  l762
 
-l805:
+l763:
 	CMPQ DI, $0x01
-	JNE  l812
+	JNE  l770
 	MOVQ rows+56(FP), DI
 	LEAQ (DI), DI
 
-l813:
+l771:
 	XORQ R8, R8
 
-l814:
+l772:
 	MOVQ        n+64(FP), R9
 	SUBQ        R8, R9
 	CMPQ        R9, $0x10
-	JLT         l815
+	JLT         l773
 	VMOVUPS     (CX)(R8*4), Z0
 	VMOVUPS     (SI)(R8*4), Z1
 	VMOVUPS     (BX)(R8*4), Z2
 	VFMADD231PS Z2, Z0, Z1
 	MOVQ        y+16(FP), R9
 	TESTQ       R9, R9
-	JEQ         l816
+	JEQ         l774
 	VMOVUPS     (DX)(R8*4), Z0
 	VADDPS      Z0, Z1, Z1
 
-l816:
+l774:
 	VXORPS  Z0, Z0, Z0
 	VMAXPS  Z1, Z0, Z1
 	VMOVUPS Z1, (AX)(R8*4)
 	ADDQ    $0x10, R8
-	JMP     l814
+	JMP     l772
 
-l815:
+l773:
 	TESTQ       R9, R9
-	JEQ         l817
+	JEQ         l775
 	VMOVUPS.Z   (CX)(R8*4), K1, Z0
 	VMOVUPS.Z   (SI)(R8*4), K1, Z1
 	VMOVUPS.Z   (BX)(R8*4), K1, Z2
 	VFMADD231PS Z2, Z0, Z1
 	MOVQ        y+16(FP), R9
 	TESTQ       R9, R9
-	JEQ         l818
+	JEQ         l776
 	VMOVUPS.Z   (DX)(R8*4), K1, Z0
 	VADDPS      Z0, Z1, Z1
 
-l818:
+l776:
 	VXORPS  Z0, Z0, Z0
 	VMAXPS  Z1, Z0, Z1
 	VMOVUPS Z1, K1, (AX)(R8*4)
 
-l817:
+l775:
 	MOVQ n+64(FP), R8
 	LEAQ (CX)(R8*4), CX
 	MOVQ n+64(FP), R8
@@ -12710,47 +13823,45 @@ l817:
 	MOVQ n+64(FP), R8
 	LEAQ (AX)(R8*4), AX
 	DECQ DI
-	JNZ  l813
-	JMP  l804
+	JNZ  l771
+	JMP  l762
 
-l812:
+l770:
 	CMPQ DI, $0x02
-	JNE  l819
+	JNE  l777
 	MOVQ rows+56(FP), DI
 	LEAQ (DI), DI
 
-l820:
+l778:
 	XORQ R8, R8
 
-l821:
+l779:
 	MOVQ        n+64(FP), R9
 	SUBQ        R8, R9
 	CMPQ        R9, $0x10
-	JLT         l822
+	JLT         l780
 	VMOVUPS     (CX)(R8*4), Z0
 	VMOVUPS     (SI)(R8*4), Z1
 	VMOVUPS     (BX)(R8*4), Z2
 	VFMADD231PS Z2, Z0, Z1
 	MOVQ        y+16(FP), R9
 	TESTQ       R9, R9
-	JEQ         l823
+	JEQ         l781
 	VMOVUPS     (DX)(R8*4), Z0
 	VADDPS      Z0, Z1, Z1
 
-l823:
-	VBROADCASTSS float0<>+0(SB), Z0
-	VBROADCASTSS float1<>+0(SB), Z2
+l781:
+	VBROADCASTSS float1<>+0(SB), Z0
+	VBROADCASTSS float2<>+0(SB), Z2
 	VMINPS       Z1, Z2, Z2
 	VMAXPS       Z2, Z0, Z0
-	VBROADCASTSS float2<>+0(SB), Z2
-	VBROADCASTSS float3<>+0(SB), Z3
+	VBROADCASTSS float3<>+0(SB), Z2
+	VBROADCASTSS float4<>+0(SB), Z3
 	VFMADD213PS  Z2, Z0, Z3
 	VSUBPS       Z2, Z3, Z2
-	VBROADCASTSS float4<>+0(SB), Z4
+	VBROADCASTSS float5<>+0(SB), Z4
 	VFMADD231PS  Z2, Z4, Z0
-	VBROADCASTSS float5<>+0(SB), Z2
-	VBROADCASTSS float6<>+0(SB), Z4
-	VFMADD213PS  Z4, Z0, Z2
+	VBROADCASTSS float6<>+0(SB), Z2
 	VBROADCASTSS float7<>+0(SB), Z4
 	VFMADD213PS  Z4, Z0, Z2
 	VBROADCASTSS float8<>+0(SB), Z4
@@ -12761,43 +13872,43 @@ l823:
 	VFMADD213PS  Z4, Z0, Z2
 	VBROADCASTSS float11<>+0(SB), Z4
 	VFMADD213PS  Z4, Z0, Z2
+	VBROADCASTSS float12<>+0(SB), Z4
+	VFMADD213PS  Z4, Z0, Z2
 	VPSLLD       $0x17, Z3, Z3
-	VBROADCASTSS float11<>+0(SB), Z0
+	VBROADCASTSS float12<>+0(SB), Z0
 	VPADDD       Z3, Z2, Z2
 	VADDPS       Z2, Z0, Z2
 	VDIVPS       Z2, Z0, Z0
 	VMULPS       Z0, Z1, Z1
 	VMOVUPS      Z1, (AX)(R8*4)
 	ADDQ         $0x10, R8
-	JMP          l821
+	JMP          l779
 
-l822:
+l780:
 	TESTQ       R9, R9
-	JEQ         l824
+	JEQ         l782
 	VMOVUPS.Z   (CX)(R8*4), K1, Z0
 	VMOVUPS.Z   (SI)(R8*4), K1, Z1
 	VMOVUPS.Z   (BX)(R8*4), K1, Z2
 	VFMADD231PS Z2, Z0, Z1
 	MOVQ        y+16(FP), R9
 	TESTQ       R9, R9
-	JEQ         l825
+	JEQ         l783
 	VMOVUPS.Z   (DX)(R8*4), K1, Z0
 	VADDPS      Z0, Z1, Z1
 
-l825:
-	VBROADCASTSS float0<>+0(SB), Z0
-	VBROADCASTSS float1<>+0(SB), Z2
+l783:
+	VBROADCASTSS float1<>+0(SB), Z0
+	VBROADCASTSS float2<>+0(SB), Z2
 	VMINPS       Z1, Z2, Z2
 	VMAXPS       Z2, Z0, Z0
-	VBROADCASTSS float2<>+0(SB), Z2
-	VBROADCASTSS float3<>+0(SB), Z3
+	VBROADCASTSS float3<>+0(SB), Z2
+	VBROADCASTSS float4<>+0(SB), Z3
 	VFMADD213PS  Z2, Z0, Z3
 	VSUBPS       Z2, Z3, Z2
-	VBROADCASTSS float4<>+0(SB), Z4
+	VBROADCASTSS float5<>+0(SB), Z4
 	VFMADD231PS  Z2, Z4, Z0
-	VBROADCASTSS float5<>+0(SB), Z2
-	VBROADCASTSS float6<>+0(SB), Z4
-	VFMADD213PS  Z4, Z0, Z2
+	VBROADCASTSS float6<>+0(SB), Z2
 	VBROADCASTSS float7<>+0(SB), Z4
 	VFMADD213PS  Z4, Z0, Z2
 	VBROADCASTSS float8<>+0(SB), Z4
@@ -12808,15 +13919,17 @@ l825:
 	VFMADD213PS  Z4, Z0, Z2
 	VBROADCASTSS float11<>+0(SB), Z4
 	VFMADD213PS  Z4, Z0, Z2
+	VBROADCASTSS float12<>+0(SB), Z4
+	VFMADD213PS  Z4, Z0, Z2
 	VPSLLD       $0x17, Z3, Z3
-	VBROADCASTSS float11<>+0(SB), Z0
+	VBROADCASTSS float12<>+0(SB), Z0
 	VPADDD       Z3, Z2, Z2
 	VADDPS       Z2, Z0, Z2
 	VDIVPS       Z2, Z0, Z0
 	VMULPS       Z0, Z1, Z1
 	VMOVUPS      Z1, K1, (AX)(R8*4)
 
-l824:
+l782:
 	MOVQ n+64(FP), R8
 	LEAQ (CX)(R8*4), CX
 	MOVQ n+64(FP), R8
@@ -12824,47 +13937,45 @@ l824:
 	MOVQ n+64(FP), R8
 	LEAQ (AX)(R8*4), AX
 	DECQ DI
-	JNZ  l820
-	JMP  l804
+	JNZ  l778
+	JMP  l762
 
-l819:
+l777:
 	CMPQ DI, $0x03
-	JNE  l826
+	JNE  l784
 	MOVQ rows+56(FP), DI
 	LEAQ (DI), DI
 
-l827:
+l785:
 	XORQ R8, R8
 
-l828:
+l786:
 	MOVQ        n+64(FP), R9
 	SUBQ        R8, R9
 	CMPQ        R9, $0x10
-	JLT         l829
+	JLT         l787
 	VMOVUPS     (CX)(R8*4), Z0
 	VMOVUPS     (SI)(R8*4), Z1
 	VMOVUPS     (BX)(R8*4), Z2
 	VFMADD231PS Z2, Z0, Z1
 	MOVQ        y+16(FP), R9
 	TESTQ       R9, R9
-	JEQ         l830
+	JEQ         l788
 	VMOVUPS     (DX)(R8*4), Z0
 	VADDPS      Z0, Z1, Z1
 
-l830:
-	VBROADCASTSS float0<>+0(SB), Z0
-	VBROADCASTSS float1<>+0(SB), Z2
+l788:
+	VBROADCASTSS float1<>+0(SB), Z0
+	VBROADCASTSS float2<>+0(SB), Z2
 	VMINPS       Z1, Z2, Z1
 	VMAXPS       Z1, Z0, Z0
-	VBROADCASTSS float2<>+0(SB), Z1
-	VBROADCASTSS float3<>+0(SB), Z2
+	VBROADCASTSS float3<>+0(SB), Z1
+	VBROADCASTSS float4<>+0(SB), Z2
 	VFMADD213PS  Z1, Z0, Z2
 	VSUBPS       Z1, Z2, Z1
-	VBROADCASTSS float4<>+0(SB), Z3
+	VBROADCASTSS float5<>+0(SB), Z3
 	VFMADD231PS  Z1, Z3, Z0
-	VBROADCASTSS float5<>+0(SB), Z1
-	VBROADCASTSS float6<>+0(SB), Z3
-	VFMADD213PS  Z3, Z0, Z1
+	VBROADCASTSS float6<>+0(SB), Z1
 	VBROADCASTSS float7<>+0(SB), Z3
 	VFMADD213PS  Z3, Z0, Z1
 	VBROADCASTSS float8<>+0(SB), Z3
@@ -12875,42 +13986,42 @@ l830:
 	VFMADD213PS  Z3, Z0, Z1
 	VBROADCASTSS float11<>+0(SB), Z3
 	VFMADD213PS  Z3, Z0, Z1
+	VBROADCASTSS float12<>+0(SB), Z3
+	VFMADD213PS  Z3, Z0, Z1
 	VPSLLD       $0x17, Z2, Z2
-	VBROADCASTSS float11<>+0(SB), Z0
+	VBROADCASTSS float12<>+0(SB), Z0
 	VPADDD       Z2, Z1, Z1
 	VADDPS       Z1, Z0, Z1
 	VDIVPS       Z1, Z0, Z0
 	VMOVUPS      Z0, (AX)(R8*4)
 	ADDQ         $0x10, R8
-	JMP          l828
+	JMP          l786
 
-l829:
+l787:
 	TESTQ       R9, R9
-	JEQ         l831
+	JEQ         l789
 	VMOVUPS.Z   (CX)(R8*4), K1, Z0
 	VMOVUPS.Z   (SI)(R8*4), K1, Z1
 	VMOVUPS.Z   (BX)(R8*4), K1, Z2
 	VFMADD231PS Z2, Z0, Z1
 	MOVQ        y+16(FP), R9
 	TESTQ       R9, R9
-	JEQ         l832
+	JEQ         l790
 	VMOVUPS.Z   (DX)(R8*4), K1, Z0
 	VADDPS      Z0, Z1, Z1
 
-l832:
-	VBROADCASTSS float0<>+0(SB), Z0
-	VBROADCASTSS float1<>+0(SB), Z2
+l790:
+	VBROADCASTSS float1<>+0(SB), Z0
+	VBROADCASTSS float2<>+0(SB), Z2
 	VMINPS       Z1, Z2, Z1
 	VMAXPS       Z1, Z0, Z0
-	VBROADCASTSS float2<>+0(SB), Z1
-	VBROADCASTSS float3<>+0(SB), Z2
+	VBROADCASTSS float3<>+0(SB), Z1
+	VBROADCASTSS float4<>+0(SB), Z2
 	VFMADD213PS  Z1, Z0, Z2
 	VSUBPS       Z1, Z2, Z1
-	VBROADCASTSS float4<>+0(SB), Z3
+	VBROADCASTSS float5<>+0(SB), Z3
 	VFMADD231PS  Z1, Z3, Z0
-	VBROADCASTSS float5<>+0(SB), Z1
-	VBROADCASTSS float6<>+0(SB), Z3
-	VFMADD213PS  Z3, Z0, Z1
+	VBROADCASTSS float6<>+0(SB), Z1
 	VBROADCASTSS float7<>+0(SB), Z3
 	VFMADD213PS  Z3, Z0, Z1
 	VBROADCASTSS float8<>+0(SB), Z3
@@ -12921,14 +14032,16 @@ l832:
 	VFMADD213PS  Z3, Z0, Z1
 	VBROADCASTSS float11<>+0(SB), Z3
 	VFMADD213PS  Z3, Z0, Z1
+	VBROADCASTSS float12<>+0(SB), Z3
+	VFMADD213PS  Z3, Z0, Z1
 	VPSLLD       $0x17, Z2, Z2
-	VBROADCASTSS float11<>+0(SB), Z0
+	VBROADCASTSS float12<>+0(SB), Z0
 	VPADDD       Z2, Z1, Z1
 	VADDPS       Z1, Z0, Z1
 	VDIVPS       Z1, Z0, Z0
 	VMOVUPS      Z0, K1, (AX)(R8*4)
 
-l831:
+l789:
 	MOVQ n+64(FP), R8
 	LEAQ (CX)(R8*4), CX
 	MOVQ n+64(FP), R8
@@ -12936,11 +14049,11 @@ l831:
 	MOVQ n+64(FP), R8
 	LEAQ (AX)(R8*4), AX
 	DECQ DI
-	JNZ  l827
-	JMP  l804
+	JNZ  l785
+	JMP  l762
 
-l826:
-l804:
+l784:
+l762:
 	VZEROUPPER
 	RET
 
@@ -12961,18 +14074,18 @@ TEXT ·slopeAVX512(SB), $0-80
 	MOVQ         d+48(FP), R8
 	MOVQ         act+72(FP), R9
 	CMPQ         R9, $0x00
-	JNE          l834
+	JNE          l792
 	MOVQ         rows+56(FP), SI
 	LEAQ         (SI), SI
 
-l835:
+l793:
 	XORQ R9, R9
 
-l836:
+l794:
 	MOVQ        n+64(FP), R10
 	SUBQ        R9, R10
 	CMPQ        R10, $0x10
-	JLT         l837
+	JLT         l795
 	VMOVUPS     (CX)(R9*4), Z0
 	VMOVUPS     (DX)(R9*4), Z1
 	VMOVUPS     (R8)(R9*4), Z2
@@ -12982,11 +14095,11 @@ l836:
 	VFMADD231PS Z0, Z1, Z2
 	VMOVUPS     Z2, (AX)(R9*4)
 	ADDQ        $0x10, R9
-	JMP         l836
+	JMP         l794
 
-l837:
+l795:
 	TESTQ       R10, R10
-	JEQ         l838
+	JEQ         l796
 	VMOVUPS.Z   (CX)(R9*4), K1, Z0
 	VMOVUPS.Z   (DX)(R9*4), K1, Z1
 	VMOVUPS.Z   (R8)(R9*4), K1, Z2
@@ -12996,7 +14109,7 @@ l837:
 	VFMADD231PS Z0, Z1, Z2
 	VMOVUPS     Z2, K1, (AX)(R9*4)
 
-l838:
+l796:
 	MOVQ n+64(FP), R9
 	LEAQ (CX)(R9*4), CX
 	MOVQ n+64(FP), R9
@@ -13004,23 +14117,23 @@ l838:
 	MOVQ n+64(FP), R9
 	LEAQ (AX)(R9*4), AX
 	DECQ SI
-	JNZ  l835
-	JMP  l833
+	JNZ  l793
+	JMP  l791
 
-l834:
+l792:
 	CMPQ R9, $0x01
-	JNE  l839
+	JNE  l797
 	MOVQ rows+56(FP), R9
 	LEAQ (R9), R9
 
-l840:
+l798:
 	XORQ R10, R10
 
-l841:
+l799:
 	MOVQ        n+64(FP), R11
 	SUBQ        R10, R11
 	CMPQ        R11, $0x10
-	JLT         l842
+	JLT         l800
 	VMOVUPS     (CX)(R10*4), Z0
 	VMOVUPS     (DX)(R10*4), Z1
 	VMOVUPS     (SI)(R10*4), Z2
@@ -13036,11 +14149,11 @@ l841:
 	VFMADD231PS Z0, Z1, Z2
 	VMOVUPS     Z2, (AX)(R10*4)
 	ADDQ        $0x10, R10
-	JMP         l841
+	JMP         l799
 
-l842:
+l800:
 	TESTQ       R11, R11
-	JEQ         l843
+	JEQ         l801
 	VMOVUPS.Z   (CX)(R10*4), K1, Z0
 	VMOVUPS.Z   (DX)(R10*4), K1, Z1
 	VMOVUPS.Z   (SI)(R10*4), K1, Z2
@@ -13056,7 +14169,7 @@ l842:
 	VFMADD231PS Z0, Z1, Z2
 	VMOVUPS     Z2, K1, (AX)(R10*4)
 
-l843:
+l801:
 	MOVQ n+64(FP), R10
 	LEAQ (CX)(R10*4), CX
 	MOVQ n+64(FP), R10
@@ -13064,41 +14177,39 @@ l843:
 	MOVQ n+64(FP), R10
 	LEAQ (AX)(R10*4), AX
 	DECQ R9
-	JNZ  l840
-	JMP  l833
+	JNZ  l798
+	JMP  l791
 
-l839:
+l797:
 	CMPQ R9, $0x02
-	JNE  l844
+	JNE  l802
 	MOVQ rows+56(FP), R9
 	LEAQ (R9), R9
 
-l845:
+l803:
 	XORQ R10, R10
 
-l846:
+l804:
 	MOVQ         n+64(FP), R11
 	SUBQ         R10, R11
 	CMPQ         R11, $0x10
-	JLT          l847
+	JLT          l805
 	VMOVUPS      (CX)(R10*4), Z0
 	VMOVUPS      (DX)(R10*4), Z1
 	VMOVUPS      (SI)(R10*4), Z2
 	VMOVUPS      (BX)(R10*4), Z3
 	VFMADD231PS  Z3, Z0, Z2
-	VBROADCASTSS float0<>+0(SB), Z3
-	VBROADCASTSS float1<>+0(SB), Z4
+	VBROADCASTSS float1<>+0(SB), Z3
+	VBROADCASTSS float2<>+0(SB), Z4
 	VMINPS       Z2, Z4, Z4
 	VMAXPS       Z4, Z3, Z3
-	VBROADCASTSS float2<>+0(SB), Z4
-	VBROADCASTSS float3<>+0(SB), Z5
+	VBROADCASTSS float3<>+0(SB), Z4
+	VBROADCASTSS float4<>+0(SB), Z5
 	VFMADD213PS  Z4, Z3, Z5
 	VSUBPS       Z4, Z5, Z4
-	VBROADCASTSS float4<>+0(SB), Z6
+	VBROADCASTSS float5<>+0(SB), Z6
 	VFMADD231PS  Z4, Z6, Z3
-	VBROADCASTSS float5<>+0(SB), Z4
-	VBROADCASTSS float6<>+0(SB), Z6
-	VFMADD213PS  Z6, Z3, Z4
+	VBROADCASTSS float6<>+0(SB), Z4
 	VBROADCASTSS float7<>+0(SB), Z6
 	VFMADD213PS  Z6, Z3, Z4
 	VBROADCASTSS float8<>+0(SB), Z6
@@ -13109,12 +14220,14 @@ l846:
 	VFMADD213PS  Z6, Z3, Z4
 	VBROADCASTSS float11<>+0(SB), Z6
 	VFMADD213PS  Z6, Z3, Z4
+	VBROADCASTSS float12<>+0(SB), Z6
+	VFMADD213PS  Z6, Z3, Z4
 	VPSLLD       $0x17, Z5, Z5
-	VBROADCASTSS float11<>+0(SB), Z3
+	VBROADCASTSS float12<>+0(SB), Z3
 	VPADDD       Z5, Z4, Z4
 	VADDPS       Z4, Z3, Z4
 	VDIVPS       Z4, Z3, Z3
-	VBROADCASTSS float11<>+0(SB), Z4
+	VBROADCASTSS float12<>+0(SB), Z4
 	VSUBPS       Z3, Z4, Z5
 	VFMADD213PS  Z4, Z2, Z5
 	VMULPS       Z3, Z1, Z1
@@ -13126,29 +14239,27 @@ l846:
 	VFMADD231PS  Z0, Z1, Z2
 	VMOVUPS      Z2, (AX)(R10*4)
 	ADDQ         $0x10, R10
-	JMP          l846
+	JMP          l804
 
-l847:
+l805:
 	TESTQ        R11, R11
-	JEQ          l848
+	JEQ          l806
 	VMOVUPS.Z    (CX)(R10*4), K1, Z0
 	VMOVUPS.Z    (DX)(R10*4), K1, Z1
 	VMOVUPS.Z    (SI)(R10*4), K1, Z2
 	VMOVUPS.Z    (BX)(R10*4), K1, Z3
 	VFMADD231PS  Z3, Z0, Z2
-	VBROADCASTSS float0<>+0(SB), Z3
-	VBROADCASTSS float1<>+0(SB), Z4
+	VBROADCASTSS float1<>+0(SB), Z3
+	VBROADCASTSS float2<>+0(SB), Z4
 	VMINPS       Z2, Z4, Z4
 	VMAXPS       Z4, Z3, Z3
-	VBROADCASTSS float2<>+0(SB), Z4
-	VBROADCASTSS float3<>+0(SB), Z5
+	VBROADCASTSS float3<>+0(SB), Z4
+	VBROADCASTSS float4<>+0(SB), Z5
 	VFMADD213PS  Z4, Z3, Z5
 	VSUBPS       Z4, Z5, Z4
-	VBROADCASTSS float4<>+0(SB), Z6
+	VBROADCASTSS float5<>+0(SB), Z6
 	VFMADD231PS  Z4, Z6, Z3
-	VBROADCASTSS float5<>+0(SB), Z4
-	VBROADCASTSS float6<>+0(SB), Z6
-	VFMADD213PS  Z6, Z3, Z4
+	VBROADCASTSS float6<>+0(SB), Z4
 	VBROADCASTSS float7<>+0(SB), Z6
 	VFMADD213PS  Z6, Z3, Z4
 	VBROADCASTSS float8<>+0(SB), Z6
@@ -13159,12 +14270,14 @@ l847:
 	VFMADD213PS  Z6, Z3, Z4
 	VBROADCASTSS float11<>+0(SB), Z6
 	VFMADD213PS  Z6, Z3, Z4
+	VBROADCASTSS float12<>+0(SB), Z6
+	VFMADD213PS  Z6, Z3, Z4
 	VPSLLD       $0x17, Z5, Z5
-	VBROADCASTSS float11<>+0(SB), Z3
+	VBROADCASTSS float12<>+0(SB), Z3
 	VPADDD       Z5, Z4, Z4
 	VADDPS       Z4, Z3, Z4
 	VDIVPS       Z4, Z3, Z3
-	VBROADCASTSS float11<>+0(SB), Z4
+	VBROADCASTSS float12<>+0(SB), Z4
 	VSUBPS       Z3, Z4, Z5
 	VFMADD213PS  Z4, Z2, Z5
 	VMULPS       Z3, Z1, Z1
@@ -13176,7 +14289,7 @@ l847:
 	VFMADD231PS  Z0, Z1, Z2
 	VMOVUPS      Z2, K1, (AX)(R10*4)
 
-l848:
+l806:
 	MOVQ n+64(FP), R10
 	LEAQ (CX)(R10*4), CX
 	MOVQ n+64(FP), R10
@@ -13184,41 +14297,39 @@ l848:
 	MOVQ n+64(FP), R10
 	LEAQ (AX)(R10*4), AX
 	DECQ R9
-	JNZ  l845
-	JMP  l833
+	JNZ  l803
+	JMP  l791
 
-l844:
+l802:
 	CMPQ R9, $0x03
-	JNE  l849
+	JNE  l807
 	MOVQ rows+56(FP), R9
 	LEAQ (R9), R9
 
-l850:
+l808:
 	XORQ R10, R10
 
-l851:
+l809:
 	MOVQ         n+64(FP), R11
 	SUBQ         R10, R11
 	CMPQ         R11, $0x10
-	JLT          l852
+	JLT          l810
 	VMOVUPS      (CX)(R10*4), Z0
 	VMOVUPS      (DX)(R10*4), Z1
 	VMOVUPS      (SI)(R10*4), Z2
 	VMOVUPS      (BX)(R10*4), Z3
 	VFMADD231PS  Z3, Z0, Z2
-	VBROADCASTSS float0<>+0(SB), Z3
-	VBROADCASTSS float1<>+0(SB), Z4
+	VBROADCASTSS float1<>+0(SB), Z3
+	VBROADCASTSS float2<>+0(SB), Z4
 	VMINPS       Z2, Z4, Z2
 	VMAXPS       Z2, Z3, Z2
-	VBROADCASTSS float2<>+0(SB), Z3
-	VBROADCASTSS float3<>+0(SB), Z4
+	VBROADCASTSS float3<>+0(SB), Z3
+	VBROADCASTSS float4<>+0(SB), Z4
 	VFMADD213PS  Z3, Z2, Z4
 	VSUBPS       Z3, Z4, Z3
-	VBROADCASTSS float4<>+0(SB), Z5
+	VBROADCASTSS float5<>+0(SB), Z5
 	VFMADD231PS  Z3, Z5, Z2
-	VBROADCASTSS float5<>+0(SB), Z3
-	VBROADCASTSS float6<>+0(SB), Z5
-	VFMADD213PS  Z5, Z2, Z3
+	VBROADCASTSS float6<>+0(SB), Z3
 	VBROADCASTSS float7<>+0(SB), Z5
 	VFMADD213PS  Z5, Z2, Z3
 	VBROADCASTSS float8<>+0(SB), Z5
@@ -13229,12 +14340,14 @@ l851:
 	VFMADD213PS  Z5, Z2, Z3
 	VBROADCASTSS float11<>+0(SB), Z5
 	VFMADD213PS  Z5, Z2, Z3
+	VBROADCASTSS float12<>+0(SB), Z5
+	VFMADD213PS  Z5, Z2, Z3
 	VPSLLD       $0x17, Z4, Z4
-	VBROADCASTSS float11<>+0(SB), Z2
+	VBROADCASTSS float12<>+0(SB), Z2
 	VPADDD       Z4, Z3, Z3
 	VADDPS       Z3, Z2, Z3
 	VDIVPS       Z3, Z2, Z2
-	VBROADCASTSS float11<>+0(SB), Z3
+	VBROADCASTSS float12<>+0(SB), Z3
 	VSUBPS       Z2, Z3, Z3
 	VMULPS       Z2, Z1, Z1
 	VMULPS       Z3, Z1, Z1
@@ -13245,29 +14358,27 @@ l851:
 	VFMADD231PS  Z0, Z1, Z2
 	VMOVUPS      Z2, (AX)(R10*4)
 	ADDQ         $0x10, R10
-	JMP          l851
+	JMP          l809
 
-l852:
+l810:
 	TESTQ        R11, R11
-	JEQ          l853
+	JEQ          l811
 	VMOVUPS.Z    (CX)(R10*4), K1, Z0
 	VMOVUPS.Z    (DX)(R10*4), K1, Z1
 	VMOVUPS.Z    (SI)(R10*4), K1, Z2
 	VMOVUPS.Z    (BX)(R10*4), K1, Z3
 	VFMADD231PS  Z3, Z0, Z2
-	VBROADCASTSS float0<>+0(SB), Z3
-	VBROADCASTSS float1<>+0(SB), Z4
+	VBROADCASTSS float1<>+0(SB), Z3
+	VBROADCASTSS float2<>+0(SB), Z4
 	VMINPS       Z2, Z4, Z2
 	VMAXPS       Z2, Z3, Z2
-	VBROADCASTSS float2<>+0(SB), Z3
-	VBROADCASTSS float3<>+0(SB), Z4
+	VBROADCASTSS float3<>+0(SB), Z3
+	VBROADCASTSS float4<>+0(SB), Z4
 	VFMADD213PS  Z3, Z2, Z4
 	VSUBPS       Z3, Z4, Z3
-	VBROADCASTSS float4<>+0(SB), Z5
+	VBROADCASTSS float5<>+0(SB), Z5
 	VFMADD231PS  Z3, Z5, Z2
-	VBROADCASTSS float5<>+0(SB), Z3
-	VBROADCASTSS float6<>+0(SB), Z5
-	VFMADD213PS  Z5, Z2, Z3
+	VBROADCASTSS float6<>+0(SB), Z3
 	VBROADCASTSS float7<>+0(SB), Z5
 	VFMADD213PS  Z5, Z2, Z3
 	VBROADCASTSS float8<>+0(SB), Z5
@@ -13278,12 +14389,14 @@ l852:
 	VFMADD213PS  Z5, Z2, Z3
 	VBROADCASTSS float11<>+0(SB), Z5
 	VFMADD213PS  Z5, Z2, Z3
+	VBROADCASTSS float12<>+0(SB), Z5
+	VFMADD213PS  Z5, Z2, Z3
 	VPSLLD       $0x17, Z4, Z4
-	VBROADCASTSS float11<>+0(SB), Z2
+	VBROADCASTSS float12<>+0(SB), Z2
 	VPADDD       Z4, Z3, Z3
 	VADDPS       Z3, Z2, Z3
 	VDIVPS       Z3, Z2, Z2
-	VBROADCASTSS float11<>+0(SB), Z3
+	VBROADCASTSS float12<>+0(SB), Z3
 	VSUBPS       Z2, Z3, Z3
 	VMULPS       Z2, Z1, Z1
 	VMULPS       Z3, Z1, Z1
@@ -13294,7 +14407,7 @@ l852:
 	VFMADD231PS  Z0, Z1, Z2
 	VMOVUPS      Z2, K1, (AX)(R10*4)
 
-l853:
+l811:
 	MOVQ n+64(FP), R10
 	LEAQ (CX)(R10*4), CX
 	MOVQ n+64(FP), R10
@@ -13302,11 +14415,11 @@ l853:
 	MOVQ n+64(FP), R10
 	LEAQ (AX)(R10*4), AX
 	DECQ R9
-	JNZ  l850
-	JMP  l833
+	JNZ  l808
+	JMP  l791
 
-l849:
-l833:
+l807:
+l791:
 	VZEROUPPER
 	RET
 
@@ -13327,18 +14440,18 @@ TEXT ·sumsAVX512(SB), $0-80
 	MOVQ         d+48(FP), R8
 	MOVQ         act+72(FP), R8
 	CMPQ         R8, $0x00
-	JNE          l855
+	JNE          l813
 	MOVQ         rows+56(FP), BX
 	LEAQ         (BX), BX
 
-l856:
+l814:
 	XORQ SI, SI
 
-l857:
+l815:
 	MOVQ    n+64(FP), R8
 	SUBQ    SI, R8
 	CMPQ    R8, $0x10
-	JLT     l858
+	JLT     l816
 	VMOVUPS (CX)(SI*4), Z0
 	VMOVUPS (DX)(SI*4), Z1
 	VMOVUPS (DI)(SI*4), Z2
@@ -13353,11 +14466,11 @@ l857:
 	VADDPS  Z1, Z0, Z0
 	VMOVUPS Z0, (R8)(R9*4)
 	ADDQ    $0x10, SI
-	JMP     l857
+	JMP     l815
 
-l858:
+l816:
 	TESTQ     R8, R8
-	JEQ       l859
+	JEQ       l817
 	VMOVUPS.Z (CX)(SI*4), K1, Z0
 	VMOVUPS.Z (DX)(SI*4), K1, Z1
 	VMOVUPS.Z (DI)(SI*4), K1, Z2
@@ -13372,29 +14485,29 @@ l858:
 	VADDPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (SI)(R8*4)
 
-l859:
+l817:
 	MOVQ n+64(FP), SI
 	LEAQ (CX)(SI*4), CX
 	MOVQ n+64(FP), SI
 	LEAQ (DX)(SI*4), DX
 	DECQ BX
-	JNZ  l856
-	JMP  l854
+	JNZ  l814
+	JMP  l812
 
-l855:
+l813:
 	CMPQ R8, $0x01
-	JNE  l860
+	JNE  l818
 	MOVQ rows+56(FP), R8
 	LEAQ (R8), R8
 
-l861:
+l819:
 	XORQ R9, R9
 
-l862:
+l820:
 	MOVQ        n+64(FP), R10
 	SUBQ        R9, R10
 	CMPQ        R10, $0x10
-	JLT         l863
+	JLT         l821
 	VMOVUPS     (CX)(R9*4), Z0
 	VMOVUPS     (DX)(R9*4), Z1
 	VMOVUPS     (SI)(R9*4), Z2
@@ -13415,11 +14528,11 @@ l862:
 	VADDPS      Z1, Z0, Z0
 	VMOVUPS     Z0, (R10)(R11*4)
 	ADDQ        $0x10, R9
-	JMP         l862
+	JMP         l820
 
-l863:
+l821:
 	TESTQ       R10, R10
-	JEQ         l864
+	JEQ         l822
 	VMOVUPS.Z   (CX)(R9*4), K1, Z0
 	VMOVUPS.Z   (DX)(R9*4), K1, Z1
 	VMOVUPS.Z   (SI)(R9*4), K1, Z2
@@ -13440,47 +14553,45 @@ l863:
 	VADDPS      Z1, Z0, Z0
 	VMOVUPS     Z0, K1, (R9)(R10*4)
 
-l864:
+l822:
 	MOVQ n+64(FP), R9
 	LEAQ (CX)(R9*4), CX
 	MOVQ n+64(FP), R9
 	LEAQ (DX)(R9*4), DX
 	DECQ R8
-	JNZ  l861
-	JMP  l854
+	JNZ  l819
+	JMP  l812
 
-l860:
+l818:
 	CMPQ R8, $0x02
-	JNE  l865
+	JNE  l823
 	MOVQ rows+56(FP), R8
 	LEAQ (R8), R8
 
-l866:
+l824:
 	XORQ R9, R9
 
-l867:
+l825:
 	MOVQ         n+64(FP), R10
 	SUBQ         R9, R10
 	CMPQ         R10, $0x10
-	JLT          l868
+	JLT          l826
 	VMOVUPS      (CX)(R9*4), Z0
 	VMOVUPS      (DX)(R9*4), Z1
 	VMOVUPS      (SI)(R9*4), Z2
 	VMOVUPS      (BX)(R9*4), Z3
 	VFMADD231PS  Z3, Z0, Z2
-	VBROADCASTSS float0<>+0(SB), Z3
-	VBROADCASTSS float1<>+0(SB), Z4
+	VBROADCASTSS float1<>+0(SB), Z3
+	VBROADCASTSS float2<>+0(SB), Z4
 	VMINPS       Z2, Z4, Z4
 	VMAXPS       Z4, Z3, Z3
-	VBROADCASTSS float2<>+0(SB), Z4
-	VBROADCASTSS float3<>+0(SB), Z5
+	VBROADCASTSS float3<>+0(SB), Z4
+	VBROADCASTSS float4<>+0(SB), Z5
 	VFMADD213PS  Z4, Z3, Z5
 	VSUBPS       Z4, Z5, Z4
-	VBROADCASTSS float4<>+0(SB), Z6
+	VBROADCASTSS float5<>+0(SB), Z6
 	VFMADD231PS  Z4, Z6, Z3
-	VBROADCASTSS float5<>+0(SB), Z4
-	VBROADCASTSS float6<>+0(SB), Z6
-	VFMADD213PS  Z6, Z3, Z4
+	VBROADCASTSS float6<>+0(SB), Z4
 	VBROADCASTSS float7<>+0(SB), Z6
 	VFMADD213PS  Z6, Z3, Z4
 	VBROADCASTSS float8<>+0(SB), Z6
@@ -13491,12 +14602,14 @@ l867:
 	VFMADD213PS  Z6, Z3, Z4
 	VBROADCASTSS float11<>+0(SB), Z6
 	VFMADD213PS  Z6, Z3, Z4
+	VBROADCASTSS float12<>+0(SB), Z6
+	VFMADD213PS  Z6, Z3, Z4
 	VPSLLD       $0x17, Z5, Z5
-	VBROADCASTSS float11<>+0(SB), Z3
+	VBROADCASTSS float12<>+0(SB), Z3
 	VPADDD       Z5, Z4, Z4
 	VADDPS       Z4, Z3, Z4
 	VDIVPS       Z4, Z3, Z3
-	VBROADCASTSS float11<>+0(SB), Z4
+	VBROADCASTSS float12<>+0(SB), Z4
 	VSUBPS       Z3, Z4, Z5
 	VFMADD213PS  Z4, Z2, Z5
 	VMULPS       Z3, Z1, Z1
@@ -13513,29 +14626,27 @@ l867:
 	VADDPS       Z1, Z0, Z0
 	VMOVUPS      Z0, (R10)(R11*4)
 	ADDQ         $0x10, R9
-	JMP          l867
+	JMP          l825
 
-l868:
+l826:
 	TESTQ        R10, R10
-	JEQ          l869
+	JEQ          l827
 	VMOVUPS.Z    (CX)(R9*4), K1, Z0
 	VMOVUPS.Z    (DX)(R9*4), K1, Z1
 	VMOVUPS.Z    (SI)(R9*4), K1, Z2
 	VMOVUPS.Z    (BX)(R9*4), K1, Z3
 	VFMADD231PS  Z3, Z0, Z2
-	VBROADCASTSS float0<>+0(SB), Z3
-	VBROADCASTSS float1<>+0(SB), Z4
+	VBROADCASTSS float1<>+0(SB), Z3
+	VBROADCASTSS float2<>+0(SB), Z4
 	VMINPS       Z2, Z4, Z4
 	VMAXPS       Z4, Z3, Z3
-	VBROADCASTSS float2<>+0(SB), Z4
-	VBROADCASTSS float3<>+0(SB), Z5
+	VBROADCASTSS float3<>+0(SB), Z4
+	VBROADCASTSS float4<>+0(SB), Z5
 	VFMADD213PS  Z4, Z3, Z5
 	VSUBPS       Z4, Z5, Z4
-	VBROADCASTSS float4<>+0(SB), Z6
+	VBROADCASTSS float5<>+0(SB), Z6
 	VFMADD231PS  Z4, Z6, Z3
-	VBROADCASTSS float5<>+0(SB), Z4
-	VBROADCASTSS float6<>+0(SB), Z6
-	VFMADD213PS  Z6, Z3, Z4
+	VBROADCASTSS float6<>+0(SB), Z4
 	VBROADCASTSS float7<>+0(SB), Z6
 	VFMADD213PS  Z6, Z3, Z4
 	VBROADCASTSS float8<>+0(SB), Z6
@@ -13546,12 +14657,14 @@ l868:
 	VFMADD213PS  Z6, Z3, Z4
 	VBROADCASTSS float11<>+0(SB), Z6
 	VFMADD213PS  Z6, Z3, Z4
+	VBROADCASTSS float12<>+0(SB), Z6
+	VFMADD213PS  Z6, Z3, Z4
 	VPSLLD       $0x17, Z5, Z5
-	VBROADCASTSS float11<>+0(SB), Z3
+	VBROADCASTSS float12<>+0(SB), Z3
 	VPADDD       Z5, Z4, Z4
 	VADDPS       Z4, Z3, Z4
 	VDIVPS       Z4, Z3, Z3
-	VBROADCASTSS float11<>+0(SB), Z4
+	VBROADCASTSS float12<>+0(SB), Z4
 	VSUBPS       Z3, Z4, Z5
 	VFMADD213PS  Z4, Z2, Z5
 	VMULPS       Z3, Z1, Z1
@@ -13568,47 +14681,45 @@ l868:
 	VADDPS       Z1, Z0, Z0
 	VMOVUPS      Z0, K1, (R9)(R10*4)
 
-l869:
+l827:
 	MOVQ n+64(FP), R9
 	LEAQ (CX)(R9*4), CX
 	MOVQ n+64(FP), R9
 	LEAQ (DX)(R9*4), DX
 	DECQ R8
-	JNZ  l866
-	JMP  l854
+	JNZ  l824
+	JMP  l812
 
-l865:
+l823:
 	CMPQ R8, $0x03
-	JNE  l870
+	JNE  l828
 	MOVQ rows+56(FP), R8
 	LEAQ (R8), R8
 
-l871:
+l829:
 	XORQ R9, R9
 
-l872:
+l830:
 	MOVQ         n+64(FP), R10
 	SUBQ         R9, R10
 	CMPQ         R10, $0x10
-	JLT          l873
+	JLT          l831
 	VMOVUPS      (CX)(R9*4), Z0
 	VMOVUPS      (DX)(R9*4), Z1
 	VMOVUPS      (SI)(R9*4), Z2
 	VMOVUPS      (BX)(R9*4), Z3
 	VFMADD231PS  Z3, Z0, Z2
-	VBROADCASTSS float0<>+0(SB), Z3
-	VBROADCASTSS float1<>+0(SB), Z4
+	VBROADCASTSS float1<>+0(SB), Z3
+	VBROADCASTSS float2<>+0(SB), Z4
 	VMINPS       Z2, Z4, Z2
 	VMAXPS       Z2, Z3, Z2
-	VBROADCASTSS float2<>+0(SB), Z3
-	VBROADCASTSS float3<>+0(SB), Z4
+	VBROADCASTSS float3<>+0(SB), Z3
+	VBROADCASTSS float4<>+0(SB), Z4
 	VFMADD213PS  Z3, Z2, Z4
 	VSUBPS       Z3, Z4, Z3
-	VBROADCASTSS float4<>+0(SB), Z5
+	VBROADCASTSS float5<>+0(SB), Z5
 	VFMADD231PS  Z3, Z5, Z2
-	VBROADCASTSS float5<>+0(SB), Z3
-	VBROADCASTSS float6<>+0(SB), Z5
-	VFMADD213PS  Z5, Z2, Z3
+	VBROADCASTSS float6<>+0(SB), Z3
 	VBROADCASTSS float7<>+0(SB), Z5
 	VFMADD213PS  Z5, Z2, Z3
 	VBROADCASTSS float8<>+0(SB), Z5
@@ -13619,12 +14730,14 @@ l872:
 	VFMADD213PS  Z5, Z2, Z3
 	VBROADCASTSS float11<>+0(SB), Z5
 	VFMADD213PS  Z5, Z2, Z3
+	VBROADCASTSS float12<>+0(SB), Z5
+	VFMADD213PS  Z5, Z2, Z3
 	VPSLLD       $0x17, Z4, Z4
-	VBROADCASTSS float11<>+0(SB), Z2
+	VBROADCASTSS float12<>+0(SB), Z2
 	VPADDD       Z4, Z3, Z3
 	VADDPS       Z3, Z2, Z3
 	VDIVPS       Z3, Z2, Z2
-	VBROADCASTSS float11<>+0(SB), Z3
+	VBROADCASTSS float12<>+0(SB), Z3
 	VSUBPS       Z2, Z3, Z3
 	VMULPS       Z2, Z1, Z1
 	VMULPS       Z3, Z1, Z1
@@ -13640,29 +14753,27 @@ l872:
 	VADDPS       Z1, Z0, Z0
 	VMOVUPS      Z0, (R10)(R11*4)
 	ADDQ         $0x10, R9
-	JMP          l872
+	JMP          l830
 
-l873:
+l831:
 	TESTQ        R10, R10
-	JEQ          l874
+	JEQ          l832
 	VMOVUPS.Z    (CX)(R9*4), K1, Z0
 	VMOVUPS.Z    (DX)(R9*4), K1, Z1
 	VMOVUPS.Z    (SI)(R9*4), K1, Z2
 	VMOVUPS.Z    (BX)(R9*4), K1, Z3
 	VFMADD231PS  Z3, Z0, Z2
-	VBROADCASTSS float0<>+0(SB), Z3
-	VBROADCASTSS float1<>+0(SB), Z4
+	VBROADCASTSS float1<>+0(SB), Z3
+	VBROADCASTSS float2<>+0(SB), Z4
 	VMINPS       Z2, Z4, Z2
 	VMAXPS       Z2, Z3, Z2
-	VBROADCASTSS float2<>+0(SB), Z3
-	VBROADCASTSS float3<>+0(SB), Z4
+	VBROADCASTSS float3<>+0(SB), Z3
+	VBROADCASTSS float4<>+0(SB), Z4
 	VFMADD213PS  Z3, Z2, Z4
 	VSUBPS       Z3, Z4, Z3
-	VBROADCASTSS float4<>+0(SB), Z5
+	VBROADCASTSS float5<>+0(SB), Z5
 	VFMADD231PS  Z3, Z5, Z2
-	VBROADCASTSS float5<>+0(SB), Z3
-	VBROADCASTSS float6<>+0(SB), Z5
-	VFMADD213PS  Z5, Z2, Z3
+	VBROADCASTSS float6<>+0(SB), Z3
 	VBROADCASTSS float7<>+0(SB), Z5
 	VFMADD213PS  Z5, Z2, Z3
 	VBROADCASTSS float8<>+0(SB), Z5
@@ -13673,12 +14784,14 @@ l873:
 	VFMADD213PS  Z5, Z2, Z3
 	VBROADCASTSS float11<>+0(SB), Z5
 	VFMADD213PS  Z5, Z2, Z3
+	VBROADCASTSS float12<>+0(SB), Z5
+	VFMADD213PS  Z5, Z2, Z3
 	VPSLLD       $0x17, Z4, Z4
-	VBROADCASTSS float11<>+0(SB), Z2
+	VBROADCASTSS float12<>+0(SB), Z2
 	VPADDD       Z4, Z3, Z3
 	VADDPS       Z3, Z2, Z3
 	VDIVPS       Z3, Z2, Z2
-	VBROADCASTSS float11<>+0(SB), Z3
+	VBROADCASTSS float12<>+0(SB), Z3
 	VSUBPS       Z2, Z3, Z3
 	VMULPS       Z2, Z1, Z1
 	VMULPS       Z3, Z1, Z1
@@ -13694,17 +14807,17 @@ l873:
 	VADDPS       Z1, Z0, Z0
 	VMOVUPS      Z0, K1, (R9)(R10*4)
 
-l874:
+l832:
 	MOVQ n+64(FP), R9
 	LEAQ (CX)(R9*4), CX
 	MOVQ n+64(FP), R9
 	LEAQ (DX)(R9*4), DX
 	DECQ R8
-	JNZ  l871
-	JMP  l854
+	JNZ  l829
+	JMP  l812
 
-l870:
-l854:
+l828:
+l812:
 	VZEROUPPER
 	RET
 
@@ -13725,18 +14838,18 @@ TEXT ·momentsAVX512(SB), $0-80
 	MOVQ         d+48(FP), SI
 	MOVQ         act+72(FP), SI
 	CMPQ         SI, $0x00
-	JNE          l876
+	JNE          l834
 	MOVQ         rows+56(FP), SI
 	LEAQ         (SI), SI
 
-l877:
+l835:
 	XORQ DI, DI
 
-l878:
+l836:
 	MOVQ    n+64(FP), R8
 	SUBQ    DI, R8
 	CMPQ    R8, $0x10
-	JLT     l879
+	JLT     l837
 	VMOVUPS (CX)(DI*4), Z0
 	VMOVUPS (BX)(DI*4), Z1
 	VSUBPS  Z1, Z0, Z0
@@ -13750,11 +14863,11 @@ l878:
 	VADDPS  Z0, Z1, Z0
 	VMOVUPS Z0, (R8)(R9*4)
 	ADDQ    $0x10, DI
-	JMP     l878
+	JMP     l836
 
-l879:
+l837:
 	TESTQ     R8, R8
-	JEQ       l880
+	JEQ       l838
 	VMOVUPS.Z (CX)(DI*4), K1, Z0
 	VMOVUPS.Z (BX)(DI*4), K1, Z1
 	VSUBPS    Z1, Z0, Z0
@@ -13768,23 +14881,23 @@ l879:
 	VADDPS    Z0, Z1, Z0
 	VMOVUPS   Z0, K1, (DI)(R8*4)
 
-l880:
+l838:
 	MOVQ n+64(FP), DI
 	LEAQ (CX)(DI*4), CX
 	MOVQ n+64(FP), DI
 	LEAQ (DX)(DI*4), DX
 	DECQ SI
-	JNZ  l877
-	JMP  l875
+	JNZ  l835
+	JMP  l833
 
-l876:
-l875:
+l834:
+l833:
 	VZEROUPPER
 	RET
 
 // func expandAVX512(x *float32, planes *float32, table *int32, tiles int, n int, row int, plane int, kind int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·expandAVX512(SB), $2368-64
+TEXT ·expandAVX512(SB), $3392-64
 	LEAQ         64(SP), AX
 	ANDQ         $-64, AX
 	MOVQ         planes+8(FP), CX
@@ -13797,56 +14910,56 @@ TEXT ·expandAVX512(SB), $2368-64
 	MOVQ         table+16(FP), BX
 	MOVQ         kind+56(FP), SI
 	CMPQ         SI, $0x00
-	JNE          l882
-	VBROADCASTSS float12<>+0(SB), Z0
-	VBROADCASTSS float13<>+0(SB), Z1
-	VBROADCASTSS float14<>+0(SB), Z2
-	VBROADCASTSS float15<>+0(SB), Z3
+	JNE          l840
+	VBROADCASTSS float13<>+0(SB), Z0
+	VBROADCASTSS float14<>+0(SB), Z1
+	VBROADCASTSS float15<>+0(SB), Z2
+	VBROADCASTSS float16<>+0(SB), Z3
 	MOVQ         tiles+24(FP), SI
 	LEAQ         (SI), SI
 
-l883:
+l841:
 	XORQ DI, DI
 
-l884:
+l842:
 	MOVQ    n+32(FP), R8
 	SUBQ    DI, R8
 	CMPQ    R8, $0x10
-	JLT     l885
+	JLT     l843
 	LEAQ    (CX)(DI*4), R8
 	MOVQ    x+0(FP), R9
 	LEAQ    (R9)(DI*4), R9
 	VXORPS  Z4, Z4, Z4
 	MOVLQSX (BX), R10
 	TESTQ   R10, R10
-	JLT     l886
+	JLT     l844
 	VMOVUPS (R9)(R10*4), Z4
 
-l886:
+l844:
 	VXORPS  Z5, Z5, Z5
 	MOVLQSX 12(BX), R10
 	TESTQ   R10, R10
-	JLT     l887
+	JLT     l845
 	VMOVUPS (R9)(R10*4), Z5
 
-l887:
+l845:
 	VXORPS  Z6, Z6, Z6
 	MOVLQSX 24(BX), R10
 	TESTQ   R10, R10
-	JLT     l888
+	JLT     l846
 	VMOVUPS (R9)(R10*4), Z6
 
-l888:
+l846:
 	VMOVAPS      Z4, Z7
 	VMOVAPS      Z7, (AX)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFNMADD231PS Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
 	VMOVAPS      Z7, 64(AX)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFMADD231PS  Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
@@ -13866,34 +14979,34 @@ l888:
 	VXORPS       Z4, Z4, Z4
 	MOVLQSX      4(BX), R10
 	TESTQ        R10, R10
-	JLT          l889
+	JLT          l847
 	VMOVUPS      (R9)(R10*4), Z4
 
-l889:
+l847:
 	VXORPS  Z5, Z5, Z5
 	MOVLQSX 16(BX), R10
 	TESTQ   R10, R10
-	JLT     l890
+	JLT     l848
 	VMOVUPS (R9)(R10*4), Z5
 
-l890:
+l848:
 	VXORPS  Z6, Z6, Z6
 	MOVLQSX 28(BX), R10
 	TESTQ   R10, R10
-	JLT     l891
+	JLT     l849
 	VMOVUPS (R9)(R10*4), Z6
 
-l891:
+l849:
 	VMOVAPS      Z4, Z7
 	VMOVAPS      Z7, 384(AX)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFNMADD231PS Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
 	VMOVAPS      Z7, 448(AX)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFMADD231PS  Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
@@ -13913,34 +15026,34 @@ l891:
 	VXORPS       Z4, Z4, Z4
 	MOVLQSX      8(BX), R10
 	TESTQ        R10, R10
-	JLT          l892
+	JLT          l850
 	VMOVUPS      (R9)(R10*4), Z4
 
-l892:
+l850:
 	VXORPS  Z5, Z5, Z5
 	MOVLQSX 20(BX), R10
 	TESTQ   R10, R10
-	JLT     l893
+	JLT     l851
 	VMOVUPS (R9)(R10*4), Z5
 
-l893:
+l851:
 	VXORPS  Z6, Z6, Z6
 	MOVLQSX 32(BX), R10
 	TESTQ   R10, R10
-	JLT     l894
+	JLT     l852
 	VMOVUPS (R9)(R10*4), Z6
 
-l894:
+l852:
 	VMOVAPS      Z4, Z7
 	VMOVAPS      Z7, 768(AX)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFNMADD231PS Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
 	VMOVAPS      Z7, 832(AX)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFMADD231PS  Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
@@ -13965,7 +15078,7 @@ l894:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z7, (R9)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFNMADD231PS Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
@@ -13973,7 +15086,7 @@ l894:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z7, (R9)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFMADD231PS  Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
@@ -14006,7 +15119,7 @@ l894:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z7, (R9)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFNMADD231PS Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
@@ -14014,7 +15127,7 @@ l894:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z7, (R9)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFMADD231PS  Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
@@ -14047,7 +15160,7 @@ l894:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z7, (R9)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFNMADD231PS Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
@@ -14055,7 +15168,7 @@ l894:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z7, (R9)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFMADD231PS  Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
@@ -14088,7 +15201,7 @@ l894:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z7, (R9)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFNMADD231PS Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
@@ -14096,7 +15209,7 @@ l894:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z7, (R9)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFMADD231PS  Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
@@ -14129,7 +15242,7 @@ l894:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z7, (R9)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFNMADD231PS Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
@@ -14137,7 +15250,7 @@ l894:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z7, (R9)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFMADD231PS  Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
@@ -14170,7 +15283,7 @@ l894:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z7, (R9)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFNMADD231PS Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
@@ -14178,7 +15291,7 @@ l894:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z7, (R9)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFMADD231PS  Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
@@ -14204,45 +15317,45 @@ l894:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z4, (R9)
 	ADDQ         $0x10, DI
-	JMP          l884
+	JMP          l842
 
-l885:
+l843:
 	TESTQ     R8, R8
-	JEQ       l895
+	JEQ       l853
 	LEAQ      (CX)(DI*4), R8
 	MOVQ      x+0(FP), R9
 	LEAQ      (R9)(DI*4), DI
 	VXORPS    Z4, Z4, Z4
 	MOVLQSX   (BX), R9
 	TESTQ     R9, R9
-	JLT       l896
+	JLT       l854
 	VMOVUPS.Z (DI)(R9*4), K1, Z4
 
-l896:
+l854:
 	VXORPS    Z5, Z5, Z5
 	MOVLQSX   12(BX), R9
 	TESTQ     R9, R9
-	JLT       l897
+	JLT       l855
 	VMOVUPS.Z (DI)(R9*4), K1, Z5
 
-l897:
+l855:
 	VXORPS    Z6, Z6, Z6
 	MOVLQSX   24(BX), R9
 	TESTQ     R9, R9
-	JLT       l898
+	JLT       l856
 	VMOVUPS.Z (DI)(R9*4), K1, Z6
 
-l898:
+l856:
 	VMOVAPS      Z4, Z7
 	VMOVAPS      Z7, (AX)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFNMADD231PS Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
 	VMOVAPS      Z7, 64(AX)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFMADD231PS  Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
@@ -14262,34 +15375,34 @@ l898:
 	VXORPS       Z4, Z4, Z4
 	MOVLQSX      4(BX), R9
 	TESTQ        R9, R9
-	JLT          l899
+	JLT          l857
 	VMOVUPS.Z    (DI)(R9*4), K1, Z4
 
-l899:
+l857:
 	VXORPS    Z5, Z5, Z5
 	MOVLQSX   16(BX), R9
 	TESTQ     R9, R9
-	JLT       l900
+	JLT       l858
 	VMOVUPS.Z (DI)(R9*4), K1, Z5
 
-l900:
+l858:
 	VXORPS    Z6, Z6, Z6
 	MOVLQSX   28(BX), R9
 	TESTQ     R9, R9
-	JLT       l901
+	JLT       l859
 	VMOVUPS.Z (DI)(R9*4), K1, Z6
 
-l901:
+l859:
 	VMOVAPS      Z4, Z7
 	VMOVAPS      Z7, 384(AX)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFNMADD231PS Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
 	VMOVAPS      Z7, 448(AX)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFMADD231PS  Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
@@ -14309,34 +15422,34 @@ l901:
 	VXORPS       Z4, Z4, Z4
 	MOVLQSX      8(BX), R9
 	TESTQ        R9, R9
-	JLT          l902
+	JLT          l860
 	VMOVUPS.Z    (DI)(R9*4), K1, Z4
 
-l902:
+l860:
 	VXORPS    Z5, Z5, Z5
 	MOVLQSX   20(BX), R9
 	TESTQ     R9, R9
-	JLT       l903
+	JLT       l861
 	VMOVUPS.Z (DI)(R9*4), K1, Z5
 
-l903:
+l861:
 	VXORPS    Z6, Z6, Z6
 	MOVLQSX   32(BX), R9
 	TESTQ     R9, R9
-	JLT       l904
+	JLT       l862
 	VMOVUPS.Z (DI)(R9*4), K1, Z6
 
-l904:
+l862:
 	VMOVAPS      Z4, Z7
 	VMOVAPS      Z7, 768(AX)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFNMADD231PS Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
 	VMOVAPS      Z7, 832(AX)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFMADD231PS  Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
@@ -14361,7 +15474,7 @@ l904:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z7, K1, (DI)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFNMADD231PS Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
@@ -14369,7 +15482,7 @@ l904:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z7, K1, (DI)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFMADD231PS  Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
@@ -14402,7 +15515,7 @@ l904:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z7, K1, (DI)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFNMADD231PS Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
@@ -14410,7 +15523,7 @@ l904:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z7, K1, (DI)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFMADD231PS  Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
@@ -14443,7 +15556,7 @@ l904:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z7, K1, (DI)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFNMADD231PS Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
@@ -14451,7 +15564,7 @@ l904:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z7, K1, (DI)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFMADD231PS  Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
@@ -14484,7 +15597,7 @@ l904:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z7, K1, (DI)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFNMADD231PS Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
@@ -14492,7 +15605,7 @@ l904:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z7, K1, (DI)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFMADD231PS  Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
@@ -14525,7 +15638,7 @@ l904:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z7, K1, (DI)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFNMADD231PS Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
@@ -14533,7 +15646,7 @@ l904:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z7, K1, (DI)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFMADD231PS  Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
@@ -14566,7 +15679,7 @@ l904:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z7, K1, (DI)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFNMADD231PS Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
@@ -14574,7 +15687,7 @@ l904:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z7, K1, (DI)
 	VXORPS       Z7, Z7, Z7
-	VBROADCASTSS float16<>+0(SB), Z8
+	VBROADCASTSS float17<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z7
 	VFMADD231PS  Z5, Z0, Z7
 	VFNMADD231PS Z6, Z3, Z7
@@ -14600,65 +15713,65 @@ l904:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z4, K1, (DI)
 
-l895:
+l853:
 	MOVQ row+40(FP), DI
 	LEAQ (CX)(DI*4), CX
 	ADDQ $0x00000024, BX
 	DECQ SI
-	JNZ  l883
-	JMP  l881
+	JNZ  l841
+	JMP  l839
 
-l882:
+l840:
 	CMPQ         SI, $0x01
-	JNE          l905
-	VBROADCASTSS float17<>+0(SB), Z0
-	VBROADCASTSS float9<>+0(SB), Z1
-	VBROADCASTSS float18<>+0(SB), Z2
-	VBROADCASTSS float19<>+0(SB), Z3
-	VBROADCASTSS float20<>+0(SB), Z4
-	VBROADCASTSS float21<>+0(SB), Z5
+	JNE          l863
+	VBROADCASTSS float18<>+0(SB), Z0
+	VBROADCASTSS float10<>+0(SB), Z1
+	VBROADCASTSS float19<>+0(SB), Z2
+	VBROADCASTSS float20<>+0(SB), Z3
+	VBROADCASTSS float21<>+0(SB), Z4
+	VBROADCASTSS float22<>+0(SB), Z5
 	MOVQ         tiles+24(FP), SI
 	LEAQ         (SI), SI
 
-l906:
+l864:
 	XORQ DI, DI
 
-l907:
+l865:
 	MOVQ    n+32(FP), R8
 	SUBQ    DI, R8
 	CMPQ    R8, $0x10
-	JLT     l908
+	JLT     l866
 	LEAQ    (CX)(DI*4), R8
 	MOVQ    x+0(FP), R9
 	LEAQ    (R9)(DI*4), R9
 	VXORPS  Z6, Z6, Z6
 	MOVLQSX (BX), R10
 	TESTQ   R10, R10
-	JLT     l909
+	JLT     l867
 	VMOVUPS (R9)(R10*4), Z6
 
-l909:
+l867:
 	VXORPS  Z7, Z7, Z7
 	MOVLQSX 16(BX), R10
 	TESTQ   R10, R10
-	JLT     l910
+	JLT     l868
 	VMOVUPS (R9)(R10*4), Z7
 
-l910:
+l868:
 	VXORPS  Z8, Z8, Z8
 	MOVLQSX 32(BX), R10
 	TESTQ   R10, R10
-	JLT     l911
+	JLT     l869
 	VMOVUPS (R9)(R10*4), Z8
 
-l911:
+l869:
 	VXORPS  Z9, Z9, Z9
 	MOVLQSX 48(BX), R10
 	TESTQ   R10, R10
-	JLT     l912
+	JLT     l870
 	VMOVUPS (R9)(R10*4), Z9
 
-l912:
+l870:
 	VMOVAPS      Z6, Z10
 	VMOVAPS      Z10, (AX)
 	VMOVAPS      Z6, Z10
@@ -14686,31 +15799,31 @@ l912:
 	VXORPS       Z6, Z6, Z6
 	MOVLQSX      4(BX), R10
 	TESTQ        R10, R10
-	JLT          l913
+	JLT          l871
 	VMOVUPS      (R9)(R10*4), Z6
 
-l913:
+l871:
 	VXORPS  Z7, Z7, Z7
 	MOVLQSX 20(BX), R10
 	TESTQ   R10, R10
-	JLT     l914
+	JLT     l872
 	VMOVUPS (R9)(R10*4), Z7
 
-l914:
+l872:
 	VXORPS  Z8, Z8, Z8
 	MOVLQSX 36(BX), R10
 	TESTQ   R10, R10
-	JLT     l915
+	JLT     l873
 	VMOVUPS (R9)(R10*4), Z8
 
-l915:
+l873:
 	VXORPS  Z9, Z9, Z9
 	MOVLQSX 52(BX), R10
 	TESTQ   R10, R10
-	JLT     l916
+	JLT     l874
 	VMOVUPS (R9)(R10*4), Z9
 
-l916:
+l874:
 	VMOVAPS      Z6, Z10
 	VMOVAPS      Z10, 384(AX)
 	VMOVAPS      Z6, Z10
@@ -14738,31 +15851,31 @@ l916:
 	VXORPS       Z6, Z6, Z6
 	MOVLQSX      8(BX), R10
 	TESTQ        R10, R10
-	JLT          l917
+	JLT          l875
 	VMOVUPS      (R9)(R10*4), Z6
 
-l917:
+l875:
 	VXORPS  Z7, Z7, Z7
 	MOVLQSX 24(BX), R10
 	TESTQ   R10, R10
-	JLT     l918
+	JLT     l876
 	VMOVUPS (R9)(R10*4), Z7
 
-l918:
+l876:
 	VXORPS  Z8, Z8, Z8
 	MOVLQSX 40(BX), R10
 	TESTQ   R10, R10
-	JLT     l919
+	JLT     l877
 	VMOVUPS (R9)(R10*4), Z8
 
-l919:
+l877:
 	VXORPS  Z9, Z9, Z9
 	MOVLQSX 56(BX), R10
 	TESTQ   R10, R10
-	JLT     l920
+	JLT     l878
 	VMOVUPS (R9)(R10*4), Z9
 
-l920:
+l878:
 	VMOVAPS      Z6, Z10
 	VMOVAPS      Z10, 768(AX)
 	VMOVAPS      Z6, Z10
@@ -14790,31 +15903,31 @@ l920:
 	VXORPS       Z6, Z6, Z6
 	MOVLQSX      12(BX), R10
 	TESTQ        R10, R10
-	JLT          l921
+	JLT          l879
 	VMOVUPS      (R9)(R10*4), Z6
 
-l921:
+l879:
 	VXORPS  Z7, Z7, Z7
 	MOVLQSX 28(BX), R10
 	TESTQ   R10, R10
-	JLT     l922
+	JLT     l880
 	VMOVUPS (R9)(R10*4), Z7
 
-l922:
+l880:
 	VXORPS  Z8, Z8, Z8
 	MOVLQSX 44(BX), R10
 	TESTQ   R10, R10
-	JLT     l923
+	JLT     l881
 	VMOVUPS (R9)(R10*4), Z8
 
-l923:
+l881:
 	VXORPS  Z9, Z9, Z9
 	MOVLQSX 60(BX), R10
 	TESTQ   R10, R10
-	JLT     l924
+	JLT     l882
 	VMOVUPS (R9)(R10*4), Z9
 
-l924:
+l882:
 	VMOVAPS      Z6, Z10
 	VMOVAPS      Z10, 1152(AX)
 	VMOVAPS      Z6, Z10
@@ -15080,42 +16193,42 @@ l924:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z6, (R9)
 	ADDQ         $0x10, DI
-	JMP          l907
+	JMP          l865
 
-l908:
+l866:
 	TESTQ     R8, R8
-	JEQ       l925
+	JEQ       l883
 	LEAQ      (CX)(DI*4), R8
 	MOVQ      x+0(FP), R9
 	LEAQ      (R9)(DI*4), DI
 	VXORPS    Z6, Z6, Z6
 	MOVLQSX   (BX), R9
 	TESTQ     R9, R9
-	JLT       l926
+	JLT       l884
 	VMOVUPS.Z (DI)(R9*4), K1, Z6
 
-l926:
+l884:
 	VXORPS    Z7, Z7, Z7
 	MOVLQSX   16(BX), R9
 	TESTQ     R9, R9
-	JLT       l927
+	JLT       l885
 	VMOVUPS.Z (DI)(R9*4), K1, Z7
 
-l927:
+l885:
 	VXORPS    Z8, Z8, Z8
 	MOVLQSX   32(BX), R9
 	TESTQ     R9, R9
-	JLT       l928
+	JLT       l886
 	VMOVUPS.Z (DI)(R9*4), K1, Z8
 
-l928:
+l886:
 	VXORPS    Z9, Z9, Z9
 	MOVLQSX   48(BX), R9
 	TESTQ     R9, R9
-	JLT       l929
+	JLT       l887
 	VMOVUPS.Z (DI)(R9*4), K1, Z9
 
-l929:
+l887:
 	VMOVAPS      Z6, Z10
 	VMOVAPS      Z10, (AX)
 	VMOVAPS      Z6, Z10
@@ -15143,31 +16256,31 @@ l929:
 	VXORPS       Z6, Z6, Z6
 	MOVLQSX      4(BX), R9
 	TESTQ        R9, R9
-	JLT          l930
+	JLT          l888
 	VMOVUPS.Z    (DI)(R9*4), K1, Z6
 
-l930:
+l888:
 	VXORPS    Z7, Z7, Z7
 	MOVLQSX   20(BX), R9
 	TESTQ     R9, R9
-	JLT       l931
+	JLT       l889
 	VMOVUPS.Z (DI)(R9*4), K1, Z7
 
-l931:
+l889:
 	VXORPS    Z8, Z8, Z8
 	MOVLQSX   36(BX), R9
 	TESTQ     R9, R9
-	JLT       l932
+	JLT       l890
 	VMOVUPS.Z (DI)(R9*4), K1, Z8
 
-l932:
+l890:
 	VXORPS    Z9, Z9, Z9
 	MOVLQSX   52(BX), R9
 	TESTQ     R9, R9
-	JLT       l933
+	JLT       l891
 	VMOVUPS.Z (DI)(R9*4), K1, Z9
 
-l933:
+l891:
 	VMOVAPS      Z6, Z10
 	VMOVAPS      Z10, 384(AX)
 	VMOVAPS      Z6, Z10
@@ -15195,31 +16308,31 @@ l933:
 	VXORPS       Z6, Z6, Z6
 	MOVLQSX      8(BX), R9
 	TESTQ        R9, R9
-	JLT          l934
+	JLT          l892
 	VMOVUPS.Z    (DI)(R9*4), K1, Z6
 
-l934:
+l892:
 	VXORPS    Z7, Z7, Z7
 	MOVLQSX   24(BX), R9
 	TESTQ     R9, R9
-	JLT       l935
+	JLT       l893
 	VMOVUPS.Z (DI)(R9*4), K1, Z7
 
-l935:
+l893:
 	VXORPS    Z8, Z8, Z8
 	MOVLQSX   40(BX), R9
 	TESTQ     R9, R9
-	JLT       l936
+	JLT       l894
 	VMOVUPS.Z (DI)(R9*4), K1, Z8
 
-l936:
+l894:
 	VXORPS    Z9, Z9, Z9
 	MOVLQSX   56(BX), R9
 	TESTQ     R9, R9
-	JLT       l937
+	JLT       l895
 	VMOVUPS.Z (DI)(R9*4), K1, Z9
 
-l937:
+l895:
 	VMOVAPS      Z6, Z10
 	VMOVAPS      Z10, 768(AX)
 	VMOVAPS      Z6, Z10
@@ -15247,31 +16360,31 @@ l937:
 	VXORPS       Z6, Z6, Z6
 	MOVLQSX      12(BX), R9
 	TESTQ        R9, R9
-	JLT          l938
+	JLT          l896
 	VMOVUPS.Z    (DI)(R9*4), K1, Z6
 
-l938:
+l896:
 	VXORPS    Z7, Z7, Z7
 	MOVLQSX   28(BX), R9
 	TESTQ     R9, R9
-	JLT       l939
+	JLT       l897
 	VMOVUPS.Z (DI)(R9*4), K1, Z7
 
-l939:
+l897:
 	VXORPS    Z8, Z8, Z8
 	MOVLQSX   44(BX), R9
 	TESTQ     R9, R9
-	JLT       l940
+	JLT       l898
 	VMOVUPS.Z (DI)(R9*4), K1, Z8
 
-l940:
+l898:
 	VXORPS    Z9, Z9, Z9
 	MOVLQSX   60(BX), R9
 	TESTQ     R9, R9
-	JLT       l941
+	JLT       l899
 	VMOVUPS.Z (DI)(R9*4), K1, Z9
 
-l941:
+l899:
 	VMOVAPS      Z6, Z10
 	VMOVAPS      Z10, 1152(AX)
 	VMOVAPS      Z6, Z10
@@ -15537,486 +16650,486 @@ l941:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z6, K1, (DI)
 
-l925:
+l883:
 	MOVQ row+40(FP), DI
 	LEAQ (CX)(DI*4), CX
 	ADDQ $0x00000040, BX
 	DECQ SI
-	JNZ  l906
-	JMP  l881
+	JNZ  l864
+	JMP  l839
 
-l905:
+l863:
 	CMPQ         SI, $0x02
-	JNE          l942
-	VBROADCASTSS float17<>+0(SB), Z0
-	VBROADCASTSS float19<>+0(SB), Z1
+	JNE          l900
+	VBROADCASTSS float18<>+0(SB), Z0
+	VBROADCASTSS float20<>+0(SB), Z1
 	MOVQ         tiles+24(FP), SI
 	LEAQ         (SI), SI
 
-l943:
+l901:
 	XORQ DI, DI
 
-l944:
+l902:
 	MOVQ    n+32(FP), R8
 	SUBQ    DI, R8
 	CMPQ    R8, $0x10
-	JLT     l945
+	JLT     l903
 	LEAQ    (CX)(DI*4), R8
 	MOVQ    x+0(FP), R9
 	LEAQ    (R9)(DI*4), R9
 	VXORPS  Z2, Z2, Z2
 	MOVLQSX (BX), R10
 	TESTQ   R10, R10
-	JLT     l946
+	JLT     l904
 	VMOVUPS (R9)(R10*4), Z2
 
-l946:
+l904:
 	VXORPS  Z3, Z3, Z3
 	MOVLQSX 24(BX), R10
 	TESTQ   R10, R10
-	JLT     l947
+	JLT     l905
 	VMOVUPS (R9)(R10*4), Z3
 
-l947:
+l905:
 	VXORPS  Z4, Z4, Z4
 	MOVLQSX 48(BX), R10
 	TESTQ   R10, R10
-	JLT     l948
+	JLT     l906
 	VMOVUPS (R9)(R10*4), Z4
 
-l948:
+l906:
 	VXORPS  Z5, Z5, Z5
 	MOVLQSX 72(BX), R10
 	TESTQ   R10, R10
-	JLT     l949
+	JLT     l907
 	VMOVUPS (R9)(R10*4), Z5
 
-l949:
+l907:
 	VXORPS  Z6, Z6, Z6
 	MOVLQSX 96(BX), R10
 	TESTQ   R10, R10
-	JLT     l950
+	JLT     l908
 	VMOVUPS (R9)(R10*4), Z6
 
-l950:
+l908:
 	VXORPS  Z7, Z7, Z7
 	MOVLQSX 120(BX), R10
 	TESTQ   R10, R10
-	JLT     l951
+	JLT     l909
 	VMOVUPS (R9)(R10*4), Z7
 
-l951:
+l909:
 	VMOVAPS      Z2, Z2
-	VBROADCASTSS float22<>+0(SB), Z8
+	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VADDPS       Z6, Z2, Z2
 	VMOVAPS      Z2, (AX)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z0, Z2
 	VMOVAPS      Z2, 64(AX)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFNMADD231PS Z5, Z0, Z2
 	VMOVAPS      Z2, 128(AX)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z8
+	VBROADCASTSS float25<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z1, Z2
 	VMOVAPS      Z2, 192(AX)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z6
+	VBROADCASTSS float25<>+0(SB), Z6
 	VFMADD231PS  Z4, Z6, Z2
 	VFNMADD231PS Z5, Z1, Z2
 	VMOVAPS      Z2, 256(AX)
 	VMOVAPS      Z3, Z2
-	VBROADCASTSS float22<>+0(SB), Z3
+	VBROADCASTSS float23<>+0(SB), Z3
 	VFMADD231PS  Z5, Z3, Z2
 	VADDPS       Z7, Z2, Z2
 	VMOVAPS      Z2, 320(AX)
 	VXORPS       Z2, Z2, Z2
 	MOVLQSX      4(BX), R10
 	TESTQ        R10, R10
-	JLT          l952
+	JLT          l910
 	VMOVUPS      (R9)(R10*4), Z2
 
-l952:
+l910:
 	VXORPS  Z3, Z3, Z3
 	MOVLQSX 28(BX), R10
 	TESTQ   R10, R10
-	JLT     l953
+	JLT     l911
 	VMOVUPS (R9)(R10*4), Z3
 
-l953:
+l911:
 	VXORPS  Z4, Z4, Z4
 	MOVLQSX 52(BX), R10
 	TESTQ   R10, R10
-	JLT     l954
+	JLT     l912
 	VMOVUPS (R9)(R10*4), Z4
 
-l954:
+l912:
 	VXORPS  Z5, Z5, Z5
 	MOVLQSX 76(BX), R10
 	TESTQ   R10, R10
-	JLT     l955
+	JLT     l913
 	VMOVUPS (R9)(R10*4), Z5
 
-l955:
+l913:
 	VXORPS  Z6, Z6, Z6
 	MOVLQSX 100(BX), R10
 	TESTQ   R10, R10
-	JLT     l956
+	JLT     l914
 	VMOVUPS (R9)(R10*4), Z6
 
-l956:
+l914:
 	VXORPS  Z7, Z7, Z7
 	MOVLQSX 124(BX), R10
 	TESTQ   R10, R10
-	JLT     l957
+	JLT     l915
 	VMOVUPS (R9)(R10*4), Z7
 
-l957:
+l915:
 	VMOVAPS      Z2, Z2
-	VBROADCASTSS float22<>+0(SB), Z8
+	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VADDPS       Z6, Z2, Z2
 	VMOVAPS      Z2, 384(AX)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z0, Z2
 	VMOVAPS      Z2, 448(AX)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFNMADD231PS Z5, Z0, Z2
 	VMOVAPS      Z2, 512(AX)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z8
+	VBROADCASTSS float25<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z1, Z2
 	VMOVAPS      Z2, 576(AX)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z6
+	VBROADCASTSS float25<>+0(SB), Z6
 	VFMADD231PS  Z4, Z6, Z2
 	VFNMADD231PS Z5, Z1, Z2
 	VMOVAPS      Z2, 640(AX)
 	VMOVAPS      Z3, Z2
-	VBROADCASTSS float22<>+0(SB), Z3
+	VBROADCASTSS float23<>+0(SB), Z3
 	VFMADD231PS  Z5, Z3, Z2
 	VADDPS       Z7, Z2, Z2
 	VMOVAPS      Z2, 704(AX)
 	VXORPS       Z2, Z2, Z2
 	MOVLQSX      8(BX), R10
 	TESTQ        R10, R10
-	JLT          l958
+	JLT          l916
 	VMOVUPS      (R9)(R10*4), Z2
 
-l958:
+l916:
 	VXORPS  Z3, Z3, Z3
 	MOVLQSX 32(BX), R10
 	TESTQ   R10, R10
-	JLT     l959
+	JLT     l917
 	VMOVUPS (R9)(R10*4), Z3
 
-l959:
+l917:
 	VXORPS  Z4, Z4, Z4
 	MOVLQSX 56(BX), R10
 	TESTQ   R10, R10
-	JLT     l960
+	JLT     l918
 	VMOVUPS (R9)(R10*4), Z4
 
-l960:
+l918:
 	VXORPS  Z5, Z5, Z5
 	MOVLQSX 80(BX), R10
 	TESTQ   R10, R10
-	JLT     l961
+	JLT     l919
 	VMOVUPS (R9)(R10*4), Z5
 
-l961:
+l919:
 	VXORPS  Z6, Z6, Z6
 	MOVLQSX 104(BX), R10
 	TESTQ   R10, R10
-	JLT     l962
+	JLT     l920
 	VMOVUPS (R9)(R10*4), Z6
 
-l962:
+l920:
 	VXORPS  Z7, Z7, Z7
 	MOVLQSX 128(BX), R10
 	TESTQ   R10, R10
-	JLT     l963
+	JLT     l921
 	VMOVUPS (R9)(R10*4), Z7
 
-l963:
+l921:
 	VMOVAPS      Z2, Z2
-	VBROADCASTSS float22<>+0(SB), Z8
+	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VADDPS       Z6, Z2, Z2
 	VMOVAPS      Z2, 768(AX)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z0, Z2
 	VMOVAPS      Z2, 832(AX)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFNMADD231PS Z5, Z0, Z2
 	VMOVAPS      Z2, 896(AX)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z8
+	VBROADCASTSS float25<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z1, Z2
 	VMOVAPS      Z2, 960(AX)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z6
+	VBROADCASTSS float25<>+0(SB), Z6
 	VFMADD231PS  Z4, Z6, Z2
 	VFNMADD231PS Z5, Z1, Z2
 	VMOVAPS      Z2, 1024(AX)
 	VMOVAPS      Z3, Z2
-	VBROADCASTSS float22<>+0(SB), Z3
+	VBROADCASTSS float23<>+0(SB), Z3
 	VFMADD231PS  Z5, Z3, Z2
 	VADDPS       Z7, Z2, Z2
 	VMOVAPS      Z2, 1088(AX)
 	VXORPS       Z2, Z2, Z2
 	MOVLQSX      12(BX), R10
 	TESTQ        R10, R10
-	JLT          l964
+	JLT          l922
 	VMOVUPS      (R9)(R10*4), Z2
 
-l964:
+l922:
 	VXORPS  Z3, Z3, Z3
 	MOVLQSX 36(BX), R10
 	TESTQ   R10, R10
-	JLT     l965
+	JLT     l923
 	VMOVUPS (R9)(R10*4), Z3
 
-l965:
+l923:
 	VXORPS  Z4, Z4, Z4
 	MOVLQSX 60(BX), R10
 	TESTQ   R10, R10
-	JLT     l966
+	JLT     l924
 	VMOVUPS (R9)(R10*4), Z4
 
-l966:
+l924:
 	VXORPS  Z5, Z5, Z5
 	MOVLQSX 84(BX), R10
 	TESTQ   R10, R10
-	JLT     l967
+	JLT     l925
 	VMOVUPS (R9)(R10*4), Z5
 
-l967:
+l925:
 	VXORPS  Z6, Z6, Z6
 	MOVLQSX 108(BX), R10
 	TESTQ   R10, R10
-	JLT     l968
+	JLT     l926
 	VMOVUPS (R9)(R10*4), Z6
 
-l968:
+l926:
 	VXORPS  Z7, Z7, Z7
 	MOVLQSX 132(BX), R10
 	TESTQ   R10, R10
-	JLT     l969
+	JLT     l927
 	VMOVUPS (R9)(R10*4), Z7
 
-l969:
+l927:
 	VMOVAPS      Z2, Z2
-	VBROADCASTSS float22<>+0(SB), Z8
+	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VADDPS       Z6, Z2, Z2
 	VMOVAPS      Z2, 1152(AX)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z0, Z2
 	VMOVAPS      Z2, 1216(AX)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFNMADD231PS Z5, Z0, Z2
 	VMOVAPS      Z2, 1280(AX)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z8
+	VBROADCASTSS float25<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z1, Z2
 	VMOVAPS      Z2, 1344(AX)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z6
+	VBROADCASTSS float25<>+0(SB), Z6
 	VFMADD231PS  Z4, Z6, Z2
 	VFNMADD231PS Z5, Z1, Z2
 	VMOVAPS      Z2, 1408(AX)
 	VMOVAPS      Z3, Z2
-	VBROADCASTSS float22<>+0(SB), Z3
+	VBROADCASTSS float23<>+0(SB), Z3
 	VFMADD231PS  Z5, Z3, Z2
 	VADDPS       Z7, Z2, Z2
 	VMOVAPS      Z2, 1472(AX)
 	VXORPS       Z2, Z2, Z2
 	MOVLQSX      16(BX), R10
 	TESTQ        R10, R10
-	JLT          l970
+	JLT          l928
 	VMOVUPS      (R9)(R10*4), Z2
 
-l970:
+l928:
 	VXORPS  Z3, Z3, Z3
 	MOVLQSX 40(BX), R10
 	TESTQ   R10, R10
-	JLT     l971
+	JLT     l929
 	VMOVUPS (R9)(R10*4), Z3
 
-l971:
+l929:
 	VXORPS  Z4, Z4, Z4
 	MOVLQSX 64(BX), R10
 	TESTQ   R10, R10
-	JLT     l972
+	JLT     l930
 	VMOVUPS (R9)(R10*4), Z4
 
-l972:
+l930:
 	VXORPS  Z5, Z5, Z5
 	MOVLQSX 88(BX), R10
 	TESTQ   R10, R10
-	JLT     l973
+	JLT     l931
 	VMOVUPS (R9)(R10*4), Z5
 
-l973:
+l931:
 	VXORPS  Z6, Z6, Z6
 	MOVLQSX 112(BX), R10
 	TESTQ   R10, R10
-	JLT     l974
+	JLT     l932
 	VMOVUPS (R9)(R10*4), Z6
 
-l974:
+l932:
 	VXORPS  Z7, Z7, Z7
 	MOVLQSX 136(BX), R10
 	TESTQ   R10, R10
-	JLT     l975
+	JLT     l933
 	VMOVUPS (R9)(R10*4), Z7
 
-l975:
+l933:
 	VMOVAPS      Z2, Z2
-	VBROADCASTSS float22<>+0(SB), Z8
+	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VADDPS       Z6, Z2, Z2
 	VMOVAPS      Z2, 1536(AX)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z0, Z2
 	VMOVAPS      Z2, 1600(AX)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFNMADD231PS Z5, Z0, Z2
 	VMOVAPS      Z2, 1664(AX)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z8
+	VBROADCASTSS float25<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z1, Z2
 	VMOVAPS      Z2, 1728(AX)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z6
+	VBROADCASTSS float25<>+0(SB), Z6
 	VFMADD231PS  Z4, Z6, Z2
 	VFNMADD231PS Z5, Z1, Z2
 	VMOVAPS      Z2, 1792(AX)
 	VMOVAPS      Z3, Z2
-	VBROADCASTSS float22<>+0(SB), Z3
+	VBROADCASTSS float23<>+0(SB), Z3
 	VFMADD231PS  Z5, Z3, Z2
 	VADDPS       Z7, Z2, Z2
 	VMOVAPS      Z2, 1856(AX)
 	VXORPS       Z2, Z2, Z2
 	MOVLQSX      20(BX), R10
 	TESTQ        R10, R10
-	JLT          l976
+	JLT          l934
 	VMOVUPS      (R9)(R10*4), Z2
 
-l976:
+l934:
 	VXORPS  Z3, Z3, Z3
 	MOVLQSX 44(BX), R10
 	TESTQ   R10, R10
-	JLT     l977
+	JLT     l935
 	VMOVUPS (R9)(R10*4), Z3
 
-l977:
+l935:
 	VXORPS  Z4, Z4, Z4
 	MOVLQSX 68(BX), R10
 	TESTQ   R10, R10
-	JLT     l978
+	JLT     l936
 	VMOVUPS (R9)(R10*4), Z4
 
-l978:
+l936:
 	VXORPS  Z5, Z5, Z5
 	MOVLQSX 92(BX), R10
 	TESTQ   R10, R10
-	JLT     l979
+	JLT     l937
 	VMOVUPS (R9)(R10*4), Z5
 
-l979:
+l937:
 	VXORPS  Z6, Z6, Z6
 	MOVLQSX 116(BX), R10
 	TESTQ   R10, R10
-	JLT     l980
+	JLT     l938
 	VMOVUPS (R9)(R10*4), Z6
 
-l980:
+l938:
 	VXORPS  Z7, Z7, Z7
 	MOVLQSX 140(BX), R10
 	TESTQ   R10, R10
-	JLT     l981
+	JLT     l939
 	VMOVUPS (R9)(R10*4), Z7
 
-l981:
+l939:
 	VMOVAPS      Z2, Z2
-	VBROADCASTSS float22<>+0(SB), Z8
+	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VADDPS       Z6, Z2, Z2
 	VMOVAPS      Z2, 1920(AX)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z0, Z2
 	VMOVAPS      Z2, 1984(AX)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFNMADD231PS Z5, Z0, Z2
 	VMOVAPS      Z2, 2048(AX)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z8
+	VBROADCASTSS float25<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z1, Z2
 	VMOVAPS      Z2, 2112(AX)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z6
+	VBROADCASTSS float25<>+0(SB), Z6
 	VFMADD231PS  Z4, Z6, Z2
 	VFNMADD231PS Z5, Z1, Z2
 	VMOVAPS      Z2, 2176(AX)
 	VMOVAPS      Z3, Z2
-	VBROADCASTSS float22<>+0(SB), Z3
+	VBROADCASTSS float23<>+0(SB), Z3
 	VFMADD231PS  Z5, Z3, Z2
 	VADDPS       Z7, Z2, Z2
 	VMOVAPS      Z2, 2240(AX)
@@ -16027,7 +17140,7 @@ l981:
 	VMOVUPS      1536(AX), Z6
 	VMOVUPS      1920(AX), Z7
 	VMOVAPS      Z2, Z2
-	VBROADCASTSS float22<>+0(SB), Z8
+	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VADDPS       Z6, Z2, Z2
 	LEAQ         (R8), R9
@@ -16035,7 +17148,7 @@ l981:
 	VMOVUPS      Z2, (R9)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z0, Z2
 	LEAQ         (R8), R9
@@ -16043,7 +17156,7 @@ l981:
 	VMOVUPS      Z2, (R9)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFNMADD231PS Z5, Z0, Z2
 	LEAQ         (R8), R9
@@ -16051,7 +17164,7 @@ l981:
 	VMOVUPS      Z2, (R9)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z8
+	VBROADCASTSS float25<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z1, Z2
 	LEAQ         (R8), R9
@@ -16059,14 +17172,14 @@ l981:
 	VMOVUPS      Z2, (R9)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z6
+	VBROADCASTSS float25<>+0(SB), Z6
 	VFMADD231PS  Z4, Z6, Z2
 	VFNMADD231PS Z5, Z1, Z2
 	LEAQ         (R8), R9
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z2, (R9)
 	VMOVAPS      Z3, Z2
-	VBROADCASTSS float22<>+0(SB), Z3
+	VBROADCASTSS float23<>+0(SB), Z3
 	VFMADD231PS  Z5, Z3, Z2
 	VADDPS       Z7, Z2, Z2
 	LEAQ         (R8), R9
@@ -16079,7 +17192,7 @@ l981:
 	VMOVUPS      1600(AX), Z6
 	VMOVUPS      1984(AX), Z7
 	VMOVAPS      Z2, Z2
-	VBROADCASTSS float22<>+0(SB), Z8
+	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VADDPS       Z6, Z2, Z2
 	LEAQ         (R8), R9
@@ -16087,7 +17200,7 @@ l981:
 	VMOVUPS      Z2, (R9)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z0, Z2
 	LEAQ         (R8), R9
@@ -16095,7 +17208,7 @@ l981:
 	VMOVUPS      Z2, (R9)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFNMADD231PS Z5, Z0, Z2
 	LEAQ         (R8), R9
@@ -16103,7 +17216,7 @@ l981:
 	VMOVUPS      Z2, (R9)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z8
+	VBROADCASTSS float25<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z1, Z2
 	LEAQ         (R8), R9
@@ -16111,14 +17224,14 @@ l981:
 	VMOVUPS      Z2, (R9)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z6
+	VBROADCASTSS float25<>+0(SB), Z6
 	VFMADD231PS  Z4, Z6, Z2
 	VFNMADD231PS Z5, Z1, Z2
 	LEAQ         (R8), R9
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z2, (R9)
 	VMOVAPS      Z3, Z2
-	VBROADCASTSS float22<>+0(SB), Z3
+	VBROADCASTSS float23<>+0(SB), Z3
 	VFMADD231PS  Z5, Z3, Z2
 	VADDPS       Z7, Z2, Z2
 	LEAQ         (R8), R9
@@ -16131,7 +17244,7 @@ l981:
 	VMOVUPS      1664(AX), Z6
 	VMOVUPS      2048(AX), Z7
 	VMOVAPS      Z2, Z2
-	VBROADCASTSS float22<>+0(SB), Z8
+	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VADDPS       Z6, Z2, Z2
 	LEAQ         (R8), R9
@@ -16139,7 +17252,7 @@ l981:
 	VMOVUPS      Z2, (R9)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z0, Z2
 	LEAQ         (R8), R9
@@ -16147,7 +17260,7 @@ l981:
 	VMOVUPS      Z2, (R9)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFNMADD231PS Z5, Z0, Z2
 	LEAQ         (R8), R9
@@ -16155,7 +17268,7 @@ l981:
 	VMOVUPS      Z2, (R9)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z8
+	VBROADCASTSS float25<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z1, Z2
 	LEAQ         (R8), R9
@@ -16163,14 +17276,14 @@ l981:
 	VMOVUPS      Z2, (R9)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z6
+	VBROADCASTSS float25<>+0(SB), Z6
 	VFMADD231PS  Z4, Z6, Z2
 	VFNMADD231PS Z5, Z1, Z2
 	LEAQ         (R8), R9
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z2, (R9)
 	VMOVAPS      Z3, Z2
-	VBROADCASTSS float22<>+0(SB), Z3
+	VBROADCASTSS float23<>+0(SB), Z3
 	VFMADD231PS  Z5, Z3, Z2
 	VADDPS       Z7, Z2, Z2
 	LEAQ         (R8), R9
@@ -16183,7 +17296,7 @@ l981:
 	VMOVUPS      1728(AX), Z6
 	VMOVUPS      2112(AX), Z7
 	VMOVAPS      Z2, Z2
-	VBROADCASTSS float22<>+0(SB), Z8
+	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VADDPS       Z6, Z2, Z2
 	LEAQ         (R8), R9
@@ -16191,7 +17304,7 @@ l981:
 	VMOVUPS      Z2, (R9)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z0, Z2
 	LEAQ         (R8), R9
@@ -16199,7 +17312,7 @@ l981:
 	VMOVUPS      Z2, (R9)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFNMADD231PS Z5, Z0, Z2
 	LEAQ         (R8), R9
@@ -16207,7 +17320,7 @@ l981:
 	VMOVUPS      Z2, (R9)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z8
+	VBROADCASTSS float25<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z1, Z2
 	LEAQ         (R8), R9
@@ -16215,14 +17328,14 @@ l981:
 	VMOVUPS      Z2, (R9)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z6
+	VBROADCASTSS float25<>+0(SB), Z6
 	VFMADD231PS  Z4, Z6, Z2
 	VFNMADD231PS Z5, Z1, Z2
 	LEAQ         (R8), R9
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z2, (R9)
 	VMOVAPS      Z3, Z2
-	VBROADCASTSS float22<>+0(SB), Z3
+	VBROADCASTSS float23<>+0(SB), Z3
 	VFMADD231PS  Z5, Z3, Z2
 	VADDPS       Z7, Z2, Z2
 	LEAQ         (R8), R9
@@ -16235,7 +17348,7 @@ l981:
 	VMOVUPS      1792(AX), Z6
 	VMOVUPS      2176(AX), Z7
 	VMOVAPS      Z2, Z2
-	VBROADCASTSS float22<>+0(SB), Z8
+	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VADDPS       Z6, Z2, Z2
 	LEAQ         (R8), R9
@@ -16243,7 +17356,7 @@ l981:
 	VMOVUPS      Z2, (R9)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z0, Z2
 	LEAQ         (R8), R9
@@ -16251,7 +17364,7 @@ l981:
 	VMOVUPS      Z2, (R9)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFNMADD231PS Z5, Z0, Z2
 	LEAQ         (R8), R9
@@ -16259,7 +17372,7 @@ l981:
 	VMOVUPS      Z2, (R9)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z8
+	VBROADCASTSS float25<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z1, Z2
 	LEAQ         (R8), R9
@@ -16267,14 +17380,14 @@ l981:
 	VMOVUPS      Z2, (R9)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z6
+	VBROADCASTSS float25<>+0(SB), Z6
 	VFMADD231PS  Z4, Z6, Z2
 	VFNMADD231PS Z5, Z1, Z2
 	LEAQ         (R8), R9
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z2, (R9)
 	VMOVAPS      Z3, Z2
-	VBROADCASTSS float22<>+0(SB), Z3
+	VBROADCASTSS float23<>+0(SB), Z3
 	VFMADD231PS  Z5, Z3, Z2
 	VADDPS       Z7, Z2, Z2
 	LEAQ         (R8), R9
@@ -16287,7 +17400,7 @@ l981:
 	VMOVUPS      1856(AX), Z6
 	VMOVUPS      2240(AX), Z7
 	VMOVAPS      Z2, Z2
-	VBROADCASTSS float22<>+0(SB), Z8
+	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VADDPS       Z6, Z2, Z2
 	LEAQ         (R8), R9
@@ -16295,7 +17408,7 @@ l981:
 	VMOVUPS      Z2, (R9)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z0, Z2
 	LEAQ         (R8), R9
@@ -16303,7 +17416,7 @@ l981:
 	VMOVUPS      Z2, (R9)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFNMADD231PS Z5, Z0, Z2
 	LEAQ         (R8), R9
@@ -16311,7 +17424,7 @@ l981:
 	VMOVUPS      Z2, (R9)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z8
+	VBROADCASTSS float25<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z1, Z2
 	LEAQ         (R8), R9
@@ -16319,481 +17432,481 @@ l981:
 	VMOVUPS      Z2, (R9)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z6
+	VBROADCASTSS float25<>+0(SB), Z6
 	VFMADD231PS  Z4, Z6, Z2
 	VFNMADD231PS Z5, Z1, Z2
 	LEAQ         (R8), R9
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z2, (R9)
 	VMOVAPS      Z3, Z2
-	VBROADCASTSS float22<>+0(SB), Z3
+	VBROADCASTSS float23<>+0(SB), Z3
 	VFMADD231PS  Z5, Z3, Z2
 	VADDPS       Z7, Z2, Z2
 	LEAQ         (R8), R9
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z2, (R9)
 	ADDQ         $0x10, DI
-	JMP          l944
+	JMP          l902
 
-l945:
+l903:
 	TESTQ     R8, R8
-	JEQ       l982
+	JEQ       l940
 	LEAQ      (CX)(DI*4), R8
 	MOVQ      x+0(FP), R9
 	LEAQ      (R9)(DI*4), DI
 	VXORPS    Z2, Z2, Z2
 	MOVLQSX   (BX), R9
 	TESTQ     R9, R9
-	JLT       l983
+	JLT       l941
 	VMOVUPS.Z (DI)(R9*4), K1, Z2
 
-l983:
+l941:
 	VXORPS    Z3, Z3, Z3
 	MOVLQSX   24(BX), R9
 	TESTQ     R9, R9
-	JLT       l984
+	JLT       l942
 	VMOVUPS.Z (DI)(R9*4), K1, Z3
 
-l984:
+l942:
 	VXORPS    Z4, Z4, Z4
 	MOVLQSX   48(BX), R9
 	TESTQ     R9, R9
-	JLT       l985
+	JLT       l943
 	VMOVUPS.Z (DI)(R9*4), K1, Z4
 
-l985:
+l943:
 	VXORPS    Z5, Z5, Z5
 	MOVLQSX   72(BX), R9
 	TESTQ     R9, R9
-	JLT       l986
+	JLT       l944
 	VMOVUPS.Z (DI)(R9*4), K1, Z5
 
-l986:
+l944:
 	VXORPS    Z6, Z6, Z6
 	MOVLQSX   96(BX), R9
 	TESTQ     R9, R9
-	JLT       l987
+	JLT       l945
 	VMOVUPS.Z (DI)(R9*4), K1, Z6
 
-l987:
+l945:
 	VXORPS    Z7, Z7, Z7
 	MOVLQSX   120(BX), R9
 	TESTQ     R9, R9
-	JLT       l988
+	JLT       l946
 	VMOVUPS.Z (DI)(R9*4), K1, Z7
 
-l988:
+l946:
 	VMOVAPS      Z2, Z2
-	VBROADCASTSS float22<>+0(SB), Z8
+	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VADDPS       Z6, Z2, Z2
 	VMOVAPS      Z2, (AX)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z0, Z2
 	VMOVAPS      Z2, 64(AX)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFNMADD231PS Z5, Z0, Z2
 	VMOVAPS      Z2, 128(AX)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z8
+	VBROADCASTSS float25<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z1, Z2
 	VMOVAPS      Z2, 192(AX)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z6
+	VBROADCASTSS float25<>+0(SB), Z6
 	VFMADD231PS  Z4, Z6, Z2
 	VFNMADD231PS Z5, Z1, Z2
 	VMOVAPS      Z2, 256(AX)
 	VMOVAPS      Z3, Z2
-	VBROADCASTSS float22<>+0(SB), Z3
+	VBROADCASTSS float23<>+0(SB), Z3
 	VFMADD231PS  Z5, Z3, Z2
 	VADDPS       Z7, Z2, Z2
 	VMOVAPS      Z2, 320(AX)
 	VXORPS       Z2, Z2, Z2
 	MOVLQSX      4(BX), R9
 	TESTQ        R9, R9
-	JLT          l989
+	JLT          l947
 	VMOVUPS.Z    (DI)(R9*4), K1, Z2
 
-l989:
+l947:
 	VXORPS    Z3, Z3, Z3
 	MOVLQSX   28(BX), R9
 	TESTQ     R9, R9
-	JLT       l990
+	JLT       l948
 	VMOVUPS.Z (DI)(R9*4), K1, Z3
 
-l990:
+l948:
 	VXORPS    Z4, Z4, Z4
 	MOVLQSX   52(BX), R9
 	TESTQ     R9, R9
-	JLT       l991
+	JLT       l949
 	VMOVUPS.Z (DI)(R9*4), K1, Z4
 
-l991:
+l949:
 	VXORPS    Z5, Z5, Z5
 	MOVLQSX   76(BX), R9
 	TESTQ     R9, R9
-	JLT       l992
+	JLT       l950
 	VMOVUPS.Z (DI)(R9*4), K1, Z5
 
-l992:
+l950:
 	VXORPS    Z6, Z6, Z6
 	MOVLQSX   100(BX), R9
 	TESTQ     R9, R9
-	JLT       l993
+	JLT       l951
 	VMOVUPS.Z (DI)(R9*4), K1, Z6
 
-l993:
+l951:
 	VXORPS    Z7, Z7, Z7
 	MOVLQSX   124(BX), R9
 	TESTQ     R9, R9
-	JLT       l994
+	JLT       l952
 	VMOVUPS.Z (DI)(R9*4), K1, Z7
 
-l994:
+l952:
 	VMOVAPS      Z2, Z2
-	VBROADCASTSS float22<>+0(SB), Z8
+	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VADDPS       Z6, Z2, Z2
 	VMOVAPS      Z2, 384(AX)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z0, Z2
 	VMOVAPS      Z2, 448(AX)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFNMADD231PS Z5, Z0, Z2
 	VMOVAPS      Z2, 512(AX)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z8
+	VBROADCASTSS float25<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z1, Z2
 	VMOVAPS      Z2, 576(AX)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z6
+	VBROADCASTSS float25<>+0(SB), Z6
 	VFMADD231PS  Z4, Z6, Z2
 	VFNMADD231PS Z5, Z1, Z2
 	VMOVAPS      Z2, 640(AX)
 	VMOVAPS      Z3, Z2
-	VBROADCASTSS float22<>+0(SB), Z3
+	VBROADCASTSS float23<>+0(SB), Z3
 	VFMADD231PS  Z5, Z3, Z2
 	VADDPS       Z7, Z2, Z2
 	VMOVAPS      Z2, 704(AX)
 	VXORPS       Z2, Z2, Z2
 	MOVLQSX      8(BX), R9
 	TESTQ        R9, R9
-	JLT          l995
+	JLT          l953
 	VMOVUPS.Z    (DI)(R9*4), K1, Z2
 
-l995:
+l953:
 	VXORPS    Z3, Z3, Z3
 	MOVLQSX   32(BX), R9
 	TESTQ     R9, R9
-	JLT       l996
+	JLT       l954
 	VMOVUPS.Z (DI)(R9*4), K1, Z3
 
-l996:
+l954:
 	VXORPS    Z4, Z4, Z4
 	MOVLQSX   56(BX), R9
 	TESTQ     R9, R9
-	JLT       l997
+	JLT       l955
 	VMOVUPS.Z (DI)(R9*4), K1, Z4
 
-l997:
+l955:
 	VXORPS    Z5, Z5, Z5
 	MOVLQSX   80(BX), R9
 	TESTQ     R9, R9
-	JLT       l998
+	JLT       l956
 	VMOVUPS.Z (DI)(R9*4), K1, Z5
 
-l998:
+l956:
 	VXORPS    Z6, Z6, Z6
 	MOVLQSX   104(BX), R9
 	TESTQ     R9, R9
-	JLT       l999
+	JLT       l957
 	VMOVUPS.Z (DI)(R9*4), K1, Z6
 
-l999:
+l957:
 	VXORPS    Z7, Z7, Z7
 	MOVLQSX   128(BX), R9
 	TESTQ     R9, R9
-	JLT       l1000
+	JLT       l958
 	VMOVUPS.Z (DI)(R9*4), K1, Z7
 
-l1000:
+l958:
 	VMOVAPS      Z2, Z2
-	VBROADCASTSS float22<>+0(SB), Z8
+	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VADDPS       Z6, Z2, Z2
 	VMOVAPS      Z2, 768(AX)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z0, Z2
 	VMOVAPS      Z2, 832(AX)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFNMADD231PS Z5, Z0, Z2
 	VMOVAPS      Z2, 896(AX)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z8
+	VBROADCASTSS float25<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z1, Z2
 	VMOVAPS      Z2, 960(AX)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z6
+	VBROADCASTSS float25<>+0(SB), Z6
 	VFMADD231PS  Z4, Z6, Z2
 	VFNMADD231PS Z5, Z1, Z2
 	VMOVAPS      Z2, 1024(AX)
 	VMOVAPS      Z3, Z2
-	VBROADCASTSS float22<>+0(SB), Z3
+	VBROADCASTSS float23<>+0(SB), Z3
 	VFMADD231PS  Z5, Z3, Z2
 	VADDPS       Z7, Z2, Z2
 	VMOVAPS      Z2, 1088(AX)
 	VXORPS       Z2, Z2, Z2
 	MOVLQSX      12(BX), R9
 	TESTQ        R9, R9
-	JLT          l1001
+	JLT          l959
 	VMOVUPS.Z    (DI)(R9*4), K1, Z2
 
-l1001:
+l959:
 	VXORPS    Z3, Z3, Z3
 	MOVLQSX   36(BX), R9
 	TESTQ     R9, R9
-	JLT       l1002
+	JLT       l960
 	VMOVUPS.Z (DI)(R9*4), K1, Z3
 
-l1002:
+l960:
 	VXORPS    Z4, Z4, Z4
 	MOVLQSX   60(BX), R9
 	TESTQ     R9, R9
-	JLT       l1003
+	JLT       l961
 	VMOVUPS.Z (DI)(R9*4), K1, Z4
 
-l1003:
+l961:
 	VXORPS    Z5, Z5, Z5
 	MOVLQSX   84(BX), R9
 	TESTQ     R9, R9
-	JLT       l1004
+	JLT       l962
 	VMOVUPS.Z (DI)(R9*4), K1, Z5
 
-l1004:
+l962:
 	VXORPS    Z6, Z6, Z6
 	MOVLQSX   108(BX), R9
 	TESTQ     R9, R9
-	JLT       l1005
+	JLT       l963
 	VMOVUPS.Z (DI)(R9*4), K1, Z6
 
-l1005:
+l963:
 	VXORPS    Z7, Z7, Z7
 	MOVLQSX   132(BX), R9
 	TESTQ     R9, R9
-	JLT       l1006
+	JLT       l964
 	VMOVUPS.Z (DI)(R9*4), K1, Z7
 
-l1006:
+l964:
 	VMOVAPS      Z2, Z2
-	VBROADCASTSS float22<>+0(SB), Z8
+	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VADDPS       Z6, Z2, Z2
 	VMOVAPS      Z2, 1152(AX)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z0, Z2
 	VMOVAPS      Z2, 1216(AX)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFNMADD231PS Z5, Z0, Z2
 	VMOVAPS      Z2, 1280(AX)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z8
+	VBROADCASTSS float25<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z1, Z2
 	VMOVAPS      Z2, 1344(AX)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z6
+	VBROADCASTSS float25<>+0(SB), Z6
 	VFMADD231PS  Z4, Z6, Z2
 	VFNMADD231PS Z5, Z1, Z2
 	VMOVAPS      Z2, 1408(AX)
 	VMOVAPS      Z3, Z2
-	VBROADCASTSS float22<>+0(SB), Z3
+	VBROADCASTSS float23<>+0(SB), Z3
 	VFMADD231PS  Z5, Z3, Z2
 	VADDPS       Z7, Z2, Z2
 	VMOVAPS      Z2, 1472(AX)
 	VXORPS       Z2, Z2, Z2
 	MOVLQSX      16(BX), R9
 	TESTQ        R9, R9
-	JLT          l1007
+	JLT          l965
 	VMOVUPS.Z    (DI)(R9*4), K1, Z2
 
-l1007:
+l965:
 	VXORPS    Z3, Z3, Z3
 	MOVLQSX   40(BX), R9
 	TESTQ     R9, R9
-	JLT       l1008
+	JLT       l966
 	VMOVUPS.Z (DI)(R9*4), K1, Z3
 
-l1008:
+l966:
 	VXORPS    Z4, Z4, Z4
 	MOVLQSX   64(BX), R9
 	TESTQ     R9, R9
-	JLT       l1009
+	JLT       l967
 	VMOVUPS.Z (DI)(R9*4), K1, Z4
 
-l1009:
+l967:
 	VXORPS    Z5, Z5, Z5
 	MOVLQSX   88(BX), R9
 	TESTQ     R9, R9
-	JLT       l1010
+	JLT       l968
 	VMOVUPS.Z (DI)(R9*4), K1, Z5
 
-l1010:
+l968:
 	VXORPS    Z6, Z6, Z6
 	MOVLQSX   112(BX), R9
 	TESTQ     R9, R9
-	JLT       l1011
+	JLT       l969
 	VMOVUPS.Z (DI)(R9*4), K1, Z6
 
-l1011:
+l969:
 	VXORPS    Z7, Z7, Z7
 	MOVLQSX   136(BX), R9
 	TESTQ     R9, R9
-	JLT       l1012
+	JLT       l970
 	VMOVUPS.Z (DI)(R9*4), K1, Z7
 
-l1012:
+l970:
 	VMOVAPS      Z2, Z2
-	VBROADCASTSS float22<>+0(SB), Z8
+	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VADDPS       Z6, Z2, Z2
 	VMOVAPS      Z2, 1536(AX)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z0, Z2
 	VMOVAPS      Z2, 1600(AX)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFNMADD231PS Z5, Z0, Z2
 	VMOVAPS      Z2, 1664(AX)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z8
+	VBROADCASTSS float25<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z1, Z2
 	VMOVAPS      Z2, 1728(AX)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z6
+	VBROADCASTSS float25<>+0(SB), Z6
 	VFMADD231PS  Z4, Z6, Z2
 	VFNMADD231PS Z5, Z1, Z2
 	VMOVAPS      Z2, 1792(AX)
 	VMOVAPS      Z3, Z2
-	VBROADCASTSS float22<>+0(SB), Z3
+	VBROADCASTSS float23<>+0(SB), Z3
 	VFMADD231PS  Z5, Z3, Z2
 	VADDPS       Z7, Z2, Z2
 	VMOVAPS      Z2, 1856(AX)
 	VXORPS       Z2, Z2, Z2
 	MOVLQSX      20(BX), R9
 	TESTQ        R9, R9
-	JLT          l1013
+	JLT          l971
 	VMOVUPS.Z    (DI)(R9*4), K1, Z2
 
-l1013:
+l971:
 	VXORPS    Z3, Z3, Z3
 	MOVLQSX   44(BX), R9
 	TESTQ     R9, R9
-	JLT       l1014
+	JLT       l972
 	VMOVUPS.Z (DI)(R9*4), K1, Z3
 
-l1014:
+l972:
 	VXORPS    Z4, Z4, Z4
 	MOVLQSX   68(BX), R9
 	TESTQ     R9, R9
-	JLT       l1015
+	JLT       l973
 	VMOVUPS.Z (DI)(R9*4), K1, Z4
 
-l1015:
+l973:
 	VXORPS    Z5, Z5, Z5
 	MOVLQSX   92(BX), R9
 	TESTQ     R9, R9
-	JLT       l1016
+	JLT       l974
 	VMOVUPS.Z (DI)(R9*4), K1, Z5
 
-l1016:
+l974:
 	VXORPS    Z6, Z6, Z6
 	MOVLQSX   116(BX), R9
 	TESTQ     R9, R9
-	JLT       l1017
+	JLT       l975
 	VMOVUPS.Z (DI)(R9*4), K1, Z6
 
-l1017:
+l975:
 	VXORPS    Z7, Z7, Z7
 	MOVLQSX   140(BX), R9
 	TESTQ     R9, R9
-	JLT       l1018
+	JLT       l976
 	VMOVUPS.Z (DI)(R9*4), K1, Z7
 
-l1018:
+l976:
 	VMOVAPS      Z2, Z2
-	VBROADCASTSS float22<>+0(SB), Z8
+	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VADDPS       Z6, Z2, Z2
 	VMOVAPS      Z2, 1920(AX)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z0, Z2
 	VMOVAPS      Z2, 1984(AX)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFNMADD231PS Z5, Z0, Z2
 	VMOVAPS      Z2, 2048(AX)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z8
+	VBROADCASTSS float25<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z1, Z2
 	VMOVAPS      Z2, 2112(AX)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z6
+	VBROADCASTSS float25<>+0(SB), Z6
 	VFMADD231PS  Z4, Z6, Z2
 	VFNMADD231PS Z5, Z1, Z2
 	VMOVAPS      Z2, 2176(AX)
 	VMOVAPS      Z3, Z2
-	VBROADCASTSS float22<>+0(SB), Z3
+	VBROADCASTSS float23<>+0(SB), Z3
 	VFMADD231PS  Z5, Z3, Z2
 	VADDPS       Z7, Z2, Z2
 	VMOVAPS      Z2, 2240(AX)
@@ -16804,7 +17917,7 @@ l1018:
 	VMOVUPS      1536(AX), Z6
 	VMOVUPS      1920(AX), Z7
 	VMOVAPS      Z2, Z2
-	VBROADCASTSS float22<>+0(SB), Z8
+	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VADDPS       Z6, Z2, Z2
 	LEAQ         (R8), DI
@@ -16812,7 +17925,7 @@ l1018:
 	VMOVUPS      Z2, K1, (DI)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z0, Z2
 	LEAQ         (R8), DI
@@ -16820,7 +17933,7 @@ l1018:
 	VMOVUPS      Z2, K1, (DI)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFNMADD231PS Z5, Z0, Z2
 	LEAQ         (R8), DI
@@ -16828,7 +17941,7 @@ l1018:
 	VMOVUPS      Z2, K1, (DI)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z8
+	VBROADCASTSS float25<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z1, Z2
 	LEAQ         (R8), DI
@@ -16836,14 +17949,14 @@ l1018:
 	VMOVUPS      Z2, K1, (DI)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z6
+	VBROADCASTSS float25<>+0(SB), Z6
 	VFMADD231PS  Z4, Z6, Z2
 	VFNMADD231PS Z5, Z1, Z2
 	LEAQ         (R8), DI
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z2, K1, (DI)
 	VMOVAPS      Z3, Z2
-	VBROADCASTSS float22<>+0(SB), Z3
+	VBROADCASTSS float23<>+0(SB), Z3
 	VFMADD231PS  Z5, Z3, Z2
 	VADDPS       Z7, Z2, Z2
 	LEAQ         (R8), DI
@@ -16856,7 +17969,7 @@ l1018:
 	VMOVUPS      1600(AX), Z6
 	VMOVUPS      1984(AX), Z7
 	VMOVAPS      Z2, Z2
-	VBROADCASTSS float22<>+0(SB), Z8
+	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VADDPS       Z6, Z2, Z2
 	LEAQ         (R8), DI
@@ -16864,7 +17977,7 @@ l1018:
 	VMOVUPS      Z2, K1, (DI)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z0, Z2
 	LEAQ         (R8), DI
@@ -16872,7 +17985,7 @@ l1018:
 	VMOVUPS      Z2, K1, (DI)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFNMADD231PS Z5, Z0, Z2
 	LEAQ         (R8), DI
@@ -16880,7 +17993,7 @@ l1018:
 	VMOVUPS      Z2, K1, (DI)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z8
+	VBROADCASTSS float25<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z1, Z2
 	LEAQ         (R8), DI
@@ -16888,14 +18001,14 @@ l1018:
 	VMOVUPS      Z2, K1, (DI)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z6
+	VBROADCASTSS float25<>+0(SB), Z6
 	VFMADD231PS  Z4, Z6, Z2
 	VFNMADD231PS Z5, Z1, Z2
 	LEAQ         (R8), DI
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z2, K1, (DI)
 	VMOVAPS      Z3, Z2
-	VBROADCASTSS float22<>+0(SB), Z3
+	VBROADCASTSS float23<>+0(SB), Z3
 	VFMADD231PS  Z5, Z3, Z2
 	VADDPS       Z7, Z2, Z2
 	LEAQ         (R8), DI
@@ -16908,7 +18021,7 @@ l1018:
 	VMOVUPS      1664(AX), Z6
 	VMOVUPS      2048(AX), Z7
 	VMOVAPS      Z2, Z2
-	VBROADCASTSS float22<>+0(SB), Z8
+	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VADDPS       Z6, Z2, Z2
 	LEAQ         (R8), DI
@@ -16916,7 +18029,7 @@ l1018:
 	VMOVUPS      Z2, K1, (DI)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z0, Z2
 	LEAQ         (R8), DI
@@ -16924,7 +18037,7 @@ l1018:
 	VMOVUPS      Z2, K1, (DI)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFNMADD231PS Z5, Z0, Z2
 	LEAQ         (R8), DI
@@ -16932,7 +18045,7 @@ l1018:
 	VMOVUPS      Z2, K1, (DI)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z8
+	VBROADCASTSS float25<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z1, Z2
 	LEAQ         (R8), DI
@@ -16940,14 +18053,14 @@ l1018:
 	VMOVUPS      Z2, K1, (DI)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z6
+	VBROADCASTSS float25<>+0(SB), Z6
 	VFMADD231PS  Z4, Z6, Z2
 	VFNMADD231PS Z5, Z1, Z2
 	LEAQ         (R8), DI
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z2, K1, (DI)
 	VMOVAPS      Z3, Z2
-	VBROADCASTSS float22<>+0(SB), Z3
+	VBROADCASTSS float23<>+0(SB), Z3
 	VFMADD231PS  Z5, Z3, Z2
 	VADDPS       Z7, Z2, Z2
 	LEAQ         (R8), DI
@@ -16960,7 +18073,7 @@ l1018:
 	VMOVUPS      1728(AX), Z6
 	VMOVUPS      2112(AX), Z7
 	VMOVAPS      Z2, Z2
-	VBROADCASTSS float22<>+0(SB), Z8
+	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VADDPS       Z6, Z2, Z2
 	LEAQ         (R8), DI
@@ -16968,7 +18081,7 @@ l1018:
 	VMOVUPS      Z2, K1, (DI)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z0, Z2
 	LEAQ         (R8), DI
@@ -16976,7 +18089,7 @@ l1018:
 	VMOVUPS      Z2, K1, (DI)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFNMADD231PS Z5, Z0, Z2
 	LEAQ         (R8), DI
@@ -16984,7 +18097,7 @@ l1018:
 	VMOVUPS      Z2, K1, (DI)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z8
+	VBROADCASTSS float25<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z1, Z2
 	LEAQ         (R8), DI
@@ -16992,14 +18105,14 @@ l1018:
 	VMOVUPS      Z2, K1, (DI)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z6
+	VBROADCASTSS float25<>+0(SB), Z6
 	VFMADD231PS  Z4, Z6, Z2
 	VFNMADD231PS Z5, Z1, Z2
 	LEAQ         (R8), DI
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z2, K1, (DI)
 	VMOVAPS      Z3, Z2
-	VBROADCASTSS float22<>+0(SB), Z3
+	VBROADCASTSS float23<>+0(SB), Z3
 	VFMADD231PS  Z5, Z3, Z2
 	VADDPS       Z7, Z2, Z2
 	LEAQ         (R8), DI
@@ -17012,7 +18125,7 @@ l1018:
 	VMOVUPS      1792(AX), Z6
 	VMOVUPS      2176(AX), Z7
 	VMOVAPS      Z2, Z2
-	VBROADCASTSS float22<>+0(SB), Z8
+	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VADDPS       Z6, Z2, Z2
 	LEAQ         (R8), DI
@@ -17020,7 +18133,7 @@ l1018:
 	VMOVUPS      Z2, K1, (DI)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z0, Z2
 	LEAQ         (R8), DI
@@ -17028,7 +18141,7 @@ l1018:
 	VMOVUPS      Z2, K1, (DI)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFNMADD231PS Z5, Z0, Z2
 	LEAQ         (R8), DI
@@ -17036,7 +18149,7 @@ l1018:
 	VMOVUPS      Z2, K1, (DI)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z8
+	VBROADCASTSS float25<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z1, Z2
 	LEAQ         (R8), DI
@@ -17044,14 +18157,14 @@ l1018:
 	VMOVUPS      Z2, K1, (DI)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z6
+	VBROADCASTSS float25<>+0(SB), Z6
 	VFMADD231PS  Z4, Z6, Z2
 	VFNMADD231PS Z5, Z1, Z2
 	LEAQ         (R8), DI
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z2, K1, (DI)
 	VMOVAPS      Z3, Z2
-	VBROADCASTSS float22<>+0(SB), Z3
+	VBROADCASTSS float23<>+0(SB), Z3
 	VFMADD231PS  Z5, Z3, Z2
 	VADDPS       Z7, Z2, Z2
 	LEAQ         (R8), DI
@@ -17064,7 +18177,7 @@ l1018:
 	VMOVUPS      1856(AX), Z6
 	VMOVUPS      2240(AX), Z7
 	VMOVAPS      Z2, Z2
-	VBROADCASTSS float22<>+0(SB), Z8
+	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VADDPS       Z6, Z2, Z2
 	LEAQ         (R8), DI
@@ -17072,7 +18185,7 @@ l1018:
 	VMOVUPS      Z2, K1, (DI)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z0, Z2
 	LEAQ         (R8), DI
@@ -17080,7 +18193,7 @@ l1018:
 	VMOVUPS      Z2, K1, (DI)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z1, Z2
-	VBROADCASTSS float23<>+0(SB), Z8
+	VBROADCASTSS float24<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFNMADD231PS Z5, Z0, Z2
 	LEAQ         (R8), DI
@@ -17088,7 +18201,7 @@ l1018:
 	VMOVUPS      Z2, K1, (DI)
 	VMOVAPS      Z6, Z2
 	VFNMADD231PS Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z8
+	VBROADCASTSS float25<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
 	VFMADD231PS  Z5, Z1, Z2
 	LEAQ         (R8), DI
@@ -17096,36 +18209,36 @@ l1018:
 	VMOVUPS      Z2, K1, (DI)
 	VMOVAPS      Z6, Z2
 	VFMADD231PS  Z3, Z0, Z2
-	VBROADCASTSS float24<>+0(SB), Z6
+	VBROADCASTSS float25<>+0(SB), Z6
 	VFMADD231PS  Z4, Z6, Z2
 	VFNMADD231PS Z5, Z1, Z2
 	LEAQ         (R8), DI
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z2, K1, (DI)
 	VMOVAPS      Z3, Z2
-	VBROADCASTSS float22<>+0(SB), Z3
+	VBROADCASTSS float23<>+0(SB), Z3
 	VFMADD231PS  Z5, Z3, Z2
 	VADDPS       Z7, Z2, Z2
 	LEAQ         (R8), DI
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z2, K1, (DI)
 
-l982:
+l940:
 	MOVQ row+40(FP), DI
 	LEAQ (CX)(DI*4), CX
 	ADDQ $0x00000090, BX
 	DECQ SI
-	JNZ  l943
-	JMP  l881
+	JNZ  l901
+	JMP  l839
 
-l942:
-l881:
+l900:
+l839:
 	VZEROUPPER
 	RET
 
 // func contractAVX512(out *float32, planes *float32, table *int32, tiles int, n int, row int, plane int, kind int, scale *float32, bias *float32, addend *float32, rectify int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·contractAVX512(SB), $2368-96
+TEXT ·contractAVX512(SB), $3392-96
 	LEAQ         64(SP), AX
 	ANDQ         $-64, AX
 	MOVQ         planes+8(FP), CX
@@ -17138,22 +18251,22 @@ TEXT ·contractAVX512(SB), $2368-96
 	MOVQ         table+16(FP), BX
 	MOVQ         kind+56(FP), SI
 	CMPQ         SI, $0x00
-	JNE          l1020
-	VBROADCASTSS float12<>+0(SB), Z0
-	VBROADCASTSS float13<>+0(SB), Z1
-	VBROADCASTSS float14<>+0(SB), Z2
-	VBROADCASTSS float15<>+0(SB), Z3
+	JNE          l978
+	VBROADCASTSS float13<>+0(SB), Z0
+	VBROADCASTSS float14<>+0(SB), Z1
+	VBROADCASTSS float15<>+0(SB), Z2
+	VBROADCASTSS float16<>+0(SB), Z3
 	MOVQ         tiles+24(FP), SI
 	LEAQ         (SI), SI
 
-l1021:
+l979:
 	XORQ DI, DI
 
-l1022:
+l980:
 	MOVQ         n+32(FP), R8
 	SUBQ         DI, R8
 	CMPQ         R8, $0x10
-	JLT          l1023
+	JLT          l981
 	LEAQ         (CX)(DI*4), R8
 	LEAQ         (R8), R9
 	LEAQ         (R8)(DX*4), R8
@@ -17174,9 +18287,9 @@ l1022:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      (R9), Z9
 	VMOVAPS      Z4, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
+	VBROADCASTSS float17<>+0(SB), Z10
 	VFMADD231PS  Z5, Z10, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
+	VBROADCASTSS float17<>+0(SB), Z10
 	VFMADD231PS  Z6, Z10, Z4
 	VFMADD231PS  Z7, Z1, Z4
 	VFMADD231PS  Z8, Z1, Z4
@@ -17212,9 +18325,9 @@ l1022:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      (R9), Z9
 	VMOVAPS      Z4, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
+	VBROADCASTSS float17<>+0(SB), Z10
 	VFMADD231PS  Z5, Z10, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
+	VBROADCASTSS float17<>+0(SB), Z10
 	VFMADD231PS  Z6, Z10, Z4
 	VFMADD231PS  Z7, Z1, Z4
 	VFMADD231PS  Z8, Z1, Z4
@@ -17250,9 +18363,9 @@ l1022:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      (R9), Z9
 	VMOVAPS      Z4, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
+	VBROADCASTSS float17<>+0(SB), Z10
 	VFMADD231PS  Z5, Z10, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
+	VBROADCASTSS float17<>+0(SB), Z10
 	VFMADD231PS  Z6, Z10, Z4
 	VFMADD231PS  Z7, Z1, Z4
 	VFMADD231PS  Z8, Z1, Z4
@@ -17288,9 +18401,9 @@ l1022:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      (R9), Z9
 	VMOVAPS      Z4, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
+	VBROADCASTSS float17<>+0(SB), Z10
 	VFMADD231PS  Z5, Z10, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
+	VBROADCASTSS float17<>+0(SB), Z10
 	VFMADD231PS  Z6, Z10, Z4
 	VFMADD231PS  Z7, Z1, Z4
 	VFMADD231PS  Z8, Z1, Z4
@@ -17326,9 +18439,9 @@ l1022:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      (R9), Z9
 	VMOVAPS      Z4, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
+	VBROADCASTSS float17<>+0(SB), Z10
 	VFMADD231PS  Z5, Z10, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
+	VBROADCASTSS float17<>+0(SB), Z10
 	VFMADD231PS  Z6, Z10, Z4
 	VFMADD231PS  Z7, Z1, Z4
 	VFMADD231PS  Z8, Z1, Z4
@@ -17364,9 +18477,9 @@ l1022:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      (R9), Z9
 	VMOVAPS      Z4, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
+	VBROADCASTSS float17<>+0(SB), Z10
 	VFMADD231PS  Z5, Z10, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
+	VBROADCASTSS float17<>+0(SB), Z10
 	VFMADD231PS  Z6, Z10, Z4
 	VFMADD231PS  Z7, Z1, Z4
 	VFMADD231PS  Z8, Z1, Z4
@@ -17390,133 +18503,25 @@ l1022:
 	VMOVUPS      1536(AX), Z8
 	VMOVUPS      1920(AX), Z9
 	VMOVAPS      Z4, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
+	VBROADCASTSS float17<>+0(SB), Z10
 	VFMADD231PS  Z5, Z10, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
+	VBROADCASTSS float17<>+0(SB), Z10
 	VFMADD231PS  Z6, Z10, Z4
 	VFMADD231PS  Z7, Z1, Z4
 	VFMADD231PS  Z8, Z1, Z4
-	MOVLQSX      (BX), R8
-	TESTQ        R8, R8
-	JLT          l1024
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1025
-	VMOVUPS      (R9)(DI*4), Z10
-	VMULPS       Z10, Z4, Z4
-
-l1025:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1026
-	VMOVUPS (R9)(DI*4), Z10
-	VADDPS  Z10, Z4, Z4
-
-l1026:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1027
-	VMOVUPS (R9)(R8*4), Z10
-	VADDPS  Z10, Z4, Z4
-
-l1027:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1028
-	VXORPS Z10, Z10, Z10
-	VMAXPS Z4, Z10, Z4
-
-l1028:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z4, (R8)
-
-l1024:
+	VMOVAPS      Z4, 2304(AX)
 	VXORPS       Z4, Z4, Z4
 	VFNMADD231PS Z5, Z0, Z4
 	VFMADD231PS  Z6, Z0, Z4
 	VFMADD231PS  Z7, Z2, Z4
 	VFNMADD231PS Z8, Z2, Z4
-	MOVLQSX      12(BX), R8
-	TESTQ        R8, R8
-	JLT          l1029
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1030
-	VMOVUPS      (R9)(DI*4), Z10
-	VMULPS       Z10, Z4, Z4
-
-l1030:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1031
-	VMOVUPS (R9)(DI*4), Z10
-	VADDPS  Z10, Z4, Z4
-
-l1031:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1032
-	VMOVUPS (R9)(R8*4), Z10
-	VADDPS  Z10, Z4, Z4
-
-l1032:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1033
-	VXORPS Z10, Z10, Z10
-	VMAXPS Z4, Z10, Z4
-
-l1033:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z4, (R8)
-
-l1029:
+	VMOVAPS      Z4, 2496(AX)
 	VMOVAPS      Z9, Z4
 	VFNMADD231PS Z5, Z3, Z4
 	VFNMADD231PS Z6, Z3, Z4
 	VFMADD231PS  Z7, Z3, Z4
 	VFMADD231PS  Z8, Z3, Z4
-	MOVLQSX      24(BX), R8
-	TESTQ        R8, R8
-	JLT          l1034
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1035
-	VMOVUPS      (R9)(DI*4), Z5
-	VMULPS       Z5, Z4, Z4
-
-l1035:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1036
-	VMOVUPS (R9)(DI*4), Z5
-	VADDPS  Z5, Z4, Z4
-
-l1036:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1037
-	VMOVUPS (R9)(R8*4), Z5
-	VADDPS  Z5, Z4, Z4
-
-l1037:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1038
-	VXORPS Z5, Z5, Z5
-	VMAXPS Z4, Z5, Z4
-
-l1038:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z4, (R8)
-
-l1034:
+	VMOVAPS      Z4, 2688(AX)
 	VMOVUPS      64(AX), Z4
 	VMOVUPS      448(AX), Z5
 	VMOVUPS      832(AX), Z6
@@ -17524,133 +18529,25 @@ l1034:
 	VMOVUPS      1600(AX), Z8
 	VMOVUPS      1984(AX), Z9
 	VMOVAPS      Z4, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
+	VBROADCASTSS float17<>+0(SB), Z10
 	VFMADD231PS  Z5, Z10, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
+	VBROADCASTSS float17<>+0(SB), Z10
 	VFMADD231PS  Z6, Z10, Z4
 	VFMADD231PS  Z7, Z1, Z4
 	VFMADD231PS  Z8, Z1, Z4
-	MOVLQSX      4(BX), R8
-	TESTQ        R8, R8
-	JLT          l1039
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1040
-	VMOVUPS      (R9)(DI*4), Z10
-	VMULPS       Z10, Z4, Z4
-
-l1040:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1041
-	VMOVUPS (R9)(DI*4), Z10
-	VADDPS  Z10, Z4, Z4
-
-l1041:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1042
-	VMOVUPS (R9)(R8*4), Z10
-	VADDPS  Z10, Z4, Z4
-
-l1042:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1043
-	VXORPS Z10, Z10, Z10
-	VMAXPS Z4, Z10, Z4
-
-l1043:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z4, (R8)
-
-l1039:
+	VMOVAPS      Z4, 2368(AX)
 	VXORPS       Z4, Z4, Z4
 	VFNMADD231PS Z5, Z0, Z4
 	VFMADD231PS  Z6, Z0, Z4
 	VFMADD231PS  Z7, Z2, Z4
 	VFNMADD231PS Z8, Z2, Z4
-	MOVLQSX      16(BX), R8
-	TESTQ        R8, R8
-	JLT          l1044
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1045
-	VMOVUPS      (R9)(DI*4), Z10
-	VMULPS       Z10, Z4, Z4
-
-l1045:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1046
-	VMOVUPS (R9)(DI*4), Z10
-	VADDPS  Z10, Z4, Z4
-
-l1046:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1047
-	VMOVUPS (R9)(R8*4), Z10
-	VADDPS  Z10, Z4, Z4
-
-l1047:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1048
-	VXORPS Z10, Z10, Z10
-	VMAXPS Z4, Z10, Z4
-
-l1048:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z4, (R8)
-
-l1044:
+	VMOVAPS      Z4, 2560(AX)
 	VMOVAPS      Z9, Z4
 	VFNMADD231PS Z5, Z3, Z4
 	VFNMADD231PS Z6, Z3, Z4
 	VFMADD231PS  Z7, Z3, Z4
 	VFMADD231PS  Z8, Z3, Z4
-	MOVLQSX      28(BX), R8
-	TESTQ        R8, R8
-	JLT          l1049
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1050
-	VMOVUPS      (R9)(DI*4), Z5
-	VMULPS       Z5, Z4, Z4
-
-l1050:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1051
-	VMOVUPS (R9)(DI*4), Z5
-	VADDPS  Z5, Z4, Z4
-
-l1051:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1052
-	VMOVUPS (R9)(R8*4), Z5
-	VADDPS  Z5, Z4, Z4
-
-l1052:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1053
-	VXORPS Z5, Z5, Z5
-	VMAXPS Z4, Z5, Z4
-
-l1053:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z4, (R8)
-
-l1049:
+	VMOVAPS      Z4, 2752(AX)
 	VMOVUPS      128(AX), Z4
 	VMOVUPS      512(AX), Z5
 	VMOVUPS      896(AX), Z6
@@ -17658,798 +18555,822 @@ l1049:
 	VMOVUPS      1664(AX), Z8
 	VMOVUPS      2048(AX), Z9
 	VMOVAPS      Z4, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
+	VBROADCASTSS float17<>+0(SB), Z10
 	VFMADD231PS  Z5, Z10, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
+	VBROADCASTSS float17<>+0(SB), Z10
 	VFMADD231PS  Z6, Z10, Z4
 	VFMADD231PS  Z7, Z1, Z4
 	VFMADD231PS  Z8, Z1, Z4
-	MOVLQSX      8(BX), R8
-	TESTQ        R8, R8
-	JLT          l1054
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1055
-	VMOVUPS      (R9)(DI*4), Z10
-	VMULPS       Z10, Z4, Z4
-
-l1055:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1056
-	VMOVUPS (R9)(DI*4), Z10
-	VADDPS  Z10, Z4, Z4
-
-l1056:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1057
-	VMOVUPS (R9)(R8*4), Z10
-	VADDPS  Z10, Z4, Z4
-
-l1057:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1058
-	VXORPS Z10, Z10, Z10
-	VMAXPS Z4, Z10, Z4
-
-l1058:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z4, (R8)
-
-l1054:
+	VMOVAPS      Z4, 2432(AX)
 	VXORPS       Z4, Z4, Z4
 	VFNMADD231PS Z5, Z0, Z4
 	VFMADD231PS  Z6, Z0, Z4
 	VFMADD231PS  Z7, Z2, Z4
 	VFNMADD231PS Z8, Z2, Z4
-	MOVLQSX      20(BX), R8
-	TESTQ        R8, R8
-	JLT          l1059
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1060
-	VMOVUPS      (R9)(DI*4), Z10
-	VMULPS       Z10, Z4, Z4
-
-l1060:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1061
-	VMOVUPS (R9)(DI*4), Z10
-	VADDPS  Z10, Z4, Z4
-
-l1061:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1062
-	VMOVUPS (R9)(R8*4), Z10
-	VADDPS  Z10, Z4, Z4
-
-l1062:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1063
-	VXORPS Z10, Z10, Z10
-	VMAXPS Z4, Z10, Z4
-
-l1063:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z4, (R8)
-
-l1059:
+	VMOVAPS      Z4, 2624(AX)
 	VMOVAPS      Z9, Z4
 	VFNMADD231PS Z5, Z3, Z4
 	VFNMADD231PS Z6, Z3, Z4
 	VFMADD231PS  Z7, Z3, Z4
 	VFMADD231PS  Z8, Z3, Z4
-	MOVLQSX      32(BX), R8
+	VMOVAPS      Z4, 2816(AX)
+	VBROADCASTSS float12<>+0(SB), Z4
+	VXORPS       Z5, Z5, Z5
+	MOVQ         scale+64(FP), R8
 	TESTQ        R8, R8
-	JLT          l1064
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1065
-	VMOVUPS      (R9)(DI*4), Z5
-	VMULPS       Z5, Z4, Z4
+	JEQ          l982
+	VMOVUPS      (R8)(DI*4), Z4
 
-l1065:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1066
-	VMOVUPS (R9)(DI*4), Z5
-	VADDPS  Z5, Z4, Z4
+l982:
+	MOVQ    bias+72(FP), R8
+	TESTQ   R8, R8
+	JEQ     l983
+	VMOVUPS (R8)(DI*4), Z5
 
-l1066:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1067
-	VMOVUPS (R9)(R8*4), Z5
-	VADDPS  Z5, Z4, Z4
+l983:
+	VBROADCASTSS float0<>+0(SB), Z6
+	MOVQ         rectify+88(FP), R8
+	TESTQ        R8, R8
+	JEQ          l984
+	VXORPS       Z6, Z6, Z6
 
-l1067:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1068
-	VXORPS Z5, Z5, Z5
-	VMAXPS Z4, Z5, Z4
+l984:
+	MOVQ        addend+80(FP), R8
+	TESTQ       R8, R8
+	JEQ         l986
+	MOVQ        out+0(FP), R9
+	MOVLQSX     (BX), R10
+	TESTQ       R10, R10
+	JLT         l987
+	ADDQ        DI, R10
+	VMOVUPS     2304(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMOVUPS     (R8)(R10*4), Z8
+	VADDPS      Z8, Z7, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, (R9)(R10*4)
 
-l1068:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z4, (R8)
+l987:
+	MOVLQSX     4(BX), R10
+	TESTQ       R10, R10
+	JLT         l988
+	ADDQ        DI, R10
+	VMOVUPS     2368(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMOVUPS     (R8)(R10*4), Z8
+	VADDPS      Z8, Z7, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, (R9)(R10*4)
 
-l1064:
+l988:
+	MOVLQSX     8(BX), R10
+	TESTQ       R10, R10
+	JLT         l989
+	ADDQ        DI, R10
+	VMOVUPS     2432(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMOVUPS     (R8)(R10*4), Z8
+	VADDPS      Z8, Z7, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, (R9)(R10*4)
+
+l989:
+	MOVLQSX     12(BX), R10
+	TESTQ       R10, R10
+	JLT         l990
+	ADDQ        DI, R10
+	VMOVUPS     2496(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMOVUPS     (R8)(R10*4), Z8
+	VADDPS      Z8, Z7, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, (R9)(R10*4)
+
+l990:
+	MOVLQSX     16(BX), R10
+	TESTQ       R10, R10
+	JLT         l991
+	ADDQ        DI, R10
+	VMOVUPS     2560(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMOVUPS     (R8)(R10*4), Z8
+	VADDPS      Z8, Z7, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, (R9)(R10*4)
+
+l991:
+	MOVLQSX     20(BX), R10
+	TESTQ       R10, R10
+	JLT         l992
+	ADDQ        DI, R10
+	VMOVUPS     2624(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMOVUPS     (R8)(R10*4), Z8
+	VADDPS      Z8, Z7, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, (R9)(R10*4)
+
+l992:
+	MOVLQSX     24(BX), R10
+	TESTQ       R10, R10
+	JLT         l993
+	ADDQ        DI, R10
+	VMOVUPS     2688(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMOVUPS     (R8)(R10*4), Z8
+	VADDPS      Z8, Z7, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, (R9)(R10*4)
+
+l993:
+	MOVLQSX     28(BX), R10
+	TESTQ       R10, R10
+	JLT         l994
+	ADDQ        DI, R10
+	VMOVUPS     2752(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMOVUPS     (R8)(R10*4), Z8
+	VADDPS      Z8, Z7, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, (R9)(R10*4)
+
+l994:
+	MOVLQSX     32(BX), R10
+	TESTQ       R10, R10
+	JLT         l995
+	ADDQ        DI, R10
+	VMOVUPS     2816(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMOVUPS     (R8)(R10*4), Z4
+	VADDPS      Z4, Z7, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, (R9)(R10*4)
+
+l995:
+	JMP l985
+
+l986:
+	MOVQ        out+0(FP), R8
+	MOVLQSX     (BX), R9
+	TESTQ       R9, R9
+	JLT         l996
+	ADDQ        DI, R9
+	VMOVUPS     2304(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, (R8)(R9*4)
+
+l996:
+	MOVLQSX     4(BX), R9
+	TESTQ       R9, R9
+	JLT         l997
+	ADDQ        DI, R9
+	VMOVUPS     2368(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, (R8)(R9*4)
+
+l997:
+	MOVLQSX     8(BX), R9
+	TESTQ       R9, R9
+	JLT         l998
+	ADDQ        DI, R9
+	VMOVUPS     2432(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, (R8)(R9*4)
+
+l998:
+	MOVLQSX     12(BX), R9
+	TESTQ       R9, R9
+	JLT         l999
+	ADDQ        DI, R9
+	VMOVUPS     2496(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, (R8)(R9*4)
+
+l999:
+	MOVLQSX     16(BX), R9
+	TESTQ       R9, R9
+	JLT         l1000
+	ADDQ        DI, R9
+	VMOVUPS     2560(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, (R8)(R9*4)
+
+l1000:
+	MOVLQSX     20(BX), R9
+	TESTQ       R9, R9
+	JLT         l1001
+	ADDQ        DI, R9
+	VMOVUPS     2624(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, (R8)(R9*4)
+
+l1001:
+	MOVLQSX     24(BX), R9
+	TESTQ       R9, R9
+	JLT         l1002
+	ADDQ        DI, R9
+	VMOVUPS     2688(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, (R8)(R9*4)
+
+l1002:
+	MOVLQSX     28(BX), R9
+	TESTQ       R9, R9
+	JLT         l1003
+	ADDQ        DI, R9
+	VMOVUPS     2752(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, (R8)(R9*4)
+
+l1003:
+	MOVLQSX     32(BX), R9
+	TESTQ       R9, R9
+	JLT         l1004
+	ADDQ        DI, R9
+	VMOVUPS     2816(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, (R8)(R9*4)
+
+l1004:
+l985:
 	ADDQ $0x10, DI
-	JMP  l1022
+	JMP  l980
+
+l981:
+	TESTQ        R8, R8
+	JEQ          l1005
+	LEAQ         (CX)(DI*4), R8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z4
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z5
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z6
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z9
+	VMOVAPS      Z4, Z4
+	VBROADCASTSS float17<>+0(SB), Z10
+	VFMADD231PS  Z5, Z10, Z4
+	VBROADCASTSS float17<>+0(SB), Z10
+	VFMADD231PS  Z6, Z10, Z4
+	VFMADD231PS  Z7, Z1, Z4
+	VFMADD231PS  Z8, Z1, Z4
+	VMOVAPS      Z4, (AX)
+	VXORPS       Z4, Z4, Z4
+	VFNMADD231PS Z5, Z0, Z4
+	VFMADD231PS  Z6, Z0, Z4
+	VFMADD231PS  Z7, Z2, Z4
+	VFNMADD231PS Z8, Z2, Z4
+	VMOVAPS      Z4, 64(AX)
+	VMOVAPS      Z9, Z4
+	VFNMADD231PS Z5, Z3, Z4
+	VFNMADD231PS Z6, Z3, Z4
+	VFMADD231PS  Z7, Z3, Z4
+	VFMADD231PS  Z8, Z3, Z4
+	VMOVAPS      Z4, 128(AX)
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z4
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z5
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z6
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z9
+	VMOVAPS      Z4, Z4
+	VBROADCASTSS float17<>+0(SB), Z10
+	VFMADD231PS  Z5, Z10, Z4
+	VBROADCASTSS float17<>+0(SB), Z10
+	VFMADD231PS  Z6, Z10, Z4
+	VFMADD231PS  Z7, Z1, Z4
+	VFMADD231PS  Z8, Z1, Z4
+	VMOVAPS      Z4, 384(AX)
+	VXORPS       Z4, Z4, Z4
+	VFNMADD231PS Z5, Z0, Z4
+	VFMADD231PS  Z6, Z0, Z4
+	VFMADD231PS  Z7, Z2, Z4
+	VFNMADD231PS Z8, Z2, Z4
+	VMOVAPS      Z4, 448(AX)
+	VMOVAPS      Z9, Z4
+	VFNMADD231PS Z5, Z3, Z4
+	VFNMADD231PS Z6, Z3, Z4
+	VFMADD231PS  Z7, Z3, Z4
+	VFMADD231PS  Z8, Z3, Z4
+	VMOVAPS      Z4, 512(AX)
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z4
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z5
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z6
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z9
+	VMOVAPS      Z4, Z4
+	VBROADCASTSS float17<>+0(SB), Z10
+	VFMADD231PS  Z5, Z10, Z4
+	VBROADCASTSS float17<>+0(SB), Z10
+	VFMADD231PS  Z6, Z10, Z4
+	VFMADD231PS  Z7, Z1, Z4
+	VFMADD231PS  Z8, Z1, Z4
+	VMOVAPS      Z4, 768(AX)
+	VXORPS       Z4, Z4, Z4
+	VFNMADD231PS Z5, Z0, Z4
+	VFMADD231PS  Z6, Z0, Z4
+	VFMADD231PS  Z7, Z2, Z4
+	VFNMADD231PS Z8, Z2, Z4
+	VMOVAPS      Z4, 832(AX)
+	VMOVAPS      Z9, Z4
+	VFNMADD231PS Z5, Z3, Z4
+	VFNMADD231PS Z6, Z3, Z4
+	VFMADD231PS  Z7, Z3, Z4
+	VFMADD231PS  Z8, Z3, Z4
+	VMOVAPS      Z4, 896(AX)
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z4
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z5
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z6
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z9
+	VMOVAPS      Z4, Z4
+	VBROADCASTSS float17<>+0(SB), Z10
+	VFMADD231PS  Z5, Z10, Z4
+	VBROADCASTSS float17<>+0(SB), Z10
+	VFMADD231PS  Z6, Z10, Z4
+	VFMADD231PS  Z7, Z1, Z4
+	VFMADD231PS  Z8, Z1, Z4
+	VMOVAPS      Z4, 1152(AX)
+	VXORPS       Z4, Z4, Z4
+	VFNMADD231PS Z5, Z0, Z4
+	VFMADD231PS  Z6, Z0, Z4
+	VFMADD231PS  Z7, Z2, Z4
+	VFNMADD231PS Z8, Z2, Z4
+	VMOVAPS      Z4, 1216(AX)
+	VMOVAPS      Z9, Z4
+	VFNMADD231PS Z5, Z3, Z4
+	VFNMADD231PS Z6, Z3, Z4
+	VFMADD231PS  Z7, Z3, Z4
+	VFMADD231PS  Z8, Z3, Z4
+	VMOVAPS      Z4, 1280(AX)
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z4
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z5
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z6
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z9
+	VMOVAPS      Z4, Z4
+	VBROADCASTSS float17<>+0(SB), Z10
+	VFMADD231PS  Z5, Z10, Z4
+	VBROADCASTSS float17<>+0(SB), Z10
+	VFMADD231PS  Z6, Z10, Z4
+	VFMADD231PS  Z7, Z1, Z4
+	VFMADD231PS  Z8, Z1, Z4
+	VMOVAPS      Z4, 1536(AX)
+	VXORPS       Z4, Z4, Z4
+	VFNMADD231PS Z5, Z0, Z4
+	VFMADD231PS  Z6, Z0, Z4
+	VFMADD231PS  Z7, Z2, Z4
+	VFNMADD231PS Z8, Z2, Z4
+	VMOVAPS      Z4, 1600(AX)
+	VMOVAPS      Z9, Z4
+	VFNMADD231PS Z5, Z3, Z4
+	VFNMADD231PS Z6, Z3, Z4
+	VFMADD231PS  Z7, Z3, Z4
+	VFMADD231PS  Z8, Z3, Z4
+	VMOVAPS      Z4, 1664(AX)
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z4
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z5
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z6
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z8
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS.Z    (R9), K1, Z9
+	VMOVAPS      Z4, Z4
+	VBROADCASTSS float17<>+0(SB), Z10
+	VFMADD231PS  Z5, Z10, Z4
+	VBROADCASTSS float17<>+0(SB), Z10
+	VFMADD231PS  Z6, Z10, Z4
+	VFMADD231PS  Z7, Z1, Z4
+	VFMADD231PS  Z8, Z1, Z4
+	VMOVAPS      Z4, 1920(AX)
+	VXORPS       Z4, Z4, Z4
+	VFNMADD231PS Z5, Z0, Z4
+	VFMADD231PS  Z6, Z0, Z4
+	VFMADD231PS  Z7, Z2, Z4
+	VFNMADD231PS Z8, Z2, Z4
+	VMOVAPS      Z4, 1984(AX)
+	VMOVAPS      Z9, Z4
+	VFNMADD231PS Z5, Z3, Z4
+	VFNMADD231PS Z6, Z3, Z4
+	VFMADD231PS  Z7, Z3, Z4
+	VFMADD231PS  Z8, Z3, Z4
+	VMOVAPS      Z4, 2048(AX)
+	VMOVUPS      (AX), Z4
+	VMOVUPS      384(AX), Z5
+	VMOVUPS      768(AX), Z6
+	VMOVUPS      1152(AX), Z7
+	VMOVUPS      1536(AX), Z8
+	VMOVUPS      1920(AX), Z9
+	VMOVAPS      Z4, Z4
+	VBROADCASTSS float17<>+0(SB), Z10
+	VFMADD231PS  Z5, Z10, Z4
+	VBROADCASTSS float17<>+0(SB), Z10
+	VFMADD231PS  Z6, Z10, Z4
+	VFMADD231PS  Z7, Z1, Z4
+	VFMADD231PS  Z8, Z1, Z4
+	VMOVAPS      Z4, 2304(AX)
+	VXORPS       Z4, Z4, Z4
+	VFNMADD231PS Z5, Z0, Z4
+	VFMADD231PS  Z6, Z0, Z4
+	VFMADD231PS  Z7, Z2, Z4
+	VFNMADD231PS Z8, Z2, Z4
+	VMOVAPS      Z4, 2496(AX)
+	VMOVAPS      Z9, Z4
+	VFNMADD231PS Z5, Z3, Z4
+	VFNMADD231PS Z6, Z3, Z4
+	VFMADD231PS  Z7, Z3, Z4
+	VFMADD231PS  Z8, Z3, Z4
+	VMOVAPS      Z4, 2688(AX)
+	VMOVUPS      64(AX), Z4
+	VMOVUPS      448(AX), Z5
+	VMOVUPS      832(AX), Z6
+	VMOVUPS      1216(AX), Z7
+	VMOVUPS      1600(AX), Z8
+	VMOVUPS      1984(AX), Z9
+	VMOVAPS      Z4, Z4
+	VBROADCASTSS float17<>+0(SB), Z10
+	VFMADD231PS  Z5, Z10, Z4
+	VBROADCASTSS float17<>+0(SB), Z10
+	VFMADD231PS  Z6, Z10, Z4
+	VFMADD231PS  Z7, Z1, Z4
+	VFMADD231PS  Z8, Z1, Z4
+	VMOVAPS      Z4, 2368(AX)
+	VXORPS       Z4, Z4, Z4
+	VFNMADD231PS Z5, Z0, Z4
+	VFMADD231PS  Z6, Z0, Z4
+	VFMADD231PS  Z7, Z2, Z4
+	VFNMADD231PS Z8, Z2, Z4
+	VMOVAPS      Z4, 2560(AX)
+	VMOVAPS      Z9, Z4
+	VFNMADD231PS Z5, Z3, Z4
+	VFNMADD231PS Z6, Z3, Z4
+	VFMADD231PS  Z7, Z3, Z4
+	VFMADD231PS  Z8, Z3, Z4
+	VMOVAPS      Z4, 2752(AX)
+	VMOVUPS      128(AX), Z4
+	VMOVUPS      512(AX), Z5
+	VMOVUPS      896(AX), Z6
+	VMOVUPS      1280(AX), Z7
+	VMOVUPS      1664(AX), Z8
+	VMOVUPS      2048(AX), Z9
+	VMOVAPS      Z4, Z4
+	VBROADCASTSS float17<>+0(SB), Z10
+	VFMADD231PS  Z5, Z10, Z4
+	VBROADCASTSS float17<>+0(SB), Z10
+	VFMADD231PS  Z6, Z10, Z4
+	VFMADD231PS  Z7, Z1, Z4
+	VFMADD231PS  Z8, Z1, Z4
+	VMOVAPS      Z4, 2432(AX)
+	VXORPS       Z4, Z4, Z4
+	VFNMADD231PS Z5, Z0, Z4
+	VFMADD231PS  Z6, Z0, Z4
+	VFMADD231PS  Z7, Z2, Z4
+	VFNMADD231PS Z8, Z2, Z4
+	VMOVAPS      Z4, 2624(AX)
+	VMOVAPS      Z9, Z4
+	VFNMADD231PS Z5, Z3, Z4
+	VFNMADD231PS Z6, Z3, Z4
+	VFMADD231PS  Z7, Z3, Z4
+	VFMADD231PS  Z8, Z3, Z4
+	VMOVAPS      Z4, 2816(AX)
+	VBROADCASTSS float12<>+0(SB), Z4
+	VXORPS       Z5, Z5, Z5
+	MOVQ         scale+64(FP), R8
+	TESTQ        R8, R8
+	JEQ          l1006
+	VMOVUPS.Z    (R8)(DI*4), K1, Z4
+
+l1006:
+	MOVQ      bias+72(FP), R8
+	TESTQ     R8, R8
+	JEQ       l1007
+	VMOVUPS.Z (R8)(DI*4), K1, Z5
+
+l1007:
+	VBROADCASTSS float0<>+0(SB), Z6
+	MOVQ         rectify+88(FP), R8
+	TESTQ        R8, R8
+	JEQ          l1008
+	VXORPS       Z6, Z6, Z6
+
+l1008:
+	MOVQ        addend+80(FP), R8
+	TESTQ       R8, R8
+	JEQ         l1010
+	MOVQ        out+0(FP), R9
+	MOVLQSX     (BX), R10
+	TESTQ       R10, R10
+	JLT         l1011
+	ADDQ        DI, R10
+	VMOVUPS     2304(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMOVUPS.Z   (R8)(R10*4), K1, Z8
+	VADDPS      Z8, Z7, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, K1, (R9)(R10*4)
+
+l1011:
+	MOVLQSX     4(BX), R10
+	TESTQ       R10, R10
+	JLT         l1012
+	ADDQ        DI, R10
+	VMOVUPS     2368(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMOVUPS.Z   (R8)(R10*4), K1, Z8
+	VADDPS      Z8, Z7, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, K1, (R9)(R10*4)
+
+l1012:
+	MOVLQSX     8(BX), R10
+	TESTQ       R10, R10
+	JLT         l1013
+	ADDQ        DI, R10
+	VMOVUPS     2432(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMOVUPS.Z   (R8)(R10*4), K1, Z8
+	VADDPS      Z8, Z7, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, K1, (R9)(R10*4)
+
+l1013:
+	MOVLQSX     12(BX), R10
+	TESTQ       R10, R10
+	JLT         l1014
+	ADDQ        DI, R10
+	VMOVUPS     2496(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMOVUPS.Z   (R8)(R10*4), K1, Z8
+	VADDPS      Z8, Z7, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, K1, (R9)(R10*4)
+
+l1014:
+	MOVLQSX     16(BX), R10
+	TESTQ       R10, R10
+	JLT         l1015
+	ADDQ        DI, R10
+	VMOVUPS     2560(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMOVUPS.Z   (R8)(R10*4), K1, Z8
+	VADDPS      Z8, Z7, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, K1, (R9)(R10*4)
+
+l1015:
+	MOVLQSX     20(BX), R10
+	TESTQ       R10, R10
+	JLT         l1016
+	ADDQ        DI, R10
+	VMOVUPS     2624(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMOVUPS.Z   (R8)(R10*4), K1, Z8
+	VADDPS      Z8, Z7, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, K1, (R9)(R10*4)
+
+l1016:
+	MOVLQSX     24(BX), R10
+	TESTQ       R10, R10
+	JLT         l1017
+	ADDQ        DI, R10
+	VMOVUPS     2688(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMOVUPS.Z   (R8)(R10*4), K1, Z8
+	VADDPS      Z8, Z7, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, K1, (R9)(R10*4)
+
+l1017:
+	MOVLQSX     28(BX), R10
+	TESTQ       R10, R10
+	JLT         l1018
+	ADDQ        DI, R10
+	VMOVUPS     2752(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMOVUPS.Z   (R8)(R10*4), K1, Z8
+	VADDPS      Z8, Z7, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, K1, (R9)(R10*4)
+
+l1018:
+	MOVLQSX     32(BX), R10
+	TESTQ       R10, R10
+	JLT         l1019
+	ADDQ        DI, R10
+	VMOVUPS     2816(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMOVUPS.Z   (R8)(R10*4), K1, Z4
+	VADDPS      Z4, Z7, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, K1, (R9)(R10*4)
+
+l1019:
+	JMP l1009
+
+l1010:
+	MOVQ        out+0(FP), R8
+	MOVLQSX     (BX), R9
+	TESTQ       R9, R9
+	JLT         l1020
+	ADDQ        DI, R9
+	VMOVUPS     2304(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, K1, (R8)(R9*4)
+
+l1020:
+	MOVLQSX     4(BX), R9
+	TESTQ       R9, R9
+	JLT         l1021
+	ADDQ        DI, R9
+	VMOVUPS     2368(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, K1, (R8)(R9*4)
+
+l1021:
+	MOVLQSX     8(BX), R9
+	TESTQ       R9, R9
+	JLT         l1022
+	ADDQ        DI, R9
+	VMOVUPS     2432(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, K1, (R8)(R9*4)
+
+l1022:
+	MOVLQSX     12(BX), R9
+	TESTQ       R9, R9
+	JLT         l1023
+	ADDQ        DI, R9
+	VMOVUPS     2496(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, K1, (R8)(R9*4)
 
 l1023:
-	TESTQ        R8, R8
-	JEQ          l1069
-	LEAQ         (CX)(DI*4), R8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z4
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z5
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z6
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z9
-	VMOVAPS      Z4, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
-	VFMADD231PS  Z5, Z10, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
-	VFMADD231PS  Z6, Z10, Z4
-	VFMADD231PS  Z7, Z1, Z4
-	VFMADD231PS  Z8, Z1, Z4
-	VMOVAPS      Z4, (AX)
-	VXORPS       Z4, Z4, Z4
-	VFNMADD231PS Z5, Z0, Z4
-	VFMADD231PS  Z6, Z0, Z4
-	VFMADD231PS  Z7, Z2, Z4
-	VFNMADD231PS Z8, Z2, Z4
-	VMOVAPS      Z4, 64(AX)
-	VMOVAPS      Z9, Z4
-	VFNMADD231PS Z5, Z3, Z4
-	VFNMADD231PS Z6, Z3, Z4
-	VFMADD231PS  Z7, Z3, Z4
-	VFMADD231PS  Z8, Z3, Z4
-	VMOVAPS      Z4, 128(AX)
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z4
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z5
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z6
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z9
-	VMOVAPS      Z4, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
-	VFMADD231PS  Z5, Z10, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
-	VFMADD231PS  Z6, Z10, Z4
-	VFMADD231PS  Z7, Z1, Z4
-	VFMADD231PS  Z8, Z1, Z4
-	VMOVAPS      Z4, 384(AX)
-	VXORPS       Z4, Z4, Z4
-	VFNMADD231PS Z5, Z0, Z4
-	VFMADD231PS  Z6, Z0, Z4
-	VFMADD231PS  Z7, Z2, Z4
-	VFNMADD231PS Z8, Z2, Z4
-	VMOVAPS      Z4, 448(AX)
-	VMOVAPS      Z9, Z4
-	VFNMADD231PS Z5, Z3, Z4
-	VFNMADD231PS Z6, Z3, Z4
-	VFMADD231PS  Z7, Z3, Z4
-	VFMADD231PS  Z8, Z3, Z4
-	VMOVAPS      Z4, 512(AX)
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z4
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z5
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z6
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z9
-	VMOVAPS      Z4, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
-	VFMADD231PS  Z5, Z10, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
-	VFMADD231PS  Z6, Z10, Z4
-	VFMADD231PS  Z7, Z1, Z4
-	VFMADD231PS  Z8, Z1, Z4
-	VMOVAPS      Z4, 768(AX)
-	VXORPS       Z4, Z4, Z4
-	VFNMADD231PS Z5, Z0, Z4
-	VFMADD231PS  Z6, Z0, Z4
-	VFMADD231PS  Z7, Z2, Z4
-	VFNMADD231PS Z8, Z2, Z4
-	VMOVAPS      Z4, 832(AX)
-	VMOVAPS      Z9, Z4
-	VFNMADD231PS Z5, Z3, Z4
-	VFNMADD231PS Z6, Z3, Z4
-	VFMADD231PS  Z7, Z3, Z4
-	VFMADD231PS  Z8, Z3, Z4
-	VMOVAPS      Z4, 896(AX)
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z4
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z5
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z6
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z9
-	VMOVAPS      Z4, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
-	VFMADD231PS  Z5, Z10, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
-	VFMADD231PS  Z6, Z10, Z4
-	VFMADD231PS  Z7, Z1, Z4
-	VFMADD231PS  Z8, Z1, Z4
-	VMOVAPS      Z4, 1152(AX)
-	VXORPS       Z4, Z4, Z4
-	VFNMADD231PS Z5, Z0, Z4
-	VFMADD231PS  Z6, Z0, Z4
-	VFMADD231PS  Z7, Z2, Z4
-	VFNMADD231PS Z8, Z2, Z4
-	VMOVAPS      Z4, 1216(AX)
-	VMOVAPS      Z9, Z4
-	VFNMADD231PS Z5, Z3, Z4
-	VFNMADD231PS Z6, Z3, Z4
-	VFMADD231PS  Z7, Z3, Z4
-	VFMADD231PS  Z8, Z3, Z4
-	VMOVAPS      Z4, 1280(AX)
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z4
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z5
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z6
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z9
-	VMOVAPS      Z4, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
-	VFMADD231PS  Z5, Z10, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
-	VFMADD231PS  Z6, Z10, Z4
-	VFMADD231PS  Z7, Z1, Z4
-	VFMADD231PS  Z8, Z1, Z4
-	VMOVAPS      Z4, 1536(AX)
-	VXORPS       Z4, Z4, Z4
-	VFNMADD231PS Z5, Z0, Z4
-	VFMADD231PS  Z6, Z0, Z4
-	VFMADD231PS  Z7, Z2, Z4
-	VFNMADD231PS Z8, Z2, Z4
-	VMOVAPS      Z4, 1600(AX)
-	VMOVAPS      Z9, Z4
-	VFNMADD231PS Z5, Z3, Z4
-	VFNMADD231PS Z6, Z3, Z4
-	VFMADD231PS  Z7, Z3, Z4
-	VFMADD231PS  Z8, Z3, Z4
-	VMOVAPS      Z4, 1664(AX)
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z4
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z5
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z6
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z8
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS.Z    (R9), K1, Z9
-	VMOVAPS      Z4, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
-	VFMADD231PS  Z5, Z10, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
-	VFMADD231PS  Z6, Z10, Z4
-	VFMADD231PS  Z7, Z1, Z4
-	VFMADD231PS  Z8, Z1, Z4
-	VMOVAPS      Z4, 1920(AX)
-	VXORPS       Z4, Z4, Z4
-	VFNMADD231PS Z5, Z0, Z4
-	VFMADD231PS  Z6, Z0, Z4
-	VFMADD231PS  Z7, Z2, Z4
-	VFNMADD231PS Z8, Z2, Z4
-	VMOVAPS      Z4, 1984(AX)
-	VMOVAPS      Z9, Z4
-	VFNMADD231PS Z5, Z3, Z4
-	VFNMADD231PS Z6, Z3, Z4
-	VFMADD231PS  Z7, Z3, Z4
-	VFMADD231PS  Z8, Z3, Z4
-	VMOVAPS      Z4, 2048(AX)
-	VMOVUPS      (AX), Z4
-	VMOVUPS      384(AX), Z5
-	VMOVUPS      768(AX), Z6
-	VMOVUPS      1152(AX), Z7
-	VMOVUPS      1536(AX), Z8
-	VMOVUPS      1920(AX), Z9
-	VMOVAPS      Z4, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
-	VFMADD231PS  Z5, Z10, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
-	VFMADD231PS  Z6, Z10, Z4
-	VFMADD231PS  Z7, Z1, Z4
-	VFMADD231PS  Z8, Z1, Z4
-	MOVLQSX      (BX), R8
-	TESTQ        R8, R8
-	JLT          l1070
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1071
-	VMOVUPS.Z    (R9)(DI*4), K1, Z10
-	VMULPS       Z10, Z4, Z4
+	MOVLQSX     16(BX), R9
+	TESTQ       R9, R9
+	JLT         l1024
+	ADDQ        DI, R9
+	VMOVUPS     2560(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, K1, (R8)(R9*4)
 
-l1071:
-	MOVQ      bias+72(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1072
-	VMOVUPS.Z (R9)(DI*4), K1, Z10
-	VADDPS    Z10, Z4, Z4
+l1024:
+	MOVLQSX     20(BX), R9
+	TESTQ       R9, R9
+	JLT         l1025
+	ADDQ        DI, R9
+	VMOVUPS     2624(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, K1, (R8)(R9*4)
 
-l1072:
-	MOVQ      addend+80(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1073
-	VMOVUPS.Z (R9)(R8*4), K1, Z10
-	VADDPS    Z10, Z4, Z4
+l1025:
+	MOVLQSX     24(BX), R9
+	TESTQ       R9, R9
+	JLT         l1026
+	ADDQ        DI, R9
+	VMOVUPS     2688(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, K1, (R8)(R9*4)
 
-l1073:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1074
-	VXORPS Z10, Z10, Z10
-	VMAXPS Z4, Z10, Z4
+l1026:
+	MOVLQSX     28(BX), R9
+	TESTQ       R9, R9
+	JLT         l1027
+	ADDQ        DI, R9
+	VMOVUPS     2752(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, K1, (R8)(R9*4)
 
-l1074:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z4, K1, (R8)
+l1027:
+	MOVLQSX     32(BX), R9
+	TESTQ       R9, R9
+	JLT         l1028
+	ADDQ        DI, R9
+	VMOVUPS     2816(AX), Z7
+	VFMADD213PS Z5, Z4, Z7
+	VMAXPS      Z7, Z6, Z7
+	VMOVUPS     Z7, K1, (R8)(R9*4)
 
-l1070:
-	VXORPS       Z4, Z4, Z4
-	VFNMADD231PS Z5, Z0, Z4
-	VFMADD231PS  Z6, Z0, Z4
-	VFMADD231PS  Z7, Z2, Z4
-	VFNMADD231PS Z8, Z2, Z4
-	MOVLQSX      12(BX), R8
-	TESTQ        R8, R8
-	JLT          l1075
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1076
-	VMOVUPS.Z    (R9)(DI*4), K1, Z10
-	VMULPS       Z10, Z4, Z4
-
-l1076:
-	MOVQ      bias+72(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1077
-	VMOVUPS.Z (R9)(DI*4), K1, Z10
-	VADDPS    Z10, Z4, Z4
-
-l1077:
-	MOVQ      addend+80(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1078
-	VMOVUPS.Z (R9)(R8*4), K1, Z10
-	VADDPS    Z10, Z4, Z4
-
-l1078:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1079
-	VXORPS Z10, Z10, Z10
-	VMAXPS Z4, Z10, Z4
-
-l1079:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z4, K1, (R8)
-
-l1075:
-	VMOVAPS      Z9, Z4
-	VFNMADD231PS Z5, Z3, Z4
-	VFNMADD231PS Z6, Z3, Z4
-	VFMADD231PS  Z7, Z3, Z4
-	VFMADD231PS  Z8, Z3, Z4
-	MOVLQSX      24(BX), R8
-	TESTQ        R8, R8
-	JLT          l1080
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1081
-	VMOVUPS.Z    (R9)(DI*4), K1, Z5
-	VMULPS       Z5, Z4, Z4
-
-l1081:
-	MOVQ      bias+72(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1082
-	VMOVUPS.Z (R9)(DI*4), K1, Z5
-	VADDPS    Z5, Z4, Z4
-
-l1082:
-	MOVQ      addend+80(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1083
-	VMOVUPS.Z (R9)(R8*4), K1, Z5
-	VADDPS    Z5, Z4, Z4
-
-l1083:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1084
-	VXORPS Z5, Z5, Z5
-	VMAXPS Z4, Z5, Z4
-
-l1084:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z4, K1, (R8)
-
-l1080:
-	VMOVUPS      64(AX), Z4
-	VMOVUPS      448(AX), Z5
-	VMOVUPS      832(AX), Z6
-	VMOVUPS      1216(AX), Z7
-	VMOVUPS      1600(AX), Z8
-	VMOVUPS      1984(AX), Z9
-	VMOVAPS      Z4, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
-	VFMADD231PS  Z5, Z10, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
-	VFMADD231PS  Z6, Z10, Z4
-	VFMADD231PS  Z7, Z1, Z4
-	VFMADD231PS  Z8, Z1, Z4
-	MOVLQSX      4(BX), R8
-	TESTQ        R8, R8
-	JLT          l1085
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1086
-	VMOVUPS.Z    (R9)(DI*4), K1, Z10
-	VMULPS       Z10, Z4, Z4
-
-l1086:
-	MOVQ      bias+72(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1087
-	VMOVUPS.Z (R9)(DI*4), K1, Z10
-	VADDPS    Z10, Z4, Z4
-
-l1087:
-	MOVQ      addend+80(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1088
-	VMOVUPS.Z (R9)(R8*4), K1, Z10
-	VADDPS    Z10, Z4, Z4
-
-l1088:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1089
-	VXORPS Z10, Z10, Z10
-	VMAXPS Z4, Z10, Z4
-
-l1089:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z4, K1, (R8)
-
-l1085:
-	VXORPS       Z4, Z4, Z4
-	VFNMADD231PS Z5, Z0, Z4
-	VFMADD231PS  Z6, Z0, Z4
-	VFMADD231PS  Z7, Z2, Z4
-	VFNMADD231PS Z8, Z2, Z4
-	MOVLQSX      16(BX), R8
-	TESTQ        R8, R8
-	JLT          l1090
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1091
-	VMOVUPS.Z    (R9)(DI*4), K1, Z10
-	VMULPS       Z10, Z4, Z4
-
-l1091:
-	MOVQ      bias+72(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1092
-	VMOVUPS.Z (R9)(DI*4), K1, Z10
-	VADDPS    Z10, Z4, Z4
-
-l1092:
-	MOVQ      addend+80(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1093
-	VMOVUPS.Z (R9)(R8*4), K1, Z10
-	VADDPS    Z10, Z4, Z4
-
-l1093:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1094
-	VXORPS Z10, Z10, Z10
-	VMAXPS Z4, Z10, Z4
-
-l1094:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z4, K1, (R8)
-
-l1090:
-	VMOVAPS      Z9, Z4
-	VFNMADD231PS Z5, Z3, Z4
-	VFNMADD231PS Z6, Z3, Z4
-	VFMADD231PS  Z7, Z3, Z4
-	VFMADD231PS  Z8, Z3, Z4
-	MOVLQSX      28(BX), R8
-	TESTQ        R8, R8
-	JLT          l1095
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1096
-	VMOVUPS.Z    (R9)(DI*4), K1, Z5
-	VMULPS       Z5, Z4, Z4
-
-l1096:
-	MOVQ      bias+72(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1097
-	VMOVUPS.Z (R9)(DI*4), K1, Z5
-	VADDPS    Z5, Z4, Z4
-
-l1097:
-	MOVQ      addend+80(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1098
-	VMOVUPS.Z (R9)(R8*4), K1, Z5
-	VADDPS    Z5, Z4, Z4
-
-l1098:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1099
-	VXORPS Z5, Z5, Z5
-	VMAXPS Z4, Z5, Z4
-
-l1099:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z4, K1, (R8)
-
-l1095:
-	VMOVUPS      128(AX), Z4
-	VMOVUPS      512(AX), Z5
-	VMOVUPS      896(AX), Z6
-	VMOVUPS      1280(AX), Z7
-	VMOVUPS      1664(AX), Z8
-	VMOVUPS      2048(AX), Z9
-	VMOVAPS      Z4, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
-	VFMADD231PS  Z5, Z10, Z4
-	VBROADCASTSS float16<>+0(SB), Z10
-	VFMADD231PS  Z6, Z10, Z4
-	VFMADD231PS  Z7, Z1, Z4
-	VFMADD231PS  Z8, Z1, Z4
-	MOVLQSX      8(BX), R8
-	TESTQ        R8, R8
-	JLT          l1100
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1101
-	VMOVUPS.Z    (R9)(DI*4), K1, Z10
-	VMULPS       Z10, Z4, Z4
-
-l1101:
-	MOVQ      bias+72(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1102
-	VMOVUPS.Z (R9)(DI*4), K1, Z10
-	VADDPS    Z10, Z4, Z4
-
-l1102:
-	MOVQ      addend+80(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1103
-	VMOVUPS.Z (R9)(R8*4), K1, Z10
-	VADDPS    Z10, Z4, Z4
-
-l1103:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1104
-	VXORPS Z10, Z10, Z10
-	VMAXPS Z4, Z10, Z4
-
-l1104:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z4, K1, (R8)
-
-l1100:
-	VXORPS       Z4, Z4, Z4
-	VFNMADD231PS Z5, Z0, Z4
-	VFMADD231PS  Z6, Z0, Z4
-	VFMADD231PS  Z7, Z2, Z4
-	VFNMADD231PS Z8, Z2, Z4
-	MOVLQSX      20(BX), R8
-	TESTQ        R8, R8
-	JLT          l1105
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1106
-	VMOVUPS.Z    (R9)(DI*4), K1, Z10
-	VMULPS       Z10, Z4, Z4
-
-l1106:
-	MOVQ      bias+72(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1107
-	VMOVUPS.Z (R9)(DI*4), K1, Z10
-	VADDPS    Z10, Z4, Z4
-
-l1107:
-	MOVQ      addend+80(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1108
-	VMOVUPS.Z (R9)(R8*4), K1, Z10
-	VADDPS    Z10, Z4, Z4
-
-l1108:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1109
-	VXORPS Z10, Z10, Z10
-	VMAXPS Z4, Z10, Z4
-
-l1109:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z4, K1, (R8)
-
-l1105:
-	VMOVAPS      Z9, Z4
-	VFNMADD231PS Z5, Z3, Z4
-	VFNMADD231PS Z6, Z3, Z4
-	VFMADD231PS  Z7, Z3, Z4
-	VFMADD231PS  Z8, Z3, Z4
-	MOVLQSX      32(BX), R8
-	TESTQ        R8, R8
-	JLT          l1110
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1111
-	VMOVUPS.Z    (R9)(DI*4), K1, Z5
-	VMULPS       Z5, Z4, Z4
-
-l1111:
-	MOVQ      bias+72(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1112
-	VMOVUPS.Z (R9)(DI*4), K1, Z5
-	VADDPS    Z5, Z4, Z4
-
-l1112:
-	MOVQ      addend+80(FP), DI
-	TESTQ     DI, DI
-	JEQ       l1113
-	VMOVUPS.Z (DI)(R8*4), K1, Z5
-	VADDPS    Z5, Z4, Z4
-
-l1113:
-	MOVQ   rectify+88(FP), DI
-	TESTQ  DI, DI
-	JEQ    l1114
-	VXORPS Z5, Z5, Z5
-	VMAXPS Z4, Z5, Z4
-
-l1114:
-	MOVQ    out+0(FP), DI
-	LEAQ    (DI)(R8*4), DI
-	VMOVUPS Z4, K1, (DI)
-
-l1110:
-l1069:
+l1028:
+l1009:
+l1005:
 	MOVQ row+40(FP), DI
 	LEAQ (CX)(DI*4), CX
 	ADDQ $0x00000024, BX
 	DECQ SI
-	JNZ  l1021
-	JMP  l1019
+	JNZ  l979
+	JMP  l977
 
-l1020:
+l978:
 	CMPQ         SI, $0x01
-	JNE          l1115
-	VBROADCASTSS float17<>+0(SB), Z0
-	VBROADCASTSS float9<>+0(SB), Z1
-	VBROADCASTSS float18<>+0(SB), Z2
-	VBROADCASTSS float19<>+0(SB), Z3
-	VBROADCASTSS float20<>+0(SB), Z4
-	VBROADCASTSS float21<>+0(SB), Z5
+	JNE          l1029
+	VBROADCASTSS float18<>+0(SB), Z0
+	VBROADCASTSS float10<>+0(SB), Z1
+	VBROADCASTSS float19<>+0(SB), Z2
+	VBROADCASTSS float20<>+0(SB), Z3
+	VBROADCASTSS float21<>+0(SB), Z4
+	VBROADCASTSS float22<>+0(SB), Z5
 	MOVQ         tiles+24(FP), SI
 	LEAQ         (SI), SI
 
-l1116:
+l1030:
 	XORQ DI, DI
 
-l1117:
+l1031:
 	MOVQ         n+32(FP), R8
 	SUBQ         DI, R8
 	CMPQ         R8, $0x10
-	JLT          l1118
+	JLT          l1032
 	LEAQ         (CX)(DI*4), R8
 	LEAQ         (R8), R9
 	LEAQ         (R8)(DX*4), R8
@@ -18714,697 +19635,503 @@ l1117:
 	VADDPS       Z8, Z6, Z6
 	VADDPS       Z9, Z6, Z6
 	VADDPS       Z10, Z6, Z6
-	MOVLQSX      (BX), R8
-	TESTQ        R8, R8
-	JLT          l1119
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1120
-	VMOVUPS      (R9)(DI*4), Z12
-	VMULPS       Z12, Z6, Z6
-
-l1120:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1121
-	VMOVUPS (R9)(DI*4), Z12
-	VADDPS  Z12, Z6, Z6
-
-l1121:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1122
-	VMOVUPS (R9)(R8*4), Z12
-	VADDPS  Z12, Z6, Z6
-
-l1122:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1123
-	VXORPS Z12, Z12, Z12
-	VMAXPS Z6, Z12, Z6
-
-l1123:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z6, (R8)
-
-l1119:
+	VMOVAPS      Z6, 2304(AX)
 	VXORPS       Z6, Z6, Z6
 	VFMADD231PS  Z7, Z0, Z6
 	VFNMADD231PS Z8, Z0, Z6
 	VFMADD231PS  Z9, Z3, Z6
 	VFNMADD231PS Z10, Z3, Z6
-	MOVLQSX      16(BX), R8
-	TESTQ        R8, R8
-	JLT          l1124
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1125
-	VMOVUPS      (R9)(DI*4), Z12
-	VMULPS       Z12, Z6, Z6
-
-l1125:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1126
-	VMOVUPS (R9)(DI*4), Z12
-	VADDPS  Z12, Z6, Z6
-
-l1126:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1127
-	VMOVUPS (R9)(R8*4), Z12
-	VADDPS  Z12, Z6, Z6
-
-l1127:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1128
-	VXORPS Z12, Z12, Z12
-	VMAXPS Z6, Z12, Z6
-
-l1128:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z6, (R8)
-
-l1124:
-	VXORPS      Z6, Z6, Z6
-	VFMADD231PS Z7, Z1, Z6
-	VFMADD231PS Z8, Z1, Z6
-	VFMADD231PS Z9, Z4, Z6
-	VFMADD231PS Z10, Z4, Z6
-	MOVLQSX     32(BX), R8
-	TESTQ       R8, R8
-	JLT         l1129
-	ADDQ        DI, R8
-	MOVQ        scale+64(FP), R9
-	TESTQ       R9, R9
-	JEQ         l1130
-	VMOVUPS     (R9)(DI*4), Z12
-	VMULPS      Z12, Z6, Z6
-
-l1130:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1131
-	VMOVUPS (R9)(DI*4), Z12
-	VADDPS  Z12, Z6, Z6
-
-l1131:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1132
-	VMOVUPS (R9)(R8*4), Z12
-	VADDPS  Z12, Z6, Z6
-
-l1132:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1133
-	VXORPS Z12, Z12, Z12
-	VMAXPS Z6, Z12, Z6
-
-l1133:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z6, (R8)
-
-l1129:
+	VMOVAPS      Z6, 2560(AX)
+	VXORPS       Z6, Z6, Z6
+	VFMADD231PS  Z7, Z1, Z6
+	VFMADD231PS  Z8, Z1, Z6
+	VFMADD231PS  Z9, Z4, Z6
+	VFMADD231PS  Z10, Z4, Z6
+	VMOVAPS      Z6, 2816(AX)
 	VMOVAPS      Z11, Z6
 	VFMADD231PS  Z7, Z2, Z6
 	VFNMADD231PS Z8, Z2, Z6
 	VFMADD231PS  Z9, Z5, Z6
 	VFNMADD231PS Z10, Z5, Z6
-	MOVLQSX      48(BX), R8
+	VMOVAPS      Z6, 3072(AX)
+	VMOVUPS      64(AX), Z6
+	VMOVUPS      448(AX), Z7
+	VMOVUPS      832(AX), Z8
+	VMOVUPS      1216(AX), Z9
+	VMOVUPS      1600(AX), Z10
+	VMOVUPS      1984(AX), Z11
+	VMOVAPS      Z6, Z6
+	VADDPS       Z7, Z6, Z6
+	VADDPS       Z8, Z6, Z6
+	VADDPS       Z9, Z6, Z6
+	VADDPS       Z10, Z6, Z6
+	VMOVAPS      Z6, 2368(AX)
+	VXORPS       Z6, Z6, Z6
+	VFMADD231PS  Z7, Z0, Z6
+	VFNMADD231PS Z8, Z0, Z6
+	VFMADD231PS  Z9, Z3, Z6
+	VFNMADD231PS Z10, Z3, Z6
+	VMOVAPS      Z6, 2624(AX)
+	VXORPS       Z6, Z6, Z6
+	VFMADD231PS  Z7, Z1, Z6
+	VFMADD231PS  Z8, Z1, Z6
+	VFMADD231PS  Z9, Z4, Z6
+	VFMADD231PS  Z10, Z4, Z6
+	VMOVAPS      Z6, 2880(AX)
+	VMOVAPS      Z11, Z6
+	VFMADD231PS  Z7, Z2, Z6
+	VFNMADD231PS Z8, Z2, Z6
+	VFMADD231PS  Z9, Z5, Z6
+	VFNMADD231PS Z10, Z5, Z6
+	VMOVAPS      Z6, 3136(AX)
+	VMOVUPS      128(AX), Z6
+	VMOVUPS      512(AX), Z7
+	VMOVUPS      896(AX), Z8
+	VMOVUPS      1280(AX), Z9
+	VMOVUPS      1664(AX), Z10
+	VMOVUPS      2048(AX), Z11
+	VMOVAPS      Z6, Z6
+	VADDPS       Z7, Z6, Z6
+	VADDPS       Z8, Z6, Z6
+	VADDPS       Z9, Z6, Z6
+	VADDPS       Z10, Z6, Z6
+	VMOVAPS      Z6, 2432(AX)
+	VXORPS       Z6, Z6, Z6
+	VFMADD231PS  Z7, Z0, Z6
+	VFNMADD231PS Z8, Z0, Z6
+	VFMADD231PS  Z9, Z3, Z6
+	VFNMADD231PS Z10, Z3, Z6
+	VMOVAPS      Z6, 2688(AX)
+	VXORPS       Z6, Z6, Z6
+	VFMADD231PS  Z7, Z1, Z6
+	VFMADD231PS  Z8, Z1, Z6
+	VFMADD231PS  Z9, Z4, Z6
+	VFMADD231PS  Z10, Z4, Z6
+	VMOVAPS      Z6, 2944(AX)
+	VMOVAPS      Z11, Z6
+	VFMADD231PS  Z7, Z2, Z6
+	VFNMADD231PS Z8, Z2, Z6
+	VFMADD231PS  Z9, Z5, Z6
+	VFNMADD231PS Z10, Z5, Z6
+	VMOVAPS      Z6, 3200(AX)
+	VMOVUPS      192(AX), Z6
+	VMOVUPS      576(AX), Z7
+	VMOVUPS      960(AX), Z8
+	VMOVUPS      1344(AX), Z9
+	VMOVUPS      1728(AX), Z10
+	VMOVUPS      2112(AX), Z11
+	VMOVAPS      Z6, Z6
+	VADDPS       Z7, Z6, Z6
+	VADDPS       Z8, Z6, Z6
+	VADDPS       Z9, Z6, Z6
+	VADDPS       Z10, Z6, Z6
+	VMOVAPS      Z6, 2496(AX)
+	VXORPS       Z6, Z6, Z6
+	VFMADD231PS  Z7, Z0, Z6
+	VFNMADD231PS Z8, Z0, Z6
+	VFMADD231PS  Z9, Z3, Z6
+	VFNMADD231PS Z10, Z3, Z6
+	VMOVAPS      Z6, 2752(AX)
+	VXORPS       Z6, Z6, Z6
+	VFMADD231PS  Z7, Z1, Z6
+	VFMADD231PS  Z8, Z1, Z6
+	VFMADD231PS  Z9, Z4, Z6
+	VFMADD231PS  Z10, Z4, Z6
+	VMOVAPS      Z6, 3008(AX)
+	VMOVAPS      Z11, Z6
+	VFMADD231PS  Z7, Z2, Z6
+	VFNMADD231PS Z8, Z2, Z6
+	VFMADD231PS  Z9, Z5, Z6
+	VFNMADD231PS Z10, Z5, Z6
+	VMOVAPS      Z6, 3264(AX)
+	VBROADCASTSS float12<>+0(SB), Z6
+	VXORPS       Z7, Z7, Z7
+	MOVQ         scale+64(FP), R8
 	TESTQ        R8, R8
-	JLT          l1134
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1135
-	VMOVUPS      (R9)(DI*4), Z7
-	VMULPS       Z7, Z6, Z6
+	JEQ          l1033
+	VMOVUPS      (R8)(DI*4), Z6
 
-l1135:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1136
-	VMOVUPS (R9)(DI*4), Z7
-	VADDPS  Z7, Z6, Z6
-
-l1136:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1137
-	VMOVUPS (R9)(R8*4), Z7
-	VADDPS  Z7, Z6, Z6
-
-l1137:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1138
-	VXORPS Z7, Z7, Z7
-	VMAXPS Z6, Z7, Z6
-
-l1138:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z6, (R8)
-
-l1134:
-	VMOVUPS 64(AX), Z6
-	VMOVUPS 448(AX), Z7
-	VMOVUPS 832(AX), Z8
-	VMOVUPS 1216(AX), Z9
-	VMOVUPS 1600(AX), Z10
-	VMOVUPS 1984(AX), Z11
-	VMOVAPS Z6, Z6
-	VADDPS  Z7, Z6, Z6
-	VADDPS  Z8, Z6, Z6
-	VADDPS  Z9, Z6, Z6
-	VADDPS  Z10, Z6, Z6
-	MOVLQSX 4(BX), R8
+l1033:
+	MOVQ    bias+72(FP), R8
 	TESTQ   R8, R8
-	JLT     l1139
-	ADDQ    DI, R8
-	MOVQ    scale+64(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1140
-	VMOVUPS (R9)(DI*4), Z12
-	VMULPS  Z12, Z6, Z6
+	JEQ     l1034
+	VMOVUPS (R8)(DI*4), Z7
 
-l1140:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1141
-	VMOVUPS (R9)(DI*4), Z12
-	VADDPS  Z12, Z6, Z6
-
-l1141:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1142
-	VMOVUPS (R9)(R8*4), Z12
-	VADDPS  Z12, Z6, Z6
-
-l1142:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1143
-	VXORPS Z12, Z12, Z12
-	VMAXPS Z6, Z12, Z6
-
-l1143:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z6, (R8)
-
-l1139:
-	VXORPS       Z6, Z6, Z6
-	VFMADD231PS  Z7, Z0, Z6
-	VFNMADD231PS Z8, Z0, Z6
-	VFMADD231PS  Z9, Z3, Z6
-	VFNMADD231PS Z10, Z3, Z6
-	MOVLQSX      20(BX), R8
+l1034:
+	VBROADCASTSS float0<>+0(SB), Z8
+	MOVQ         rectify+88(FP), R8
 	TESTQ        R8, R8
-	JLT          l1144
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1145
-	VMOVUPS      (R9)(DI*4), Z12
-	VMULPS       Z12, Z6, Z6
+	JEQ          l1035
+	VXORPS       Z8, Z8, Z8
 
-l1145:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1146
-	VMOVUPS (R9)(DI*4), Z12
-	VADDPS  Z12, Z6, Z6
-
-l1146:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1147
-	VMOVUPS (R9)(R8*4), Z12
-	VADDPS  Z12, Z6, Z6
-
-l1147:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1148
-	VXORPS Z12, Z12, Z12
-	VMAXPS Z6, Z12, Z6
-
-l1148:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z6, (R8)
-
-l1144:
-	VXORPS      Z6, Z6, Z6
-	VFMADD231PS Z7, Z1, Z6
-	VFMADD231PS Z8, Z1, Z6
-	VFMADD231PS Z9, Z4, Z6
-	VFMADD231PS Z10, Z4, Z6
-	MOVLQSX     36(BX), R8
+l1035:
+	MOVQ        addend+80(FP), R8
 	TESTQ       R8, R8
-	JLT         l1149
-	ADDQ        DI, R8
-	MOVQ        scale+64(FP), R9
+	JEQ         l1037
+	MOVQ        out+0(FP), R9
+	MOVLQSX     (BX), R10
+	TESTQ       R10, R10
+	JLT         l1038
+	ADDQ        DI, R10
+	VMOVUPS     2304(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMOVUPS     (R8)(R10*4), Z10
+	VADDPS      Z10, Z9, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, (R9)(R10*4)
+
+l1038:
+	MOVLQSX     4(BX), R10
+	TESTQ       R10, R10
+	JLT         l1039
+	ADDQ        DI, R10
+	VMOVUPS     2368(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMOVUPS     (R8)(R10*4), Z10
+	VADDPS      Z10, Z9, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, (R9)(R10*4)
+
+l1039:
+	MOVLQSX     8(BX), R10
+	TESTQ       R10, R10
+	JLT         l1040
+	ADDQ        DI, R10
+	VMOVUPS     2432(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMOVUPS     (R8)(R10*4), Z10
+	VADDPS      Z10, Z9, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, (R9)(R10*4)
+
+l1040:
+	MOVLQSX     12(BX), R10
+	TESTQ       R10, R10
+	JLT         l1041
+	ADDQ        DI, R10
+	VMOVUPS     2496(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMOVUPS     (R8)(R10*4), Z10
+	VADDPS      Z10, Z9, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, (R9)(R10*4)
+
+l1041:
+	MOVLQSX     16(BX), R10
+	TESTQ       R10, R10
+	JLT         l1042
+	ADDQ        DI, R10
+	VMOVUPS     2560(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMOVUPS     (R8)(R10*4), Z10
+	VADDPS      Z10, Z9, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, (R9)(R10*4)
+
+l1042:
+	MOVLQSX     20(BX), R10
+	TESTQ       R10, R10
+	JLT         l1043
+	ADDQ        DI, R10
+	VMOVUPS     2624(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMOVUPS     (R8)(R10*4), Z10
+	VADDPS      Z10, Z9, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, (R9)(R10*4)
+
+l1043:
+	MOVLQSX     24(BX), R10
+	TESTQ       R10, R10
+	JLT         l1044
+	ADDQ        DI, R10
+	VMOVUPS     2688(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMOVUPS     (R8)(R10*4), Z10
+	VADDPS      Z10, Z9, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, (R9)(R10*4)
+
+l1044:
+	MOVLQSX     28(BX), R10
+	TESTQ       R10, R10
+	JLT         l1045
+	ADDQ        DI, R10
+	VMOVUPS     2752(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMOVUPS     (R8)(R10*4), Z10
+	VADDPS      Z10, Z9, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, (R9)(R10*4)
+
+l1045:
+	MOVLQSX     32(BX), R10
+	TESTQ       R10, R10
+	JLT         l1046
+	ADDQ        DI, R10
+	VMOVUPS     2816(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMOVUPS     (R8)(R10*4), Z10
+	VADDPS      Z10, Z9, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, (R9)(R10*4)
+
+l1046:
+	MOVLQSX     36(BX), R10
+	TESTQ       R10, R10
+	JLT         l1047
+	ADDQ        DI, R10
+	VMOVUPS     2880(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMOVUPS     (R8)(R10*4), Z10
+	VADDPS      Z10, Z9, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, (R9)(R10*4)
+
+l1047:
+	MOVLQSX     40(BX), R10
+	TESTQ       R10, R10
+	JLT         l1048
+	ADDQ        DI, R10
+	VMOVUPS     2944(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMOVUPS     (R8)(R10*4), Z10
+	VADDPS      Z10, Z9, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, (R9)(R10*4)
+
+l1048:
+	MOVLQSX     44(BX), R10
+	TESTQ       R10, R10
+	JLT         l1049
+	ADDQ        DI, R10
+	VMOVUPS     3008(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMOVUPS     (R8)(R10*4), Z10
+	VADDPS      Z10, Z9, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, (R9)(R10*4)
+
+l1049:
+	MOVLQSX     48(BX), R10
+	TESTQ       R10, R10
+	JLT         l1050
+	ADDQ        DI, R10
+	VMOVUPS     3072(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMOVUPS     (R8)(R10*4), Z10
+	VADDPS      Z10, Z9, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, (R9)(R10*4)
+
+l1050:
+	MOVLQSX     52(BX), R10
+	TESTQ       R10, R10
+	JLT         l1051
+	ADDQ        DI, R10
+	VMOVUPS     3136(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMOVUPS     (R8)(R10*4), Z10
+	VADDPS      Z10, Z9, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, (R9)(R10*4)
+
+l1051:
+	MOVLQSX     56(BX), R10
+	TESTQ       R10, R10
+	JLT         l1052
+	ADDQ        DI, R10
+	VMOVUPS     3200(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMOVUPS     (R8)(R10*4), Z10
+	VADDPS      Z10, Z9, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, (R9)(R10*4)
+
+l1052:
+	MOVLQSX     60(BX), R10
+	TESTQ       R10, R10
+	JLT         l1053
+	ADDQ        DI, R10
+	VMOVUPS     3264(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMOVUPS     (R8)(R10*4), Z6
+	VADDPS      Z6, Z9, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, (R9)(R10*4)
+
+l1053:
+	JMP l1036
+
+l1037:
+	MOVQ        out+0(FP), R8
+	MOVLQSX     (BX), R9
 	TESTQ       R9, R9
-	JEQ         l1150
-	VMOVUPS     (R9)(DI*4), Z12
-	VMULPS      Z12, Z6, Z6
+	JLT         l1054
+	ADDQ        DI, R9
+	VMOVUPS     2304(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, (R8)(R9*4)
 
-l1150:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1151
-	VMOVUPS (R9)(DI*4), Z12
-	VADDPS  Z12, Z6, Z6
-
-l1151:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1152
-	VMOVUPS (R9)(R8*4), Z12
-	VADDPS  Z12, Z6, Z6
-
-l1152:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1153
-	VXORPS Z12, Z12, Z12
-	VMAXPS Z6, Z12, Z6
-
-l1153:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z6, (R8)
-
-l1149:
-	VMOVAPS      Z11, Z6
-	VFMADD231PS  Z7, Z2, Z6
-	VFNMADD231PS Z8, Z2, Z6
-	VFMADD231PS  Z9, Z5, Z6
-	VFNMADD231PS Z10, Z5, Z6
-	MOVLQSX      52(BX), R8
-	TESTQ        R8, R8
-	JLT          l1154
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1155
-	VMOVUPS      (R9)(DI*4), Z7
-	VMULPS       Z7, Z6, Z6
-
-l1155:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1156
-	VMOVUPS (R9)(DI*4), Z7
-	VADDPS  Z7, Z6, Z6
-
-l1156:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1157
-	VMOVUPS (R9)(R8*4), Z7
-	VADDPS  Z7, Z6, Z6
-
-l1157:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1158
-	VXORPS Z7, Z7, Z7
-	VMAXPS Z6, Z7, Z6
-
-l1158:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z6, (R8)
-
-l1154:
-	VMOVUPS 128(AX), Z6
-	VMOVUPS 512(AX), Z7
-	VMOVUPS 896(AX), Z8
-	VMOVUPS 1280(AX), Z9
-	VMOVUPS 1664(AX), Z10
-	VMOVUPS 2048(AX), Z11
-	VMOVAPS Z6, Z6
-	VADDPS  Z7, Z6, Z6
-	VADDPS  Z8, Z6, Z6
-	VADDPS  Z9, Z6, Z6
-	VADDPS  Z10, Z6, Z6
-	MOVLQSX 8(BX), R8
-	TESTQ   R8, R8
-	JLT     l1159
-	ADDQ    DI, R8
-	MOVQ    scale+64(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1160
-	VMOVUPS (R9)(DI*4), Z12
-	VMULPS  Z12, Z6, Z6
-
-l1160:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1161
-	VMOVUPS (R9)(DI*4), Z12
-	VADDPS  Z12, Z6, Z6
-
-l1161:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1162
-	VMOVUPS (R9)(R8*4), Z12
-	VADDPS  Z12, Z6, Z6
-
-l1162:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1163
-	VXORPS Z12, Z12, Z12
-	VMAXPS Z6, Z12, Z6
-
-l1163:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z6, (R8)
-
-l1159:
-	VXORPS       Z6, Z6, Z6
-	VFMADD231PS  Z7, Z0, Z6
-	VFNMADD231PS Z8, Z0, Z6
-	VFMADD231PS  Z9, Z3, Z6
-	VFNMADD231PS Z10, Z3, Z6
-	MOVLQSX      24(BX), R8
-	TESTQ        R8, R8
-	JLT          l1164
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1165
-	VMOVUPS      (R9)(DI*4), Z12
-	VMULPS       Z12, Z6, Z6
-
-l1165:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1166
-	VMOVUPS (R9)(DI*4), Z12
-	VADDPS  Z12, Z6, Z6
-
-l1166:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1167
-	VMOVUPS (R9)(R8*4), Z12
-	VADDPS  Z12, Z6, Z6
-
-l1167:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1168
-	VXORPS Z12, Z12, Z12
-	VMAXPS Z6, Z12, Z6
-
-l1168:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z6, (R8)
-
-l1164:
-	VXORPS      Z6, Z6, Z6
-	VFMADD231PS Z7, Z1, Z6
-	VFMADD231PS Z8, Z1, Z6
-	VFMADD231PS Z9, Z4, Z6
-	VFMADD231PS Z10, Z4, Z6
-	MOVLQSX     40(BX), R8
-	TESTQ       R8, R8
-	JLT         l1169
-	ADDQ        DI, R8
-	MOVQ        scale+64(FP), R9
+l1054:
+	MOVLQSX     4(BX), R9
 	TESTQ       R9, R9
-	JEQ         l1170
-	VMOVUPS     (R9)(DI*4), Z12
-	VMULPS      Z12, Z6, Z6
+	JLT         l1055
+	ADDQ        DI, R9
+	VMOVUPS     2368(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, (R8)(R9*4)
 
-l1170:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1171
-	VMOVUPS (R9)(DI*4), Z12
-	VADDPS  Z12, Z6, Z6
-
-l1171:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1172
-	VMOVUPS (R9)(R8*4), Z12
-	VADDPS  Z12, Z6, Z6
-
-l1172:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1173
-	VXORPS Z12, Z12, Z12
-	VMAXPS Z6, Z12, Z6
-
-l1173:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z6, (R8)
-
-l1169:
-	VMOVAPS      Z11, Z6
-	VFMADD231PS  Z7, Z2, Z6
-	VFNMADD231PS Z8, Z2, Z6
-	VFMADD231PS  Z9, Z5, Z6
-	VFNMADD231PS Z10, Z5, Z6
-	MOVLQSX      56(BX), R8
-	TESTQ        R8, R8
-	JLT          l1174
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1175
-	VMOVUPS      (R9)(DI*4), Z7
-	VMULPS       Z7, Z6, Z6
-
-l1175:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1176
-	VMOVUPS (R9)(DI*4), Z7
-	VADDPS  Z7, Z6, Z6
-
-l1176:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1177
-	VMOVUPS (R9)(R8*4), Z7
-	VADDPS  Z7, Z6, Z6
-
-l1177:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1178
-	VXORPS Z7, Z7, Z7
-	VMAXPS Z6, Z7, Z6
-
-l1178:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z6, (R8)
-
-l1174:
-	VMOVUPS 192(AX), Z6
-	VMOVUPS 576(AX), Z7
-	VMOVUPS 960(AX), Z8
-	VMOVUPS 1344(AX), Z9
-	VMOVUPS 1728(AX), Z10
-	VMOVUPS 2112(AX), Z11
-	VMOVAPS Z6, Z6
-	VADDPS  Z7, Z6, Z6
-	VADDPS  Z8, Z6, Z6
-	VADDPS  Z9, Z6, Z6
-	VADDPS  Z10, Z6, Z6
-	MOVLQSX 12(BX), R8
-	TESTQ   R8, R8
-	JLT     l1179
-	ADDQ    DI, R8
-	MOVQ    scale+64(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1180
-	VMOVUPS (R9)(DI*4), Z12
-	VMULPS  Z12, Z6, Z6
-
-l1180:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1181
-	VMOVUPS (R9)(DI*4), Z12
-	VADDPS  Z12, Z6, Z6
-
-l1181:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1182
-	VMOVUPS (R9)(R8*4), Z12
-	VADDPS  Z12, Z6, Z6
-
-l1182:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1183
-	VXORPS Z12, Z12, Z12
-	VMAXPS Z6, Z12, Z6
-
-l1183:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z6, (R8)
-
-l1179:
-	VXORPS       Z6, Z6, Z6
-	VFMADD231PS  Z7, Z0, Z6
-	VFNMADD231PS Z8, Z0, Z6
-	VFMADD231PS  Z9, Z3, Z6
-	VFNMADD231PS Z10, Z3, Z6
-	MOVLQSX      28(BX), R8
-	TESTQ        R8, R8
-	JLT          l1184
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1185
-	VMOVUPS      (R9)(DI*4), Z12
-	VMULPS       Z12, Z6, Z6
-
-l1185:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1186
-	VMOVUPS (R9)(DI*4), Z12
-	VADDPS  Z12, Z6, Z6
-
-l1186:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1187
-	VMOVUPS (R9)(R8*4), Z12
-	VADDPS  Z12, Z6, Z6
-
-l1187:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1188
-	VXORPS Z12, Z12, Z12
-	VMAXPS Z6, Z12, Z6
-
-l1188:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z6, (R8)
-
-l1184:
-	VXORPS      Z6, Z6, Z6
-	VFMADD231PS Z7, Z1, Z6
-	VFMADD231PS Z8, Z1, Z6
-	VFMADD231PS Z9, Z4, Z6
-	VFMADD231PS Z10, Z4, Z6
-	MOVLQSX     44(BX), R8
-	TESTQ       R8, R8
-	JLT         l1189
-	ADDQ        DI, R8
-	MOVQ        scale+64(FP), R9
+l1055:
+	MOVLQSX     8(BX), R9
 	TESTQ       R9, R9
-	JEQ         l1190
-	VMOVUPS     (R9)(DI*4), Z12
-	VMULPS      Z12, Z6, Z6
+	JLT         l1056
+	ADDQ        DI, R9
+	VMOVUPS     2432(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, (R8)(R9*4)
 
-l1190:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1191
-	VMOVUPS (R9)(DI*4), Z12
-	VADDPS  Z12, Z6, Z6
+l1056:
+	MOVLQSX     12(BX), R9
+	TESTQ       R9, R9
+	JLT         l1057
+	ADDQ        DI, R9
+	VMOVUPS     2496(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, (R8)(R9*4)
 
-l1191:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1192
-	VMOVUPS (R9)(R8*4), Z12
-	VADDPS  Z12, Z6, Z6
+l1057:
+	MOVLQSX     16(BX), R9
+	TESTQ       R9, R9
+	JLT         l1058
+	ADDQ        DI, R9
+	VMOVUPS     2560(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, (R8)(R9*4)
 
-l1192:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1193
-	VXORPS Z12, Z12, Z12
-	VMAXPS Z6, Z12, Z6
+l1058:
+	MOVLQSX     20(BX), R9
+	TESTQ       R9, R9
+	JLT         l1059
+	ADDQ        DI, R9
+	VMOVUPS     2624(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, (R8)(R9*4)
 
-l1193:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z6, (R8)
+l1059:
+	MOVLQSX     24(BX), R9
+	TESTQ       R9, R9
+	JLT         l1060
+	ADDQ        DI, R9
+	VMOVUPS     2688(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, (R8)(R9*4)
 
-l1189:
-	VMOVAPS      Z11, Z6
-	VFMADD231PS  Z7, Z2, Z6
-	VFNMADD231PS Z8, Z2, Z6
-	VFMADD231PS  Z9, Z5, Z6
-	VFNMADD231PS Z10, Z5, Z6
-	MOVLQSX      60(BX), R8
-	TESTQ        R8, R8
-	JLT          l1194
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1195
-	VMOVUPS      (R9)(DI*4), Z7
-	VMULPS       Z7, Z6, Z6
+l1060:
+	MOVLQSX     28(BX), R9
+	TESTQ       R9, R9
+	JLT         l1061
+	ADDQ        DI, R9
+	VMOVUPS     2752(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, (R8)(R9*4)
 
-l1195:
-	MOVQ    bias+72(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1196
-	VMOVUPS (R9)(DI*4), Z7
-	VADDPS  Z7, Z6, Z6
+l1061:
+	MOVLQSX     32(BX), R9
+	TESTQ       R9, R9
+	JLT         l1062
+	ADDQ        DI, R9
+	VMOVUPS     2816(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, (R8)(R9*4)
 
-l1196:
-	MOVQ    addend+80(FP), R9
-	TESTQ   R9, R9
-	JEQ     l1197
-	VMOVUPS (R9)(R8*4), Z7
-	VADDPS  Z7, Z6, Z6
+l1062:
+	MOVLQSX     36(BX), R9
+	TESTQ       R9, R9
+	JLT         l1063
+	ADDQ        DI, R9
+	VMOVUPS     2880(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, (R8)(R9*4)
 
-l1197:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1198
-	VXORPS Z7, Z7, Z7
-	VMAXPS Z6, Z7, Z6
+l1063:
+	MOVLQSX     40(BX), R9
+	TESTQ       R9, R9
+	JLT         l1064
+	ADDQ        DI, R9
+	VMOVUPS     2944(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, (R8)(R9*4)
 
-l1198:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z6, (R8)
+l1064:
+	MOVLQSX     44(BX), R9
+	TESTQ       R9, R9
+	JLT         l1065
+	ADDQ        DI, R9
+	VMOVUPS     3008(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, (R8)(R9*4)
 
-l1194:
+l1065:
+	MOVLQSX     48(BX), R9
+	TESTQ       R9, R9
+	JLT         l1066
+	ADDQ        DI, R9
+	VMOVUPS     3072(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, (R8)(R9*4)
+
+l1066:
+	MOVLQSX     52(BX), R9
+	TESTQ       R9, R9
+	JLT         l1067
+	ADDQ        DI, R9
+	VMOVUPS     3136(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, (R8)(R9*4)
+
+l1067:
+	MOVLQSX     56(BX), R9
+	TESTQ       R9, R9
+	JLT         l1068
+	ADDQ        DI, R9
+	VMOVUPS     3200(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, (R8)(R9*4)
+
+l1068:
+	MOVLQSX     60(BX), R9
+	TESTQ       R9, R9
+	JLT         l1069
+	ADDQ        DI, R9
+	VMOVUPS     3264(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, (R8)(R9*4)
+
+l1069:
+l1036:
 	ADDQ $0x10, DI
-	JMP  l1117
+	JMP  l1031
 
-l1118:
+l1032:
 	TESTQ        R8, R8
-	JEQ          l1199
+	JEQ          l1070
 	LEAQ         (CX)(DI*4), R8
 	LEAQ         (R8), R9
 	LEAQ         (R8)(DX*4), R8
@@ -19669,701 +20396,507 @@ l1118:
 	VADDPS       Z8, Z6, Z6
 	VADDPS       Z9, Z6, Z6
 	VADDPS       Z10, Z6, Z6
-	MOVLQSX      (BX), R8
-	TESTQ        R8, R8
-	JLT          l1200
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1201
-	VMOVUPS.Z    (R9)(DI*4), K1, Z12
-	VMULPS       Z12, Z6, Z6
-
-l1201:
-	MOVQ      bias+72(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1202
-	VMOVUPS.Z (R9)(DI*4), K1, Z12
-	VADDPS    Z12, Z6, Z6
-
-l1202:
-	MOVQ      addend+80(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1203
-	VMOVUPS.Z (R9)(R8*4), K1, Z12
-	VADDPS    Z12, Z6, Z6
-
-l1203:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1204
-	VXORPS Z12, Z12, Z12
-	VMAXPS Z6, Z12, Z6
-
-l1204:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z6, K1, (R8)
-
-l1200:
+	VMOVAPS      Z6, 2304(AX)
 	VXORPS       Z6, Z6, Z6
 	VFMADD231PS  Z7, Z0, Z6
 	VFNMADD231PS Z8, Z0, Z6
 	VFMADD231PS  Z9, Z3, Z6
 	VFNMADD231PS Z10, Z3, Z6
-	MOVLQSX      16(BX), R8
-	TESTQ        R8, R8
-	JLT          l1205
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1206
-	VMOVUPS.Z    (R9)(DI*4), K1, Z12
-	VMULPS       Z12, Z6, Z6
-
-l1206:
-	MOVQ      bias+72(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1207
-	VMOVUPS.Z (R9)(DI*4), K1, Z12
-	VADDPS    Z12, Z6, Z6
-
-l1207:
-	MOVQ      addend+80(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1208
-	VMOVUPS.Z (R9)(R8*4), K1, Z12
-	VADDPS    Z12, Z6, Z6
-
-l1208:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1209
-	VXORPS Z12, Z12, Z12
-	VMAXPS Z6, Z12, Z6
-
-l1209:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z6, K1, (R8)
-
-l1205:
-	VXORPS      Z6, Z6, Z6
-	VFMADD231PS Z7, Z1, Z6
-	VFMADD231PS Z8, Z1, Z6
-	VFMADD231PS Z9, Z4, Z6
-	VFMADD231PS Z10, Z4, Z6
-	MOVLQSX     32(BX), R8
-	TESTQ       R8, R8
-	JLT         l1210
-	ADDQ        DI, R8
-	MOVQ        scale+64(FP), R9
-	TESTQ       R9, R9
-	JEQ         l1211
-	VMOVUPS.Z   (R9)(DI*4), K1, Z12
-	VMULPS      Z12, Z6, Z6
-
-l1211:
-	MOVQ      bias+72(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1212
-	VMOVUPS.Z (R9)(DI*4), K1, Z12
-	VADDPS    Z12, Z6, Z6
-
-l1212:
-	MOVQ      addend+80(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1213
-	VMOVUPS.Z (R9)(R8*4), K1, Z12
-	VADDPS    Z12, Z6, Z6
-
-l1213:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1214
-	VXORPS Z12, Z12, Z12
-	VMAXPS Z6, Z12, Z6
-
-l1214:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z6, K1, (R8)
-
-l1210:
+	VMOVAPS      Z6, 2560(AX)
+	VXORPS       Z6, Z6, Z6
+	VFMADD231PS  Z7, Z1, Z6
+	VFMADD231PS  Z8, Z1, Z6
+	VFMADD231PS  Z9, Z4, Z6
+	VFMADD231PS  Z10, Z4, Z6
+	VMOVAPS      Z6, 2816(AX)
 	VMOVAPS      Z11, Z6
 	VFMADD231PS  Z7, Z2, Z6
 	VFNMADD231PS Z8, Z2, Z6
 	VFMADD231PS  Z9, Z5, Z6
 	VFNMADD231PS Z10, Z5, Z6
-	MOVLQSX      48(BX), R8
+	VMOVAPS      Z6, 3072(AX)
+	VMOVUPS      64(AX), Z6
+	VMOVUPS      448(AX), Z7
+	VMOVUPS      832(AX), Z8
+	VMOVUPS      1216(AX), Z9
+	VMOVUPS      1600(AX), Z10
+	VMOVUPS      1984(AX), Z11
+	VMOVAPS      Z6, Z6
+	VADDPS       Z7, Z6, Z6
+	VADDPS       Z8, Z6, Z6
+	VADDPS       Z9, Z6, Z6
+	VADDPS       Z10, Z6, Z6
+	VMOVAPS      Z6, 2368(AX)
+	VXORPS       Z6, Z6, Z6
+	VFMADD231PS  Z7, Z0, Z6
+	VFNMADD231PS Z8, Z0, Z6
+	VFMADD231PS  Z9, Z3, Z6
+	VFNMADD231PS Z10, Z3, Z6
+	VMOVAPS      Z6, 2624(AX)
+	VXORPS       Z6, Z6, Z6
+	VFMADD231PS  Z7, Z1, Z6
+	VFMADD231PS  Z8, Z1, Z6
+	VFMADD231PS  Z9, Z4, Z6
+	VFMADD231PS  Z10, Z4, Z6
+	VMOVAPS      Z6, 2880(AX)
+	VMOVAPS      Z11, Z6
+	VFMADD231PS  Z7, Z2, Z6
+	VFNMADD231PS Z8, Z2, Z6
+	VFMADD231PS  Z9, Z5, Z6
+	VFNMADD231PS Z10, Z5, Z6
+	VMOVAPS      Z6, 3136(AX)
+	VMOVUPS      128(AX), Z6
+	VMOVUPS      512(AX), Z7
+	VMOVUPS      896(AX), Z8
+	VMOVUPS      1280(AX), Z9
+	VMOVUPS      1664(AX), Z10
+	VMOVUPS      2048(AX), Z11
+	VMOVAPS      Z6, Z6
+	VADDPS       Z7, Z6, Z6
+	VADDPS       Z8, Z6, Z6
+	VADDPS       Z9, Z6, Z6
+	VADDPS       Z10, Z6, Z6
+	VMOVAPS      Z6, 2432(AX)
+	VXORPS       Z6, Z6, Z6
+	VFMADD231PS  Z7, Z0, Z6
+	VFNMADD231PS Z8, Z0, Z6
+	VFMADD231PS  Z9, Z3, Z6
+	VFNMADD231PS Z10, Z3, Z6
+	VMOVAPS      Z6, 2688(AX)
+	VXORPS       Z6, Z6, Z6
+	VFMADD231PS  Z7, Z1, Z6
+	VFMADD231PS  Z8, Z1, Z6
+	VFMADD231PS  Z9, Z4, Z6
+	VFMADD231PS  Z10, Z4, Z6
+	VMOVAPS      Z6, 2944(AX)
+	VMOVAPS      Z11, Z6
+	VFMADD231PS  Z7, Z2, Z6
+	VFNMADD231PS Z8, Z2, Z6
+	VFMADD231PS  Z9, Z5, Z6
+	VFNMADD231PS Z10, Z5, Z6
+	VMOVAPS      Z6, 3200(AX)
+	VMOVUPS      192(AX), Z6
+	VMOVUPS      576(AX), Z7
+	VMOVUPS      960(AX), Z8
+	VMOVUPS      1344(AX), Z9
+	VMOVUPS      1728(AX), Z10
+	VMOVUPS      2112(AX), Z11
+	VMOVAPS      Z6, Z6
+	VADDPS       Z7, Z6, Z6
+	VADDPS       Z8, Z6, Z6
+	VADDPS       Z9, Z6, Z6
+	VADDPS       Z10, Z6, Z6
+	VMOVAPS      Z6, 2496(AX)
+	VXORPS       Z6, Z6, Z6
+	VFMADD231PS  Z7, Z0, Z6
+	VFNMADD231PS Z8, Z0, Z6
+	VFMADD231PS  Z9, Z3, Z6
+	VFNMADD231PS Z10, Z3, Z6
+	VMOVAPS      Z6, 2752(AX)
+	VXORPS       Z6, Z6, Z6
+	VFMADD231PS  Z7, Z1, Z6
+	VFMADD231PS  Z8, Z1, Z6
+	VFMADD231PS  Z9, Z4, Z6
+	VFMADD231PS  Z10, Z4, Z6
+	VMOVAPS      Z6, 3008(AX)
+	VMOVAPS      Z11, Z6
+	VFMADD231PS  Z7, Z2, Z6
+	VFNMADD231PS Z8, Z2, Z6
+	VFMADD231PS  Z9, Z5, Z6
+	VFNMADD231PS Z10, Z5, Z6
+	VMOVAPS      Z6, 3264(AX)
+	VBROADCASTSS float12<>+0(SB), Z6
+	VXORPS       Z7, Z7, Z7
+	MOVQ         scale+64(FP), R8
 	TESTQ        R8, R8
-	JLT          l1215
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1216
-	VMOVUPS.Z    (R9)(DI*4), K1, Z7
-	VMULPS       Z7, Z6, Z6
+	JEQ          l1071
+	VMOVUPS.Z    (R8)(DI*4), K1, Z6
 
-l1216:
-	MOVQ      bias+72(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1217
-	VMOVUPS.Z (R9)(DI*4), K1, Z7
-	VADDPS    Z7, Z6, Z6
-
-l1217:
-	MOVQ      addend+80(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1218
-	VMOVUPS.Z (R9)(R8*4), K1, Z7
-	VADDPS    Z7, Z6, Z6
-
-l1218:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1219
-	VXORPS Z7, Z7, Z7
-	VMAXPS Z6, Z7, Z6
-
-l1219:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z6, K1, (R8)
-
-l1215:
-	VMOVUPS   64(AX), Z6
-	VMOVUPS   448(AX), Z7
-	VMOVUPS   832(AX), Z8
-	VMOVUPS   1216(AX), Z9
-	VMOVUPS   1600(AX), Z10
-	VMOVUPS   1984(AX), Z11
-	VMOVAPS   Z6, Z6
-	VADDPS    Z7, Z6, Z6
-	VADDPS    Z8, Z6, Z6
-	VADDPS    Z9, Z6, Z6
-	VADDPS    Z10, Z6, Z6
-	MOVLQSX   4(BX), R8
+l1071:
+	MOVQ      bias+72(FP), R8
 	TESTQ     R8, R8
-	JLT       l1220
-	ADDQ      DI, R8
-	MOVQ      scale+64(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1221
-	VMOVUPS.Z (R9)(DI*4), K1, Z12
-	VMULPS    Z12, Z6, Z6
+	JEQ       l1072
+	VMOVUPS.Z (R8)(DI*4), K1, Z7
 
-l1221:
-	MOVQ      bias+72(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1222
-	VMOVUPS.Z (R9)(DI*4), K1, Z12
-	VADDPS    Z12, Z6, Z6
-
-l1222:
-	MOVQ      addend+80(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1223
-	VMOVUPS.Z (R9)(R8*4), K1, Z12
-	VADDPS    Z12, Z6, Z6
-
-l1223:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1224
-	VXORPS Z12, Z12, Z12
-	VMAXPS Z6, Z12, Z6
-
-l1224:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z6, K1, (R8)
-
-l1220:
-	VXORPS       Z6, Z6, Z6
-	VFMADD231PS  Z7, Z0, Z6
-	VFNMADD231PS Z8, Z0, Z6
-	VFMADD231PS  Z9, Z3, Z6
-	VFNMADD231PS Z10, Z3, Z6
-	MOVLQSX      20(BX), R8
+l1072:
+	VBROADCASTSS float0<>+0(SB), Z8
+	MOVQ         rectify+88(FP), R8
 	TESTQ        R8, R8
-	JLT          l1225
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1226
-	VMOVUPS.Z    (R9)(DI*4), K1, Z12
-	VMULPS       Z12, Z6, Z6
+	JEQ          l1073
+	VXORPS       Z8, Z8, Z8
 
-l1226:
-	MOVQ      bias+72(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1227
-	VMOVUPS.Z (R9)(DI*4), K1, Z12
-	VADDPS    Z12, Z6, Z6
-
-l1227:
-	MOVQ      addend+80(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1228
-	VMOVUPS.Z (R9)(R8*4), K1, Z12
-	VADDPS    Z12, Z6, Z6
-
-l1228:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1229
-	VXORPS Z12, Z12, Z12
-	VMAXPS Z6, Z12, Z6
-
-l1229:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z6, K1, (R8)
-
-l1225:
-	VXORPS      Z6, Z6, Z6
-	VFMADD231PS Z7, Z1, Z6
-	VFMADD231PS Z8, Z1, Z6
-	VFMADD231PS Z9, Z4, Z6
-	VFMADD231PS Z10, Z4, Z6
-	MOVLQSX     36(BX), R8
+l1073:
+	MOVQ        addend+80(FP), R8
 	TESTQ       R8, R8
-	JLT         l1230
-	ADDQ        DI, R8
-	MOVQ        scale+64(FP), R9
+	JEQ         l1075
+	MOVQ        out+0(FP), R9
+	MOVLQSX     (BX), R10
+	TESTQ       R10, R10
+	JLT         l1076
+	ADDQ        DI, R10
+	VMOVUPS     2304(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMOVUPS.Z   (R8)(R10*4), K1, Z10
+	VADDPS      Z10, Z9, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, K1, (R9)(R10*4)
+
+l1076:
+	MOVLQSX     4(BX), R10
+	TESTQ       R10, R10
+	JLT         l1077
+	ADDQ        DI, R10
+	VMOVUPS     2368(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMOVUPS.Z   (R8)(R10*4), K1, Z10
+	VADDPS      Z10, Z9, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, K1, (R9)(R10*4)
+
+l1077:
+	MOVLQSX     8(BX), R10
+	TESTQ       R10, R10
+	JLT         l1078
+	ADDQ        DI, R10
+	VMOVUPS     2432(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMOVUPS.Z   (R8)(R10*4), K1, Z10
+	VADDPS      Z10, Z9, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, K1, (R9)(R10*4)
+
+l1078:
+	MOVLQSX     12(BX), R10
+	TESTQ       R10, R10
+	JLT         l1079
+	ADDQ        DI, R10
+	VMOVUPS     2496(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMOVUPS.Z   (R8)(R10*4), K1, Z10
+	VADDPS      Z10, Z9, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, K1, (R9)(R10*4)
+
+l1079:
+	MOVLQSX     16(BX), R10
+	TESTQ       R10, R10
+	JLT         l1080
+	ADDQ        DI, R10
+	VMOVUPS     2560(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMOVUPS.Z   (R8)(R10*4), K1, Z10
+	VADDPS      Z10, Z9, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, K1, (R9)(R10*4)
+
+l1080:
+	MOVLQSX     20(BX), R10
+	TESTQ       R10, R10
+	JLT         l1081
+	ADDQ        DI, R10
+	VMOVUPS     2624(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMOVUPS.Z   (R8)(R10*4), K1, Z10
+	VADDPS      Z10, Z9, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, K1, (R9)(R10*4)
+
+l1081:
+	MOVLQSX     24(BX), R10
+	TESTQ       R10, R10
+	JLT         l1082
+	ADDQ        DI, R10
+	VMOVUPS     2688(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMOVUPS.Z   (R8)(R10*4), K1, Z10
+	VADDPS      Z10, Z9, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, K1, (R9)(R10*4)
+
+l1082:
+	MOVLQSX     28(BX), R10
+	TESTQ       R10, R10
+	JLT         l1083
+	ADDQ        DI, R10
+	VMOVUPS     2752(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMOVUPS.Z   (R8)(R10*4), K1, Z10
+	VADDPS      Z10, Z9, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, K1, (R9)(R10*4)
+
+l1083:
+	MOVLQSX     32(BX), R10
+	TESTQ       R10, R10
+	JLT         l1084
+	ADDQ        DI, R10
+	VMOVUPS     2816(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMOVUPS.Z   (R8)(R10*4), K1, Z10
+	VADDPS      Z10, Z9, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, K1, (R9)(R10*4)
+
+l1084:
+	MOVLQSX     36(BX), R10
+	TESTQ       R10, R10
+	JLT         l1085
+	ADDQ        DI, R10
+	VMOVUPS     2880(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMOVUPS.Z   (R8)(R10*4), K1, Z10
+	VADDPS      Z10, Z9, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, K1, (R9)(R10*4)
+
+l1085:
+	MOVLQSX     40(BX), R10
+	TESTQ       R10, R10
+	JLT         l1086
+	ADDQ        DI, R10
+	VMOVUPS     2944(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMOVUPS.Z   (R8)(R10*4), K1, Z10
+	VADDPS      Z10, Z9, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, K1, (R9)(R10*4)
+
+l1086:
+	MOVLQSX     44(BX), R10
+	TESTQ       R10, R10
+	JLT         l1087
+	ADDQ        DI, R10
+	VMOVUPS     3008(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMOVUPS.Z   (R8)(R10*4), K1, Z10
+	VADDPS      Z10, Z9, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, K1, (R9)(R10*4)
+
+l1087:
+	MOVLQSX     48(BX), R10
+	TESTQ       R10, R10
+	JLT         l1088
+	ADDQ        DI, R10
+	VMOVUPS     3072(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMOVUPS.Z   (R8)(R10*4), K1, Z10
+	VADDPS      Z10, Z9, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, K1, (R9)(R10*4)
+
+l1088:
+	MOVLQSX     52(BX), R10
+	TESTQ       R10, R10
+	JLT         l1089
+	ADDQ        DI, R10
+	VMOVUPS     3136(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMOVUPS.Z   (R8)(R10*4), K1, Z10
+	VADDPS      Z10, Z9, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, K1, (R9)(R10*4)
+
+l1089:
+	MOVLQSX     56(BX), R10
+	TESTQ       R10, R10
+	JLT         l1090
+	ADDQ        DI, R10
+	VMOVUPS     3200(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMOVUPS.Z   (R8)(R10*4), K1, Z10
+	VADDPS      Z10, Z9, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, K1, (R9)(R10*4)
+
+l1090:
+	MOVLQSX     60(BX), R10
+	TESTQ       R10, R10
+	JLT         l1091
+	ADDQ        DI, R10
+	VMOVUPS     3264(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMOVUPS.Z   (R8)(R10*4), K1, Z6
+	VADDPS      Z6, Z9, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, K1, (R9)(R10*4)
+
+l1091:
+	JMP l1074
+
+l1075:
+	MOVQ        out+0(FP), R8
+	MOVLQSX     (BX), R9
 	TESTQ       R9, R9
-	JEQ         l1231
-	VMOVUPS.Z   (R9)(DI*4), K1, Z12
-	VMULPS      Z12, Z6, Z6
+	JLT         l1092
+	ADDQ        DI, R9
+	VMOVUPS     2304(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, K1, (R8)(R9*4)
 
-l1231:
-	MOVQ      bias+72(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1232
-	VMOVUPS.Z (R9)(DI*4), K1, Z12
-	VADDPS    Z12, Z6, Z6
-
-l1232:
-	MOVQ      addend+80(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1233
-	VMOVUPS.Z (R9)(R8*4), K1, Z12
-	VADDPS    Z12, Z6, Z6
-
-l1233:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1234
-	VXORPS Z12, Z12, Z12
-	VMAXPS Z6, Z12, Z6
-
-l1234:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z6, K1, (R8)
-
-l1230:
-	VMOVAPS      Z11, Z6
-	VFMADD231PS  Z7, Z2, Z6
-	VFNMADD231PS Z8, Z2, Z6
-	VFMADD231PS  Z9, Z5, Z6
-	VFNMADD231PS Z10, Z5, Z6
-	MOVLQSX      52(BX), R8
-	TESTQ        R8, R8
-	JLT          l1235
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1236
-	VMOVUPS.Z    (R9)(DI*4), K1, Z7
-	VMULPS       Z7, Z6, Z6
-
-l1236:
-	MOVQ      bias+72(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1237
-	VMOVUPS.Z (R9)(DI*4), K1, Z7
-	VADDPS    Z7, Z6, Z6
-
-l1237:
-	MOVQ      addend+80(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1238
-	VMOVUPS.Z (R9)(R8*4), K1, Z7
-	VADDPS    Z7, Z6, Z6
-
-l1238:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1239
-	VXORPS Z7, Z7, Z7
-	VMAXPS Z6, Z7, Z6
-
-l1239:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z6, K1, (R8)
-
-l1235:
-	VMOVUPS   128(AX), Z6
-	VMOVUPS   512(AX), Z7
-	VMOVUPS   896(AX), Z8
-	VMOVUPS   1280(AX), Z9
-	VMOVUPS   1664(AX), Z10
-	VMOVUPS   2048(AX), Z11
-	VMOVAPS   Z6, Z6
-	VADDPS    Z7, Z6, Z6
-	VADDPS    Z8, Z6, Z6
-	VADDPS    Z9, Z6, Z6
-	VADDPS    Z10, Z6, Z6
-	MOVLQSX   8(BX), R8
-	TESTQ     R8, R8
-	JLT       l1240
-	ADDQ      DI, R8
-	MOVQ      scale+64(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1241
-	VMOVUPS.Z (R9)(DI*4), K1, Z12
-	VMULPS    Z12, Z6, Z6
-
-l1241:
-	MOVQ      bias+72(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1242
-	VMOVUPS.Z (R9)(DI*4), K1, Z12
-	VADDPS    Z12, Z6, Z6
-
-l1242:
-	MOVQ      addend+80(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1243
-	VMOVUPS.Z (R9)(R8*4), K1, Z12
-	VADDPS    Z12, Z6, Z6
-
-l1243:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1244
-	VXORPS Z12, Z12, Z12
-	VMAXPS Z6, Z12, Z6
-
-l1244:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z6, K1, (R8)
-
-l1240:
-	VXORPS       Z6, Z6, Z6
-	VFMADD231PS  Z7, Z0, Z6
-	VFNMADD231PS Z8, Z0, Z6
-	VFMADD231PS  Z9, Z3, Z6
-	VFNMADD231PS Z10, Z3, Z6
-	MOVLQSX      24(BX), R8
-	TESTQ        R8, R8
-	JLT          l1245
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1246
-	VMOVUPS.Z    (R9)(DI*4), K1, Z12
-	VMULPS       Z12, Z6, Z6
-
-l1246:
-	MOVQ      bias+72(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1247
-	VMOVUPS.Z (R9)(DI*4), K1, Z12
-	VADDPS    Z12, Z6, Z6
-
-l1247:
-	MOVQ      addend+80(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1248
-	VMOVUPS.Z (R9)(R8*4), K1, Z12
-	VADDPS    Z12, Z6, Z6
-
-l1248:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1249
-	VXORPS Z12, Z12, Z12
-	VMAXPS Z6, Z12, Z6
-
-l1249:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z6, K1, (R8)
-
-l1245:
-	VXORPS      Z6, Z6, Z6
-	VFMADD231PS Z7, Z1, Z6
-	VFMADD231PS Z8, Z1, Z6
-	VFMADD231PS Z9, Z4, Z6
-	VFMADD231PS Z10, Z4, Z6
-	MOVLQSX     40(BX), R8
-	TESTQ       R8, R8
-	JLT         l1250
-	ADDQ        DI, R8
-	MOVQ        scale+64(FP), R9
+l1092:
+	MOVLQSX     4(BX), R9
 	TESTQ       R9, R9
-	JEQ         l1251
-	VMOVUPS.Z   (R9)(DI*4), K1, Z12
-	VMULPS      Z12, Z6, Z6
+	JLT         l1093
+	ADDQ        DI, R9
+	VMOVUPS     2368(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, K1, (R8)(R9*4)
 
-l1251:
-	MOVQ      bias+72(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1252
-	VMOVUPS.Z (R9)(DI*4), K1, Z12
-	VADDPS    Z12, Z6, Z6
-
-l1252:
-	MOVQ      addend+80(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1253
-	VMOVUPS.Z (R9)(R8*4), K1, Z12
-	VADDPS    Z12, Z6, Z6
-
-l1253:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1254
-	VXORPS Z12, Z12, Z12
-	VMAXPS Z6, Z12, Z6
-
-l1254:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z6, K1, (R8)
-
-l1250:
-	VMOVAPS      Z11, Z6
-	VFMADD231PS  Z7, Z2, Z6
-	VFNMADD231PS Z8, Z2, Z6
-	VFMADD231PS  Z9, Z5, Z6
-	VFNMADD231PS Z10, Z5, Z6
-	MOVLQSX      56(BX), R8
-	TESTQ        R8, R8
-	JLT          l1255
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1256
-	VMOVUPS.Z    (R9)(DI*4), K1, Z7
-	VMULPS       Z7, Z6, Z6
-
-l1256:
-	MOVQ      bias+72(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1257
-	VMOVUPS.Z (R9)(DI*4), K1, Z7
-	VADDPS    Z7, Z6, Z6
-
-l1257:
-	MOVQ      addend+80(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1258
-	VMOVUPS.Z (R9)(R8*4), K1, Z7
-	VADDPS    Z7, Z6, Z6
-
-l1258:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1259
-	VXORPS Z7, Z7, Z7
-	VMAXPS Z6, Z7, Z6
-
-l1259:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z6, K1, (R8)
-
-l1255:
-	VMOVUPS   192(AX), Z6
-	VMOVUPS   576(AX), Z7
-	VMOVUPS   960(AX), Z8
-	VMOVUPS   1344(AX), Z9
-	VMOVUPS   1728(AX), Z10
-	VMOVUPS   2112(AX), Z11
-	VMOVAPS   Z6, Z6
-	VADDPS    Z7, Z6, Z6
-	VADDPS    Z8, Z6, Z6
-	VADDPS    Z9, Z6, Z6
-	VADDPS    Z10, Z6, Z6
-	MOVLQSX   12(BX), R8
-	TESTQ     R8, R8
-	JLT       l1260
-	ADDQ      DI, R8
-	MOVQ      scale+64(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1261
-	VMOVUPS.Z (R9)(DI*4), K1, Z12
-	VMULPS    Z12, Z6, Z6
-
-l1261:
-	MOVQ      bias+72(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1262
-	VMOVUPS.Z (R9)(DI*4), K1, Z12
-	VADDPS    Z12, Z6, Z6
-
-l1262:
-	MOVQ      addend+80(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1263
-	VMOVUPS.Z (R9)(R8*4), K1, Z12
-	VADDPS    Z12, Z6, Z6
-
-l1263:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1264
-	VXORPS Z12, Z12, Z12
-	VMAXPS Z6, Z12, Z6
-
-l1264:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z6, K1, (R8)
-
-l1260:
-	VXORPS       Z6, Z6, Z6
-	VFMADD231PS  Z7, Z0, Z6
-	VFNMADD231PS Z8, Z0, Z6
-	VFMADD231PS  Z9, Z3, Z6
-	VFNMADD231PS Z10, Z3, Z6
-	MOVLQSX      28(BX), R8
-	TESTQ        R8, R8
-	JLT          l1265
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1266
-	VMOVUPS.Z    (R9)(DI*4), K1, Z12
-	VMULPS       Z12, Z6, Z6
-
-l1266:
-	MOVQ      bias+72(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1267
-	VMOVUPS.Z (R9)(DI*4), K1, Z12
-	VADDPS    Z12, Z6, Z6
-
-l1267:
-	MOVQ      addend+80(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1268
-	VMOVUPS.Z (R9)(R8*4), K1, Z12
-	VADDPS    Z12, Z6, Z6
-
-l1268:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1269
-	VXORPS Z12, Z12, Z12
-	VMAXPS Z6, Z12, Z6
-
-l1269:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z6, K1, (R8)
-
-l1265:
-	VXORPS      Z6, Z6, Z6
-	VFMADD231PS Z7, Z1, Z6
-	VFMADD231PS Z8, Z1, Z6
-	VFMADD231PS Z9, Z4, Z6
-	VFMADD231PS Z10, Z4, Z6
-	MOVLQSX     44(BX), R8
-	TESTQ       R8, R8
-	JLT         l1270
-	ADDQ        DI, R8
-	MOVQ        scale+64(FP), R9
+l1093:
+	MOVLQSX     8(BX), R9
 	TESTQ       R9, R9
-	JEQ         l1271
-	VMOVUPS.Z   (R9)(DI*4), K1, Z12
-	VMULPS      Z12, Z6, Z6
+	JLT         l1094
+	ADDQ        DI, R9
+	VMOVUPS     2432(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, K1, (R8)(R9*4)
 
-l1271:
-	MOVQ      bias+72(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1272
-	VMOVUPS.Z (R9)(DI*4), K1, Z12
-	VADDPS    Z12, Z6, Z6
+l1094:
+	MOVLQSX     12(BX), R9
+	TESTQ       R9, R9
+	JLT         l1095
+	ADDQ        DI, R9
+	VMOVUPS     2496(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, K1, (R8)(R9*4)
 
-l1272:
-	MOVQ      addend+80(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1273
-	VMOVUPS.Z (R9)(R8*4), K1, Z12
-	VADDPS    Z12, Z6, Z6
+l1095:
+	MOVLQSX     16(BX), R9
+	TESTQ       R9, R9
+	JLT         l1096
+	ADDQ        DI, R9
+	VMOVUPS     2560(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, K1, (R8)(R9*4)
 
-l1273:
-	MOVQ   rectify+88(FP), R9
-	TESTQ  R9, R9
-	JEQ    l1274
-	VXORPS Z12, Z12, Z12
-	VMAXPS Z6, Z12, Z6
+l1096:
+	MOVLQSX     20(BX), R9
+	TESTQ       R9, R9
+	JLT         l1097
+	ADDQ        DI, R9
+	VMOVUPS     2624(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, K1, (R8)(R9*4)
 
-l1274:
-	MOVQ    out+0(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	VMOVUPS Z6, K1, (R8)
+l1097:
+	MOVLQSX     24(BX), R9
+	TESTQ       R9, R9
+	JLT         l1098
+	ADDQ        DI, R9
+	VMOVUPS     2688(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, K1, (R8)(R9*4)
 
-l1270:
-	VMOVAPS      Z11, Z6
-	VFMADD231PS  Z7, Z2, Z6
-	VFNMADD231PS Z8, Z2, Z6
-	VFMADD231PS  Z9, Z5, Z6
-	VFNMADD231PS Z10, Z5, Z6
-	MOVLQSX      60(BX), R8
-	TESTQ        R8, R8
-	JLT          l1275
-	ADDQ         DI, R8
-	MOVQ         scale+64(FP), R9
-	TESTQ        R9, R9
-	JEQ          l1276
-	VMOVUPS.Z    (R9)(DI*4), K1, Z7
-	VMULPS       Z7, Z6, Z6
+l1098:
+	MOVLQSX     28(BX), R9
+	TESTQ       R9, R9
+	JLT         l1099
+	ADDQ        DI, R9
+	VMOVUPS     2752(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, K1, (R8)(R9*4)
 
-l1276:
-	MOVQ      bias+72(FP), R9
-	TESTQ     R9, R9
-	JEQ       l1277
-	VMOVUPS.Z (R9)(DI*4), K1, Z7
-	VADDPS    Z7, Z6, Z6
+l1099:
+	MOVLQSX     32(BX), R9
+	TESTQ       R9, R9
+	JLT         l1100
+	ADDQ        DI, R9
+	VMOVUPS     2816(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, K1, (R8)(R9*4)
 
-l1277:
-	MOVQ      addend+80(FP), DI
-	TESTQ     DI, DI
-	JEQ       l1278
-	VMOVUPS.Z (DI)(R8*4), K1, Z7
-	VADDPS    Z7, Z6, Z6
+l1100:
+	MOVLQSX     36(BX), R9
+	TESTQ       R9, R9
+	JLT         l1101
+	ADDQ        DI, R9
+	VMOVUPS     2880(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, K1, (R8)(R9*4)
 
-l1278:
-	MOVQ   rectify+88(FP), DI
-	TESTQ  DI, DI
-	JEQ    l1279
-	VXORPS Z7, Z7, Z7
-	VMAXPS Z6, Z7, Z6
+l1101:
+	MOVLQSX     40(BX), R9
+	TESTQ       R9, R9
+	JLT         l1102
+	ADDQ        DI, R9
+	VMOVUPS     2944(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, K1, (R8)(R9*4)
 
-l1279:
-	MOVQ    out+0(FP), DI
-	LEAQ    (DI)(R8*4), DI
-	VMOVUPS Z6, K1, (DI)
+l1102:
+	MOVLQSX     44(BX), R9
+	TESTQ       R9, R9
+	JLT         l1103
+	ADDQ        DI, R9
+	VMOVUPS     3008(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, K1, (R8)(R9*4)
 
-l1275:
-l1199:
+l1103:
+	MOVLQSX     48(BX), R9
+	TESTQ       R9, R9
+	JLT         l1104
+	ADDQ        DI, R9
+	VMOVUPS     3072(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, K1, (R8)(R9*4)
+
+l1104:
+	MOVLQSX     52(BX), R9
+	TESTQ       R9, R9
+	JLT         l1105
+	ADDQ        DI, R9
+	VMOVUPS     3136(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, K1, (R8)(R9*4)
+
+l1105:
+	MOVLQSX     56(BX), R9
+	TESTQ       R9, R9
+	JLT         l1106
+	ADDQ        DI, R9
+	VMOVUPS     3200(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, K1, (R8)(R9*4)
+
+l1106:
+	MOVLQSX     60(BX), R9
+	TESTQ       R9, R9
+	JLT         l1107
+	ADDQ        DI, R9
+	VMOVUPS     3264(AX), Z9
+	VFMADD213PS Z7, Z6, Z9
+	VMAXPS      Z9, Z8, Z9
+	VMOVUPS     Z9, K1, (R8)(R9*4)
+
+l1107:
+l1074:
+l1070:
 	MOVQ row+40(FP), DI
 	LEAQ (CX)(DI*4), CX
 	ADDQ $0x00000040, BX
 	DECQ SI
-	JNZ  l1116
-	JMP  l1019
+	JNZ  l1030
+	JMP  l977
 
-l1115:
-l1019:
+l1029:
+l977:
 	VZEROUPPER
 	RET
 
@@ -20382,11 +20915,11 @@ TEXT ·updateAVX512(SB), $0-56
 	VPCMPGTD     laneNumbers<>+0(SB), Z0, K1
 	XORQ         DI, DI
 
-l1280:
+l1108:
 	MOVQ         n+40(FP), R8
 	SUBQ         DI, R8
 	CMPQ         R8, $0x10
-	JLT          l1281
+	JLT          l1109
 	VMOVUPS      (CX)(DI*4), Z0
 	VMOVUPS      (DX)(DI*4), Z1
 	VBROADCASTSS (AX), Z2
@@ -20401,7 +20934,7 @@ l1280:
 	VMOVUPS      Z2, (BX)(DI*4)
 	MOVQ         adaptive+48(FP), R8
 	TESTQ        R8, R8
-	JEQ          l1282
+	JEQ          l1110
 	VMOVUPS      (SI)(DI*4), Z3
 	VBROADCASTSS 16(AX), Z4
 	VMULPS       Z3, Z4, Z3
@@ -20417,7 +20950,7 @@ l1280:
 	VADDPS       Z3, Z1, Z1
 	VDIVPS       Z1, Z2, Z2
 
-l1282:
+l1110:
 	VBROADCASTSS 4(AX), Z1
 	VMULPS       Z0, Z1, Z1
 	VBROADCASTSS 32(AX), Z3
@@ -20426,11 +20959,11 @@ l1282:
 	VSUBPS       Z1, Z0, Z0
 	VMOVUPS      Z0, (CX)(DI*4)
 	ADDQ         $0x10, DI
-	JMP          l1280
+	JMP          l1108
 
-l1281:
+l1109:
 	TESTQ        R8, R8
-	JEQ          l1283
+	JEQ          l1111
 	VMOVUPS.Z    (CX)(DI*4), K1, Z0
 	VMOVUPS.Z    (DX)(DI*4), K1, Z1
 	VBROADCASTSS (AX), Z2
@@ -20445,7 +20978,7 @@ l1281:
 	VMOVUPS      Z2, K1, (BX)(DI*4)
 	MOVQ         adaptive+48(FP), DX
 	TESTQ        DX, DX
-	JEQ          l1284
+	JEQ          l1112
 	VMOVUPS.Z    (SI)(DI*4), K1, Z3
 	VBROADCASTSS 16(AX), Z4
 	VMULPS       Z3, Z4, Z3
@@ -20461,7 +20994,7 @@ l1281:
 	VADDPS       Z3, Z1, Z1
 	VDIVPS       Z1, Z2, Z2
 
-l1284:
+l1112:
 	VBROADCASTSS 4(AX), Z1
 	VMULPS       Z0, Z1, Z1
 	VBROADCASTSS 32(AX), Z3
@@ -20470,44 +21003,46 @@ l1284:
 	VSUBPS       Z1, Z0, Z0
 	VMOVUPS      Z0, K1, (CX)(DI*4)
 
-l1283:
+l1111:
 	VZEROUPPER
 	RET
 
-// func transposeAVX2(dst *float32, src *float32, blocks int, dstRow int, srcRow int)
+// func transposeAVX2(dst *float32, src *float32, down int, across int, dstRow int, srcRow int)
 // Requires: AVX
-TEXT ·transposeAVX2(SB), $0-40
+TEXT ·transposeAVX2(SB), $0-48
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ blocks+16(FP), DX
-	LEAQ (DX), DX
+	MOVQ dstRow+32(FP), DX
+	MOVQ srcRow+40(FP), BX
+	LEAQ (BX), SI
+	SHLQ $0x05, SI
+	MOVQ down+16(FP), DI
+	LEAQ (DI), DI
 
-l1285:
-	LEAQ       (CX), BX
-	VMOVUPS    (BX), Y0
-	MOVQ       srcRow+32(FP), SI
-	LEAQ       (BX)(SI*4), BX
-	VMOVUPS    (BX), Y1
-	MOVQ       srcRow+32(FP), SI
-	LEAQ       (BX)(SI*4), BX
-	VMOVUPS    (BX), Y2
-	MOVQ       srcRow+32(FP), SI
-	LEAQ       (BX)(SI*4), BX
-	VMOVUPS    (BX), Y3
-	MOVQ       srcRow+32(FP), SI
-	LEAQ       (BX)(SI*4), BX
-	VMOVUPS    (BX), Y4
-	MOVQ       srcRow+32(FP), SI
-	LEAQ       (BX)(SI*4), BX
-	VMOVUPS    (BX), Y5
-	MOVQ       srcRow+32(FP), SI
-	LEAQ       (BX)(SI*4), BX
-	VMOVUPS    (BX), Y6
-	MOVQ       srcRow+32(FP), SI
-	LEAQ       (BX)(SI*4), BX
-	VMOVUPS    (BX), Y7
-	MOVQ       srcRow+32(FP), SI
-	LEAQ       (BX)(SI*4), BX
+l1113:
+	LEAQ (AX), R8
+	LEAQ (CX), R9
+	MOVQ across+24(FP), R10
+	LEAQ (R10), R10
+
+l1114:
+	LEAQ       (R9), R11
+	VMOVUPS    (R11), Y0
+	LEAQ       (R11)(BX*4), R11
+	VMOVUPS    (R11), Y1
+	LEAQ       (R11)(BX*4), R11
+	VMOVUPS    (R11), Y2
+	LEAQ       (R11)(BX*4), R11
+	VMOVUPS    (R11), Y3
+	LEAQ       (R11)(BX*4), R11
+	VMOVUPS    (R11), Y4
+	LEAQ       (R11)(BX*4), R11
+	VMOVUPS    (R11), Y5
+	LEAQ       (R11)(BX*4), R11
+	VMOVUPS    (R11), Y6
+	LEAQ       (R11)(BX*4), R11
+	VMOVUPS    (R11), Y7
+	LEAQ       (R11)(BX*4), R11
 	VUNPCKLPS  Y2, Y0, Y8
 	VUNPCKHPS  Y2, Y0, Y0
 	VUNPCKLPS  Y3, Y1, Y2
@@ -20532,32 +21067,28 @@ l1285:
 	VPERM2F128 $0x31, Y6, Y8, Y6
 	VPERM2F128 $0x20, Y4, Y0, Y8
 	VPERM2F128 $0x31, Y4, Y0, Y0
-	VMOVUPS    Y5, (AX)
-	MOVQ       dstRow+24(FP), BX
-	LEAQ       (AX)(BX*4), AX
-	VMOVUPS    Y7, (AX)
-	MOVQ       dstRow+24(FP), BX
-	LEAQ       (AX)(BX*4), AX
-	VMOVUPS    Y3, (AX)
-	MOVQ       dstRow+24(FP), BX
-	LEAQ       (AX)(BX*4), AX
-	VMOVUPS    Y8, (AX)
-	MOVQ       dstRow+24(FP), BX
-	LEAQ       (AX)(BX*4), AX
-	VMOVUPS    Y1, (AX)
-	MOVQ       dstRow+24(FP), BX
-	LEAQ       (AX)(BX*4), AX
-	VMOVUPS    Y2, (AX)
-	MOVQ       dstRow+24(FP), BX
-	LEAQ       (AX)(BX*4), AX
-	VMOVUPS    Y6, (AX)
-	MOVQ       dstRow+24(FP), BX
-	LEAQ       (AX)(BX*4), AX
-	VMOVUPS    Y0, (AX)
-	MOVQ       dstRow+24(FP), BX
-	LEAQ       (AX)(BX*4), AX
-	ADDQ       $0x20, CX
-	DECQ       DX
-	JNZ        l1285
+	VMOVUPS    Y5, (R8)
+	LEAQ       (R8)(DX*4), R8
+	VMOVUPS    Y7, (R8)
+	LEAQ       (R8)(DX*4), R8
+	VMOVUPS    Y3, (R8)
+	LEAQ       (R8)(DX*4), R8
+	VMOVUPS    Y8, (R8)
+	LEAQ       (R8)(DX*4), R8
+	VMOVUPS    Y1, (R8)
+	LEAQ       (R8)(DX*4), R8
+	VMOVUPS    Y2, (R8)
+	LEAQ       (R8)(DX*4), R8
+	VMOVUPS    Y6, (R8)
+	LEAQ       (R8)(DX*4), R8
+	VMOVUPS    Y0, (R8)
+	LEAQ       (R8)(DX*4), R8
+	ADDQ       $0x20, R9
+	DECQ       R10
+	JNZ        l1114
+	ADDQ       $0x20, AX
+	ADDQ       SI, CX
+	DECQ       DI
+	JNZ        l1113
 	VZEROUPPER
 	RET

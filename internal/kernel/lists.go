@@ -44,7 +44,9 @@ func (l Lists) Weigh(out, x, w []float32, f Finish) {
 // Maximum writes the largest x of each list, which must not be empty.
 func (l Lists) Maximum(out, x []float32) {
 	if fast != nil {
-		fast.maximum(&out[0], &x[0], &l.Heads[0].Out, &l.Links[0].X, len(l.Heads), l.N)
+		for j, most := 0, 4*fast.lanes; j < l.N; j += most {
+			fast.maximum(&out[j], &x[j], &l.Heads[0].Out, &l.Links[0].X, len(l.Heads), min(most, l.N-j))
+		}
 		return
 	}
 	for _, h := range l.Heads {

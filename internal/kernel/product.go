@@ -6,8 +6,9 @@ package kernel
 //	Out[OutRows[i] + j] = Finish(Σp A[ARows[i] + ACols[p]] B[p BRow + j]),  j < N
 //
 // With pixels for rows and taps for columns it is a convolution, and with the
-// two exchanged it is the gradient of the weights. Each table must ascend. Rows
-// are finished in order, and a row's result does not depend on the others.
+// two exchanged it is the gradient of the weights. Bounds are checked only at the
+// last entry of each table, which should be its largest. Rows are
+// finished in order, and a row's result does not depend on the others.
 type Product struct {
 	Out, A, B             []float32
 	OutRows, ARows, ACols []int32
@@ -89,14 +90,17 @@ func CopyRows(dst, src []float32, rows, n, dstRow, srcRow int) {
 
 // Transpose writes src, which has rows of n floats, to dst as columns.
 func Transpose(dst, src []float32, rows, n, dstRow, srcRow int) {
-	for top := 0; top < rows; top += 8 {
-		done, height := 0, min(8, rows-top)
-		if fast != nil && height == 8 && n >= 8 {
-			fast.transpose(at(dst, top, (n-1)*dstRow+rows), at(src, top*srcRow, (rows-1)*srcRow+n), n/8, dstRow, srcRow)
-			done = n &^ 7
+	var down, across int // what is done in whole blocks
+	if fast != nil && min(rows, n) >= 8 {
+		fast.transpose(at(dst, 0, (n-1)*dstRow+rows), at(src, 0, (rows-1)*srcRow+n), rows/8, n/8, dstRow, srcRow)
+		down, across = rows&^7, n&^7
+	}
+	for top := 0; top < rows && (down < rows || across < n); top += 8 {
+		if top >= down {
+			across = 0
 		}
-		for j := done; j < n; j++ {
-			for r := top; r < top+height; r++ {
+		for j := across; j < n; j++ {
+			for r := top; r < min(top+8, rows); r++ {
 				dst[j*dstRow+r] = src[r*srcRow+j]
 			}
 		}

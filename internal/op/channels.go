@@ -75,16 +75,24 @@ func eachShare(n, floats int, visit func(i, from, to int)) {
 // the result: x times scale or, given y, x y.
 func totals(shape tensor.Shape, scale float32, x, y *G.Node) Op {
 	n := last(x)
-	zeros, room := make([]float32, n), make([]float32, 2*shape.TotalSize())
+	// Narrow rows are taken several at a time, to fill the vectors.
+	wide := n
+	for wide < flatWidth && size(x)/(shape.TotalSize()/n)%(2*wide) == 0 {
+		wide *= 2
+	}
+	zeros, room := make([]float32, wide), make([]float32, 2*wide*shape.TotalSize()/n)
 	return Op{Kind: "totals", Shape: shape, Run: func(out []float32, in Args) {
 		eachShare(len(out)/n, size(x), func(i, from, to int) {
-			s, sums := kernel.Sheet{X: in.Floats(0)[from:to], A: zeros, B: zeros, C: zeros, N: n}, room[2*i*n:]
+			s, sums := kernel.Sheet{X: in.Floats(0)[from:to], A: zeros, B: zeros, C: zeros, N: wide}, room[2*i*wide:]
 			if y == nil {
 				conv.Total(kernel.Sheet.Moments, s, sums)
 			} else {
 				s.Y = in.Floats(1)[from:to]
 				conv.Total(kernel.Sheet.Sums, s, sums)
-				sums = sums[n:]
+				sums = sums[wide:]
+			}
+			for j := n; j < wide; j += n {
+				vek32.Add_Inplace(sums[:n], sums[j:j+n])
 			}
 			vek32.MulNumber_Into(out[i*n:][:n], sums[:n], scale)
 		})

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	a "github.com/mmcloughlin/avo/build"
 	o "github.com/mmcloughlin/avo/operand"
@@ -241,12 +242,12 @@ func (s isa) strip(most int, body func(parts []part)) {
 // finishParams are those of a kernel.Finish.
 const finishParams = "scale, bias, addend *float32, rectify int"
 
-// scaleAndShift applies the scale and bias of the columns from j on, or from 0 if j is nil.
-func scaleAndShift(parts []part, j reg.Register, rows ...[]vector) {
+// scaleAndShift applies each column's scale and bias.
+func scaleAndShift(parts []part, rows ...[]vector) {
 	apply := func(name string, op func(...o.Op)) {
 		given(name, func(values reg.Register) {
 			for v, p := range parts {
-				x := p.load(o.Mem{Base: values, Index: j, Scale: 4, Disp: p.bytes(v)})
+				x := p.load(at(values, p.bytes(v)))
 				for _, row := range rows {
 					op(x, row[v], row[v])
 				}
@@ -257,23 +258,46 @@ func scaleAndShift(parts []part, j reg.Register, rows ...[]vector) {
 	apply("bias", a.VADDPS)
 }
 
-// deliver adds the addend to a row, rectifies it, and stores it at an offset in out.
-func deliver(parts []part, row []vector, offset reg.Register) {
-	given("addend", func(addend reg.Register) {
-		for v, p := range parts {
-			a.VADDPS(p.load(indexed(addend, offset, 4).Offset(p.bytes(v))), row[v], row[v])
+// floor is the least that a finished output can be.
+func (s isa) floor() vector {
+	floor := s.constant(float32(math.Inf(-1)))
+	given("rectify", func(reg.Register) { a.VXORPS(floor, floor, floor) })
+	return floor
+}
+
+// deliver adds the addend to rows, rectifies them, and stores each in turn at
+// the offset in out that place gives it. Its choices are made once for all the rows.
+func deliver(parts []part, rows [][]vector, place func(store func(offset reg.Register))) {
+	out, end := number("out"), label()
+	storeAll := func(adjust func(p part, x vector, m o.Mem)) {
+		for _, row := range rows {
+			place(func(offset reg.Register) {
+				for v, p := range parts {
+					adjust(p, row[v], o.Mem{Index: offset, Scale: 4, Disp: p.bytes(v)})
+				}
+				for v, p := range parts {
+					p.store(row[v], indexed(out, offset, 4).Offset(p.bytes(v)))
+				}
+			})
 		}
+	}
+	given("addend", func(addend reg.Register) {
+		floor := parts[0].floor()
+		storeAll(func(p part, x vector, m o.Mem) {
+			m.Base = addend
+			a.VADDPS(p.load(m), x, x)
+			a.VMAXPS(x, floor, x) // in this order, NaN passes
+		})
+		a.JMP(end)
 	})
 	given("rectify", func(reg.Register) {
 		floor := parts[0].zero()
-		for _, x := range row {
-			a.VMAXPS(x, floor, x) // in this order, NaN passes
+		for _, x := range slices.Concat(rows...) {
+			a.VMAXPS(x, floor, x)
 		}
 	})
-	out := sum(indexed(number("out"), offset, 4))
-	for v, p := range parts {
-		p.store(row[v], at(out, p.bytes(v)))
-	}
+	storeAll(func(part, vector, o.Mem) {})
+	a.Label(string(end))
 }
 
 func (s isa) zeros(n int) []vector {

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"math"
+
 	a "github.com/mmcloughlin/avo/build"
 	o "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -18,16 +20,23 @@ func eachList(body func(offset, first, count reg.Register)) {
 	})
 }
 
-// eachLink runs body with the address of each of count links.
-func eachLink(first, count reg.Register, body func(link reg.Register)) {
-	a.TESTQ(count, count)
-	unless(a.JEQ, func() {
-		link := clone(first)
-		repeat(count, func() {
-			body(link)
-			a.ADDQ(o.U8(8), link)
+// eachLink runs body with the address of each of count links, four at a time while it can.
+func eachLink(first, count reg.Register, body func(link o.Mem)) {
+	link, left := clone(first), clone(count)
+	for _, n := range []int{4, 1} {
+		a.CMPQ(left, o.U8(n))
+		unless(a.JLT, func() {
+			top := label()
+			a.Label(string(top))
+			for i := range n {
+				body(at(link, 8*i))
+			}
+			a.ADDQ(o.U8(8*n), link)
+			a.SUBQ(o.U8(n), left)
+			a.CMPQ(left, o.U8(n))
+			a.JGE(top)
 		})
-	})
+	}
 }
 
 // links is Lists.Weigh for at most four vectors.
@@ -37,31 +46,39 @@ func (s isa) links() {
 		x, w := number("x"), number("w")
 		eachList(func(offset, first, count reg.Register) {
 			sums := s.zeros(len(parts))
-			eachLink(first, count, func(link reg.Register) {
-				from, by := indexed(x, entry(at(link, 0)), 4), indexed(w, entry(at(link, 4)), 4)
+			eachLink(first, count, func(link o.Mem) {
+				from, by := indexed(x, entry(link), 4), indexed(w, entry(link.Offset(4)), 4)
 				for v, p := range parts {
 					a.VFMADD231PS(p.load(from.Offset(s.bytes(v))), p.load(by.Offset(s.bytes(v))), sums[v])
 				}
 			})
-			scaleAndShift(parts, nil, sums)
-			deliver(parts, sums, offset)
+			scaleAndShift(parts, sums)
+			deliver(parts, [][]vector{sums}, func(store func(reg.Register)) { store(offset) })
 		})
 	})
 	done()
 }
 
+// maximum is Lists.Maximum for at most four vectors.
 func (s isa) maximum() {
 	s.text("maximum", "out, x *float32, "+listParams)
-	sweep := s.sweep()
-	eachList(func(offset, first, count reg.Register) {
-		out := sum(indexed(number("out"), offset, 4))
-		sweep(func(p part, j reg.Register) {
-			x := sum(indexed(number("x"), j, 4))
-			top := p.load(indexed(x, entry(at(first, 0)), 4))
-			eachLink(sum(at(first, 8)), sum(at(count, -1)), func(link reg.Register) {
-				a.VMAXPS(top, p.load(indexed(x, entry(at(link, 0)), 4)), top)
+	s.strip(4, func(parts []part) {
+		out, x, least := number("out"), number("x"), s.constant(float32(math.Inf(-1)))
+		eachList(func(offset, first, count reg.Register) {
+			tops := make([]vector, len(parts))
+			for v := range tops {
+				tops[v] = s.vector()
+				a.VMOVAPS(least, tops[v])
+			}
+			eachLink(first, count, func(link o.Mem) {
+				from := indexed(x, entry(link), 4)
+				for v, p := range parts {
+					a.VMAXPS(p.load(from.Offset(s.bytes(v))), tops[v], tops[v])
+				}
 			})
-			p.store(top, indexed(out, j, 4))
+			for v, p := range parts {
+				p.store(tops[v], indexed(out, offset, 4).Offset(s.bytes(v)))
+			}
 		})
 	})
 	done()
@@ -75,8 +92,8 @@ func (s isa) route() {
 			sweep(func(p part, j reg.Register) {
 				x, dx, here := sum(indexed(number("x"), j, 4)), sum(indexed(number("dx"), j, 4)), sum(indexed(offset, j, 1))
 				top, left := p.load(indexed(number("y"), here, 4)), p.load(indexed(number("dy"), here, 4))
-				eachLink(first, count, func(link reg.Register) {
-					from := entry(at(link, 0))
+				eachLink(first, count, func(link o.Mem) {
+					from := entry(link)
 					share := s.keep(left, p.load(indexed(x, from, 4)), whereEqual, top)
 					a.VSUBPS(share, left, left)
 					[]func(vector, o.Mem){p.store, p.add}[add](share, indexed(dx, from, 4))

@@ -41,47 +41,80 @@ func (s isa) product() {
 func (s isa) tile(parts []part, rows int, i reg.Register, end o.LabelRef) {
 	starts, sums := make([]reg.Register, rows), make([][]vector, rows)
 	last := sum(at(number("m"), -1))
-	for r := range rows {
-		row := sum(at(i, r))
-		a.CMPQ(row, last)
-		a.CMOVQGT(last, row)
-		out := entry(indexed(number("outRows"), row, 4))
-		a.LEAQ(indexed(number("out"), out, 4), out)
-		for v := 0; v < s.bytes(len(parts)); v += 64 {
-			a.PREFETCHT0(at(out, v))
-		}
-		starts[r] = sum(indexed(number("a"), entry(indexed(number("aRows"), row, 4)), 4))
-		sums[r] = s.zeros(len(parts))
-	}
-	k, b, bRow := number("k"), number("b"), number("bRow")
-	cols, top := sum(indexed(number("aCols"), k, 4)), label()
-	a.NEGQ(k)
-	a.Label(string(top))
-	col, weights := entry(indexed(cols, k, 4)), make([]vector, len(parts))
-	for v, p := range parts {
-		weights[v] = p.load(at(b, s.bytes(v)))
-	}
-	for r, start := range starts {
-		if s.masks() && len(parts) == 1 {
-			a.VFMADD231PS_BCST(indexed(start, col, 4), weights[0], sums[r][0])
-			continue
-		}
-		x := s.broadcast(indexed(start, col, 4))
-		for v := range parts {
-			a.VFMADD231PS(x, weights[v], sums[r][v])
+	eachRow := func(array reg.Register, table string, visit func(r int, start o.Mem)) {
+		offsets := number(table)
+		for r := range rows {
+			row := sum(at(i, r))
+			a.CMPQ(row, last)
+			a.CMOVQGT(last, row)
+			visit(r, indexed(array, entry(indexed(offsets, row, 4)), 4))
 		}
 	}
-	a.LEAQ(indexed(b, bRow, 4), b)
-	a.INCQ(k)
-	a.JNZ(top)
+	fetch := func(array reg.Register) {
+		eachRow(array, "outRows", func(_ int, start o.Mem) {
+			for v := 0; v < s.bytes(len(parts)); v += 64 {
+				a.PREFETCHT0(start.Offset(v))
+			}
+		})
+	}
+	if len(parts) > 1 { // rows of one vector are next to one another, and the processor foresees them
+		fetch(number("out"))
+		given("addend", fetch)
+	}
+	eachRow(number("a"), "aRows", func(r int, start o.Mem) { starts[r], sums[r] = sum(start), s.zeros(len(parts)) })
 
-	scaleAndShift(parts, nil, sums...)
-	for _, row := range sums {
-		deliver(parts, row, entry(indexed(number("outRows"), i, 4)))
-		a.INCQ(i)
-		a.CMPQ(i, number("m"))
-		a.JEQ(end)
+	k, b, bRow := number("k"), number("b"), number("bRow")
+	cols := sum(indexed(number("aCols"), k, 4))
+	a.NEGQ(k)
+	// terms fetches B's row that is ahead floats on, unless that is nil.
+	terms := func(ahead reg.Register) {
+		top := label()
+		a.Label(string(top))
+		col, weights := entry(indexed(cols, k, 4)), make([]vector, len(parts))
+		for v, p := range parts {
+			if weights[v] = p.load(at(b, s.bytes(v))); ahead != nil && s.bytes(v)%64 == 0 {
+				a.PREFETCHT0(indexed(b, ahead, 4).Offset(s.bytes(v)))
+			}
+		}
+		for r, start := range starts {
+			if s.masks() && len(parts) == 1 {
+				a.VFMADD231PS_BCST(indexed(start, col, 4), weights[0], sums[r][0])
+				continue
+			}
+			x := s.broadcast(indexed(start, col, 4))
+			for v := range parts {
+				a.VFMADD231PS(x, weights[v], sums[r][v])
+			}
+		}
+		a.LEAQ(indexed(b, bRow, 4), b)
+		a.INCQ(k)
+		a.JNZ(top)
 	}
+	summed := label()
+	if len(parts) == s.widest { // a B that was not packed may be far away when the first tile reads it
+		near := label()
+		a.TESTQ(i, i)
+		a.JNE(near)
+		a.CMPQ(bRow, o.U8(s.widest*s.lanes))
+		unless(a.JLE, func() {
+			ahead := clone(bRow)
+			a.SHLQ(o.U8(4), ahead)
+			terms(ahead)
+			a.JMP(summed)
+		})
+		a.Label(string(near))
+	}
+	terms(nil)
+	a.Label(string(summed))
+
+	scaleAndShift(parts, sums...)
+	m, outRows := number("m"), number("outRows")
+	deliver(parts, sums, func(store func(offset reg.Register)) {
+		store(entry(indexed(outRows, i, 4)))
+		a.INCQ(i)
+		a.CMPQ(i, m)
+		a.JEQ(end)
+	})
 }
 
 func (s isa) copyRows() {
@@ -95,16 +128,16 @@ func (s isa) copyRows() {
 	done()
 }
 
-// transposeBlocks turns 8 rows of src into 8 columns of dst, an 8 x 8 block at a time.
+// transposeBlocks turns rows of src into columns of dst, an 8 x 8 block at a time.
 func transposeBlocks() {
 	s := isa{name: "AVX2", lanes: 8}
-	s.text("transpose", "dst, src *float32, blocks, dstRow, srcRow int")
-	dst, src := number("dst"), number("src")
-	repeat(number("blocks"), func() {
+	s.text("transpose", "dst, src *float32, down, across, dstRow, srcRow int")
+	left, top, dstRow, srcRow := number("dst"), number("src"), number("dstRow"), number("srcRow")
+	block := func(dst, src reg.Register) {
 		var x [8]vector
 		for r, p := 0, clone(src); r < 8; r++ {
 			x[r] = part{isa: s}.load(at(p, 0))
-			advance(p, "srcRow")
+			a.LEAQ(indexed(p, srcRow, 4), p)
 		}
 		// mix replaces each pair of rows that are step apart.
 		mix := func(step int, low, high func(y, x, dst vector)) {
@@ -127,9 +160,17 @@ func transposeBlocks() {
 		mix(4, halves(0x20), halves(0x31))
 		for _, column := range x {
 			a.VMOVUPS(column, at(dst, 0))
-			advance(dst, "dstRow")
+			a.LEAQ(indexed(dst, dstRow, 4), dst)
 		}
 		a.ADDQ(o.U8(32), src)
+	}
+	band := clone(srcRow)
+	a.SHLQ(o.U8(5), band)
+	repeat(number("down"), func() {
+		dst, src := clone(left), clone(top)
+		repeat(number("across"), func() { block(dst, src) })
+		a.ADDQ(o.U8(32), left)
+		a.ADDQ(band, top)
 	})
 	done()
 }

@@ -49,7 +49,7 @@ type tileSpot struct {
 }
 
 func (s isa) eachTile(matrices [][][]float32, body func(t tileSpot, m [][]float32)) {
-	spare := sum(a.AllocLocal(s.bytes(37)).Offset(s.bytes(1)))
+	spare := sum(a.AllocLocal(s.bytes(36+16+1)).Offset(s.bytes(1)))
 	a.ANDQ(o.I32(-s.bytes(1)), spare)
 	planes, stride, sweep := number("planes"), number("plane"), s.sweep()
 	t := tileSpot{table: number("table"), spare: func(r, c int) o.Mem { return at(spare, s.bytes(6*r+c)) }}
@@ -143,11 +143,32 @@ func (s isa) contract(t tileSpot, m [][]float32) {
 			transposed[i] = append(transposed[i], x)
 		}
 	}
-	t.sandwich(transposed, func(_, _ int) vector { return t.load(t.plane()) }, func(r, c int, v vector) {
-		t.present(r*len(transposed)+c, func(offset reg.Register) {
-			a.ADDQ(t.j, offset)
-			scaleAndShift([]part{t.part}, t.j, []vector{v})
-			deliver([]part{t.part}, []vector{v}, offset)
-		})
+	// The results wait in the spare room, so that the choices of a finish are made once.
+	side := len(transposed)
+	t.sandwich(transposed, func(_, _ int) vector { return t.load(t.plane()) }, func(r, c int, v vector) { a.VMOVAPS(v, t.spare(6, r*side+c)) })
+	scale, bias := s.constant(1), s.zero()
+	given("scale", func(p reg.Register) { t.loadInto(indexed(p, t.j, 4), scale) })
+	given("bias", func(p reg.Register) { t.loadInto(indexed(p, t.j, 4), bias) })
+	floor := s.floor()
+	finish := func(addend reg.Register) {
+		out := number("out")
+		for i := range side * side {
+			t.present(i, func(offset reg.Register) {
+				a.ADDQ(t.j, offset)
+				v := part{isa: s}.load(t.spare(6, i))
+				if a.VFMADD213PS(bias, scale, v); addend != nil {
+					a.VADDPS(t.load(indexed(addend, offset, 4)), v, v)
+				}
+				a.VMAXPS(v, floor, v)
+				t.store(v, indexed(out, offset, 4))
+			})
+		}
+	}
+	end := label()
+	given("addend", func(addend reg.Register) {
+		finish(addend)
+		a.JMP(end)
 	})
+	finish(nil)
+	a.Label(string(end))
 }

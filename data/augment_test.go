@@ -1,0 +1,50 @@
+package data
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+// slant is the orientation of the bright pixels, from their second moments.
+func slant(img *Image) float64 {
+	var n, x, y, xx, yy, xy float64
+	for i, v := range img.Plane(0) {
+		w, right, up := float64(v), float64(i%img.Width), -float64(i/img.Width)
+		n, x, y, xx, yy, xy = n+w, x+w*right, y+w*up, xx+w*right*right, yy+w*up*up, xy+w*right*up
+	}
+	return math.Atan2(2*(xy-x*y/n), xx-x*x/n-yy+y*y/n) * 90 / math.Pi
+}
+
+func TestMovesAndResizingKeepLabelsTrue(t *testing.T) {
+	img := NewImage(60, 50, 1)
+	for i := range 20 {
+		img.Pix[(30-i/2)*60+20+i] = 255
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		move := Augmentation{true, 0.1, 180}.Move(rapid.Uint64().Draw(t, "seed"), 0)
+		moved, side := move.Image(img), rapid.IntRange(30, 90).Draw(t, "side")
+		got, want := slant(Resize(moved, moved.Square(), side, side)), move.Label(AngleLabel("", slant(img)))
+		if AngleError(got, want.Angle) > 1 || want.Class != NearestClass(want.Angle) {
+			t.Fatalf("%+v gives a line at %.1f, labelled %+v", move, got, want)
+		}
+	})
+}
+
+func TestFlipAndShiftAreExact(t *testing.T) {
+	got := Move{Flip: true, Right: 0.3}.Image(&Image{3, 1, 3, []uint8{1, 2, 3, 4, 5, 6, 7, 8, 9}})
+	if want := []uint8{3, 3, 2, 6, 6, 5, 9, 9, 8}; !slices.Equal(got.Pix, want) {
+		t.Errorf("got %v, want %v", got.Pix, want)
+	}
+}
+
+func TestResizeWeighsAsATriangle(t *testing.T) {
+	img := &Image{4, 1, 1, []uint8{0, 70, 140, 210}}
+	for width, want := range map[int][]uint8{2: {50, 160}, 4: img.Pix, 8: {0, 18, 53, 88, 123, 158, 193, 210}} {
+		if got := Resize(img, img.Bounds(), width, 1); !slices.Equal(got.Pix, want) {
+			t.Errorf("width %d gives %v, want %v", width, got.Pix, want)
+		}
+	}
+}
