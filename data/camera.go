@@ -24,8 +24,8 @@ func (c *canvas) photograph() *Image {
 	if c.chance(0.12) {
 		c.fade(c.logUniform(0.08, 0.5))
 	}
-	if c.chance(0.06) {
-		c.enlarge(c.uniform(1.5, max(1.5, 640/c.size())))
+	if c.chance(0.08) && c.size() < 300 {
+		c.enlarge(c.uniform(1.4, 640/c.size()))
 	}
 	if c.chance(0.1) {
 		c.border()

@@ -18,9 +18,13 @@ type canvas struct {
 
 type colour [3]float32
 
-// newCanvas returns a grey or colour canvas whose long side is between the limits.
+// newCanvas returns a grey or colour canvas whose long side is between the
+// limits, or now and then a grey one up to three times as large.
 func newCanvas(r *rand.Rand, least, most float64) *canvas {
-	long := logUniform(r, least, most)
+	long, channels := logUniform(r, least, most), 1+2*r.IntN(2)
+	if chance(r, 0.08) {
+		long, channels = uniform(r, most, min(3*most, 800)), 1
+	}
 	c := &canvas{width: int(long), height: int(long), Rand: r}
 	if chance(r, 0.5) {
 		c.height = int(long / logUniform(r, 1, []float64{1.5, 1.5, 1.5, 3}[r.IntN(4)]))
@@ -28,7 +32,7 @@ func newCanvas(r *rand.Rand, least, most float64) *canvas {
 	if chance(r, 0.4) {
 		c.width, c.height = c.height, c.width
 	}
-	for range 1 + 2*r.IntN(2) {
+	for range channels {
 		c.planes = append(c.planes, make([]float32, c.width*c.height))
 	}
 	return c

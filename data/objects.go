@@ -21,8 +21,8 @@ var objects = stimulus{angle: anyAngle, draw: func(r *rand.Rand, angle float64) 
 	room := min(float64(c.width)/math.Abs(real(heading)), float64(c.height)/math.Abs(imag(heading)))
 	share := c.uniform(0.55, 1.02)
 	centre := c.place(min(0.25, 1.1-share))
-	if c.chance(0.2) {
-		share = c.uniform(0.25, 0.6)
+	if c.chance(0.24) {
+		share = c.logUniform(max(0.1, 24/c.size()), 0.65)
 		centre = c.place(0.95 - share)
 	}
 	for i := range parts {

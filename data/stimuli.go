@@ -7,7 +7,7 @@ import (
 	"github.com/viterin/vek/vek32"
 )
 
-// Gratings generates sine, square and thin-lined stripes with periods from 3 to 80 pixels.
+// Gratings generates sine, square and thin-lined stripes with periods from 3 pixels up.
 func Gratings(n int, seed uint64) Dataset { return generate("gratings", n, seed, gratings) }
 
 // Lines generates one thin line, in noise that may nearly hide it.
@@ -18,7 +18,12 @@ func Noise(n int, seed uint64) Dataset { return generate("noise", n, seed, noise
 
 var gratings = stimulus{angle: anyAngle, draw: func(r *rand.Rand, angle float64) *Image {
 	c := newCanvas(r, 64, 290)
-	period := c.logUniform(3, min(80, c.size()*0.6))
+	period := c.logUniform(3, 80)
+	if kind := c.Float64(); kind < 0.07 { // little more than a ramp
+		period = c.size() * c.logUniform(0.5, 8)
+	} else if kind < 0.25 || c.size() > 300 && kind < 0.6 { // so fine that coarser scales see false stripes
+		period = c.uniform(3, 6)
+	}
 	field := c.waves([]complex128{turn(angle+90) * complex(2*math.Pi/period, 0)})
 	vek32.MulNumber_Inplace(field, 1/math.Sqrt2)
 	if c.chance(0.35) {
@@ -68,7 +73,7 @@ var lines = stimulus{angle: anyAngle, draw: func(r *rand.Rand, angle float64) *I
 		return c.photograph()
 	}
 	contrast := math.Abs(float64(ink.colour[0] - ground[0]))
-	c.noise(max(contrast, 30) * math.Sqrt(2*half) * c.logUniform(0.1, 0.6))
+	c.noise(max(contrast, 30) * math.Sqrt(2*half) * c.logUniform(0.12, 0.7))
 	return c.pixels()
 }}
 

@@ -75,7 +75,7 @@ func (o *Orientation) Apply(x Oriented) Oriented {
 
 // Length is that of each (A, B), kept a little above 0.
 func (x Oriented) Length() *G.Node {
-	return G.Must(G.Sqrt(op.Plus(op.Add(op.Mul(x.A, x.A), op.Mul(x.B, x.B)), 0.001)))
+	return G.Must(G.Sqrt(op.Plus(op.Add(op.Mul(x.A, x.A), op.Mul(x.B, x.B)), 0.01)))
 }
 
 // Unit divides each (A, B) by its Length.
