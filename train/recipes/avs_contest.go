@@ -8,11 +8,11 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/graph/avs"
+	"github.com/striate/striate/internal/cputime"
 	"github.com/striate/striate/internal/retina"
 	"github.com/striate/striate/train"
 	"github.com/striate/striate/train/experiment"
@@ -97,11 +97,11 @@ func (c *contest) run(e entrant, on course, name string, measure score) (experim
 func (c *contest) trained(e entrant, condition string, seed int, training data.Dataset) (m graph.Model, cost experiment.Values, err error) {
 	path := c.Path(e.model, condition, seed, ".safetensors")
 	fit := func() (experiment.Values, error) {
-		start := time.Now()
+		start := cputime.Used()
 		if m, err = c.fit(e, seed, training); err != nil {
 			return nil, err
 		}
-		cost := experiment.Values{"seconds": time.Since(start).Seconds(), "parameters": float64(graph.CountParams(m.Params()))}
+		cost := experiment.Values{"seconds": (cputime.Used() - start).Seconds(), "parameters": float64(graph.CountParams(m.Params()))}
 		if path == "" {
 			return cost, nil
 		}
@@ -225,10 +225,10 @@ func (c *contest) entrants() []entrant {
 	all := []entrant{
 		{row: avs.PaperName, model: avs.PaperName},
 		{row: "avs (our extension)", model: avs.BankName, set: []string{"epochs=1", "min_steps=250"}, noisy: true},
-		{row: "lenet", model: "lenet", rates: []float64{3e-4, 1e-3, 3e-3}, epochs: []int{20, 60}},
-		{row: "cnn4", model: "cnn4", rates: []float64{3e-4, 1e-3, 3e-3}, epochs: []int{20, 60}},
-		{row: "efficientnet_b0", model: "efficientnet_b0", rates: []float64{1e-3, 3e-3}, epochs: []int{8, 20}, heavy: true},
-		{row: "resnet50", model: "resnet50", rates: []float64{3e-4, 1e-3}, epochs: []int{6}, heavy: true},
+		{row: "lenet", model: "lenet", rates: []float64{3e-4, 1e-3, 3e-3}, epochs: []int{10, 30}},
+		{row: "cnn4", model: "cnn4", rates: []float64{3e-4, 1e-3, 3e-3}, epochs: []int{10, 30}},
+		{row: "efficientnet_b0", model: "efficientnet_b0", rates: []float64{1e-3, 3e-3}, epochs: []int{5, 20}, heavy: true},
+		{row: "resnet50", model: "resnet50", rates: []float64{3e-4, 1e-3}, epochs: []int{3, 12}, heavy: true},
 	}
 	if c.Quick {
 		all[1].set = []string{"epochs=1", "min_steps=60"}

@@ -83,7 +83,7 @@ func (c *contest) ratios() (*experiment.Report, error) {
 	}
 	accuracy := r.Add(recreation+fmt.Sprintf("Test accuracy in percent, with the paper's in brackets: the mean and standard deviation of %d seeds "+
 		"on all the test bars for the detectors, and one seed on %d for the CNNs. avs alone is trained in salt and pepper.", c.Seeds, c.tests), header...)
-	cost := r.Add("Seconds of training, with parameter counts and the settings that were chosen for 5:95.", append(header[:5:5], "parameters", "settings")...)
+	cost := r.Add("Processor seconds of training, summed over the cores, with parameter counts and the settings that were chosen for 5:95.", append(header[:5:5], "parameters", "settings")...)
 	results := make([][]experiment.Sample, len(courses)) // [course][entrant]
 	var curves []plot.Series
 	for _, e := range entrants {
