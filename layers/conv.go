@@ -87,6 +87,16 @@ func (c *Conv) Residual(x, residual *G.Node, training bool) *G.Node {
 	return convolve(f)
 }
 
+// Pooled is [MaxPool] of Apply. It is quicker where the activation can follow
+// the pooling, and only the pools' winners need a gradient.
+func (c *Conv) Pooled(x *G.Node, pool Window, training bool) *G.Node {
+	if c.Norm != nil || c.B == nil || c.Activation == SiLU {
+		return MaxPool(c.Apply(x, training), pool)
+	}
+	g := x.Graph()
+	return c.Activation.Apply(op.PooledConv(x, c.W.Node(g), c.B.Node(g), c.Window.axes(), c.Groups, pool.axes()))
+}
+
 // MaxPool is the largest of each window, in each channel. Padding with zeros takes no part.
 func MaxPool(x *G.Node, w Window) *G.Node { return op.MaxPool(x, w.axes()) }
 

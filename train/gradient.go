@@ -125,11 +125,15 @@ func (g *gradient) of(batch []*graph.Features, labels []data.Label, seeds []floa
 	if grads == nil {
 		grads = g.shards[0]
 	}
-	for s, t := range tallies {
+	for _, t := range tallies {
 		total.add(t)
-		for i := 0; s > 0 && i < len(g.params); i++ {
-			vek32.Add_Inplace(grads[i], g.shards[s][i])
-		}
+	}
+	for i, grad := range grads {
+		parallel.Stretches(len(grad), func(from, to int) {
+			for _, shard := range g.shards[1:len(tallies)] {
+				vek32.Add_Inplace(grad[from:to], shard[i][from:to])
+			}
+		})
 	}
 	return grads, total, nil
 }

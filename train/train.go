@@ -13,12 +13,14 @@ import (
 	"time"
 
 	"github.com/viterin/vek/vek32"
+	"gonum.org/v1/gonum/floats"
 	G "gorgonia.org/gorgonia"
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/internal/op"
 	"github.com/striate/striate/internal/pages"
+	"github.com/striate/striate/internal/parallel"
 	"github.com/striate/striate/layers"
 	"github.com/striate/striate/train/optim"
 )
@@ -170,7 +172,7 @@ func (t *Trainer) step(step int, progress float64) error {
 		if m, ok := t.model.(Tier); ok {
 			m.Tie(p, grads[i], progress)
 		}
-		squares += float64(vek32.Dot(grads[i], grads[i]))
+		squares += sumOfSquares(grads[i])
 		updates[i] = update{p, grads[i]}
 	}
 	if sum := result.Loss + squares; math.IsNaN(sum) || math.IsInf(sum, 0) {
@@ -178,12 +180,18 @@ func (t *Trainer) step(step int, progress float64) error {
 	}
 	if norm := math.Sqrt(squares); t.config.Clip > 0 && norm > t.config.Clip {
 		for _, g := range grads {
-			vek32.MulNumber_Inplace(g, float32(t.config.Clip/norm))
+			parallel.Stretches(len(g), func(from, to int) { vek32.MulNumber_Inplace(g[from:to], float32(t.config.Clip/norm)) })
 		}
 	}
 	t.epoch.add(result)
 	t.optimizer.Rate = t.config.RateAt(progress)
 	return t.optimizer.Step(updates)
+}
+
+func sumOfSquares(x []float32) float64 {
+	parts := make([]float64, len(x)/parallel.Stretch+1)
+	parallel.Stretches(len(x), func(from, to int) { parts[from/parallel.Stretch] = float64(vek32.Dot(x[from:to], x[from:to])) })
+	return floats.Sum(parts)
 }
 
 // An update is a parameter as a solver takes it.

@@ -23,14 +23,13 @@ func lenet(b *builder) int {
 func cnn4(b *builder) int { return b.halve(3, 1, 16, 32, 64, 64) }
 
 // halve adds, for each width, a convolution, a rectifier and 2 x 2 max pooling,
-// and flattens the result. Pooling first gives the same for a quarter of the work.
+// and flattens the result.
 func (b *builder) halve(size, pad int, widths ...int) (features int) {
 	for i, width := range widths {
 		path := fmt.Sprint("conv", i+1)
 		c := layers.NewConv(path, b.r, b.channels, width, 1, layers.Window{Size: size, Pad: pad, Wrap: b.wrap})
-		b.add(path, func(x, _ *G.Node) *G.Node {
-			return layers.ReLU.Apply(layers.MaxPool(c.Apply(x, false), layers.Window{Size: 2, Stride: 2}))
-		})
+		c.Activation = layers.ReLU
+		b.add(path, func(x, _ *G.Node) *G.Node { return c.Pooled(x, layers.Window{Size: 2, Stride: 2}, false) })
 		b.params, b.channels, b.side = append(b.params, c.Params()...), width, (b.side+2*pad-size+1)/2
 	}
 	b.stages = append(b.stages, func(x, _ *G.Node) *G.Node { return layers.Flatten(x) })

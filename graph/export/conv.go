@@ -9,6 +9,7 @@ import (
 func init() {
 	translations["conv"] = convolution
 	translations["max pool"] = func(s step) onnx.Value {
+		s.in, s.shapes = s.in[len(s.in)-1:], s.shapes[len(s.in)-1:]
 		x, window := windowed(s)
 		return x.Op("MaxPool", window...).Transpose(0, 2, 3, 1)
 	}

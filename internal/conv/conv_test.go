@@ -107,6 +107,24 @@ func TestAnyShape(t *testing.T) {
 	})
 }
 
+func TestPooledGradientIsTheWeightsGradientOfWhatIsRouted(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		r := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		s := square(1+r.IntN(3), 3+r.IntN(22), 1+r.IntN(7), 1+r.IntN(2), 1+r.IntN(8), 1+r.IntN(20), 1)
+		pool := square(s.Images, s.Y.Out(), 2+r.IntN(2), 1+r.IntN(3), s.Out, s.Out, s.Out)
+		x, z, y, dy := floats(r, s.inputs()), floats(r, s.outputs()), floats(r, pool.outputs()), floats(r, pool.outputs())
+		dz, got, want := floats(r, len(z)), floats(r, s.weights()), floats(r, s.weights())
+		forward, backward := pool.MaxPool()
+		forward(y, z)
+		backward(dz, z, y, dy)
+		s.WeightGradient()(want, x, dz)
+		s.PooledGradient(pool)(got, x, z, y, dy)
+		if !slices.EqualFunc(got, want, func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-3 }) {
+			t.Fatalf("%+v under %+v: got %v, want %v", s, pool, got, want)
+		}
+	})
+}
+
 func square(images, side, size, stride, in, out, groups int) Shape {
 	a := Axis{side, size, stride, size / 2, 1, false}
 	return Shape{images, a, a, in, out, groups}

@@ -21,6 +21,8 @@ type body struct {
 	weigh     func(out, x, w *float32, heads, links *int32, m, n int, scale, bias, addend *float32, rectify int)
 	maximum   func(out, x *float32, heads, links *int32, m, n int)
 	route     func(dx, x, y, dy *float32, heads, links *int32, m, n, add int)
+	winners   func(out *int32, x, y *float32, heads, links *int32, m, n int)
+	patches   func(out, x, gains *float32, corners *int32, count, step, rows, n, outRow, xRow int)
 	expand    func(x, planes *float32, table *int32, tiles, n, row, plane, kind int)
 	contract  func(out, planes *float32, table *int32, tiles, n, row, plane, kind int, scale, bias, addend *float32, rectify int)
 	update    func(w, grad, m, v, rule *float32, n, adaptive int)

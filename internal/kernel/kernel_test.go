@@ -100,9 +100,12 @@ func TestLists(t *testing.T) {
 		}
 		l.Maximum(y, x)
 		l.Route(dx, x, y, array(), r.IntN(2) == 0)
+		winners, patch := make([]int32, len(y)), array()
+		l.Winners(winners, x, y)
+		Patches{array(), array(), winners, 1 + r.IntN(5) + n/4, 1 + r.IntN(pixels), n, n + 1}.Add(patch)
 		l.Heads[r.IntN(pixels)].Count = 0
 		l.Weigh(sums, x, array(), anyFinish(r, n, len(sums)))
-		return slices.Concat(y, dx, sums)
+		return slices.Concat(y, dx, sums, patch)
 	})
 }
 

@@ -20,6 +20,12 @@ func maximumAVX2(out *float32, x *float32, heads *int32, links *int32, m int, n 
 func routeAVX2(dx *float32, x *float32, y *float32, dy *float32, heads *int32, links *int32, m int, n int, add int)
 
 //go:noescape
+func winnersAVX2(out *int32, x *float32, y *float32, heads *int32, links *int32, m int, n int)
+
+//go:noescape
+func patchesAVX2(out *float32, x *float32, gains *float32, corners *int32, count int, step int, rows int, n int, outRow int, xRow int)
+
+//go:noescape
 func affineAVX2(out *float32, x *float32, y *float32, a *float32, b *float32, c *float32, d *float32, rows int, n int, act int)
 
 //go:noescape
@@ -54,6 +60,12 @@ func maximumAVX512(out *float32, x *float32, heads *int32, links *int32, m int, 
 
 //go:noescape
 func routeAVX512(dx *float32, x *float32, y *float32, dy *float32, heads *int32, links *int32, m int, n int, add int)
+
+//go:noescape
+func winnersAVX512(out *int32, x *float32, y *float32, heads *int32, links *int32, m int, n int)
+
+//go:noescape
+func patchesAVX512(out *float32, x *float32, gains *float32, corners *int32, count int, step int, rows int, n int, outRow int, xRow int)
 
 //go:noescape
 func affineAVX512(out *float32, x *float32, y *float32, a *float32, b *float32, c *float32, d *float32, rows int, n int, act int)

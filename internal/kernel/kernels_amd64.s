@@ -2710,6 +2710,352 @@ l215:
 	VZEROUPPER
 	RET
 
+// func winnersAVX2(out *int32, x *float32, y *float32, heads *int32, links *int32, m int, n int)
+// Requires: AVX, AVX2
+TEXT ·winnersAVX2(SB), $0-56
+	MOVQ         n+48(FP), AX
+	ANDQ         $0x00000007, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD     laneNumbers<>+0(SB), Y0, Y0
+	MOVQ         heads+24(FP), AX
+	MOVQ         m+40(FP), CX
+	LEAQ         (CX), CX
+
+l242:
+	MOVLQSX (AX), DX
+	MOVQ    links+32(FP), BX
+	MOVLQSX 4(AX), SI
+	LEAQ    (BX)(SI*8), BX
+	MOVLQSX 8(AX), SI
+	XORQ    DI, DI
+
+l243:
+	MOVQ    n+48(FP), R8
+	SUBQ    DI, R8
+	CMPQ    R8, $0x08
+	JLT     l244
+	MOVQ    x+8(FP), R8
+	LEAQ    (R8)(DI*4), R8
+	LEAQ    (DX)(DI*1), R9
+	LEAQ    (BX)(SI*8), R10
+	MOVQ    y+16(FP), R11
+	VMOVUPS (R11)(R9*4), Y1
+	VXORPS  Y2, Y2, Y2
+	LEAQ    (SI), R11
+
+l245:
+	SUBQ         $0x08, R10
+	VBROADCASTSS 4(R10), Y3
+	VXORPS       Y3, Y2, Y3
+	MOVLQSX      (R10), R12
+	VMOVUPS      (R8)(R12*4), Y4
+	VCMPPS       $0x00, Y1, Y4, Y4
+	VANDPS       Y3, Y4, Y4
+	VXORPS       Y4, Y2, Y2
+	DECQ         R11
+	JNZ          l245
+	MOVQ         out+0(FP), R8
+	VMOVUPS      Y2, (R8)(R9*4)
+	ADDQ         $0x08, DI
+	JMP          l243
+
+l244:
+	TESTQ      R8, R8
+	JEQ        l246
+	MOVQ       x+8(FP), R8
+	LEAQ       (R8)(DI*4), R8
+	LEAQ       (DX)(DI*1), DX
+	LEAQ       (BX)(SI*8), BX
+	MOVQ       y+16(FP), DI
+	VMASKMOVPS (DI)(DX*4), Y0, Y1
+	VXORPS     Y2, Y2, Y2
+	LEAQ       (SI), SI
+
+l247:
+	SUBQ         $0x08, BX
+	VBROADCASTSS 4(BX), Y3
+	VXORPS       Y3, Y2, Y3
+	MOVLQSX      (BX), DI
+	VMASKMOVPS   (R8)(DI*4), Y0, Y4
+	VCMPPS       $0x00, Y1, Y4, Y4
+	VANDPS       Y3, Y4, Y4
+	VXORPS       Y4, Y2, Y2
+	DECQ         SI
+	JNZ          l247
+	MOVQ         out+0(FP), BX
+	VMASKMOVPS   Y2, Y0, (BX)(DX*4)
+
+l246:
+	ADDQ $0x0c, AX
+	DECQ CX
+	JNZ  l242
+	VZEROUPPER
+	RET
+
+// func patchesAVX2(out *float32, x *float32, gains *float32, corners *int32, count int, step int, rows int, n int, outRow int, xRow int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·patchesAVX2(SB), $0-80
+	MOVQ         n+56(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD     laneNumbers<>+0(SB), Y0, Y0
+	MOVQ         rows+48(FP), AX
+	LEAQ         -1(AX), AX
+	CMPQ         AX, $0x00
+	JNE          l249
+	VXORPS       Y1, Y1, Y1
+	MOVQ         x+8(FP), AX
+	MOVQ         gains+16(FP), CX
+	MOVQ         corners+24(FP), DX
+	MOVQ         step+40(FP), BX
+	XORQ         SI, SI
+	MOVQ         count+32(FP), DI
+	LEAQ         (DI), DI
+
+l250:
+	VBROADCASTSS (CX)(SI*4), Y2
+	MOVLQSX      (DX)(SI*4), R8
+	VMASKMOVPS   (AX)(R8*4), Y0, Y3
+	VFMADD231PS  Y3, Y2, Y1
+	ADDQ         BX, SI
+	DECQ         DI
+	JNZ          l250
+	MOVQ         out+0(FP), AX
+	VMASKMOVPS   (AX), Y0, Y2
+	VADDPS       Y2, Y1, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	MOVQ         outRow+64(FP), CX
+	LEAQ         (AX)(CX*4), AX
+	JMP          l248
+
+l249:
+	CMPQ   AX, $0x01
+	JNE    l251
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	MOVQ   x+8(FP), AX
+	LEAQ   (AX), CX
+	MOVQ   xRow+72(FP), DX
+	LEAQ   (CX)(DX*4), CX
+	MOVQ   gains+16(FP), DX
+	MOVQ   corners+24(FP), BX
+	MOVQ   step+40(FP), SI
+	XORQ   DI, DI
+	MOVQ   count+32(FP), R8
+	LEAQ   (R8), R8
+
+l252:
+	VBROADCASTSS (DX)(DI*4), Y3
+	MOVLQSX      (BX)(DI*4), R9
+	VMASKMOVPS   (AX)(R9*4), Y0, Y4
+	VFMADD231PS  Y4, Y3, Y1
+	VMASKMOVPS   (CX)(R9*4), Y0, Y4
+	VFMADD231PS  Y4, Y3, Y2
+	ADDQ         SI, DI
+	DECQ         R8
+	JNZ          l252
+	MOVQ         out+0(FP), AX
+	VMASKMOVPS   (AX), Y0, Y3
+	VADDPS       Y3, Y1, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	MOVQ         outRow+64(FP), CX
+	LEAQ         (AX)(CX*4), AX
+	VMASKMOVPS   (AX), Y0, Y1
+	VADDPS       Y1, Y2, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	MOVQ         outRow+64(FP), CX
+	LEAQ         (AX)(CX*4), AX
+	JMP          l248
+
+l251:
+	CMPQ   AX, $0x02
+	JNE    l253
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   x+8(FP), AX
+	LEAQ   (AX), CX
+	MOVQ   xRow+72(FP), DX
+	LEAQ   (CX)(DX*4), CX
+	LEAQ   (CX), DX
+	MOVQ   xRow+72(FP), BX
+	LEAQ   (DX)(BX*4), DX
+	MOVQ   gains+16(FP), BX
+	MOVQ   corners+24(FP), SI
+	MOVQ   step+40(FP), DI
+	XORQ   R8, R8
+	MOVQ   count+32(FP), R9
+	LEAQ   (R9), R9
+
+l254:
+	VBROADCASTSS (BX)(R8*4), Y4
+	MOVLQSX      (SI)(R8*4), R10
+	VMASKMOVPS   (AX)(R10*4), Y0, Y5
+	VFMADD231PS  Y5, Y4, Y1
+	VMASKMOVPS   (CX)(R10*4), Y0, Y5
+	VFMADD231PS  Y5, Y4, Y2
+	VMASKMOVPS   (DX)(R10*4), Y0, Y5
+	VFMADD231PS  Y5, Y4, Y3
+	ADDQ         DI, R8
+	DECQ         R9
+	JNZ          l254
+	MOVQ         out+0(FP), AX
+	VMASKMOVPS   (AX), Y0, Y4
+	VADDPS       Y4, Y1, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	MOVQ         outRow+64(FP), CX
+	LEAQ         (AX)(CX*4), AX
+	VMASKMOVPS   (AX), Y0, Y1
+	VADDPS       Y1, Y2, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	MOVQ         outRow+64(FP), CX
+	LEAQ         (AX)(CX*4), AX
+	VMASKMOVPS   (AX), Y0, Y1
+	VADDPS       Y1, Y3, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	MOVQ         outRow+64(FP), CX
+	LEAQ         (AX)(CX*4), AX
+	JMP          l248
+
+l253:
+	CMPQ   AX, $0x03
+	JNE    l255
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	MOVQ   x+8(FP), AX
+	LEAQ   (AX), CX
+	MOVQ   xRow+72(FP), DX
+	LEAQ   (CX)(DX*4), CX
+	LEAQ   (CX), DX
+	MOVQ   xRow+72(FP), BX
+	LEAQ   (DX)(BX*4), DX
+	LEAQ   (DX), BX
+	MOVQ   xRow+72(FP), SI
+	LEAQ   (BX)(SI*4), BX
+	MOVQ   gains+16(FP), SI
+	MOVQ   corners+24(FP), DI
+	MOVQ   step+40(FP), R8
+	XORQ   R9, R9
+	MOVQ   count+32(FP), R10
+	LEAQ   (R10), R10
+
+l256:
+	VBROADCASTSS (SI)(R9*4), Y5
+	MOVLQSX      (DI)(R9*4), R11
+	VMASKMOVPS   (AX)(R11*4), Y0, Y6
+	VFMADD231PS  Y6, Y5, Y1
+	VMASKMOVPS   (CX)(R11*4), Y0, Y6
+	VFMADD231PS  Y6, Y5, Y2
+	VMASKMOVPS   (DX)(R11*4), Y0, Y6
+	VFMADD231PS  Y6, Y5, Y3
+	VMASKMOVPS   (BX)(R11*4), Y0, Y6
+	VFMADD231PS  Y6, Y5, Y4
+	ADDQ         R8, R9
+	DECQ         R10
+	JNZ          l256
+	MOVQ         out+0(FP), AX
+	VMASKMOVPS   (AX), Y0, Y5
+	VADDPS       Y5, Y1, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	MOVQ         outRow+64(FP), CX
+	LEAQ         (AX)(CX*4), AX
+	VMASKMOVPS   (AX), Y0, Y1
+	VADDPS       Y1, Y2, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	MOVQ         outRow+64(FP), CX
+	LEAQ         (AX)(CX*4), AX
+	VMASKMOVPS   (AX), Y0, Y1
+	VADDPS       Y1, Y3, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	MOVQ         outRow+64(FP), CX
+	LEAQ         (AX)(CX*4), AX
+	VMASKMOVPS   (AX), Y0, Y1
+	VADDPS       Y1, Y4, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	MOVQ         outRow+64(FP), CX
+	LEAQ         (AX)(CX*4), AX
+	JMP          l248
+
+l255:
+	CMPQ   AX, $0x04
+	JNE    l257
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   x+8(FP), AX
+	LEAQ   (AX), CX
+	MOVQ   xRow+72(FP), DX
+	LEAQ   (CX)(DX*4), CX
+	LEAQ   (CX), DX
+	MOVQ   xRow+72(FP), BX
+	LEAQ   (DX)(BX*4), DX
+	LEAQ   (DX), BX
+	MOVQ   xRow+72(FP), SI
+	LEAQ   (BX)(SI*4), BX
+	LEAQ   (BX), SI
+	MOVQ   xRow+72(FP), DI
+	LEAQ   (SI)(DI*4), SI
+	MOVQ   gains+16(FP), DI
+	MOVQ   corners+24(FP), R8
+	MOVQ   step+40(FP), R9
+	XORQ   R10, R10
+	MOVQ   count+32(FP), R11
+	LEAQ   (R11), R11
+
+l258:
+	VBROADCASTSS (DI)(R10*4), Y6
+	MOVLQSX      (R8)(R10*4), R12
+	VMASKMOVPS   (AX)(R12*4), Y0, Y7
+	VFMADD231PS  Y7, Y6, Y1
+	VMASKMOVPS   (CX)(R12*4), Y0, Y7
+	VFMADD231PS  Y7, Y6, Y2
+	VMASKMOVPS   (DX)(R12*4), Y0, Y7
+	VFMADD231PS  Y7, Y6, Y3
+	VMASKMOVPS   (BX)(R12*4), Y0, Y7
+	VFMADD231PS  Y7, Y6, Y4
+	VMASKMOVPS   (SI)(R12*4), Y0, Y7
+	VFMADD231PS  Y7, Y6, Y5
+	ADDQ         R9, R10
+	DECQ         R11
+	JNZ          l258
+	MOVQ         out+0(FP), AX
+	VMASKMOVPS   (AX), Y0, Y6
+	VADDPS       Y6, Y1, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	MOVQ         outRow+64(FP), CX
+	LEAQ         (AX)(CX*4), AX
+	VMASKMOVPS   (AX), Y0, Y1
+	VADDPS       Y1, Y2, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	MOVQ         outRow+64(FP), CX
+	LEAQ         (AX)(CX*4), AX
+	VMASKMOVPS   (AX), Y0, Y1
+	VADDPS       Y1, Y3, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	MOVQ         outRow+64(FP), CX
+	LEAQ         (AX)(CX*4), AX
+	VMASKMOVPS   (AX), Y0, Y1
+	VADDPS       Y1, Y4, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	MOVQ         outRow+64(FP), CX
+	LEAQ         (AX)(CX*4), AX
+	VMASKMOVPS   (AX), Y0, Y1
+	VADDPS       Y1, Y5, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	MOVQ         outRow+64(FP), CX
+	LEAQ         (AX)(CX*4), AX
+	JMP          l248
+
+l257:
+l248:
+	VZEROUPPER
+	RET
+
 // func affineAVX2(out *float32, x *float32, y *float32, a *float32, b *float32, c *float32, d *float32, rows int, n int, act int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·affineAVX2(SB), $0-80
@@ -2727,50 +3073,50 @@ TEXT ·affineAVX2(SB), $0-80
 	MOVQ         d+48(FP), DI
 	MOVQ         act+72(FP), DI
 	CMPQ         DI, $0x00
-	JNE          l243
+	JNE          l260
 	MOVQ         rows+56(FP), DI
 	LEAQ         (DI), DI
 
-l244:
+l261:
 	XORQ R8, R8
 
-l245:
+l262:
 	MOVQ        n+64(FP), R9
 	SUBQ        R8, R9
 	CMPQ        R9, $0x08
-	JLT         l246
+	JLT         l263
 	VMOVUPS     (CX)(R8*4), Y1
 	VMOVUPS     (SI)(R8*4), Y2
 	VMOVUPS     (BX)(R8*4), Y3
 	VFMADD231PS Y3, Y1, Y2
 	MOVQ        y+16(FP), R9
 	TESTQ       R9, R9
-	JEQ         l247
+	JEQ         l264
 	VMOVUPS     (DX)(R8*4), Y1
 	VADDPS      Y1, Y2, Y2
 
-l247:
+l264:
 	VMOVUPS Y2, (AX)(R8*4)
 	ADDQ    $0x08, R8
-	JMP     l245
+	JMP     l262
 
-l246:
+l263:
 	TESTQ       R9, R9
-	JEQ         l248
+	JEQ         l265
 	VMASKMOVPS  (CX)(R8*4), Y0, Y1
 	VMASKMOVPS  (SI)(R8*4), Y0, Y2
 	VMASKMOVPS  (BX)(R8*4), Y0, Y3
 	VFMADD231PS Y3, Y1, Y2
 	MOVQ        y+16(FP), R9
 	TESTQ       R9, R9
-	JEQ         l249
+	JEQ         l266
 	VMASKMOVPS  (DX)(R8*4), Y0, Y1
 	VADDPS      Y1, Y2, Y2
 
-l249:
+l266:
 	VMASKMOVPS Y2, Y0, (AX)(R8*4)
 
-l248:
+l265:
 	MOVQ n+64(FP), R8
 	LEAQ (CX)(R8*4), CX
 	MOVQ n+64(FP), R8
@@ -2778,59 +3124,59 @@ l248:
 	MOVQ n+64(FP), R8
 	LEAQ (AX)(R8*4), AX
 	DECQ DI
-	JNZ  l244
-	JMP  l242
+	JNZ  l261
+	JMP  l259
 
-l243:
+l260:
 	CMPQ DI, $0x01
-	JNE  l250
+	JNE  l267
 	MOVQ rows+56(FP), DI
 	LEAQ (DI), DI
 
-l251:
+l268:
 	XORQ R8, R8
 
-l252:
+l269:
 	MOVQ        n+64(FP), R9
 	SUBQ        R8, R9
 	CMPQ        R9, $0x08
-	JLT         l253
+	JLT         l270
 	VMOVUPS     (CX)(R8*4), Y1
 	VMOVUPS     (SI)(R8*4), Y2
 	VMOVUPS     (BX)(R8*4), Y3
 	VFMADD231PS Y3, Y1, Y2
 	MOVQ        y+16(FP), R9
 	TESTQ       R9, R9
-	JEQ         l254
+	JEQ         l271
 	VMOVUPS     (DX)(R8*4), Y1
 	VADDPS      Y1, Y2, Y2
 
-l254:
+l271:
 	VXORPS  Y1, Y1, Y1
 	VMAXPS  Y2, Y1, Y2
 	VMOVUPS Y2, (AX)(R8*4)
 	ADDQ    $0x08, R8
-	JMP     l252
+	JMP     l269
 
-l253:
+l270:
 	TESTQ       R9, R9
-	JEQ         l255
+	JEQ         l272
 	VMASKMOVPS  (CX)(R8*4), Y0, Y1
 	VMASKMOVPS  (SI)(R8*4), Y0, Y2
 	VMASKMOVPS  (BX)(R8*4), Y0, Y3
 	VFMADD231PS Y3, Y1, Y2
 	MOVQ        y+16(FP), R9
 	TESTQ       R9, R9
-	JEQ         l256
+	JEQ         l273
 	VMASKMOVPS  (DX)(R8*4), Y0, Y1
 	VADDPS      Y1, Y2, Y2
 
-l256:
+l273:
 	VXORPS     Y1, Y1, Y1
 	VMAXPS     Y2, Y1, Y2
 	VMASKMOVPS Y2, Y0, (AX)(R8*4)
 
-l255:
+l272:
 	MOVQ n+64(FP), R8
 	LEAQ (CX)(R8*4), CX
 	MOVQ n+64(FP), R8
@@ -2838,34 +3184,34 @@ l255:
 	MOVQ n+64(FP), R8
 	LEAQ (AX)(R8*4), AX
 	DECQ DI
-	JNZ  l251
-	JMP  l242
+	JNZ  l268
+	JMP  l259
 
-l250:
+l267:
 	CMPQ DI, $0x02
-	JNE  l257
+	JNE  l274
 	MOVQ rows+56(FP), DI
 	LEAQ (DI), DI
 
-l258:
+l275:
 	XORQ R8, R8
 
-l259:
+l276:
 	MOVQ        n+64(FP), R9
 	SUBQ        R8, R9
 	CMPQ        R9, $0x08
-	JLT         l260
+	JLT         l277
 	VMOVUPS     (CX)(R8*4), Y1
 	VMOVUPS     (SI)(R8*4), Y2
 	VMOVUPS     (BX)(R8*4), Y3
 	VFMADD231PS Y3, Y1, Y2
 	MOVQ        y+16(FP), R9
 	TESTQ       R9, R9
-	JEQ         l261
+	JEQ         l278
 	VMOVUPS     (DX)(R8*4), Y1
 	VADDPS      Y1, Y2, Y2
 
-l261:
+l278:
 	VBROADCASTSS float1<>+0(SB), Y1
 	VBROADCASTSS float2<>+0(SB), Y3
 	VMINPS       Y2, Y3, Y3
@@ -2897,22 +3243,22 @@ l261:
 	VMULPS       Y1, Y2, Y2
 	VMOVUPS      Y2, (AX)(R8*4)
 	ADDQ         $0x08, R8
-	JMP          l259
+	JMP          l276
 
-l260:
+l277:
 	TESTQ       R9, R9
-	JEQ         l262
+	JEQ         l279
 	VMASKMOVPS  (CX)(R8*4), Y0, Y1
 	VMASKMOVPS  (SI)(R8*4), Y0, Y2
 	VMASKMOVPS  (BX)(R8*4), Y0, Y3
 	VFMADD231PS Y3, Y1, Y2
 	MOVQ        y+16(FP), R9
 	TESTQ       R9, R9
-	JEQ         l263
+	JEQ         l280
 	VMASKMOVPS  (DX)(R8*4), Y0, Y1
 	VADDPS      Y1, Y2, Y2
 
-l263:
+l280:
 	VBROADCASTSS float1<>+0(SB), Y1
 	VBROADCASTSS float2<>+0(SB), Y3
 	VMINPS       Y2, Y3, Y3
@@ -2944,7 +3290,7 @@ l263:
 	VMULPS       Y1, Y2, Y2
 	VMASKMOVPS   Y2, Y0, (AX)(R8*4)
 
-l262:
+l279:
 	MOVQ n+64(FP), R8
 	LEAQ (CX)(R8*4), CX
 	MOVQ n+64(FP), R8
@@ -2952,34 +3298,34 @@ l262:
 	MOVQ n+64(FP), R8
 	LEAQ (AX)(R8*4), AX
 	DECQ DI
-	JNZ  l258
-	JMP  l242
+	JNZ  l275
+	JMP  l259
 
-l257:
+l274:
 	CMPQ DI, $0x03
-	JNE  l264
+	JNE  l281
 	MOVQ rows+56(FP), DI
 	LEAQ (DI), DI
 
-l265:
+l282:
 	XORQ R8, R8
 
-l266:
+l283:
 	MOVQ        n+64(FP), R9
 	SUBQ        R8, R9
 	CMPQ        R9, $0x08
-	JLT         l267
+	JLT         l284
 	VMOVUPS     (CX)(R8*4), Y1
 	VMOVUPS     (SI)(R8*4), Y2
 	VMOVUPS     (BX)(R8*4), Y3
 	VFMADD231PS Y3, Y1, Y2
 	MOVQ        y+16(FP), R9
 	TESTQ       R9, R9
-	JEQ         l268
+	JEQ         l285
 	VMOVUPS     (DX)(R8*4), Y1
 	VADDPS      Y1, Y2, Y2
 
-l268:
+l285:
 	VBROADCASTSS float1<>+0(SB), Y1
 	VBROADCASTSS float2<>+0(SB), Y3
 	VMINPS       Y2, Y3, Y2
@@ -3010,22 +3356,22 @@ l268:
 	VDIVPS       Y2, Y1, Y1
 	VMOVUPS      Y1, (AX)(R8*4)
 	ADDQ         $0x08, R8
-	JMP          l266
+	JMP          l283
 
-l267:
+l284:
 	TESTQ       R9, R9
-	JEQ         l269
+	JEQ         l286
 	VMASKMOVPS  (CX)(R8*4), Y0, Y1
 	VMASKMOVPS  (SI)(R8*4), Y0, Y2
 	VMASKMOVPS  (BX)(R8*4), Y0, Y3
 	VFMADD231PS Y3, Y1, Y2
 	MOVQ        y+16(FP), R9
 	TESTQ       R9, R9
-	JEQ         l270
+	JEQ         l287
 	VMASKMOVPS  (DX)(R8*4), Y0, Y1
 	VADDPS      Y1, Y2, Y2
 
-l270:
+l287:
 	VBROADCASTSS float1<>+0(SB), Y1
 	VBROADCASTSS float2<>+0(SB), Y3
 	VMINPS       Y2, Y3, Y2
@@ -3056,7 +3402,7 @@ l270:
 	VDIVPS       Y2, Y1, Y1
 	VMASKMOVPS   Y1, Y0, (AX)(R8*4)
 
-l269:
+l286:
 	MOVQ n+64(FP), R8
 	LEAQ (CX)(R8*4), CX
 	MOVQ n+64(FP), R8
@@ -3064,11 +3410,11 @@ l269:
 	MOVQ n+64(FP), R8
 	LEAQ (AX)(R8*4), AX
 	DECQ DI
-	JNZ  l265
-	JMP  l242
+	JNZ  l282
+	JMP  l259
 
-l264:
-l242:
+l281:
+l259:
 	VZEROUPPER
 	RET
 
@@ -3125,18 +3471,18 @@ TEXT ·slopeAVX2(SB), $0-80
 	MOVQ         d+48(FP), R8
 	MOVQ         act+72(FP), R9
 	CMPQ         R9, $0x00
-	JNE          l272
+	JNE          l289
 	MOVQ         rows+56(FP), SI
 	LEAQ         (SI), SI
 
-l273:
+l290:
 	XORQ R9, R9
 
-l274:
+l291:
 	MOVQ        n+64(FP), R10
 	SUBQ        R9, R10
 	CMPQ        R10, $0x08
-	JLT         l275
+	JLT         l292
 	VMOVUPS     (CX)(R9*4), Y1
 	VMOVUPS     (DX)(R9*4), Y2
 	VMOVUPS     (R8)(R9*4), Y3
@@ -3146,11 +3492,11 @@ l274:
 	VFMADD231PS Y1, Y2, Y3
 	VMOVUPS     Y3, (AX)(R9*4)
 	ADDQ        $0x08, R9
-	JMP         l274
+	JMP         l291
 
-l275:
+l292:
 	TESTQ       R10, R10
-	JEQ         l276
+	JEQ         l293
 	VMASKMOVPS  (CX)(R9*4), Y0, Y1
 	VMASKMOVPS  (DX)(R9*4), Y0, Y2
 	VMASKMOVPS  (R8)(R9*4), Y0, Y3
@@ -3160,7 +3506,7 @@ l275:
 	VFMADD231PS Y1, Y2, Y3
 	VMASKMOVPS  Y3, Y0, (AX)(R9*4)
 
-l276:
+l293:
 	MOVQ n+64(FP), R9
 	LEAQ (CX)(R9*4), CX
 	MOVQ n+64(FP), R9
@@ -3168,23 +3514,23 @@ l276:
 	MOVQ n+64(FP), R9
 	LEAQ (AX)(R9*4), AX
 	DECQ SI
-	JNZ  l273
-	JMP  l271
+	JNZ  l290
+	JMP  l288
 
-l272:
+l289:
 	CMPQ R9, $0x01
-	JNE  l277
+	JNE  l294
 	MOVQ rows+56(FP), R9
 	LEAQ (R9), R9
 
-l278:
+l295:
 	XORQ R10, R10
 
-l279:
+l296:
 	MOVQ        n+64(FP), R11
 	SUBQ        R10, R11
 	CMPQ        R11, $0x08
-	JLT         l280
+	JLT         l297
 	VMOVUPS     (CX)(R10*4), Y1
 	VMOVUPS     (DX)(R10*4), Y2
 	VMOVUPS     (SI)(R10*4), Y3
@@ -3200,11 +3546,11 @@ l279:
 	VFMADD231PS Y1, Y3, Y2
 	VMOVUPS     Y2, (AX)(R10*4)
 	ADDQ        $0x08, R10
-	JMP         l279
+	JMP         l296
 
-l280:
+l297:
 	TESTQ       R11, R11
-	JEQ         l281
+	JEQ         l298
 	VMASKMOVPS  (CX)(R10*4), Y0, Y1
 	VMASKMOVPS  (DX)(R10*4), Y0, Y2
 	VMASKMOVPS  (SI)(R10*4), Y0, Y3
@@ -3220,7 +3566,7 @@ l280:
 	VFMADD231PS Y1, Y3, Y2
 	VMASKMOVPS  Y2, Y0, (AX)(R10*4)
 
-l281:
+l298:
 	MOVQ n+64(FP), R10
 	LEAQ (CX)(R10*4), CX
 	MOVQ n+64(FP), R10
@@ -3228,23 +3574,23 @@ l281:
 	MOVQ n+64(FP), R10
 	LEAQ (AX)(R10*4), AX
 	DECQ R9
-	JNZ  l278
-	JMP  l271
+	JNZ  l295
+	JMP  l288
 
-l277:
+l294:
 	CMPQ R9, $0x02
-	JNE  l282
+	JNE  l299
 	MOVQ rows+56(FP), R9
 	LEAQ (R9), R9
 
-l283:
+l300:
 	XORQ R10, R10
 
-l284:
+l301:
 	MOVQ         n+64(FP), R11
 	SUBQ         R10, R11
 	CMPQ         R11, $0x08
-	JLT          l285
+	JLT          l302
 	VMOVUPS      (CX)(R10*4), Y1
 	VMOVUPS      (DX)(R10*4), Y2
 	VMOVUPS      (SI)(R10*4), Y3
@@ -3290,11 +3636,11 @@ l284:
 	VFMADD231PS  Y1, Y2, Y3
 	VMOVUPS      Y3, (AX)(R10*4)
 	ADDQ         $0x08, R10
-	JMP          l284
+	JMP          l301
 
-l285:
+l302:
 	TESTQ        R11, R11
-	JEQ          l286
+	JEQ          l303
 	VMASKMOVPS   (CX)(R10*4), Y0, Y1
 	VMASKMOVPS   (DX)(R10*4), Y0, Y2
 	VMASKMOVPS   (SI)(R10*4), Y0, Y3
@@ -3340,7 +3686,7 @@ l285:
 	VFMADD231PS  Y1, Y2, Y3
 	VMASKMOVPS   Y3, Y0, (AX)(R10*4)
 
-l286:
+l303:
 	MOVQ n+64(FP), R10
 	LEAQ (CX)(R10*4), CX
 	MOVQ n+64(FP), R10
@@ -3348,23 +3694,23 @@ l286:
 	MOVQ n+64(FP), R10
 	LEAQ (AX)(R10*4), AX
 	DECQ R9
-	JNZ  l283
-	JMP  l271
+	JNZ  l300
+	JMP  l288
 
-l282:
+l299:
 	CMPQ R9, $0x03
-	JNE  l287
+	JNE  l304
 	MOVQ rows+56(FP), R9
 	LEAQ (R9), R9
 
-l288:
+l305:
 	XORQ R10, R10
 
-l289:
+l306:
 	MOVQ         n+64(FP), R11
 	SUBQ         R10, R11
 	CMPQ         R11, $0x08
-	JLT          l290
+	JLT          l307
 	VMOVUPS      (CX)(R10*4), Y1
 	VMOVUPS      (DX)(R10*4), Y2
 	VMOVUPS      (SI)(R10*4), Y3
@@ -3409,11 +3755,11 @@ l289:
 	VFMADD231PS  Y1, Y2, Y3
 	VMOVUPS      Y3, (AX)(R10*4)
 	ADDQ         $0x08, R10
-	JMP          l289
+	JMP          l306
 
-l290:
+l307:
 	TESTQ        R11, R11
-	JEQ          l291
+	JEQ          l308
 	VMASKMOVPS   (CX)(R10*4), Y0, Y1
 	VMASKMOVPS   (DX)(R10*4), Y0, Y2
 	VMASKMOVPS   (SI)(R10*4), Y0, Y3
@@ -3458,7 +3804,7 @@ l290:
 	VFMADD231PS  Y1, Y2, Y3
 	VMASKMOVPS   Y3, Y0, (AX)(R10*4)
 
-l291:
+l308:
 	MOVQ n+64(FP), R10
 	LEAQ (CX)(R10*4), CX
 	MOVQ n+64(FP), R10
@@ -3466,11 +3812,11 @@ l291:
 	MOVQ n+64(FP), R10
 	LEAQ (AX)(R10*4), AX
 	DECQ R9
-	JNZ  l288
-	JMP  l271
+	JNZ  l305
+	JMP  l288
 
-l287:
-l271:
+l304:
+l288:
 	VZEROUPPER
 	RET
 
@@ -3491,18 +3837,18 @@ TEXT ·sumsAVX2(SB), $0-80
 	MOVQ         d+48(FP), R8
 	MOVQ         act+72(FP), R8
 	CMPQ         R8, $0x00
-	JNE          l293
+	JNE          l310
 	MOVQ         rows+56(FP), BX
 	LEAQ         (BX), BX
 
-l294:
+l311:
 	XORQ SI, SI
 
-l295:
+l312:
 	MOVQ    n+64(FP), R8
 	SUBQ    SI, R8
 	CMPQ    R8, $0x08
-	JLT     l296
+	JLT     l313
 	VMOVUPS (CX)(SI*4), Y1
 	VMOVUPS (DX)(SI*4), Y2
 	VMOVUPS (DI)(SI*4), Y3
@@ -3517,11 +3863,11 @@ l295:
 	VADDPS  Y2, Y1, Y1
 	VMOVUPS Y1, (R8)(R9*4)
 	ADDQ    $0x08, SI
-	JMP     l295
+	JMP     l312
 
-l296:
+l313:
 	TESTQ      R8, R8
-	JEQ        l297
+	JEQ        l314
 	VMASKMOVPS (CX)(SI*4), Y0, Y1
 	VMASKMOVPS (DX)(SI*4), Y0, Y2
 	VMASKMOVPS (DI)(SI*4), Y0, Y3
@@ -3536,29 +3882,29 @@ l296:
 	VADDPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (SI)(R8*4)
 
-l297:
+l314:
 	MOVQ n+64(FP), SI
 	LEAQ (CX)(SI*4), CX
 	MOVQ n+64(FP), SI
 	LEAQ (DX)(SI*4), DX
 	DECQ BX
-	JNZ  l294
-	JMP  l292
+	JNZ  l311
+	JMP  l309
 
-l293:
+l310:
 	CMPQ R8, $0x01
-	JNE  l298
+	JNE  l315
 	MOVQ rows+56(FP), R8
 	LEAQ (R8), R8
 
-l299:
+l316:
 	XORQ R9, R9
 
-l300:
+l317:
 	MOVQ        n+64(FP), R10
 	SUBQ        R9, R10
 	CMPQ        R10, $0x08
-	JLT         l301
+	JLT         l318
 	VMOVUPS     (CX)(R9*4), Y1
 	VMOVUPS     (DX)(R9*4), Y2
 	VMOVUPS     (SI)(R9*4), Y3
@@ -3579,11 +3925,11 @@ l300:
 	VADDPS      Y2, Y1, Y1
 	VMOVUPS     Y1, (R10)(R11*4)
 	ADDQ        $0x08, R9
-	JMP         l300
+	JMP         l317
 
-l301:
+l318:
 	TESTQ       R10, R10
-	JEQ         l302
+	JEQ         l319
 	VMASKMOVPS  (CX)(R9*4), Y0, Y1
 	VMASKMOVPS  (DX)(R9*4), Y0, Y2
 	VMASKMOVPS  (SI)(R9*4), Y0, Y3
@@ -3604,29 +3950,29 @@ l301:
 	VADDPS      Y2, Y1, Y1
 	VMASKMOVPS  Y1, Y0, (R9)(R10*4)
 
-l302:
+l319:
 	MOVQ n+64(FP), R9
 	LEAQ (CX)(R9*4), CX
 	MOVQ n+64(FP), R9
 	LEAQ (DX)(R9*4), DX
 	DECQ R8
-	JNZ  l299
-	JMP  l292
+	JNZ  l316
+	JMP  l309
 
-l298:
+l315:
 	CMPQ R8, $0x02
-	JNE  l303
+	JNE  l320
 	MOVQ rows+56(FP), R8
 	LEAQ (R8), R8
 
-l304:
+l321:
 	XORQ R9, R9
 
-l305:
+l322:
 	MOVQ         n+64(FP), R10
 	SUBQ         R9, R10
 	CMPQ         R10, $0x08
-	JLT          l306
+	JLT          l323
 	VMOVUPS      (CX)(R9*4), Y1
 	VMOVUPS      (DX)(R9*4), Y2
 	VMOVUPS      (SI)(R9*4), Y3
@@ -3677,11 +4023,11 @@ l305:
 	VADDPS       Y2, Y1, Y1
 	VMOVUPS      Y1, (R10)(R11*4)
 	ADDQ         $0x08, R9
-	JMP          l305
+	JMP          l322
 
-l306:
+l323:
 	TESTQ        R10, R10
-	JEQ          l307
+	JEQ          l324
 	VMASKMOVPS   (CX)(R9*4), Y0, Y1
 	VMASKMOVPS   (DX)(R9*4), Y0, Y2
 	VMASKMOVPS   (SI)(R9*4), Y0, Y3
@@ -3732,29 +4078,29 @@ l306:
 	VADDPS       Y2, Y1, Y1
 	VMASKMOVPS   Y1, Y0, (R9)(R10*4)
 
-l307:
+l324:
 	MOVQ n+64(FP), R9
 	LEAQ (CX)(R9*4), CX
 	MOVQ n+64(FP), R9
 	LEAQ (DX)(R9*4), DX
 	DECQ R8
-	JNZ  l304
-	JMP  l292
+	JNZ  l321
+	JMP  l309
 
-l303:
+l320:
 	CMPQ R8, $0x03
-	JNE  l308
+	JNE  l325
 	MOVQ rows+56(FP), R8
 	LEAQ (R8), R8
 
-l309:
+l326:
 	XORQ R9, R9
 
-l310:
+l327:
 	MOVQ         n+64(FP), R10
 	SUBQ         R9, R10
 	CMPQ         R10, $0x08
-	JLT          l311
+	JLT          l328
 	VMOVUPS      (CX)(R9*4), Y1
 	VMOVUPS      (DX)(R9*4), Y2
 	VMOVUPS      (SI)(R9*4), Y3
@@ -3804,11 +4150,11 @@ l310:
 	VADDPS       Y2, Y1, Y1
 	VMOVUPS      Y1, (R10)(R11*4)
 	ADDQ         $0x08, R9
-	JMP          l310
+	JMP          l327
 
-l311:
+l328:
 	TESTQ        R10, R10
-	JEQ          l312
+	JEQ          l329
 	VMASKMOVPS   (CX)(R9*4), Y0, Y1
 	VMASKMOVPS   (DX)(R9*4), Y0, Y2
 	VMASKMOVPS   (SI)(R9*4), Y0, Y3
@@ -3858,17 +4204,17 @@ l311:
 	VADDPS       Y2, Y1, Y1
 	VMASKMOVPS   Y1, Y0, (R9)(R10*4)
 
-l312:
+l329:
 	MOVQ n+64(FP), R9
 	LEAQ (CX)(R9*4), CX
 	MOVQ n+64(FP), R9
 	LEAQ (DX)(R9*4), DX
 	DECQ R8
-	JNZ  l309
-	JMP  l292
+	JNZ  l326
+	JMP  l309
 
-l308:
-l292:
+l325:
+l309:
 	VZEROUPPER
 	RET
 
@@ -3889,18 +4235,18 @@ TEXT ·momentsAVX2(SB), $0-80
 	MOVQ         d+48(FP), SI
 	MOVQ         act+72(FP), SI
 	CMPQ         SI, $0x00
-	JNE          l314
+	JNE          l331
 	MOVQ         rows+56(FP), SI
 	LEAQ         (SI), SI
 
-l315:
+l332:
 	XORQ DI, DI
 
-l316:
+l333:
 	MOVQ    n+64(FP), R8
 	SUBQ    DI, R8
 	CMPQ    R8, $0x08
-	JLT     l317
+	JLT     l334
 	VMOVUPS (CX)(DI*4), Y1
 	VMOVUPS (BX)(DI*4), Y2
 	VSUBPS  Y2, Y1, Y1
@@ -3914,11 +4260,11 @@ l316:
 	VADDPS  Y1, Y2, Y1
 	VMOVUPS Y1, (R8)(R9*4)
 	ADDQ    $0x08, DI
-	JMP     l316
+	JMP     l333
 
-l317:
+l334:
 	TESTQ      R8, R8
-	JEQ        l318
+	JEQ        l335
 	VMASKMOVPS (CX)(DI*4), Y0, Y1
 	VMASKMOVPS (BX)(DI*4), Y0, Y2
 	VSUBPS     Y2, Y1, Y1
@@ -3932,17 +4278,17 @@ l317:
 	VADDPS     Y1, Y2, Y1
 	VMASKMOVPS Y1, Y0, (DI)(R8*4)
 
-l318:
+l335:
 	MOVQ n+64(FP), DI
 	LEAQ (CX)(DI*4), CX
 	MOVQ n+64(FP), DI
 	LEAQ (DX)(DI*4), DX
 	DECQ SI
-	JNZ  l315
-	JMP  l313
+	JNZ  l332
+	JMP  l330
 
-l314:
-l313:
+l331:
+l330:
 	VZEROUPPER
 	RET
 
@@ -3961,7 +4307,7 @@ TEXT ·expandAVX2(SB), $1696-64
 	MOVQ         table+16(FP), BX
 	MOVQ         kind+56(FP), SI
 	CMPQ         SI, $0x00
-	JNE          l320
+	JNE          l337
 	VBROADCASTSS float13<>+0(SB), Y1
 	VBROADCASTSS float14<>+0(SB), Y2
 	VBROADCASTSS float15<>+0(SB), Y3
@@ -3969,38 +4315,38 @@ TEXT ·expandAVX2(SB), $1696-64
 	MOVQ         tiles+24(FP), SI
 	LEAQ         (SI), SI
 
-l321:
+l338:
 	XORQ DI, DI
 
-l322:
+l339:
 	MOVQ    n+32(FP), R8
 	SUBQ    DI, R8
 	CMPQ    R8, $0x08
-	JLT     l323
+	JLT     l340
 	LEAQ    (CX)(DI*4), R8
 	MOVQ    x+0(FP), R9
 	LEAQ    (R9)(DI*4), R9
 	VXORPS  Y5, Y5, Y5
 	MOVLQSX (BX), R10
 	TESTQ   R10, R10
-	JLT     l324
+	JLT     l341
 	VMOVUPS (R9)(R10*4), Y5
 
-l324:
+l341:
 	VXORPS  Y6, Y6, Y6
 	MOVLQSX 12(BX), R10
 	TESTQ   R10, R10
-	JLT     l325
+	JLT     l342
 	VMOVUPS (R9)(R10*4), Y6
 
-l325:
+l342:
 	VXORPS  Y7, Y7, Y7
 	MOVLQSX 24(BX), R10
 	TESTQ   R10, R10
-	JLT     l326
+	JLT     l343
 	VMOVUPS (R9)(R10*4), Y7
 
-l326:
+l343:
 	VMOVAPS      Y5, Y8
 	VMOVAPS      Y8, (AX)
 	VXORPS       Y8, Y8, Y8
@@ -4030,24 +4376,24 @@ l326:
 	VXORPS       Y5, Y5, Y5
 	MOVLQSX      4(BX), R10
 	TESTQ        R10, R10
-	JLT          l327
+	JLT          l344
 	VMOVUPS      (R9)(R10*4), Y5
 
-l327:
+l344:
 	VXORPS  Y6, Y6, Y6
 	MOVLQSX 16(BX), R10
 	TESTQ   R10, R10
-	JLT     l328
+	JLT     l345
 	VMOVUPS (R9)(R10*4), Y6
 
-l328:
+l345:
 	VXORPS  Y7, Y7, Y7
 	MOVLQSX 28(BX), R10
 	TESTQ   R10, R10
-	JLT     l329
+	JLT     l346
 	VMOVUPS (R9)(R10*4), Y7
 
-l329:
+l346:
 	VMOVAPS      Y5, Y8
 	VMOVAPS      Y8, 192(AX)
 	VXORPS       Y8, Y8, Y8
@@ -4077,24 +4423,24 @@ l329:
 	VXORPS       Y5, Y5, Y5
 	MOVLQSX      8(BX), R10
 	TESTQ        R10, R10
-	JLT          l330
+	JLT          l347
 	VMOVUPS      (R9)(R10*4), Y5
 
-l330:
+l347:
 	VXORPS  Y6, Y6, Y6
 	MOVLQSX 20(BX), R10
 	TESTQ   R10, R10
-	JLT     l331
+	JLT     l348
 	VMOVUPS (R9)(R10*4), Y6
 
-l331:
+l348:
 	VXORPS  Y7, Y7, Y7
 	MOVLQSX 32(BX), R10
 	TESTQ   R10, R10
-	JLT     l332
+	JLT     l349
 	VMOVUPS (R9)(R10*4), Y7
 
-l332:
+l349:
 	VMOVAPS      Y5, Y8
 	VMOVAPS      Y8, 384(AX)
 	VXORPS       Y8, Y8, Y8
@@ -4368,35 +4714,35 @@ l332:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Y5, (R9)
 	ADDQ         $0x08, DI
-	JMP          l322
+	JMP          l339
 
-l323:
+l340:
 	TESTQ      R8, R8
-	JEQ        l333
+	JEQ        l350
 	LEAQ       (CX)(DI*4), R8
 	MOVQ       x+0(FP), R9
 	LEAQ       (R9)(DI*4), DI
 	VXORPS     Y5, Y5, Y5
 	MOVLQSX    (BX), R9
 	TESTQ      R9, R9
-	JLT        l334
+	JLT        l351
 	VMASKMOVPS (DI)(R9*4), Y0, Y5
 
-l334:
+l351:
 	VXORPS     Y6, Y6, Y6
 	MOVLQSX    12(BX), R9
 	TESTQ      R9, R9
-	JLT        l335
+	JLT        l352
 	VMASKMOVPS (DI)(R9*4), Y0, Y6
 
-l335:
+l352:
 	VXORPS     Y7, Y7, Y7
 	MOVLQSX    24(BX), R9
 	TESTQ      R9, R9
-	JLT        l336
+	JLT        l353
 	VMASKMOVPS (DI)(R9*4), Y0, Y7
 
-l336:
+l353:
 	VMOVAPS      Y5, Y8
 	VMOVAPS      Y8, (AX)
 	VXORPS       Y8, Y8, Y8
@@ -4426,24 +4772,24 @@ l336:
 	VXORPS       Y5, Y5, Y5
 	MOVLQSX      4(BX), R9
 	TESTQ        R9, R9
-	JLT          l337
+	JLT          l354
 	VMASKMOVPS   (DI)(R9*4), Y0, Y5
 
-l337:
+l354:
 	VXORPS     Y6, Y6, Y6
 	MOVLQSX    16(BX), R9
 	TESTQ      R9, R9
-	JLT        l338
+	JLT        l355
 	VMASKMOVPS (DI)(R9*4), Y0, Y6
 
-l338:
+l355:
 	VXORPS     Y7, Y7, Y7
 	MOVLQSX    28(BX), R9
 	TESTQ      R9, R9
-	JLT        l339
+	JLT        l356
 	VMASKMOVPS (DI)(R9*4), Y0, Y7
 
-l339:
+l356:
 	VMOVAPS      Y5, Y8
 	VMOVAPS      Y8, 192(AX)
 	VXORPS       Y8, Y8, Y8
@@ -4473,24 +4819,24 @@ l339:
 	VXORPS       Y5, Y5, Y5
 	MOVLQSX      8(BX), R9
 	TESTQ        R9, R9
-	JLT          l340
+	JLT          l357
 	VMASKMOVPS   (DI)(R9*4), Y0, Y5
 
-l340:
+l357:
 	VXORPS     Y6, Y6, Y6
 	MOVLQSX    20(BX), R9
 	TESTQ      R9, R9
-	JLT        l341
+	JLT        l358
 	VMASKMOVPS (DI)(R9*4), Y0, Y6
 
-l341:
+l358:
 	VXORPS     Y7, Y7, Y7
 	MOVLQSX    32(BX), R9
 	TESTQ      R9, R9
-	JLT        l342
+	JLT        l359
 	VMASKMOVPS (DI)(R9*4), Y0, Y7
 
-l342:
+l359:
 	VMOVAPS      Y5, Y8
 	VMOVAPS      Y8, 384(AX)
 	VXORPS       Y8, Y8, Y8
@@ -4764,17 +5110,17 @@ l342:
 	LEAQ         (R8)(DX*4), R8
 	VMASKMOVPS   Y5, Y0, (DI)
 
-l333:
+l350:
 	MOVQ row+40(FP), DI
 	LEAQ (CX)(DI*4), CX
 	ADDQ $0x00000024, BX
 	DECQ SI
-	JNZ  l321
-	JMP  l319
+	JNZ  l338
+	JMP  l336
 
-l320:
+l337:
 	CMPQ         SI, $0x01
-	JNE          l343
+	JNE          l360
 	VBROADCASTSS float18<>+0(SB), Y1
 	VBROADCASTSS float10<>+0(SB), Y2
 	VBROADCASTSS float19<>+0(SB), Y3
@@ -4784,500 +5130,43 @@ l320:
 	MOVQ         tiles+24(FP), SI
 	LEAQ         (SI), SI
 
-l344:
+l361:
 	XORQ DI, DI
 
-l345:
+l362:
 	MOVQ    n+32(FP), R8
 	SUBQ    DI, R8
 	CMPQ    R8, $0x08
-	JLT     l346
+	JLT     l363
 	LEAQ    (CX)(DI*4), R8
 	MOVQ    x+0(FP), R9
 	LEAQ    (R9)(DI*4), R9
 	VXORPS  Y7, Y7, Y7
 	MOVLQSX (BX), R10
 	TESTQ   R10, R10
-	JLT     l347
+	JLT     l364
 	VMOVUPS (R9)(R10*4), Y7
 
-l347:
+l364:
 	VXORPS  Y8, Y8, Y8
 	MOVLQSX 16(BX), R10
 	TESTQ   R10, R10
-	JLT     l348
+	JLT     l365
 	VMOVUPS (R9)(R10*4), Y8
 
-l348:
+l365:
 	VXORPS  Y9, Y9, Y9
 	MOVLQSX 32(BX), R10
 	TESTQ   R10, R10
-	JLT     l349
+	JLT     l366
 	VMOVUPS (R9)(R10*4), Y9
 
-l349:
+l366:
 	VXORPS  Y10, Y10, Y10
 	MOVLQSX 48(BX), R10
 	TESTQ   R10, R10
-	JLT     l350
+	JLT     l367
 	VMOVUPS (R9)(R10*4), Y10
-
-l350:
-	VMOVAPS      Y7, Y11
-	VMOVAPS      Y11, (AX)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFMADD231PS  Y10, Y3, Y11
-	VMOVAPS      Y11, 32(AX)
-	VMOVAPS      Y7, Y11
-	VFNMADD231PS Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFNMADD231PS Y10, Y3, Y11
-	VMOVAPS      Y11, 64(AX)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y4, Y11
-	VFMADD231PS  Y9, Y5, Y11
-	VFMADD231PS  Y10, Y6, Y11
-	VMOVAPS      Y11, 96(AX)
-	VMOVAPS      Y7, Y7
-	VFNMADD231PS Y8, Y4, Y7
-	VFMADD231PS  Y9, Y5, Y7
-	VFNMADD231PS Y10, Y6, Y7
-	VMOVAPS      Y7, 128(AX)
-	VMOVAPS      Y10, Y7
-	VMOVAPS      Y7, 160(AX)
-	VXORPS       Y7, Y7, Y7
-	MOVLQSX      4(BX), R10
-	TESTQ        R10, R10
-	JLT          l351
-	VMOVUPS      (R9)(R10*4), Y7
-
-l351:
-	VXORPS  Y8, Y8, Y8
-	MOVLQSX 20(BX), R10
-	TESTQ   R10, R10
-	JLT     l352
-	VMOVUPS (R9)(R10*4), Y8
-
-l352:
-	VXORPS  Y9, Y9, Y9
-	MOVLQSX 36(BX), R10
-	TESTQ   R10, R10
-	JLT     l353
-	VMOVUPS (R9)(R10*4), Y9
-
-l353:
-	VXORPS  Y10, Y10, Y10
-	MOVLQSX 52(BX), R10
-	TESTQ   R10, R10
-	JLT     l354
-	VMOVUPS (R9)(R10*4), Y10
-
-l354:
-	VMOVAPS      Y7, Y11
-	VMOVAPS      Y11, 192(AX)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFMADD231PS  Y10, Y3, Y11
-	VMOVAPS      Y11, 224(AX)
-	VMOVAPS      Y7, Y11
-	VFNMADD231PS Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFNMADD231PS Y10, Y3, Y11
-	VMOVAPS      Y11, 256(AX)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y4, Y11
-	VFMADD231PS  Y9, Y5, Y11
-	VFMADD231PS  Y10, Y6, Y11
-	VMOVAPS      Y11, 288(AX)
-	VMOVAPS      Y7, Y7
-	VFNMADD231PS Y8, Y4, Y7
-	VFMADD231PS  Y9, Y5, Y7
-	VFNMADD231PS Y10, Y6, Y7
-	VMOVAPS      Y7, 320(AX)
-	VMOVAPS      Y10, Y7
-	VMOVAPS      Y7, 352(AX)
-	VXORPS       Y7, Y7, Y7
-	MOVLQSX      8(BX), R10
-	TESTQ        R10, R10
-	JLT          l355
-	VMOVUPS      (R9)(R10*4), Y7
-
-l355:
-	VXORPS  Y8, Y8, Y8
-	MOVLQSX 24(BX), R10
-	TESTQ   R10, R10
-	JLT     l356
-	VMOVUPS (R9)(R10*4), Y8
-
-l356:
-	VXORPS  Y9, Y9, Y9
-	MOVLQSX 40(BX), R10
-	TESTQ   R10, R10
-	JLT     l357
-	VMOVUPS (R9)(R10*4), Y9
-
-l357:
-	VXORPS  Y10, Y10, Y10
-	MOVLQSX 56(BX), R10
-	TESTQ   R10, R10
-	JLT     l358
-	VMOVUPS (R9)(R10*4), Y10
-
-l358:
-	VMOVAPS      Y7, Y11
-	VMOVAPS      Y11, 384(AX)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFMADD231PS  Y10, Y3, Y11
-	VMOVAPS      Y11, 416(AX)
-	VMOVAPS      Y7, Y11
-	VFNMADD231PS Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFNMADD231PS Y10, Y3, Y11
-	VMOVAPS      Y11, 448(AX)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y4, Y11
-	VFMADD231PS  Y9, Y5, Y11
-	VFMADD231PS  Y10, Y6, Y11
-	VMOVAPS      Y11, 480(AX)
-	VMOVAPS      Y7, Y7
-	VFNMADD231PS Y8, Y4, Y7
-	VFMADD231PS  Y9, Y5, Y7
-	VFNMADD231PS Y10, Y6, Y7
-	VMOVAPS      Y7, 512(AX)
-	VMOVAPS      Y10, Y7
-	VMOVAPS      Y7, 544(AX)
-	VXORPS       Y7, Y7, Y7
-	MOVLQSX      12(BX), R10
-	TESTQ        R10, R10
-	JLT          l359
-	VMOVUPS      (R9)(R10*4), Y7
-
-l359:
-	VXORPS  Y8, Y8, Y8
-	MOVLQSX 28(BX), R10
-	TESTQ   R10, R10
-	JLT     l360
-	VMOVUPS (R9)(R10*4), Y8
-
-l360:
-	VXORPS  Y9, Y9, Y9
-	MOVLQSX 44(BX), R10
-	TESTQ   R10, R10
-	JLT     l361
-	VMOVUPS (R9)(R10*4), Y9
-
-l361:
-	VXORPS  Y10, Y10, Y10
-	MOVLQSX 60(BX), R10
-	TESTQ   R10, R10
-	JLT     l362
-	VMOVUPS (R9)(R10*4), Y10
-
-l362:
-	VMOVAPS      Y7, Y11
-	VMOVAPS      Y11, 576(AX)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFMADD231PS  Y10, Y3, Y11
-	VMOVAPS      Y11, 608(AX)
-	VMOVAPS      Y7, Y11
-	VFNMADD231PS Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFNMADD231PS Y10, Y3, Y11
-	VMOVAPS      Y11, 640(AX)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y4, Y11
-	VFMADD231PS  Y9, Y5, Y11
-	VFMADD231PS  Y10, Y6, Y11
-	VMOVAPS      Y11, 672(AX)
-	VMOVAPS      Y7, Y7
-	VFNMADD231PS Y8, Y4, Y7
-	VFMADD231PS  Y9, Y5, Y7
-	VFNMADD231PS Y10, Y6, Y7
-	VMOVAPS      Y7, 704(AX)
-	VMOVAPS      Y10, Y7
-	VMOVAPS      Y7, 736(AX)
-	VMOVUPS      (AX), Y7
-	VMOVUPS      192(AX), Y8
-	VMOVUPS      384(AX), Y9
-	VMOVUPS      576(AX), Y10
-	VMOVAPS      Y7, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFMADD231PS  Y10, Y3, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFNMADD231PS Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFNMADD231PS Y10, Y3, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y4, Y11
-	VFMADD231PS  Y9, Y5, Y11
-	VFMADD231PS  Y10, Y6, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y7
-	VFNMADD231PS Y8, Y4, Y7
-	VFMADD231PS  Y9, Y5, Y7
-	VFNMADD231PS Y10, Y6, Y7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y7, (R9)
-	VMOVAPS      Y10, Y7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y7, (R9)
-	VMOVUPS      32(AX), Y7
-	VMOVUPS      224(AX), Y8
-	VMOVUPS      416(AX), Y9
-	VMOVUPS      608(AX), Y10
-	VMOVAPS      Y7, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFMADD231PS  Y10, Y3, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFNMADD231PS Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFNMADD231PS Y10, Y3, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y4, Y11
-	VFMADD231PS  Y9, Y5, Y11
-	VFMADD231PS  Y10, Y6, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y7
-	VFNMADD231PS Y8, Y4, Y7
-	VFMADD231PS  Y9, Y5, Y7
-	VFNMADD231PS Y10, Y6, Y7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y7, (R9)
-	VMOVAPS      Y10, Y7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y7, (R9)
-	VMOVUPS      64(AX), Y7
-	VMOVUPS      256(AX), Y8
-	VMOVUPS      448(AX), Y9
-	VMOVUPS      640(AX), Y10
-	VMOVAPS      Y7, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFMADD231PS  Y10, Y3, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFNMADD231PS Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFNMADD231PS Y10, Y3, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y4, Y11
-	VFMADD231PS  Y9, Y5, Y11
-	VFMADD231PS  Y10, Y6, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y7
-	VFNMADD231PS Y8, Y4, Y7
-	VFMADD231PS  Y9, Y5, Y7
-	VFNMADD231PS Y10, Y6, Y7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y7, (R9)
-	VMOVAPS      Y10, Y7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y7, (R9)
-	VMOVUPS      96(AX), Y7
-	VMOVUPS      288(AX), Y8
-	VMOVUPS      480(AX), Y9
-	VMOVUPS      672(AX), Y10
-	VMOVAPS      Y7, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFMADD231PS  Y10, Y3, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFNMADD231PS Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFNMADD231PS Y10, Y3, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y4, Y11
-	VFMADD231PS  Y9, Y5, Y11
-	VFMADD231PS  Y10, Y6, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y7
-	VFNMADD231PS Y8, Y4, Y7
-	VFMADD231PS  Y9, Y5, Y7
-	VFNMADD231PS Y10, Y6, Y7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y7, (R9)
-	VMOVAPS      Y10, Y7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y7, (R9)
-	VMOVUPS      128(AX), Y7
-	VMOVUPS      320(AX), Y8
-	VMOVUPS      512(AX), Y9
-	VMOVUPS      704(AX), Y10
-	VMOVAPS      Y7, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFMADD231PS  Y10, Y3, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFNMADD231PS Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFNMADD231PS Y10, Y3, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y4, Y11
-	VFMADD231PS  Y9, Y5, Y11
-	VFMADD231PS  Y10, Y6, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y7
-	VFNMADD231PS Y8, Y4, Y7
-	VFMADD231PS  Y9, Y5, Y7
-	VFNMADD231PS Y10, Y6, Y7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y7, (R9)
-	VMOVAPS      Y10, Y7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y7, (R9)
-	VMOVUPS      160(AX), Y7
-	VMOVUPS      352(AX), Y8
-	VMOVUPS      544(AX), Y9
-	VMOVUPS      736(AX), Y10
-	VMOVAPS      Y7, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFMADD231PS  Y10, Y3, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFNMADD231PS Y8, Y1, Y11
-	VFMADD231PS  Y9, Y2, Y11
-	VFNMADD231PS Y10, Y3, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y11
-	VFMADD231PS  Y8, Y4, Y11
-	VFMADD231PS  Y9, Y5, Y11
-	VFMADD231PS  Y10, Y6, Y11
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y11, (R9)
-	VMOVAPS      Y7, Y7
-	VFNMADD231PS Y8, Y4, Y7
-	VFMADD231PS  Y9, Y5, Y7
-	VFNMADD231PS Y10, Y6, Y7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y7, (R9)
-	VMOVAPS      Y10, Y7
-	LEAQ         (R8), R9
-	LEAQ         (R8)(DX*4), R8
-	VMOVUPS      Y7, (R9)
-	ADDQ         $0x08, DI
-	JMP          l345
-
-l346:
-	TESTQ      R8, R8
-	JEQ        l363
-	LEAQ       (CX)(DI*4), R8
-	MOVQ       x+0(FP), R9
-	LEAQ       (R9)(DI*4), DI
-	VXORPS     Y7, Y7, Y7
-	MOVLQSX    (BX), R9
-	TESTQ      R9, R9
-	JLT        l364
-	VMASKMOVPS (DI)(R9*4), Y0, Y7
-
-l364:
-	VXORPS     Y8, Y8, Y8
-	MOVLQSX    16(BX), R9
-	TESTQ      R9, R9
-	JLT        l365
-	VMASKMOVPS (DI)(R9*4), Y0, Y8
-
-l365:
-	VXORPS     Y9, Y9, Y9
-	MOVLQSX    32(BX), R9
-	TESTQ      R9, R9
-	JLT        l366
-	VMASKMOVPS (DI)(R9*4), Y0, Y9
-
-l366:
-	VXORPS     Y10, Y10, Y10
-	MOVLQSX    48(BX), R9
-	TESTQ      R9, R9
-	JLT        l367
-	VMASKMOVPS (DI)(R9*4), Y0, Y10
 
 l367:
 	VMOVAPS      Y7, Y11
@@ -5305,31 +5194,31 @@ l367:
 	VMOVAPS      Y10, Y7
 	VMOVAPS      Y7, 160(AX)
 	VXORPS       Y7, Y7, Y7
-	MOVLQSX      4(BX), R9
-	TESTQ        R9, R9
+	MOVLQSX      4(BX), R10
+	TESTQ        R10, R10
 	JLT          l368
-	VMASKMOVPS   (DI)(R9*4), Y0, Y7
+	VMOVUPS      (R9)(R10*4), Y7
 
 l368:
-	VXORPS     Y8, Y8, Y8
-	MOVLQSX    20(BX), R9
-	TESTQ      R9, R9
-	JLT        l369
-	VMASKMOVPS (DI)(R9*4), Y0, Y8
+	VXORPS  Y8, Y8, Y8
+	MOVLQSX 20(BX), R10
+	TESTQ   R10, R10
+	JLT     l369
+	VMOVUPS (R9)(R10*4), Y8
 
 l369:
-	VXORPS     Y9, Y9, Y9
-	MOVLQSX    36(BX), R9
-	TESTQ      R9, R9
-	JLT        l370
-	VMASKMOVPS (DI)(R9*4), Y0, Y9
+	VXORPS  Y9, Y9, Y9
+	MOVLQSX 36(BX), R10
+	TESTQ   R10, R10
+	JLT     l370
+	VMOVUPS (R9)(R10*4), Y9
 
 l370:
-	VXORPS     Y10, Y10, Y10
-	MOVLQSX    52(BX), R9
-	TESTQ      R9, R9
-	JLT        l371
-	VMASKMOVPS (DI)(R9*4), Y0, Y10
+	VXORPS  Y10, Y10, Y10
+	MOVLQSX 52(BX), R10
+	TESTQ   R10, R10
+	JLT     l371
+	VMOVUPS (R9)(R10*4), Y10
 
 l371:
 	VMOVAPS      Y7, Y11
@@ -5357,31 +5246,31 @@ l371:
 	VMOVAPS      Y10, Y7
 	VMOVAPS      Y7, 352(AX)
 	VXORPS       Y7, Y7, Y7
-	MOVLQSX      8(BX), R9
-	TESTQ        R9, R9
+	MOVLQSX      8(BX), R10
+	TESTQ        R10, R10
 	JLT          l372
-	VMASKMOVPS   (DI)(R9*4), Y0, Y7
+	VMOVUPS      (R9)(R10*4), Y7
 
 l372:
-	VXORPS     Y8, Y8, Y8
-	MOVLQSX    24(BX), R9
-	TESTQ      R9, R9
-	JLT        l373
-	VMASKMOVPS (DI)(R9*4), Y0, Y8
+	VXORPS  Y8, Y8, Y8
+	MOVLQSX 24(BX), R10
+	TESTQ   R10, R10
+	JLT     l373
+	VMOVUPS (R9)(R10*4), Y8
 
 l373:
-	VXORPS     Y9, Y9, Y9
-	MOVLQSX    40(BX), R9
-	TESTQ      R9, R9
-	JLT        l374
-	VMASKMOVPS (DI)(R9*4), Y0, Y9
+	VXORPS  Y9, Y9, Y9
+	MOVLQSX 40(BX), R10
+	TESTQ   R10, R10
+	JLT     l374
+	VMOVUPS (R9)(R10*4), Y9
 
 l374:
-	VXORPS     Y10, Y10, Y10
-	MOVLQSX    56(BX), R9
-	TESTQ      R9, R9
-	JLT        l375
-	VMASKMOVPS (DI)(R9*4), Y0, Y10
+	VXORPS  Y10, Y10, Y10
+	MOVLQSX 56(BX), R10
+	TESTQ   R10, R10
+	JLT     l375
+	VMOVUPS (R9)(R10*4), Y10
 
 l375:
 	VMOVAPS      Y7, Y11
@@ -5409,31 +5298,31 @@ l375:
 	VMOVAPS      Y10, Y7
 	VMOVAPS      Y7, 544(AX)
 	VXORPS       Y7, Y7, Y7
-	MOVLQSX      12(BX), R9
-	TESTQ        R9, R9
+	MOVLQSX      12(BX), R10
+	TESTQ        R10, R10
 	JLT          l376
-	VMASKMOVPS   (DI)(R9*4), Y0, Y7
+	VMOVUPS      (R9)(R10*4), Y7
 
 l376:
-	VXORPS     Y8, Y8, Y8
-	MOVLQSX    28(BX), R9
-	TESTQ      R9, R9
-	JLT        l377
-	VMASKMOVPS (DI)(R9*4), Y0, Y8
+	VXORPS  Y8, Y8, Y8
+	MOVLQSX 28(BX), R10
+	TESTQ   R10, R10
+	JLT     l377
+	VMOVUPS (R9)(R10*4), Y8
 
 l377:
-	VXORPS     Y9, Y9, Y9
-	MOVLQSX    44(BX), R9
-	TESTQ      R9, R9
-	JLT        l378
-	VMASKMOVPS (DI)(R9*4), Y0, Y9
+	VXORPS  Y9, Y9, Y9
+	MOVLQSX 44(BX), R10
+	TESTQ   R10, R10
+	JLT     l378
+	VMOVUPS (R9)(R10*4), Y9
 
 l378:
-	VXORPS     Y10, Y10, Y10
-	MOVLQSX    60(BX), R9
-	TESTQ      R9, R9
-	JLT        l379
-	VMASKMOVPS (DI)(R9*4), Y0, Y10
+	VXORPS  Y10, Y10, Y10
+	MOVLQSX 60(BX), R10
+	TESTQ   R10, R10
+	JLT     l379
+	VMOVUPS (R9)(R10*4), Y10
 
 l379:
 	VMOVAPS      Y7, Y11
@@ -5465,6 +5354,463 @@ l379:
 	VMOVUPS      384(AX), Y9
 	VMOVUPS      576(AX), Y10
 	VMOVAPS      Y7, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFMADD231PS  Y10, Y3, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFNMADD231PS Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFNMADD231PS Y10, Y3, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y4, Y11
+	VFMADD231PS  Y9, Y5, Y11
+	VFMADD231PS  Y10, Y6, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y7
+	VFNMADD231PS Y8, Y4, Y7
+	VFMADD231PS  Y9, Y5, Y7
+	VFNMADD231PS Y10, Y6, Y7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y7, (R9)
+	VMOVAPS      Y10, Y7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y7, (R9)
+	VMOVUPS      32(AX), Y7
+	VMOVUPS      224(AX), Y8
+	VMOVUPS      416(AX), Y9
+	VMOVUPS      608(AX), Y10
+	VMOVAPS      Y7, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFMADD231PS  Y10, Y3, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFNMADD231PS Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFNMADD231PS Y10, Y3, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y4, Y11
+	VFMADD231PS  Y9, Y5, Y11
+	VFMADD231PS  Y10, Y6, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y7
+	VFNMADD231PS Y8, Y4, Y7
+	VFMADD231PS  Y9, Y5, Y7
+	VFNMADD231PS Y10, Y6, Y7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y7, (R9)
+	VMOVAPS      Y10, Y7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y7, (R9)
+	VMOVUPS      64(AX), Y7
+	VMOVUPS      256(AX), Y8
+	VMOVUPS      448(AX), Y9
+	VMOVUPS      640(AX), Y10
+	VMOVAPS      Y7, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFMADD231PS  Y10, Y3, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFNMADD231PS Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFNMADD231PS Y10, Y3, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y4, Y11
+	VFMADD231PS  Y9, Y5, Y11
+	VFMADD231PS  Y10, Y6, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y7
+	VFNMADD231PS Y8, Y4, Y7
+	VFMADD231PS  Y9, Y5, Y7
+	VFNMADD231PS Y10, Y6, Y7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y7, (R9)
+	VMOVAPS      Y10, Y7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y7, (R9)
+	VMOVUPS      96(AX), Y7
+	VMOVUPS      288(AX), Y8
+	VMOVUPS      480(AX), Y9
+	VMOVUPS      672(AX), Y10
+	VMOVAPS      Y7, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFMADD231PS  Y10, Y3, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFNMADD231PS Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFNMADD231PS Y10, Y3, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y4, Y11
+	VFMADD231PS  Y9, Y5, Y11
+	VFMADD231PS  Y10, Y6, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y7
+	VFNMADD231PS Y8, Y4, Y7
+	VFMADD231PS  Y9, Y5, Y7
+	VFNMADD231PS Y10, Y6, Y7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y7, (R9)
+	VMOVAPS      Y10, Y7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y7, (R9)
+	VMOVUPS      128(AX), Y7
+	VMOVUPS      320(AX), Y8
+	VMOVUPS      512(AX), Y9
+	VMOVUPS      704(AX), Y10
+	VMOVAPS      Y7, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFMADD231PS  Y10, Y3, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFNMADD231PS Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFNMADD231PS Y10, Y3, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y4, Y11
+	VFMADD231PS  Y9, Y5, Y11
+	VFMADD231PS  Y10, Y6, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y7
+	VFNMADD231PS Y8, Y4, Y7
+	VFMADD231PS  Y9, Y5, Y7
+	VFNMADD231PS Y10, Y6, Y7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y7, (R9)
+	VMOVAPS      Y10, Y7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y7, (R9)
+	VMOVUPS      160(AX), Y7
+	VMOVUPS      352(AX), Y8
+	VMOVUPS      544(AX), Y9
+	VMOVUPS      736(AX), Y10
+	VMOVAPS      Y7, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFMADD231PS  Y10, Y3, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFNMADD231PS Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFNMADD231PS Y10, Y3, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y4, Y11
+	VFMADD231PS  Y9, Y5, Y11
+	VFMADD231PS  Y10, Y6, Y11
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y11, (R9)
+	VMOVAPS      Y7, Y7
+	VFNMADD231PS Y8, Y4, Y7
+	VFMADD231PS  Y9, Y5, Y7
+	VFNMADD231PS Y10, Y6, Y7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y7, (R9)
+	VMOVAPS      Y10, Y7
+	LEAQ         (R8), R9
+	LEAQ         (R8)(DX*4), R8
+	VMOVUPS      Y7, (R9)
+	ADDQ         $0x08, DI
+	JMP          l362
+
+l363:
+	TESTQ      R8, R8
+	JEQ        l380
+	LEAQ       (CX)(DI*4), R8
+	MOVQ       x+0(FP), R9
+	LEAQ       (R9)(DI*4), DI
+	VXORPS     Y7, Y7, Y7
+	MOVLQSX    (BX), R9
+	TESTQ      R9, R9
+	JLT        l381
+	VMASKMOVPS (DI)(R9*4), Y0, Y7
+
+l381:
+	VXORPS     Y8, Y8, Y8
+	MOVLQSX    16(BX), R9
+	TESTQ      R9, R9
+	JLT        l382
+	VMASKMOVPS (DI)(R9*4), Y0, Y8
+
+l382:
+	VXORPS     Y9, Y9, Y9
+	MOVLQSX    32(BX), R9
+	TESTQ      R9, R9
+	JLT        l383
+	VMASKMOVPS (DI)(R9*4), Y0, Y9
+
+l383:
+	VXORPS     Y10, Y10, Y10
+	MOVLQSX    48(BX), R9
+	TESTQ      R9, R9
+	JLT        l384
+	VMASKMOVPS (DI)(R9*4), Y0, Y10
+
+l384:
+	VMOVAPS      Y7, Y11
+	VMOVAPS      Y11, (AX)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFMADD231PS  Y10, Y3, Y11
+	VMOVAPS      Y11, 32(AX)
+	VMOVAPS      Y7, Y11
+	VFNMADD231PS Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFNMADD231PS Y10, Y3, Y11
+	VMOVAPS      Y11, 64(AX)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y4, Y11
+	VFMADD231PS  Y9, Y5, Y11
+	VFMADD231PS  Y10, Y6, Y11
+	VMOVAPS      Y11, 96(AX)
+	VMOVAPS      Y7, Y7
+	VFNMADD231PS Y8, Y4, Y7
+	VFMADD231PS  Y9, Y5, Y7
+	VFNMADD231PS Y10, Y6, Y7
+	VMOVAPS      Y7, 128(AX)
+	VMOVAPS      Y10, Y7
+	VMOVAPS      Y7, 160(AX)
+	VXORPS       Y7, Y7, Y7
+	MOVLQSX      4(BX), R9
+	TESTQ        R9, R9
+	JLT          l385
+	VMASKMOVPS   (DI)(R9*4), Y0, Y7
+
+l385:
+	VXORPS     Y8, Y8, Y8
+	MOVLQSX    20(BX), R9
+	TESTQ      R9, R9
+	JLT        l386
+	VMASKMOVPS (DI)(R9*4), Y0, Y8
+
+l386:
+	VXORPS     Y9, Y9, Y9
+	MOVLQSX    36(BX), R9
+	TESTQ      R9, R9
+	JLT        l387
+	VMASKMOVPS (DI)(R9*4), Y0, Y9
+
+l387:
+	VXORPS     Y10, Y10, Y10
+	MOVLQSX    52(BX), R9
+	TESTQ      R9, R9
+	JLT        l388
+	VMASKMOVPS (DI)(R9*4), Y0, Y10
+
+l388:
+	VMOVAPS      Y7, Y11
+	VMOVAPS      Y11, 192(AX)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFMADD231PS  Y10, Y3, Y11
+	VMOVAPS      Y11, 224(AX)
+	VMOVAPS      Y7, Y11
+	VFNMADD231PS Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFNMADD231PS Y10, Y3, Y11
+	VMOVAPS      Y11, 256(AX)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y4, Y11
+	VFMADD231PS  Y9, Y5, Y11
+	VFMADD231PS  Y10, Y6, Y11
+	VMOVAPS      Y11, 288(AX)
+	VMOVAPS      Y7, Y7
+	VFNMADD231PS Y8, Y4, Y7
+	VFMADD231PS  Y9, Y5, Y7
+	VFNMADD231PS Y10, Y6, Y7
+	VMOVAPS      Y7, 320(AX)
+	VMOVAPS      Y10, Y7
+	VMOVAPS      Y7, 352(AX)
+	VXORPS       Y7, Y7, Y7
+	MOVLQSX      8(BX), R9
+	TESTQ        R9, R9
+	JLT          l389
+	VMASKMOVPS   (DI)(R9*4), Y0, Y7
+
+l389:
+	VXORPS     Y8, Y8, Y8
+	MOVLQSX    24(BX), R9
+	TESTQ      R9, R9
+	JLT        l390
+	VMASKMOVPS (DI)(R9*4), Y0, Y8
+
+l390:
+	VXORPS     Y9, Y9, Y9
+	MOVLQSX    40(BX), R9
+	TESTQ      R9, R9
+	JLT        l391
+	VMASKMOVPS (DI)(R9*4), Y0, Y9
+
+l391:
+	VXORPS     Y10, Y10, Y10
+	MOVLQSX    56(BX), R9
+	TESTQ      R9, R9
+	JLT        l392
+	VMASKMOVPS (DI)(R9*4), Y0, Y10
+
+l392:
+	VMOVAPS      Y7, Y11
+	VMOVAPS      Y11, 384(AX)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFMADD231PS  Y10, Y3, Y11
+	VMOVAPS      Y11, 416(AX)
+	VMOVAPS      Y7, Y11
+	VFNMADD231PS Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFNMADD231PS Y10, Y3, Y11
+	VMOVAPS      Y11, 448(AX)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y4, Y11
+	VFMADD231PS  Y9, Y5, Y11
+	VFMADD231PS  Y10, Y6, Y11
+	VMOVAPS      Y11, 480(AX)
+	VMOVAPS      Y7, Y7
+	VFNMADD231PS Y8, Y4, Y7
+	VFMADD231PS  Y9, Y5, Y7
+	VFNMADD231PS Y10, Y6, Y7
+	VMOVAPS      Y7, 512(AX)
+	VMOVAPS      Y10, Y7
+	VMOVAPS      Y7, 544(AX)
+	VXORPS       Y7, Y7, Y7
+	MOVLQSX      12(BX), R9
+	TESTQ        R9, R9
+	JLT          l393
+	VMASKMOVPS   (DI)(R9*4), Y0, Y7
+
+l393:
+	VXORPS     Y8, Y8, Y8
+	MOVLQSX    28(BX), R9
+	TESTQ      R9, R9
+	JLT        l394
+	VMASKMOVPS (DI)(R9*4), Y0, Y8
+
+l394:
+	VXORPS     Y9, Y9, Y9
+	MOVLQSX    44(BX), R9
+	TESTQ      R9, R9
+	JLT        l395
+	VMASKMOVPS (DI)(R9*4), Y0, Y9
+
+l395:
+	VXORPS     Y10, Y10, Y10
+	MOVLQSX    60(BX), R9
+	TESTQ      R9, R9
+	JLT        l396
+	VMASKMOVPS (DI)(R9*4), Y0, Y10
+
+l396:
+	VMOVAPS      Y7, Y11
+	VMOVAPS      Y11, 576(AX)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFMADD231PS  Y10, Y3, Y11
+	VMOVAPS      Y11, 608(AX)
+	VMOVAPS      Y7, Y11
+	VFNMADD231PS Y8, Y1, Y11
+	VFMADD231PS  Y9, Y2, Y11
+	VFNMADD231PS Y10, Y3, Y11
+	VMOVAPS      Y11, 640(AX)
+	VMOVAPS      Y7, Y11
+	VFMADD231PS  Y8, Y4, Y11
+	VFMADD231PS  Y9, Y5, Y11
+	VFMADD231PS  Y10, Y6, Y11
+	VMOVAPS      Y11, 672(AX)
+	VMOVAPS      Y7, Y7
+	VFNMADD231PS Y8, Y4, Y7
+	VFMADD231PS  Y9, Y5, Y7
+	VFNMADD231PS Y10, Y6, Y7
+	VMOVAPS      Y7, 704(AX)
+	VMOVAPS      Y10, Y7
+	VMOVAPS      Y7, 736(AX)
+	VMOVUPS      (AX), Y7
+	VMOVUPS      192(AX), Y8
+	VMOVUPS      384(AX), Y9
+	VMOVUPS      576(AX), Y10
+	VMOVAPS      Y7, Y11
 	LEAQ         (R8), DI
 	LEAQ         (R8)(DX*4), R8
 	VMASKMOVPS   Y11, Y0, (DI)
@@ -5701,75 +6047,75 @@ l379:
 	LEAQ         (R8)(DX*4), R8
 	VMASKMOVPS   Y7, Y0, (DI)
 
-l363:
+l380:
 	MOVQ row+40(FP), DI
 	LEAQ (CX)(DI*4), CX
 	ADDQ $0x00000040, BX
 	DECQ SI
-	JNZ  l344
-	JMP  l319
+	JNZ  l361
+	JMP  l336
 
-l343:
+l360:
 	CMPQ         SI, $0x02
-	JNE          l380
+	JNE          l397
 	VBROADCASTSS float18<>+0(SB), Y1
 	VBROADCASTSS float20<>+0(SB), Y2
 	MOVQ         tiles+24(FP), SI
 	LEAQ         (SI), SI
 
-l381:
+l398:
 	XORQ DI, DI
 
-l382:
+l399:
 	MOVQ    n+32(FP), R8
 	SUBQ    DI, R8
 	CMPQ    R8, $0x08
-	JLT     l383
+	JLT     l400
 	LEAQ    (CX)(DI*4), R8
 	MOVQ    x+0(FP), R9
 	LEAQ    (R9)(DI*4), R9
 	VXORPS  Y3, Y3, Y3
 	MOVLQSX (BX), R10
 	TESTQ   R10, R10
-	JLT     l384
+	JLT     l401
 	VMOVUPS (R9)(R10*4), Y3
 
-l384:
+l401:
 	VXORPS  Y4, Y4, Y4
 	MOVLQSX 24(BX), R10
 	TESTQ   R10, R10
-	JLT     l385
+	JLT     l402
 	VMOVUPS (R9)(R10*4), Y4
 
-l385:
+l402:
 	VXORPS  Y5, Y5, Y5
 	MOVLQSX 48(BX), R10
 	TESTQ   R10, R10
-	JLT     l386
+	JLT     l403
 	VMOVUPS (R9)(R10*4), Y5
 
-l386:
+l403:
 	VXORPS  Y6, Y6, Y6
 	MOVLQSX 72(BX), R10
 	TESTQ   R10, R10
-	JLT     l387
+	JLT     l404
 	VMOVUPS (R9)(R10*4), Y6
 
-l387:
+l404:
 	VXORPS  Y7, Y7, Y7
 	MOVLQSX 96(BX), R10
 	TESTQ   R10, R10
-	JLT     l388
+	JLT     l405
 	VMOVUPS (R9)(R10*4), Y7
 
-l388:
+l405:
 	VXORPS  Y8, Y8, Y8
 	MOVLQSX 120(BX), R10
 	TESTQ   R10, R10
-	JLT     l389
+	JLT     l406
 	VMOVUPS (R9)(R10*4), Y8
 
-l389:
+l406:
 	VMOVAPS      Y3, Y3
 	VBROADCASTSS float23<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
@@ -5807,45 +6153,45 @@ l389:
 	VXORPS       Y3, Y3, Y3
 	MOVLQSX      4(BX), R10
 	TESTQ        R10, R10
-	JLT          l390
+	JLT          l407
 	VMOVUPS      (R9)(R10*4), Y3
 
-l390:
+l407:
 	VXORPS  Y4, Y4, Y4
 	MOVLQSX 28(BX), R10
 	TESTQ   R10, R10
-	JLT     l391
+	JLT     l408
 	VMOVUPS (R9)(R10*4), Y4
 
-l391:
+l408:
 	VXORPS  Y5, Y5, Y5
 	MOVLQSX 52(BX), R10
 	TESTQ   R10, R10
-	JLT     l392
+	JLT     l409
 	VMOVUPS (R9)(R10*4), Y5
 
-l392:
+l409:
 	VXORPS  Y6, Y6, Y6
 	MOVLQSX 76(BX), R10
 	TESTQ   R10, R10
-	JLT     l393
+	JLT     l410
 	VMOVUPS (R9)(R10*4), Y6
 
-l393:
+l410:
 	VXORPS  Y7, Y7, Y7
 	MOVLQSX 100(BX), R10
 	TESTQ   R10, R10
-	JLT     l394
+	JLT     l411
 	VMOVUPS (R9)(R10*4), Y7
 
-l394:
+l411:
 	VXORPS  Y8, Y8, Y8
 	MOVLQSX 124(BX), R10
 	TESTQ   R10, R10
-	JLT     l395
+	JLT     l412
 	VMOVUPS (R9)(R10*4), Y8
 
-l395:
+l412:
 	VMOVAPS      Y3, Y3
 	VBROADCASTSS float23<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
@@ -5883,45 +6229,45 @@ l395:
 	VXORPS       Y3, Y3, Y3
 	MOVLQSX      8(BX), R10
 	TESTQ        R10, R10
-	JLT          l396
+	JLT          l413
 	VMOVUPS      (R9)(R10*4), Y3
 
-l396:
+l413:
 	VXORPS  Y4, Y4, Y4
 	MOVLQSX 32(BX), R10
 	TESTQ   R10, R10
-	JLT     l397
+	JLT     l414
 	VMOVUPS (R9)(R10*4), Y4
 
-l397:
+l414:
 	VXORPS  Y5, Y5, Y5
 	MOVLQSX 56(BX), R10
 	TESTQ   R10, R10
-	JLT     l398
+	JLT     l415
 	VMOVUPS (R9)(R10*4), Y5
 
-l398:
+l415:
 	VXORPS  Y6, Y6, Y6
 	MOVLQSX 80(BX), R10
 	TESTQ   R10, R10
-	JLT     l399
+	JLT     l416
 	VMOVUPS (R9)(R10*4), Y6
 
-l399:
+l416:
 	VXORPS  Y7, Y7, Y7
 	MOVLQSX 104(BX), R10
 	TESTQ   R10, R10
-	JLT     l400
+	JLT     l417
 	VMOVUPS (R9)(R10*4), Y7
 
-l400:
+l417:
 	VXORPS  Y8, Y8, Y8
 	MOVLQSX 128(BX), R10
 	TESTQ   R10, R10
-	JLT     l401
+	JLT     l418
 	VMOVUPS (R9)(R10*4), Y8
 
-l401:
+l418:
 	VMOVAPS      Y3, Y3
 	VBROADCASTSS float23<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
@@ -5959,45 +6305,45 @@ l401:
 	VXORPS       Y3, Y3, Y3
 	MOVLQSX      12(BX), R10
 	TESTQ        R10, R10
-	JLT          l402
+	JLT          l419
 	VMOVUPS      (R9)(R10*4), Y3
 
-l402:
+l419:
 	VXORPS  Y4, Y4, Y4
 	MOVLQSX 36(BX), R10
 	TESTQ   R10, R10
-	JLT     l403
+	JLT     l420
 	VMOVUPS (R9)(R10*4), Y4
 
-l403:
+l420:
 	VXORPS  Y5, Y5, Y5
 	MOVLQSX 60(BX), R10
 	TESTQ   R10, R10
-	JLT     l404
+	JLT     l421
 	VMOVUPS (R9)(R10*4), Y5
 
-l404:
+l421:
 	VXORPS  Y6, Y6, Y6
 	MOVLQSX 84(BX), R10
 	TESTQ   R10, R10
-	JLT     l405
+	JLT     l422
 	VMOVUPS (R9)(R10*4), Y6
 
-l405:
+l422:
 	VXORPS  Y7, Y7, Y7
 	MOVLQSX 108(BX), R10
 	TESTQ   R10, R10
-	JLT     l406
+	JLT     l423
 	VMOVUPS (R9)(R10*4), Y7
 
-l406:
+l423:
 	VXORPS  Y8, Y8, Y8
 	MOVLQSX 132(BX), R10
 	TESTQ   R10, R10
-	JLT     l407
+	JLT     l424
 	VMOVUPS (R9)(R10*4), Y8
 
-l407:
+l424:
 	VMOVAPS      Y3, Y3
 	VBROADCASTSS float23<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
@@ -6035,45 +6381,45 @@ l407:
 	VXORPS       Y3, Y3, Y3
 	MOVLQSX      16(BX), R10
 	TESTQ        R10, R10
-	JLT          l408
+	JLT          l425
 	VMOVUPS      (R9)(R10*4), Y3
 
-l408:
+l425:
 	VXORPS  Y4, Y4, Y4
 	MOVLQSX 40(BX), R10
 	TESTQ   R10, R10
-	JLT     l409
+	JLT     l426
 	VMOVUPS (R9)(R10*4), Y4
 
-l409:
+l426:
 	VXORPS  Y5, Y5, Y5
 	MOVLQSX 64(BX), R10
 	TESTQ   R10, R10
-	JLT     l410
+	JLT     l427
 	VMOVUPS (R9)(R10*4), Y5
 
-l410:
+l427:
 	VXORPS  Y6, Y6, Y6
 	MOVLQSX 88(BX), R10
 	TESTQ   R10, R10
-	JLT     l411
+	JLT     l428
 	VMOVUPS (R9)(R10*4), Y6
 
-l411:
+l428:
 	VXORPS  Y7, Y7, Y7
 	MOVLQSX 112(BX), R10
 	TESTQ   R10, R10
-	JLT     l412
+	JLT     l429
 	VMOVUPS (R9)(R10*4), Y7
 
-l412:
+l429:
 	VXORPS  Y8, Y8, Y8
 	MOVLQSX 136(BX), R10
 	TESTQ   R10, R10
-	JLT     l413
+	JLT     l430
 	VMOVUPS (R9)(R10*4), Y8
 
-l413:
+l430:
 	VMOVAPS      Y3, Y3
 	VBROADCASTSS float23<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
@@ -6111,45 +6457,45 @@ l413:
 	VXORPS       Y3, Y3, Y3
 	MOVLQSX      20(BX), R10
 	TESTQ        R10, R10
-	JLT          l414
+	JLT          l431
 	VMOVUPS      (R9)(R10*4), Y3
 
-l414:
+l431:
 	VXORPS  Y4, Y4, Y4
 	MOVLQSX 44(BX), R10
 	TESTQ   R10, R10
-	JLT     l415
+	JLT     l432
 	VMOVUPS (R9)(R10*4), Y4
 
-l415:
+l432:
 	VXORPS  Y5, Y5, Y5
 	MOVLQSX 68(BX), R10
 	TESTQ   R10, R10
-	JLT     l416
+	JLT     l433
 	VMOVUPS (R9)(R10*4), Y5
 
-l416:
+l433:
 	VXORPS  Y6, Y6, Y6
 	MOVLQSX 92(BX), R10
 	TESTQ   R10, R10
-	JLT     l417
+	JLT     l434
 	VMOVUPS (R9)(R10*4), Y6
 
-l417:
+l434:
 	VXORPS  Y7, Y7, Y7
 	MOVLQSX 116(BX), R10
 	TESTQ   R10, R10
-	JLT     l418
+	JLT     l435
 	VMOVUPS (R9)(R10*4), Y7
 
-l418:
+l435:
 	VXORPS  Y8, Y8, Y8
 	MOVLQSX 140(BX), R10
 	TESTQ   R10, R10
-	JLT     l419
+	JLT     l436
 	VMOVUPS (R9)(R10*4), Y8
 
-l419:
+l436:
 	VMOVAPS      Y3, Y3
 	VBROADCASTSS float23<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
@@ -6497,56 +6843,56 @@ l419:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Y3, (R9)
 	ADDQ         $0x08, DI
-	JMP          l382
+	JMP          l399
 
-l383:
+l400:
 	TESTQ      R8, R8
-	JEQ        l420
+	JEQ        l437
 	LEAQ       (CX)(DI*4), R8
 	MOVQ       x+0(FP), R9
 	LEAQ       (R9)(DI*4), DI
 	VXORPS     Y3, Y3, Y3
 	MOVLQSX    (BX), R9
 	TESTQ      R9, R9
-	JLT        l421
+	JLT        l438
 	VMASKMOVPS (DI)(R9*4), Y0, Y3
 
-l421:
+l438:
 	VXORPS     Y4, Y4, Y4
 	MOVLQSX    24(BX), R9
 	TESTQ      R9, R9
-	JLT        l422
+	JLT        l439
 	VMASKMOVPS (DI)(R9*4), Y0, Y4
 
-l422:
+l439:
 	VXORPS     Y5, Y5, Y5
 	MOVLQSX    48(BX), R9
 	TESTQ      R9, R9
-	JLT        l423
+	JLT        l440
 	VMASKMOVPS (DI)(R9*4), Y0, Y5
 
-l423:
+l440:
 	VXORPS     Y6, Y6, Y6
 	MOVLQSX    72(BX), R9
 	TESTQ      R9, R9
-	JLT        l424
+	JLT        l441
 	VMASKMOVPS (DI)(R9*4), Y0, Y6
 
-l424:
+l441:
 	VXORPS     Y7, Y7, Y7
 	MOVLQSX    96(BX), R9
 	TESTQ      R9, R9
-	JLT        l425
+	JLT        l442
 	VMASKMOVPS (DI)(R9*4), Y0, Y7
 
-l425:
+l442:
 	VXORPS     Y8, Y8, Y8
 	MOVLQSX    120(BX), R9
 	TESTQ      R9, R9
-	JLT        l426
+	JLT        l443
 	VMASKMOVPS (DI)(R9*4), Y0, Y8
 
-l426:
+l443:
 	VMOVAPS      Y3, Y3
 	VBROADCASTSS float23<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
@@ -6584,45 +6930,45 @@ l426:
 	VXORPS       Y3, Y3, Y3
 	MOVLQSX      4(BX), R9
 	TESTQ        R9, R9
-	JLT          l427
+	JLT          l444
 	VMASKMOVPS   (DI)(R9*4), Y0, Y3
 
-l427:
+l444:
 	VXORPS     Y4, Y4, Y4
 	MOVLQSX    28(BX), R9
 	TESTQ      R9, R9
-	JLT        l428
+	JLT        l445
 	VMASKMOVPS (DI)(R9*4), Y0, Y4
 
-l428:
+l445:
 	VXORPS     Y5, Y5, Y5
 	MOVLQSX    52(BX), R9
 	TESTQ      R9, R9
-	JLT        l429
+	JLT        l446
 	VMASKMOVPS (DI)(R9*4), Y0, Y5
 
-l429:
+l446:
 	VXORPS     Y6, Y6, Y6
 	MOVLQSX    76(BX), R9
 	TESTQ      R9, R9
-	JLT        l430
+	JLT        l447
 	VMASKMOVPS (DI)(R9*4), Y0, Y6
 
-l430:
+l447:
 	VXORPS     Y7, Y7, Y7
 	MOVLQSX    100(BX), R9
 	TESTQ      R9, R9
-	JLT        l431
+	JLT        l448
 	VMASKMOVPS (DI)(R9*4), Y0, Y7
 
-l431:
+l448:
 	VXORPS     Y8, Y8, Y8
 	MOVLQSX    124(BX), R9
 	TESTQ      R9, R9
-	JLT        l432
+	JLT        l449
 	VMASKMOVPS (DI)(R9*4), Y0, Y8
 
-l432:
+l449:
 	VMOVAPS      Y3, Y3
 	VBROADCASTSS float23<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
@@ -6660,45 +7006,45 @@ l432:
 	VXORPS       Y3, Y3, Y3
 	MOVLQSX      8(BX), R9
 	TESTQ        R9, R9
-	JLT          l433
+	JLT          l450
 	VMASKMOVPS   (DI)(R9*4), Y0, Y3
 
-l433:
+l450:
 	VXORPS     Y4, Y4, Y4
 	MOVLQSX    32(BX), R9
 	TESTQ      R9, R9
-	JLT        l434
+	JLT        l451
 	VMASKMOVPS (DI)(R9*4), Y0, Y4
 
-l434:
+l451:
 	VXORPS     Y5, Y5, Y5
 	MOVLQSX    56(BX), R9
 	TESTQ      R9, R9
-	JLT        l435
+	JLT        l452
 	VMASKMOVPS (DI)(R9*4), Y0, Y5
 
-l435:
+l452:
 	VXORPS     Y6, Y6, Y6
 	MOVLQSX    80(BX), R9
 	TESTQ      R9, R9
-	JLT        l436
+	JLT        l453
 	VMASKMOVPS (DI)(R9*4), Y0, Y6
 
-l436:
+l453:
 	VXORPS     Y7, Y7, Y7
 	MOVLQSX    104(BX), R9
 	TESTQ      R9, R9
-	JLT        l437
+	JLT        l454
 	VMASKMOVPS (DI)(R9*4), Y0, Y7
 
-l437:
+l454:
 	VXORPS     Y8, Y8, Y8
 	MOVLQSX    128(BX), R9
 	TESTQ      R9, R9
-	JLT        l438
+	JLT        l455
 	VMASKMOVPS (DI)(R9*4), Y0, Y8
 
-l438:
+l455:
 	VMOVAPS      Y3, Y3
 	VBROADCASTSS float23<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
@@ -6736,45 +7082,45 @@ l438:
 	VXORPS       Y3, Y3, Y3
 	MOVLQSX      12(BX), R9
 	TESTQ        R9, R9
-	JLT          l439
+	JLT          l456
 	VMASKMOVPS   (DI)(R9*4), Y0, Y3
 
-l439:
+l456:
 	VXORPS     Y4, Y4, Y4
 	MOVLQSX    36(BX), R9
 	TESTQ      R9, R9
-	JLT        l440
+	JLT        l457
 	VMASKMOVPS (DI)(R9*4), Y0, Y4
 
-l440:
+l457:
 	VXORPS     Y5, Y5, Y5
 	MOVLQSX    60(BX), R9
 	TESTQ      R9, R9
-	JLT        l441
+	JLT        l458
 	VMASKMOVPS (DI)(R9*4), Y0, Y5
 
-l441:
+l458:
 	VXORPS     Y6, Y6, Y6
 	MOVLQSX    84(BX), R9
 	TESTQ      R9, R9
-	JLT        l442
+	JLT        l459
 	VMASKMOVPS (DI)(R9*4), Y0, Y6
 
-l442:
+l459:
 	VXORPS     Y7, Y7, Y7
 	MOVLQSX    108(BX), R9
 	TESTQ      R9, R9
-	JLT        l443
+	JLT        l460
 	VMASKMOVPS (DI)(R9*4), Y0, Y7
 
-l443:
+l460:
 	VXORPS     Y8, Y8, Y8
 	MOVLQSX    132(BX), R9
 	TESTQ      R9, R9
-	JLT        l444
+	JLT        l461
 	VMASKMOVPS (DI)(R9*4), Y0, Y8
 
-l444:
+l461:
 	VMOVAPS      Y3, Y3
 	VBROADCASTSS float23<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
@@ -6812,45 +7158,45 @@ l444:
 	VXORPS       Y3, Y3, Y3
 	MOVLQSX      16(BX), R9
 	TESTQ        R9, R9
-	JLT          l445
+	JLT          l462
 	VMASKMOVPS   (DI)(R9*4), Y0, Y3
 
-l445:
+l462:
 	VXORPS     Y4, Y4, Y4
 	MOVLQSX    40(BX), R9
 	TESTQ      R9, R9
-	JLT        l446
+	JLT        l463
 	VMASKMOVPS (DI)(R9*4), Y0, Y4
 
-l446:
+l463:
 	VXORPS     Y5, Y5, Y5
 	MOVLQSX    64(BX), R9
 	TESTQ      R9, R9
-	JLT        l447
+	JLT        l464
 	VMASKMOVPS (DI)(R9*4), Y0, Y5
 
-l447:
+l464:
 	VXORPS     Y6, Y6, Y6
 	MOVLQSX    88(BX), R9
 	TESTQ      R9, R9
-	JLT        l448
+	JLT        l465
 	VMASKMOVPS (DI)(R9*4), Y0, Y6
 
-l448:
+l465:
 	VXORPS     Y7, Y7, Y7
 	MOVLQSX    112(BX), R9
 	TESTQ      R9, R9
-	JLT        l449
+	JLT        l466
 	VMASKMOVPS (DI)(R9*4), Y0, Y7
 
-l449:
+l466:
 	VXORPS     Y8, Y8, Y8
 	MOVLQSX    136(BX), R9
 	TESTQ      R9, R9
-	JLT        l450
+	JLT        l467
 	VMASKMOVPS (DI)(R9*4), Y0, Y8
 
-l450:
+l467:
 	VMOVAPS      Y3, Y3
 	VBROADCASTSS float23<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
@@ -6888,45 +7234,45 @@ l450:
 	VXORPS       Y3, Y3, Y3
 	MOVLQSX      20(BX), R9
 	TESTQ        R9, R9
-	JLT          l451
+	JLT          l468
 	VMASKMOVPS   (DI)(R9*4), Y0, Y3
 
-l451:
+l468:
 	VXORPS     Y4, Y4, Y4
 	MOVLQSX    44(BX), R9
 	TESTQ      R9, R9
-	JLT        l452
+	JLT        l469
 	VMASKMOVPS (DI)(R9*4), Y0, Y4
 
-l452:
+l469:
 	VXORPS     Y5, Y5, Y5
 	MOVLQSX    68(BX), R9
 	TESTQ      R9, R9
-	JLT        l453
+	JLT        l470
 	VMASKMOVPS (DI)(R9*4), Y0, Y5
 
-l453:
+l470:
 	VXORPS     Y6, Y6, Y6
 	MOVLQSX    92(BX), R9
 	TESTQ      R9, R9
-	JLT        l454
+	JLT        l471
 	VMASKMOVPS (DI)(R9*4), Y0, Y6
 
-l454:
+l471:
 	VXORPS     Y7, Y7, Y7
 	MOVLQSX    116(BX), R9
 	TESTQ      R9, R9
-	JLT        l455
+	JLT        l472
 	VMASKMOVPS (DI)(R9*4), Y0, Y7
 
-l455:
+l472:
 	VXORPS     Y8, Y8, Y8
 	MOVLQSX    140(BX), R9
 	TESTQ      R9, R9
-	JLT        l456
+	JLT        l473
 	VMASKMOVPS (DI)(R9*4), Y0, Y8
 
-l456:
+l473:
 	VMOVAPS      Y3, Y3
 	VBROADCASTSS float23<>+0(SB), Y9
 	VFMADD231PS  Y5, Y9, Y3
@@ -7274,16 +7620,16 @@ l456:
 	LEAQ         (R8)(DX*4), R8
 	VMASKMOVPS   Y3, Y0, (DI)
 
-l420:
+l437:
 	MOVQ row+40(FP), DI
 	LEAQ (CX)(DI*4), CX
 	ADDQ $0x00000090, BX
 	DECQ SI
-	JNZ  l381
-	JMP  l319
+	JNZ  l398
+	JMP  l336
 
-l380:
-l319:
+l397:
+l336:
 	VZEROUPPER
 	RET
 
@@ -7341,7 +7687,7 @@ TEXT ·contractAVX2(SB), $1696-96
 	MOVQ         table+16(FP), BX
 	MOVQ         kind+56(FP), SI
 	CMPQ         SI, $0x00
-	JNE          l458
+	JNE          l475
 	VBROADCASTSS float13<>+0(SB), Y1
 	VBROADCASTSS float14<>+0(SB), Y2
 	VBROADCASTSS float15<>+0(SB), Y3
@@ -7349,14 +7695,14 @@ TEXT ·contractAVX2(SB), $1696-96
 	MOVQ         tiles+24(FP), SI
 	LEAQ         (SI), SI
 
-l459:
+l476:
 	XORQ DI, DI
 
-l460:
+l477:
 	MOVQ         n+32(FP), R8
 	SUBQ         DI, R8
 	CMPQ         R8, $0x08
-	JLT          l461
+	JLT          l478
 	LEAQ         (CX)(DI*4), R8
 	LEAQ         (R8), R9
 	LEAQ         (R8)(DX*4), R8
@@ -7668,30 +8014,30 @@ l460:
 	VXORPS       Y6, Y6, Y6
 	MOVQ         scale+64(FP), R8
 	TESTQ        R8, R8
-	JEQ          l462
+	JEQ          l479
 	VMOVUPS      (R8)(DI*4), Y5
 
-l462:
+l479:
 	MOVQ    bias+72(FP), R8
 	TESTQ   R8, R8
-	JEQ     l463
+	JEQ     l480
 	VMOVUPS (R8)(DI*4), Y6
 
-l463:
+l480:
 	VBROADCASTSS float0<>+0(SB), Y7
 	MOVQ         rectify+88(FP), R8
 	TESTQ        R8, R8
-	JEQ          l464
+	JEQ          l481
 	VXORPS       Y7, Y7, Y7
 
-l464:
+l481:
 	MOVQ        addend+80(FP), R8
 	TESTQ       R8, R8
-	JEQ         l466
+	JEQ         l483
 	MOVQ        out+0(FP), R9
 	MOVLQSX     (BX), R10
 	TESTQ       R10, R10
-	JLT         l467
+	JLT         l484
 	ADDQ        DI, R10
 	VMOVUPS     1152(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
@@ -7700,10 +8046,10 @@ l464:
 	VMAXPS      Y8, Y7, Y8
 	VMOVUPS     Y8, (R9)(R10*4)
 
-l467:
+l484:
 	MOVLQSX     4(BX), R10
 	TESTQ       R10, R10
-	JLT         l468
+	JLT         l485
 	ADDQ        DI, R10
 	VMOVUPS     1184(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
@@ -7712,10 +8058,10 @@ l467:
 	VMAXPS      Y8, Y7, Y8
 	VMOVUPS     Y8, (R9)(R10*4)
 
-l468:
+l485:
 	MOVLQSX     8(BX), R10
 	TESTQ       R10, R10
-	JLT         l469
+	JLT         l486
 	ADDQ        DI, R10
 	VMOVUPS     1216(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
@@ -7724,10 +8070,10 @@ l468:
 	VMAXPS      Y8, Y7, Y8
 	VMOVUPS     Y8, (R9)(R10*4)
 
-l469:
+l486:
 	MOVLQSX     12(BX), R10
 	TESTQ       R10, R10
-	JLT         l470
+	JLT         l487
 	ADDQ        DI, R10
 	VMOVUPS     1248(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
@@ -7736,10 +8082,10 @@ l469:
 	VMAXPS      Y8, Y7, Y8
 	VMOVUPS     Y8, (R9)(R10*4)
 
-l470:
+l487:
 	MOVLQSX     16(BX), R10
 	TESTQ       R10, R10
-	JLT         l471
+	JLT         l488
 	ADDQ        DI, R10
 	VMOVUPS     1280(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
@@ -7748,10 +8094,10 @@ l470:
 	VMAXPS      Y8, Y7, Y8
 	VMOVUPS     Y8, (R9)(R10*4)
 
-l471:
+l488:
 	MOVLQSX     20(BX), R10
 	TESTQ       R10, R10
-	JLT         l472
+	JLT         l489
 	ADDQ        DI, R10
 	VMOVUPS     1312(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
@@ -7760,10 +8106,10 @@ l471:
 	VMAXPS      Y8, Y7, Y8
 	VMOVUPS     Y8, (R9)(R10*4)
 
-l472:
+l489:
 	MOVLQSX     24(BX), R10
 	TESTQ       R10, R10
-	JLT         l473
+	JLT         l490
 	ADDQ        DI, R10
 	VMOVUPS     1344(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
@@ -7772,10 +8118,10 @@ l472:
 	VMAXPS      Y8, Y7, Y8
 	VMOVUPS     Y8, (R9)(R10*4)
 
-l473:
+l490:
 	MOVLQSX     28(BX), R10
 	TESTQ       R10, R10
-	JLT         l474
+	JLT         l491
 	ADDQ        DI, R10
 	VMOVUPS     1376(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
@@ -7784,10 +8130,10 @@ l473:
 	VMAXPS      Y8, Y7, Y8
 	VMOVUPS     Y8, (R9)(R10*4)
 
-l474:
+l491:
 	MOVLQSX     32(BX), R10
 	TESTQ       R10, R10
-	JLT         l475
+	JLT         l492
 	ADDQ        DI, R10
 	VMOVUPS     1408(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
@@ -7796,108 +8142,108 @@ l474:
 	VMAXPS      Y8, Y7, Y8
 	VMOVUPS     Y8, (R9)(R10*4)
 
-l475:
-	JMP l465
+l492:
+	JMP l482
 
-l466:
+l483:
 	MOVQ        out+0(FP), R8
 	MOVLQSX     (BX), R9
 	TESTQ       R9, R9
-	JLT         l476
+	JLT         l493
 	ADDQ        DI, R9
 	VMOVUPS     1152(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
 	VMAXPS      Y8, Y7, Y8
 	VMOVUPS     Y8, (R8)(R9*4)
 
-l476:
+l493:
 	MOVLQSX     4(BX), R9
 	TESTQ       R9, R9
-	JLT         l477
+	JLT         l494
 	ADDQ        DI, R9
 	VMOVUPS     1184(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
 	VMAXPS      Y8, Y7, Y8
 	VMOVUPS     Y8, (R8)(R9*4)
 
-l477:
+l494:
 	MOVLQSX     8(BX), R9
 	TESTQ       R9, R9
-	JLT         l478
+	JLT         l495
 	ADDQ        DI, R9
 	VMOVUPS     1216(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
 	VMAXPS      Y8, Y7, Y8
 	VMOVUPS     Y8, (R8)(R9*4)
 
-l478:
+l495:
 	MOVLQSX     12(BX), R9
 	TESTQ       R9, R9
-	JLT         l479
+	JLT         l496
 	ADDQ        DI, R9
 	VMOVUPS     1248(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
 	VMAXPS      Y8, Y7, Y8
 	VMOVUPS     Y8, (R8)(R9*4)
 
-l479:
+l496:
 	MOVLQSX     16(BX), R9
 	TESTQ       R9, R9
-	JLT         l480
+	JLT         l497
 	ADDQ        DI, R9
 	VMOVUPS     1280(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
 	VMAXPS      Y8, Y7, Y8
 	VMOVUPS     Y8, (R8)(R9*4)
 
-l480:
+l497:
 	MOVLQSX     20(BX), R9
 	TESTQ       R9, R9
-	JLT         l481
+	JLT         l498
 	ADDQ        DI, R9
 	VMOVUPS     1312(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
 	VMAXPS      Y8, Y7, Y8
 	VMOVUPS     Y8, (R8)(R9*4)
 
-l481:
+l498:
 	MOVLQSX     24(BX), R9
 	TESTQ       R9, R9
-	JLT         l482
+	JLT         l499
 	ADDQ        DI, R9
 	VMOVUPS     1344(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
 	VMAXPS      Y8, Y7, Y8
 	VMOVUPS     Y8, (R8)(R9*4)
 
-l482:
+l499:
 	MOVLQSX     28(BX), R9
 	TESTQ       R9, R9
-	JLT         l483
+	JLT         l500
 	ADDQ        DI, R9
 	VMOVUPS     1376(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
 	VMAXPS      Y8, Y7, Y8
 	VMOVUPS     Y8, (R8)(R9*4)
 
-l483:
+l500:
 	MOVLQSX     32(BX), R9
 	TESTQ       R9, R9
-	JLT         l484
+	JLT         l501
 	ADDQ        DI, R9
 	VMOVUPS     1408(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
 	VMAXPS      Y8, Y7, Y8
 	VMOVUPS     Y8, (R8)(R9*4)
 
-l484:
-l465:
+l501:
+l482:
 	ADDQ $0x08, DI
-	JMP  l460
+	JMP  l477
 
-l461:
+l478:
 	TESTQ        R8, R8
-	JEQ          l485
+	JEQ          l502
 	LEAQ         (CX)(DI*4), R8
 	LEAQ         (R8), R9
 	LEAQ         (R8)(DX*4), R8
@@ -8209,30 +8555,30 @@ l461:
 	VXORPS       Y6, Y6, Y6
 	MOVQ         scale+64(FP), R8
 	TESTQ        R8, R8
-	JEQ          l486
+	JEQ          l503
 	VMASKMOVPS   (R8)(DI*4), Y0, Y5
 
-l486:
+l503:
 	MOVQ       bias+72(FP), R8
 	TESTQ      R8, R8
-	JEQ        l487
+	JEQ        l504
 	VMASKMOVPS (R8)(DI*4), Y0, Y6
 
-l487:
+l504:
 	VBROADCASTSS float0<>+0(SB), Y7
 	MOVQ         rectify+88(FP), R8
 	TESTQ        R8, R8
-	JEQ          l488
+	JEQ          l505
 	VXORPS       Y7, Y7, Y7
 
-l488:
+l505:
 	MOVQ        addend+80(FP), R8
 	TESTQ       R8, R8
-	JEQ         l490
+	JEQ         l507
 	MOVQ        out+0(FP), R9
 	MOVLQSX     (BX), R10
 	TESTQ       R10, R10
-	JLT         l491
+	JLT         l508
 	ADDQ        DI, R10
 	VMOVUPS     1152(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
@@ -8241,10 +8587,10 @@ l488:
 	VMAXPS      Y8, Y7, Y8
 	VMASKMOVPS  Y8, Y0, (R9)(R10*4)
 
-l491:
+l508:
 	MOVLQSX     4(BX), R10
 	TESTQ       R10, R10
-	JLT         l492
+	JLT         l509
 	ADDQ        DI, R10
 	VMOVUPS     1184(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
@@ -8253,10 +8599,10 @@ l491:
 	VMAXPS      Y8, Y7, Y8
 	VMASKMOVPS  Y8, Y0, (R9)(R10*4)
 
-l492:
+l509:
 	MOVLQSX     8(BX), R10
 	TESTQ       R10, R10
-	JLT         l493
+	JLT         l510
 	ADDQ        DI, R10
 	VMOVUPS     1216(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
@@ -8265,10 +8611,10 @@ l492:
 	VMAXPS      Y8, Y7, Y8
 	VMASKMOVPS  Y8, Y0, (R9)(R10*4)
 
-l493:
+l510:
 	MOVLQSX     12(BX), R10
 	TESTQ       R10, R10
-	JLT         l494
+	JLT         l511
 	ADDQ        DI, R10
 	VMOVUPS     1248(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
@@ -8277,10 +8623,10 @@ l493:
 	VMAXPS      Y8, Y7, Y8
 	VMASKMOVPS  Y8, Y0, (R9)(R10*4)
 
-l494:
+l511:
 	MOVLQSX     16(BX), R10
 	TESTQ       R10, R10
-	JLT         l495
+	JLT         l512
 	ADDQ        DI, R10
 	VMOVUPS     1280(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
@@ -8289,10 +8635,10 @@ l494:
 	VMAXPS      Y8, Y7, Y8
 	VMASKMOVPS  Y8, Y0, (R9)(R10*4)
 
-l495:
+l512:
 	MOVLQSX     20(BX), R10
 	TESTQ       R10, R10
-	JLT         l496
+	JLT         l513
 	ADDQ        DI, R10
 	VMOVUPS     1312(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
@@ -8301,10 +8647,10 @@ l495:
 	VMAXPS      Y8, Y7, Y8
 	VMASKMOVPS  Y8, Y0, (R9)(R10*4)
 
-l496:
+l513:
 	MOVLQSX     24(BX), R10
 	TESTQ       R10, R10
-	JLT         l497
+	JLT         l514
 	ADDQ        DI, R10
 	VMOVUPS     1344(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
@@ -8313,10 +8659,10 @@ l496:
 	VMAXPS      Y8, Y7, Y8
 	VMASKMOVPS  Y8, Y0, (R9)(R10*4)
 
-l497:
+l514:
 	MOVLQSX     28(BX), R10
 	TESTQ       R10, R10
-	JLT         l498
+	JLT         l515
 	ADDQ        DI, R10
 	VMOVUPS     1376(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
@@ -8325,10 +8671,10 @@ l497:
 	VMAXPS      Y8, Y7, Y8
 	VMASKMOVPS  Y8, Y0, (R9)(R10*4)
 
-l498:
+l515:
 	MOVLQSX     32(BX), R10
 	TESTQ       R10, R10
-	JLT         l499
+	JLT         l516
 	ADDQ        DI, R10
 	VMOVUPS     1408(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
@@ -8337,113 +8683,113 @@ l498:
 	VMAXPS      Y8, Y7, Y8
 	VMASKMOVPS  Y8, Y0, (R9)(R10*4)
 
-l499:
-	JMP l489
+l516:
+	JMP l506
 
-l490:
+l507:
 	MOVQ        out+0(FP), R8
 	MOVLQSX     (BX), R9
 	TESTQ       R9, R9
-	JLT         l500
+	JLT         l517
 	ADDQ        DI, R9
 	VMOVUPS     1152(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
 	VMAXPS      Y8, Y7, Y8
 	VMASKMOVPS  Y8, Y0, (R8)(R9*4)
 
-l500:
+l517:
 	MOVLQSX     4(BX), R9
 	TESTQ       R9, R9
-	JLT         l501
+	JLT         l518
 	ADDQ        DI, R9
 	VMOVUPS     1184(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
 	VMAXPS      Y8, Y7, Y8
 	VMASKMOVPS  Y8, Y0, (R8)(R9*4)
 
-l501:
+l518:
 	MOVLQSX     8(BX), R9
 	TESTQ       R9, R9
-	JLT         l502
+	JLT         l519
 	ADDQ        DI, R9
 	VMOVUPS     1216(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
 	VMAXPS      Y8, Y7, Y8
 	VMASKMOVPS  Y8, Y0, (R8)(R9*4)
 
-l502:
+l519:
 	MOVLQSX     12(BX), R9
 	TESTQ       R9, R9
-	JLT         l503
+	JLT         l520
 	ADDQ        DI, R9
 	VMOVUPS     1248(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
 	VMAXPS      Y8, Y7, Y8
 	VMASKMOVPS  Y8, Y0, (R8)(R9*4)
 
-l503:
+l520:
 	MOVLQSX     16(BX), R9
 	TESTQ       R9, R9
-	JLT         l504
+	JLT         l521
 	ADDQ        DI, R9
 	VMOVUPS     1280(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
 	VMAXPS      Y8, Y7, Y8
 	VMASKMOVPS  Y8, Y0, (R8)(R9*4)
 
-l504:
+l521:
 	MOVLQSX     20(BX), R9
 	TESTQ       R9, R9
-	JLT         l505
+	JLT         l522
 	ADDQ        DI, R9
 	VMOVUPS     1312(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
 	VMAXPS      Y8, Y7, Y8
 	VMASKMOVPS  Y8, Y0, (R8)(R9*4)
 
-l505:
+l522:
 	MOVLQSX     24(BX), R9
 	TESTQ       R9, R9
-	JLT         l506
+	JLT         l523
 	ADDQ        DI, R9
 	VMOVUPS     1344(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
 	VMAXPS      Y8, Y7, Y8
 	VMASKMOVPS  Y8, Y0, (R8)(R9*4)
 
-l506:
+l523:
 	MOVLQSX     28(BX), R9
 	TESTQ       R9, R9
-	JLT         l507
+	JLT         l524
 	ADDQ        DI, R9
 	VMOVUPS     1376(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
 	VMAXPS      Y8, Y7, Y8
 	VMASKMOVPS  Y8, Y0, (R8)(R9*4)
 
-l507:
+l524:
 	MOVLQSX     32(BX), R9
 	TESTQ       R9, R9
-	JLT         l508
+	JLT         l525
 	ADDQ        DI, R9
 	VMOVUPS     1408(AX), Y8
 	VFMADD213PS Y6, Y5, Y8
 	VMAXPS      Y8, Y7, Y8
 	VMASKMOVPS  Y8, Y0, (R8)(R9*4)
 
-l508:
-l489:
-l485:
+l525:
+l506:
+l502:
 	MOVQ row+40(FP), DI
 	LEAQ (CX)(DI*4), CX
 	ADDQ $0x00000024, BX
 	DECQ SI
-	JNZ  l459
-	JMP  l457
+	JNZ  l476
+	JMP  l474
 
-l458:
+l475:
 	CMPQ         SI, $0x01
-	JNE          l509
+	JNE          l526
 	VBROADCASTSS float18<>+0(SB), Y1
 	VBROADCASTSS float10<>+0(SB), Y2
 	VBROADCASTSS float19<>+0(SB), Y3
@@ -8453,14 +8799,14 @@ l458:
 	MOVQ         tiles+24(FP), SI
 	LEAQ         (SI), SI
 
-l510:
+l527:
 	XORQ DI, DI
 
-l511:
+l528:
 	MOVQ         n+32(FP), R8
 	SUBQ         DI, R8
 	CMPQ         R8, $0x08
-	JLT          l512
+	JLT          l529
 	LEAQ         (CX)(DI*4), R8
 	LEAQ         (R8), R9
 	LEAQ         (R8)(DX*4), R8
@@ -8838,30 +9184,30 @@ l511:
 	VXORPS       Y8, Y8, Y8
 	MOVQ         scale+64(FP), R8
 	TESTQ        R8, R8
-	JEQ          l513
+	JEQ          l530
 	VMOVUPS      (R8)(DI*4), Y7
 
-l513:
+l530:
 	MOVQ    bias+72(FP), R8
 	TESTQ   R8, R8
-	JEQ     l514
+	JEQ     l531
 	VMOVUPS (R8)(DI*4), Y8
 
-l514:
+l531:
 	VBROADCASTSS float0<>+0(SB), Y9
 	MOVQ         rectify+88(FP), R8
 	TESTQ        R8, R8
-	JEQ          l515
+	JEQ          l532
 	VXORPS       Y9, Y9, Y9
 
-l515:
+l532:
 	MOVQ        addend+80(FP), R8
 	TESTQ       R8, R8
-	JEQ         l517
+	JEQ         l534
 	MOVQ        out+0(FP), R9
 	MOVLQSX     (BX), R10
 	TESTQ       R10, R10
-	JLT         l518
+	JLT         l535
 	ADDQ        DI, R10
 	VMOVUPS     1152(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
@@ -8870,10 +9216,10 @@ l515:
 	VMAXPS      Y10, Y9, Y10
 	VMOVUPS     Y10, (R9)(R10*4)
 
-l518:
+l535:
 	MOVLQSX     4(BX), R10
 	TESTQ       R10, R10
-	JLT         l519
+	JLT         l536
 	ADDQ        DI, R10
 	VMOVUPS     1184(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
@@ -8882,10 +9228,10 @@ l518:
 	VMAXPS      Y10, Y9, Y10
 	VMOVUPS     Y10, (R9)(R10*4)
 
-l519:
+l536:
 	MOVLQSX     8(BX), R10
 	TESTQ       R10, R10
-	JLT         l520
+	JLT         l537
 	ADDQ        DI, R10
 	VMOVUPS     1216(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
@@ -8894,10 +9240,10 @@ l519:
 	VMAXPS      Y10, Y9, Y10
 	VMOVUPS     Y10, (R9)(R10*4)
 
-l520:
+l537:
 	MOVLQSX     12(BX), R10
 	TESTQ       R10, R10
-	JLT         l521
+	JLT         l538
 	ADDQ        DI, R10
 	VMOVUPS     1248(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
@@ -8906,10 +9252,10 @@ l520:
 	VMAXPS      Y10, Y9, Y10
 	VMOVUPS     Y10, (R9)(R10*4)
 
-l521:
+l538:
 	MOVLQSX     16(BX), R10
 	TESTQ       R10, R10
-	JLT         l522
+	JLT         l539
 	ADDQ        DI, R10
 	VMOVUPS     1280(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
@@ -8918,10 +9264,10 @@ l521:
 	VMAXPS      Y10, Y9, Y10
 	VMOVUPS     Y10, (R9)(R10*4)
 
-l522:
+l539:
 	MOVLQSX     20(BX), R10
 	TESTQ       R10, R10
-	JLT         l523
+	JLT         l540
 	ADDQ        DI, R10
 	VMOVUPS     1312(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
@@ -8930,10 +9276,10 @@ l522:
 	VMAXPS      Y10, Y9, Y10
 	VMOVUPS     Y10, (R9)(R10*4)
 
-l523:
+l540:
 	MOVLQSX     24(BX), R10
 	TESTQ       R10, R10
-	JLT         l524
+	JLT         l541
 	ADDQ        DI, R10
 	VMOVUPS     1344(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
@@ -8942,10 +9288,10 @@ l523:
 	VMAXPS      Y10, Y9, Y10
 	VMOVUPS     Y10, (R9)(R10*4)
 
-l524:
+l541:
 	MOVLQSX     28(BX), R10
 	TESTQ       R10, R10
-	JLT         l525
+	JLT         l542
 	ADDQ        DI, R10
 	VMOVUPS     1376(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
@@ -8954,10 +9300,10 @@ l524:
 	VMAXPS      Y10, Y9, Y10
 	VMOVUPS     Y10, (R9)(R10*4)
 
-l525:
+l542:
 	MOVLQSX     32(BX), R10
 	TESTQ       R10, R10
-	JLT         l526
+	JLT         l543
 	ADDQ        DI, R10
 	VMOVUPS     1408(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
@@ -8966,10 +9312,10 @@ l525:
 	VMAXPS      Y10, Y9, Y10
 	VMOVUPS     Y10, (R9)(R10*4)
 
-l526:
+l543:
 	MOVLQSX     36(BX), R10
 	TESTQ       R10, R10
-	JLT         l527
+	JLT         l544
 	ADDQ        DI, R10
 	VMOVUPS     1440(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
@@ -8978,10 +9324,10 @@ l526:
 	VMAXPS      Y10, Y9, Y10
 	VMOVUPS     Y10, (R9)(R10*4)
 
-l527:
+l544:
 	MOVLQSX     40(BX), R10
 	TESTQ       R10, R10
-	JLT         l528
+	JLT         l545
 	ADDQ        DI, R10
 	VMOVUPS     1472(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
@@ -8990,10 +9336,10 @@ l527:
 	VMAXPS      Y10, Y9, Y10
 	VMOVUPS     Y10, (R9)(R10*4)
 
-l528:
+l545:
 	MOVLQSX     44(BX), R10
 	TESTQ       R10, R10
-	JLT         l529
+	JLT         l546
 	ADDQ        DI, R10
 	VMOVUPS     1504(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
@@ -9002,10 +9348,10 @@ l528:
 	VMAXPS      Y10, Y9, Y10
 	VMOVUPS     Y10, (R9)(R10*4)
 
-l529:
+l546:
 	MOVLQSX     48(BX), R10
 	TESTQ       R10, R10
-	JLT         l530
+	JLT         l547
 	ADDQ        DI, R10
 	VMOVUPS     1536(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
@@ -9014,10 +9360,10 @@ l529:
 	VMAXPS      Y10, Y9, Y10
 	VMOVUPS     Y10, (R9)(R10*4)
 
-l530:
+l547:
 	MOVLQSX     52(BX), R10
 	TESTQ       R10, R10
-	JLT         l531
+	JLT         l548
 	ADDQ        DI, R10
 	VMOVUPS     1568(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
@@ -9026,10 +9372,10 @@ l530:
 	VMAXPS      Y10, Y9, Y10
 	VMOVUPS     Y10, (R9)(R10*4)
 
-l531:
+l548:
 	MOVLQSX     56(BX), R10
 	TESTQ       R10, R10
-	JLT         l532
+	JLT         l549
 	ADDQ        DI, R10
 	VMOVUPS     1600(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
@@ -9038,10 +9384,10 @@ l531:
 	VMAXPS      Y10, Y9, Y10
 	VMOVUPS     Y10, (R9)(R10*4)
 
-l532:
+l549:
 	MOVLQSX     60(BX), R10
 	TESTQ       R10, R10
-	JLT         l533
+	JLT         l550
 	ADDQ        DI, R10
 	VMOVUPS     1632(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
@@ -9050,178 +9396,178 @@ l532:
 	VMAXPS      Y10, Y9, Y10
 	VMOVUPS     Y10, (R9)(R10*4)
 
-l533:
-	JMP l516
+l550:
+	JMP l533
 
-l517:
+l534:
 	MOVQ        out+0(FP), R8
 	MOVLQSX     (BX), R9
 	TESTQ       R9, R9
-	JLT         l534
+	JLT         l551
 	ADDQ        DI, R9
 	VMOVUPS     1152(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
 	VMAXPS      Y10, Y9, Y10
 	VMOVUPS     Y10, (R8)(R9*4)
 
-l534:
+l551:
 	MOVLQSX     4(BX), R9
 	TESTQ       R9, R9
-	JLT         l535
+	JLT         l552
 	ADDQ        DI, R9
 	VMOVUPS     1184(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
 	VMAXPS      Y10, Y9, Y10
 	VMOVUPS     Y10, (R8)(R9*4)
 
-l535:
+l552:
 	MOVLQSX     8(BX), R9
 	TESTQ       R9, R9
-	JLT         l536
+	JLT         l553
 	ADDQ        DI, R9
 	VMOVUPS     1216(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
 	VMAXPS      Y10, Y9, Y10
 	VMOVUPS     Y10, (R8)(R9*4)
 
-l536:
+l553:
 	MOVLQSX     12(BX), R9
 	TESTQ       R9, R9
-	JLT         l537
+	JLT         l554
 	ADDQ        DI, R9
 	VMOVUPS     1248(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
 	VMAXPS      Y10, Y9, Y10
 	VMOVUPS     Y10, (R8)(R9*4)
 
-l537:
+l554:
 	MOVLQSX     16(BX), R9
 	TESTQ       R9, R9
-	JLT         l538
+	JLT         l555
 	ADDQ        DI, R9
 	VMOVUPS     1280(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
 	VMAXPS      Y10, Y9, Y10
 	VMOVUPS     Y10, (R8)(R9*4)
 
-l538:
+l555:
 	MOVLQSX     20(BX), R9
 	TESTQ       R9, R9
-	JLT         l539
+	JLT         l556
 	ADDQ        DI, R9
 	VMOVUPS     1312(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
 	VMAXPS      Y10, Y9, Y10
 	VMOVUPS     Y10, (R8)(R9*4)
 
-l539:
+l556:
 	MOVLQSX     24(BX), R9
 	TESTQ       R9, R9
-	JLT         l540
+	JLT         l557
 	ADDQ        DI, R9
 	VMOVUPS     1344(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
 	VMAXPS      Y10, Y9, Y10
 	VMOVUPS     Y10, (R8)(R9*4)
 
-l540:
+l557:
 	MOVLQSX     28(BX), R9
 	TESTQ       R9, R9
-	JLT         l541
+	JLT         l558
 	ADDQ        DI, R9
 	VMOVUPS     1376(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
 	VMAXPS      Y10, Y9, Y10
 	VMOVUPS     Y10, (R8)(R9*4)
 
-l541:
+l558:
 	MOVLQSX     32(BX), R9
 	TESTQ       R9, R9
-	JLT         l542
+	JLT         l559
 	ADDQ        DI, R9
 	VMOVUPS     1408(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
 	VMAXPS      Y10, Y9, Y10
 	VMOVUPS     Y10, (R8)(R9*4)
 
-l542:
+l559:
 	MOVLQSX     36(BX), R9
 	TESTQ       R9, R9
-	JLT         l543
+	JLT         l560
 	ADDQ        DI, R9
 	VMOVUPS     1440(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
 	VMAXPS      Y10, Y9, Y10
 	VMOVUPS     Y10, (R8)(R9*4)
 
-l543:
+l560:
 	MOVLQSX     40(BX), R9
 	TESTQ       R9, R9
-	JLT         l544
+	JLT         l561
 	ADDQ        DI, R9
 	VMOVUPS     1472(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
 	VMAXPS      Y10, Y9, Y10
 	VMOVUPS     Y10, (R8)(R9*4)
 
-l544:
+l561:
 	MOVLQSX     44(BX), R9
 	TESTQ       R9, R9
-	JLT         l545
+	JLT         l562
 	ADDQ        DI, R9
 	VMOVUPS     1504(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
 	VMAXPS      Y10, Y9, Y10
 	VMOVUPS     Y10, (R8)(R9*4)
 
-l545:
+l562:
 	MOVLQSX     48(BX), R9
 	TESTQ       R9, R9
-	JLT         l546
+	JLT         l563
 	ADDQ        DI, R9
 	VMOVUPS     1536(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
 	VMAXPS      Y10, Y9, Y10
 	VMOVUPS     Y10, (R8)(R9*4)
 
-l546:
+l563:
 	MOVLQSX     52(BX), R9
 	TESTQ       R9, R9
-	JLT         l547
+	JLT         l564
 	ADDQ        DI, R9
 	VMOVUPS     1568(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
 	VMAXPS      Y10, Y9, Y10
 	VMOVUPS     Y10, (R8)(R9*4)
 
-l547:
+l564:
 	MOVLQSX     56(BX), R9
 	TESTQ       R9, R9
-	JLT         l548
+	JLT         l565
 	ADDQ        DI, R9
 	VMOVUPS     1600(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
 	VMAXPS      Y10, Y9, Y10
 	VMOVUPS     Y10, (R8)(R9*4)
 
-l548:
+l565:
 	MOVLQSX     60(BX), R9
 	TESTQ       R9, R9
-	JLT         l549
+	JLT         l566
 	ADDQ        DI, R9
 	VMOVUPS     1632(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
 	VMAXPS      Y10, Y9, Y10
 	VMOVUPS     Y10, (R8)(R9*4)
 
-l549:
-l516:
+l566:
+l533:
 	ADDQ $0x08, DI
-	JMP  l511
+	JMP  l528
 
-l512:
+l529:
 	TESTQ        R8, R8
-	JEQ          l550
+	JEQ          l567
 	LEAQ         (CX)(DI*4), R8
 	LEAQ         (R8), R9
 	LEAQ         (R8)(DX*4), R8
@@ -9599,30 +9945,30 @@ l512:
 	VXORPS       Y8, Y8, Y8
 	MOVQ         scale+64(FP), R8
 	TESTQ        R8, R8
-	JEQ          l551
+	JEQ          l568
 	VMASKMOVPS   (R8)(DI*4), Y0, Y7
 
-l551:
+l568:
 	MOVQ       bias+72(FP), R8
 	TESTQ      R8, R8
-	JEQ        l552
+	JEQ        l569
 	VMASKMOVPS (R8)(DI*4), Y0, Y8
 
-l552:
+l569:
 	VBROADCASTSS float0<>+0(SB), Y9
 	MOVQ         rectify+88(FP), R8
 	TESTQ        R8, R8
-	JEQ          l553
+	JEQ          l570
 	VXORPS       Y9, Y9, Y9
 
-l553:
+l570:
 	MOVQ        addend+80(FP), R8
 	TESTQ       R8, R8
-	JEQ         l555
+	JEQ         l572
 	MOVQ        out+0(FP), R9
 	MOVLQSX     (BX), R10
 	TESTQ       R10, R10
-	JLT         l556
+	JLT         l573
 	ADDQ        DI, R10
 	VMOVUPS     1152(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
@@ -9631,10 +9977,10 @@ l553:
 	VMAXPS      Y10, Y9, Y10
 	VMASKMOVPS  Y10, Y0, (R9)(R10*4)
 
-l556:
+l573:
 	MOVLQSX     4(BX), R10
 	TESTQ       R10, R10
-	JLT         l557
+	JLT         l574
 	ADDQ        DI, R10
 	VMOVUPS     1184(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
@@ -9643,10 +9989,10 @@ l556:
 	VMAXPS      Y10, Y9, Y10
 	VMASKMOVPS  Y10, Y0, (R9)(R10*4)
 
-l557:
+l574:
 	MOVLQSX     8(BX), R10
 	TESTQ       R10, R10
-	JLT         l558
+	JLT         l575
 	ADDQ        DI, R10
 	VMOVUPS     1216(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
@@ -9655,10 +10001,10 @@ l557:
 	VMAXPS      Y10, Y9, Y10
 	VMASKMOVPS  Y10, Y0, (R9)(R10*4)
 
-l558:
+l575:
 	MOVLQSX     12(BX), R10
 	TESTQ       R10, R10
-	JLT         l559
+	JLT         l576
 	ADDQ        DI, R10
 	VMOVUPS     1248(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
@@ -9667,10 +10013,10 @@ l558:
 	VMAXPS      Y10, Y9, Y10
 	VMASKMOVPS  Y10, Y0, (R9)(R10*4)
 
-l559:
+l576:
 	MOVLQSX     16(BX), R10
 	TESTQ       R10, R10
-	JLT         l560
+	JLT         l577
 	ADDQ        DI, R10
 	VMOVUPS     1280(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
@@ -9679,10 +10025,10 @@ l559:
 	VMAXPS      Y10, Y9, Y10
 	VMASKMOVPS  Y10, Y0, (R9)(R10*4)
 
-l560:
+l577:
 	MOVLQSX     20(BX), R10
 	TESTQ       R10, R10
-	JLT         l561
+	JLT         l578
 	ADDQ        DI, R10
 	VMOVUPS     1312(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
@@ -9691,10 +10037,10 @@ l560:
 	VMAXPS      Y10, Y9, Y10
 	VMASKMOVPS  Y10, Y0, (R9)(R10*4)
 
-l561:
+l578:
 	MOVLQSX     24(BX), R10
 	TESTQ       R10, R10
-	JLT         l562
+	JLT         l579
 	ADDQ        DI, R10
 	VMOVUPS     1344(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
@@ -9703,10 +10049,10 @@ l561:
 	VMAXPS      Y10, Y9, Y10
 	VMASKMOVPS  Y10, Y0, (R9)(R10*4)
 
-l562:
+l579:
 	MOVLQSX     28(BX), R10
 	TESTQ       R10, R10
-	JLT         l563
+	JLT         l580
 	ADDQ        DI, R10
 	VMOVUPS     1376(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
@@ -9715,10 +10061,10 @@ l562:
 	VMAXPS      Y10, Y9, Y10
 	VMASKMOVPS  Y10, Y0, (R9)(R10*4)
 
-l563:
+l580:
 	MOVLQSX     32(BX), R10
 	TESTQ       R10, R10
-	JLT         l564
+	JLT         l581
 	ADDQ        DI, R10
 	VMOVUPS     1408(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
@@ -9727,10 +10073,10 @@ l563:
 	VMAXPS      Y10, Y9, Y10
 	VMASKMOVPS  Y10, Y0, (R9)(R10*4)
 
-l564:
+l581:
 	MOVLQSX     36(BX), R10
 	TESTQ       R10, R10
-	JLT         l565
+	JLT         l582
 	ADDQ        DI, R10
 	VMOVUPS     1440(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
@@ -9739,10 +10085,10 @@ l564:
 	VMAXPS      Y10, Y9, Y10
 	VMASKMOVPS  Y10, Y0, (R9)(R10*4)
 
-l565:
+l582:
 	MOVLQSX     40(BX), R10
 	TESTQ       R10, R10
-	JLT         l566
+	JLT         l583
 	ADDQ        DI, R10
 	VMOVUPS     1472(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
@@ -9751,10 +10097,10 @@ l565:
 	VMAXPS      Y10, Y9, Y10
 	VMASKMOVPS  Y10, Y0, (R9)(R10*4)
 
-l566:
+l583:
 	MOVLQSX     44(BX), R10
 	TESTQ       R10, R10
-	JLT         l567
+	JLT         l584
 	ADDQ        DI, R10
 	VMOVUPS     1504(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
@@ -9763,10 +10109,10 @@ l566:
 	VMAXPS      Y10, Y9, Y10
 	VMASKMOVPS  Y10, Y0, (R9)(R10*4)
 
-l567:
+l584:
 	MOVLQSX     48(BX), R10
 	TESTQ       R10, R10
-	JLT         l568
+	JLT         l585
 	ADDQ        DI, R10
 	VMOVUPS     1536(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
@@ -9775,10 +10121,10 @@ l567:
 	VMAXPS      Y10, Y9, Y10
 	VMASKMOVPS  Y10, Y0, (R9)(R10*4)
 
-l568:
+l585:
 	MOVLQSX     52(BX), R10
 	TESTQ       R10, R10
-	JLT         l569
+	JLT         l586
 	ADDQ        DI, R10
 	VMOVUPS     1568(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
@@ -9787,10 +10133,10 @@ l568:
 	VMAXPS      Y10, Y9, Y10
 	VMASKMOVPS  Y10, Y0, (R9)(R10*4)
 
-l569:
+l586:
 	MOVLQSX     56(BX), R10
 	TESTQ       R10, R10
-	JLT         l570
+	JLT         l587
 	ADDQ        DI, R10
 	VMOVUPS     1600(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
@@ -9799,10 +10145,10 @@ l569:
 	VMAXPS      Y10, Y9, Y10
 	VMASKMOVPS  Y10, Y0, (R9)(R10*4)
 
-l570:
+l587:
 	MOVLQSX     60(BX), R10
 	TESTQ       R10, R10
-	JLT         l571
+	JLT         l588
 	ADDQ        DI, R10
 	VMOVUPS     1632(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
@@ -9811,182 +10157,182 @@ l570:
 	VMAXPS      Y10, Y9, Y10
 	VMASKMOVPS  Y10, Y0, (R9)(R10*4)
 
-l571:
-	JMP l554
+l588:
+	JMP l571
 
-l555:
+l572:
 	MOVQ        out+0(FP), R8
 	MOVLQSX     (BX), R9
 	TESTQ       R9, R9
-	JLT         l572
+	JLT         l589
 	ADDQ        DI, R9
 	VMOVUPS     1152(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
 	VMAXPS      Y10, Y9, Y10
 	VMASKMOVPS  Y10, Y0, (R8)(R9*4)
 
-l572:
+l589:
 	MOVLQSX     4(BX), R9
 	TESTQ       R9, R9
-	JLT         l573
+	JLT         l590
 	ADDQ        DI, R9
 	VMOVUPS     1184(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
 	VMAXPS      Y10, Y9, Y10
 	VMASKMOVPS  Y10, Y0, (R8)(R9*4)
 
-l573:
+l590:
 	MOVLQSX     8(BX), R9
 	TESTQ       R9, R9
-	JLT         l574
+	JLT         l591
 	ADDQ        DI, R9
 	VMOVUPS     1216(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
 	VMAXPS      Y10, Y9, Y10
 	VMASKMOVPS  Y10, Y0, (R8)(R9*4)
 
-l574:
+l591:
 	MOVLQSX     12(BX), R9
 	TESTQ       R9, R9
-	JLT         l575
+	JLT         l592
 	ADDQ        DI, R9
 	VMOVUPS     1248(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
 	VMAXPS      Y10, Y9, Y10
 	VMASKMOVPS  Y10, Y0, (R8)(R9*4)
 
-l575:
+l592:
 	MOVLQSX     16(BX), R9
 	TESTQ       R9, R9
-	JLT         l576
+	JLT         l593
 	ADDQ        DI, R9
 	VMOVUPS     1280(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
 	VMAXPS      Y10, Y9, Y10
 	VMASKMOVPS  Y10, Y0, (R8)(R9*4)
 
-l576:
+l593:
 	MOVLQSX     20(BX), R9
 	TESTQ       R9, R9
-	JLT         l577
+	JLT         l594
 	ADDQ        DI, R9
 	VMOVUPS     1312(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
 	VMAXPS      Y10, Y9, Y10
 	VMASKMOVPS  Y10, Y0, (R8)(R9*4)
 
-l577:
+l594:
 	MOVLQSX     24(BX), R9
 	TESTQ       R9, R9
-	JLT         l578
+	JLT         l595
 	ADDQ        DI, R9
 	VMOVUPS     1344(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
 	VMAXPS      Y10, Y9, Y10
 	VMASKMOVPS  Y10, Y0, (R8)(R9*4)
 
-l578:
+l595:
 	MOVLQSX     28(BX), R9
 	TESTQ       R9, R9
-	JLT         l579
+	JLT         l596
 	ADDQ        DI, R9
 	VMOVUPS     1376(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
 	VMAXPS      Y10, Y9, Y10
 	VMASKMOVPS  Y10, Y0, (R8)(R9*4)
 
-l579:
+l596:
 	MOVLQSX     32(BX), R9
 	TESTQ       R9, R9
-	JLT         l580
+	JLT         l597
 	ADDQ        DI, R9
 	VMOVUPS     1408(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
 	VMAXPS      Y10, Y9, Y10
 	VMASKMOVPS  Y10, Y0, (R8)(R9*4)
 
-l580:
+l597:
 	MOVLQSX     36(BX), R9
 	TESTQ       R9, R9
-	JLT         l581
+	JLT         l598
 	ADDQ        DI, R9
 	VMOVUPS     1440(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
 	VMAXPS      Y10, Y9, Y10
 	VMASKMOVPS  Y10, Y0, (R8)(R9*4)
 
-l581:
+l598:
 	MOVLQSX     40(BX), R9
 	TESTQ       R9, R9
-	JLT         l582
+	JLT         l599
 	ADDQ        DI, R9
 	VMOVUPS     1472(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
 	VMAXPS      Y10, Y9, Y10
 	VMASKMOVPS  Y10, Y0, (R8)(R9*4)
 
-l582:
+l599:
 	MOVLQSX     44(BX), R9
 	TESTQ       R9, R9
-	JLT         l583
+	JLT         l600
 	ADDQ        DI, R9
 	VMOVUPS     1504(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
 	VMAXPS      Y10, Y9, Y10
 	VMASKMOVPS  Y10, Y0, (R8)(R9*4)
 
-l583:
+l600:
 	MOVLQSX     48(BX), R9
 	TESTQ       R9, R9
-	JLT         l584
+	JLT         l601
 	ADDQ        DI, R9
 	VMOVUPS     1536(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
 	VMAXPS      Y10, Y9, Y10
 	VMASKMOVPS  Y10, Y0, (R8)(R9*4)
 
-l584:
+l601:
 	MOVLQSX     52(BX), R9
 	TESTQ       R9, R9
-	JLT         l585
+	JLT         l602
 	ADDQ        DI, R9
 	VMOVUPS     1568(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
 	VMAXPS      Y10, Y9, Y10
 	VMASKMOVPS  Y10, Y0, (R8)(R9*4)
 
-l585:
+l602:
 	MOVLQSX     56(BX), R9
 	TESTQ       R9, R9
-	JLT         l586
+	JLT         l603
 	ADDQ        DI, R9
 	VMOVUPS     1600(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
 	VMAXPS      Y10, Y9, Y10
 	VMASKMOVPS  Y10, Y0, (R8)(R9*4)
 
-l586:
+l603:
 	MOVLQSX     60(BX), R9
 	TESTQ       R9, R9
-	JLT         l587
+	JLT         l604
 	ADDQ        DI, R9
 	VMOVUPS     1632(AX), Y10
 	VFMADD213PS Y8, Y7, Y10
 	VMAXPS      Y10, Y9, Y10
 	VMASKMOVPS  Y10, Y0, (R8)(R9*4)
 
-l587:
-l554:
-l550:
+l604:
+l571:
+l567:
 	MOVQ row+40(FP), DI
 	LEAQ (CX)(DI*4), CX
 	ADDQ $0x00000040, BX
 	DECQ SI
-	JNZ  l510
-	JMP  l457
+	JNZ  l527
+	JMP  l474
 
-l509:
-l457:
+l526:
+l474:
 	VZEROUPPER
 	RET
 
@@ -10005,11 +10351,11 @@ TEXT ·updateAVX2(SB), $0-56
 	VPCMPGTD     laneNumbers<>+0(SB), Y0, Y0
 	XORQ         DI, DI
 
-l588:
+l605:
 	MOVQ         n+40(FP), R8
 	SUBQ         DI, R8
 	CMPQ         R8, $0x08
-	JLT          l589
+	JLT          l606
 	VMOVUPS      (CX)(DI*4), Y1
 	VMOVUPS      (DX)(DI*4), Y2
 	VBROADCASTSS (AX), Y3
@@ -10024,7 +10370,7 @@ l588:
 	VMOVUPS      Y3, (BX)(DI*4)
 	MOVQ         adaptive+48(FP), R8
 	TESTQ        R8, R8
-	JEQ          l590
+	JEQ          l607
 	VMOVUPS      (SI)(DI*4), Y4
 	VBROADCASTSS 16(AX), Y5
 	VMULPS       Y4, Y5, Y4
@@ -10040,7 +10386,7 @@ l588:
 	VADDPS       Y4, Y2, Y2
 	VDIVPS       Y2, Y3, Y3
 
-l590:
+l607:
 	VBROADCASTSS 4(AX), Y2
 	VMULPS       Y1, Y2, Y2
 	VBROADCASTSS 32(AX), Y4
@@ -10049,11 +10395,11 @@ l590:
 	VSUBPS       Y2, Y1, Y1
 	VMOVUPS      Y1, (CX)(DI*4)
 	ADDQ         $0x08, DI
-	JMP          l588
+	JMP          l605
 
-l589:
+l606:
 	TESTQ        R8, R8
-	JEQ          l591
+	JEQ          l608
 	VMASKMOVPS   (CX)(DI*4), Y0, Y1
 	VMASKMOVPS   (DX)(DI*4), Y0, Y2
 	VBROADCASTSS (AX), Y3
@@ -10068,7 +10414,7 @@ l589:
 	VMASKMOVPS   Y3, Y0, (BX)(DI*4)
 	MOVQ         adaptive+48(FP), DX
 	TESTQ        DX, DX
-	JEQ          l592
+	JEQ          l609
 	VMASKMOVPS   (SI)(DI*4), Y0, Y4
 	VBROADCASTSS 16(AX), Y5
 	VMULPS       Y4, Y5, Y4
@@ -10084,7 +10430,7 @@ l589:
 	VADDPS       Y4, Y2, Y2
 	VDIVPS       Y2, Y3, Y3
 
-l592:
+l609:
 	VBROADCASTSS 4(AX), Y2
 	VMULPS       Y1, Y2, Y2
 	VBROADCASTSS 32(AX), Y4
@@ -10093,7 +10439,7 @@ l592:
 	VSUBPS       Y2, Y1, Y1
 	VMASKMOVPS   Y1, Y0, (CX)(DI*4)
 
-l591:
+l608:
 	VZEROUPPER
 	RET
 
@@ -10104,7 +10450,7 @@ TEXT ·productAVX512(SB), $8-112
 	LEAQ         -1(AX), AX
 	SHRQ         $0x04, AX
 	CMPQ         AX, $0x00
-	JNE          l594
+	JNE          l611
 	MOVQ         n+56(FP), AX
 	LEAQ         (AX), AX
 	VMOVQ        AX, X0
@@ -10114,7 +10460,7 @@ TEXT ·productAVX512(SB), $8-112
 	MOVQ         AX, (SP)
 	XORQ         AX, AX
 
-l595:
+l612:
 	MOVQ    m+48(FP), CX
 	LEAQ    -1(CX), CX
 	MOVQ    a+8(FP), DX
@@ -10174,7 +10520,7 @@ l595:
 	LEAQ    (R14)(DX*4), R14
 	NEGQ    DX
 
-l598:
+l615:
 	MOVLQSX          (R14)(DX*4), R15
 	VMOVUPS.Z        (BX), K1, Z8
 	VFMADD231PS.BCST (SI)(R15*4), Z8, Z0
@@ -10187,10 +10533,10 @@ l598:
 	VFMADD231PS.BCST (CX)(R15*4), Z8, Z7
 	LEAQ             (BX)(R13*4), BX
 	INCQ             DX
-	JNZ              l598
+	JNZ              l615
 	MOVQ             scale+80(FP), CX
 	TESTQ            CX, CX
-	JEQ              l599
+	JEQ              l616
 	VMOVUPS.Z        (CX), K1, Z8
 	VMULPS           Z8, Z0, Z0
 	VMULPS           Z8, Z1, Z1
@@ -10201,10 +10547,10 @@ l598:
 	VMULPS           Z8, Z6, Z6
 	VMULPS           Z8, Z7, Z7
 
-l599:
+l616:
 	MOVQ      bias+88(FP), CX
 	TESTQ     CX, CX
-	JEQ       l600
+	JEQ       l617
 	VMOVUPS.Z (CX), K1, Z8
 	VADDPS    Z8, Z0, Z0
 	VADDPS    Z8, Z1, Z1
@@ -10215,20 +10561,20 @@ l599:
 	VADDPS    Z8, Z6, Z6
 	VADDPS    Z8, Z7, Z7
 
-l600:
+l617:
 	MOVQ         m+48(FP), CX
 	MOVQ         outRows+24(FP), DX
 	MOVQ         out+0(FP), BX
 	MOVQ         addend+96(FP), SI
 	TESTQ        SI, SI
-	JEQ          l602
+	JEQ          l619
 	VBROADCASTSS float0<>+0(SB), Z8
 	MOVQ         rectify+104(FP), DI
 	TESTQ        DI, DI
-	JEQ          l603
+	JEQ          l620
 	VXORPS       Z8, Z8, Z8
 
-l603:
+l620:
 	MOVLQSX   (DX)(AX*4), DI
 	VMOVUPS.Z (SI)(DI*4), K1, Z9
 	VADDPS    Z9, Z0, Z0
@@ -10236,7 +10582,7 @@ l603:
 	VMOVUPS   Z0, K1, (BX)(DI*4)
 	INCQ      AX
 	CMPQ      AX, CX
-	JEQ       l596
+	JEQ       l613
 	MOVLQSX   (DX)(AX*4), DI
 	VMOVUPS.Z (SI)(DI*4), K1, Z0
 	VADDPS    Z0, Z1, Z1
@@ -10244,7 +10590,7 @@ l603:
 	VMOVUPS   Z1, K1, (BX)(DI*4)
 	INCQ      AX
 	CMPQ      AX, CX
-	JEQ       l596
+	JEQ       l613
 	MOVLQSX   (DX)(AX*4), DI
 	VMOVUPS.Z (SI)(DI*4), K1, Z0
 	VADDPS    Z0, Z2, Z2
@@ -10252,7 +10598,7 @@ l603:
 	VMOVUPS   Z2, K1, (BX)(DI*4)
 	INCQ      AX
 	CMPQ      AX, CX
-	JEQ       l596
+	JEQ       l613
 	MOVLQSX   (DX)(AX*4), DI
 	VMOVUPS.Z (SI)(DI*4), K1, Z0
 	VADDPS    Z0, Z3, Z3
@@ -10260,7 +10606,7 @@ l603:
 	VMOVUPS   Z3, K1, (BX)(DI*4)
 	INCQ      AX
 	CMPQ      AX, CX
-	JEQ       l596
+	JEQ       l613
 	MOVLQSX   (DX)(AX*4), DI
 	VMOVUPS.Z (SI)(DI*4), K1, Z0
 	VADDPS    Z0, Z4, Z4
@@ -10268,7 +10614,7 @@ l603:
 	VMOVUPS   Z4, K1, (BX)(DI*4)
 	INCQ      AX
 	CMPQ      AX, CX
-	JEQ       l596
+	JEQ       l613
 	MOVLQSX   (DX)(AX*4), DI
 	VMOVUPS.Z (SI)(DI*4), K1, Z0
 	VADDPS    Z0, Z5, Z5
@@ -10276,7 +10622,7 @@ l603:
 	VMOVUPS   Z5, K1, (BX)(DI*4)
 	INCQ      AX
 	CMPQ      AX, CX
-	JEQ       l596
+	JEQ       l613
 	MOVLQSX   (DX)(AX*4), DI
 	VMOVUPS.Z (SI)(DI*4), K1, Z0
 	VADDPS    Z0, Z6, Z6
@@ -10284,7 +10630,7 @@ l603:
 	VMOVUPS   Z6, K1, (BX)(DI*4)
 	INCQ      AX
 	CMPQ      AX, CX
-	JEQ       l596
+	JEQ       l613
 	MOVLQSX   (DX)(AX*4), DX
 	VMOVUPS.Z (SI)(DX*4), K1, Z0
 	VADDPS    Z0, Z7, Z7
@@ -10292,13 +10638,13 @@ l603:
 	VMOVUPS   Z7, K1, (BX)(DX*4)
 	INCQ      AX
 	CMPQ      AX, CX
-	JEQ       l596
-	JMP       l601
+	JEQ       l613
+	JMP       l618
 
-l602:
+l619:
 	MOVQ   rectify+104(FP), SI
 	TESTQ  SI, SI
-	JEQ    l604
+	JEQ    l621
 	VXORPS Z8, Z8, Z8
 	VMAXPS Z0, Z8, Z0
 	VMAXPS Z1, Z8, Z1
@@ -10309,57 +10655,57 @@ l602:
 	VMAXPS Z6, Z8, Z6
 	VMAXPS Z7, Z8, Z7
 
-l604:
+l621:
 	MOVLQSX (DX)(AX*4), SI
 	VMOVUPS Z0, K1, (BX)(SI*4)
 	INCQ    AX
 	CMPQ    AX, CX
-	JEQ     l596
+	JEQ     l613
 	MOVLQSX (DX)(AX*4), SI
 	VMOVUPS Z1, K1, (BX)(SI*4)
 	INCQ    AX
 	CMPQ    AX, CX
-	JEQ     l596
+	JEQ     l613
 	MOVLQSX (DX)(AX*4), SI
 	VMOVUPS Z2, K1, (BX)(SI*4)
 	INCQ    AX
 	CMPQ    AX, CX
-	JEQ     l596
+	JEQ     l613
 	MOVLQSX (DX)(AX*4), SI
 	VMOVUPS Z3, K1, (BX)(SI*4)
 	INCQ    AX
 	CMPQ    AX, CX
-	JEQ     l596
+	JEQ     l613
 	MOVLQSX (DX)(AX*4), SI
 	VMOVUPS Z4, K1, (BX)(SI*4)
 	INCQ    AX
 	CMPQ    AX, CX
-	JEQ     l596
+	JEQ     l613
 	MOVLQSX (DX)(AX*4), SI
 	VMOVUPS Z5, K1, (BX)(SI*4)
 	INCQ    AX
 	CMPQ    AX, CX
-	JEQ     l596
+	JEQ     l613
 	MOVLQSX (DX)(AX*4), SI
 	VMOVUPS Z6, K1, (BX)(SI*4)
 	INCQ    AX
 	CMPQ    AX, CX
-	JEQ     l596
+	JEQ     l613
 	MOVLQSX (DX)(AX*4), DX
 	VMOVUPS Z7, K1, (BX)(DX*4)
 	INCQ    AX
 	CMPQ    AX, CX
-	JEQ     l596
+	JEQ     l613
 
-l601:
-	JMP l595
+l618:
+	JMP l612
 
-l596:
-	JMP l593
+l613:
+	JMP l610
 
-l594:
+l611:
 	CMPQ         AX, $0x01
-	JNE          l605
+	JNE          l622
 	MOVQ         n+56(FP), AX
 	LEAQ         -16(AX), AX
 	VMOVQ        AX, X0
@@ -10369,7 +10715,7 @@ l594:
 	MOVQ         AX, (SP)
 	XORQ         AX, AX
 
-l606:
+l623:
 	MOVQ       m+48(FP), CX
 	LEAQ       -1(CX), CX
 	MOVQ       out+0(FP), DX
@@ -10424,7 +10770,7 @@ l606:
 	PREFETCHT0 64(DX)(BX*4)
 	MOVQ       addend+96(FP), DX
 	TESTQ      DX, DX
-	JEQ        l608
+	JEQ        l625
 	MOVQ       outRows+24(FP), BX
 	LEAQ       (AX), SI
 	CMPQ       SI, CX
@@ -10475,7 +10821,7 @@ l606:
 	PREFETCHT0 (DX)(BX*4)
 	PREFETCHT0 64(DX)(BX*4)
 
-l608:
+l625:
 	MOVQ    a+8(FP), DX
 	MOVQ    aRows+32(FP), BX
 	LEAQ    (AX), SI
@@ -10541,7 +10887,7 @@ l608:
 	LEAQ    (R14)(DX*4), R14
 	NEGQ    DX
 
-l610:
+l627:
 	MOVLQSX      (R14)(DX*4), R15
 	VMOVUPS      (BX), Z16
 	VMOVUPS.Z    64(BX), K1, Z17
@@ -10571,10 +10917,10 @@ l610:
 	VFMADD231PS  Z18, Z17, Z15
 	LEAQ         (BX)(R13*4), BX
 	INCQ         DX
-	JNZ          l610
+	JNZ          l627
 	MOVQ         scale+80(FP), CX
 	TESTQ        CX, CX
-	JEQ          l611
+	JEQ          l628
 	VMOVUPS      (CX), Z16
 	VMULPS       Z16, Z0, Z0
 	VMULPS       Z16, Z2, Z2
@@ -10594,10 +10940,10 @@ l610:
 	VMULPS       Z16, Z13, Z13
 	VMULPS       Z16, Z15, Z15
 
-l611:
+l628:
 	MOVQ      bias+88(FP), CX
 	TESTQ     CX, CX
-	JEQ       l612
+	JEQ       l629
 	VMOVUPS   (CX), Z16
 	VADDPS    Z16, Z0, Z0
 	VADDPS    Z16, Z2, Z2
@@ -10617,20 +10963,20 @@ l611:
 	VADDPS    Z16, Z13, Z13
 	VADDPS    Z16, Z15, Z15
 
-l612:
+l629:
 	MOVQ         m+48(FP), CX
 	MOVQ         outRows+24(FP), DX
 	MOVQ         out+0(FP), BX
 	MOVQ         addend+96(FP), SI
 	TESTQ        SI, SI
-	JEQ          l614
+	JEQ          l631
 	VBROADCASTSS float0<>+0(SB), Z16
 	MOVQ         rectify+104(FP), DI
 	TESTQ        DI, DI
-	JEQ          l615
+	JEQ          l632
 	VXORPS       Z16, Z16, Z16
 
-l615:
+l632:
 	MOVLQSX   (DX)(AX*4), DI
 	VMOVUPS   (SI)(DI*4), Z17
 	VADDPS    Z17, Z0, Z0
@@ -10642,7 +10988,7 @@ l615:
 	VMOVUPS   Z1, K1, 64(BX)(DI*4)
 	INCQ      AX
 	CMPQ      AX, CX
-	JEQ       l607
+	JEQ       l624
 	MOVLQSX   (DX)(AX*4), DI
 	VMOVUPS   (SI)(DI*4), Z0
 	VADDPS    Z0, Z2, Z2
@@ -10654,7 +11000,7 @@ l615:
 	VMOVUPS   Z3, K1, 64(BX)(DI*4)
 	INCQ      AX
 	CMPQ      AX, CX
-	JEQ       l607
+	JEQ       l624
 	MOVLQSX   (DX)(AX*4), DI
 	VMOVUPS   (SI)(DI*4), Z0
 	VADDPS    Z0, Z4, Z4
@@ -10666,7 +11012,7 @@ l615:
 	VMOVUPS   Z5, K1, 64(BX)(DI*4)
 	INCQ      AX
 	CMPQ      AX, CX
-	JEQ       l607
+	JEQ       l624
 	MOVLQSX   (DX)(AX*4), DI
 	VMOVUPS   (SI)(DI*4), Z0
 	VADDPS    Z0, Z6, Z6
@@ -10678,7 +11024,7 @@ l615:
 	VMOVUPS   Z7, K1, 64(BX)(DI*4)
 	INCQ      AX
 	CMPQ      AX, CX
-	JEQ       l607
+	JEQ       l624
 	MOVLQSX   (DX)(AX*4), DI
 	VMOVUPS   (SI)(DI*4), Z0
 	VADDPS    Z0, Z8, Z8
@@ -10690,7 +11036,7 @@ l615:
 	VMOVUPS   Z9, K1, 64(BX)(DI*4)
 	INCQ      AX
 	CMPQ      AX, CX
-	JEQ       l607
+	JEQ       l624
 	MOVLQSX   (DX)(AX*4), DI
 	VMOVUPS   (SI)(DI*4), Z0
 	VADDPS    Z0, Z10, Z10
@@ -10702,7 +11048,7 @@ l615:
 	VMOVUPS   Z11, K1, 64(BX)(DI*4)
 	INCQ      AX
 	CMPQ      AX, CX
-	JEQ       l607
+	JEQ       l624
 	MOVLQSX   (DX)(AX*4), DI
 	VMOVUPS   (SI)(DI*4), Z0
 	VADDPS    Z0, Z12, Z12
@@ -10714,7 +11060,7 @@ l615:
 	VMOVUPS   Z13, K1, 64(BX)(DI*4)
 	INCQ      AX
 	CMPQ      AX, CX
-	JEQ       l607
+	JEQ       l624
 	MOVLQSX   (DX)(AX*4), DX
 	VMOVUPS   (SI)(DX*4), Z0
 	VADDPS    Z0, Z14, Z14
@@ -10726,13 +11072,13 @@ l615:
 	VMOVUPS   Z15, K1, 64(BX)(DX*4)
 	INCQ      AX
 	CMPQ      AX, CX
-	JEQ       l607
-	JMP       l613
+	JEQ       l624
+	JMP       l630
 
-l614:
+l631:
 	MOVQ   rectify+104(FP), SI
 	TESTQ  SI, SI
-	JEQ    l616
+	JEQ    l633
 	VXORPS Z16, Z16, Z16
 	VMAXPS Z0, Z16, Z0
 	VMAXPS Z1, Z16, Z1
@@ -10751,65 +11097,65 @@ l614:
 	VMAXPS Z14, Z16, Z14
 	VMAXPS Z15, Z16, Z15
 
-l616:
+l633:
 	MOVLQSX (DX)(AX*4), SI
 	VMOVUPS Z0, (BX)(SI*4)
 	VMOVUPS Z1, K1, 64(BX)(SI*4)
 	INCQ    AX
 	CMPQ    AX, CX
-	JEQ     l607
+	JEQ     l624
 	MOVLQSX (DX)(AX*4), SI
 	VMOVUPS Z2, (BX)(SI*4)
 	VMOVUPS Z3, K1, 64(BX)(SI*4)
 	INCQ    AX
 	CMPQ    AX, CX
-	JEQ     l607
+	JEQ     l624
 	MOVLQSX (DX)(AX*4), SI
 	VMOVUPS Z4, (BX)(SI*4)
 	VMOVUPS Z5, K1, 64(BX)(SI*4)
 	INCQ    AX
 	CMPQ    AX, CX
-	JEQ     l607
+	JEQ     l624
 	MOVLQSX (DX)(AX*4), SI
 	VMOVUPS Z6, (BX)(SI*4)
 	VMOVUPS Z7, K1, 64(BX)(SI*4)
 	INCQ    AX
 	CMPQ    AX, CX
-	JEQ     l607
+	JEQ     l624
 	MOVLQSX (DX)(AX*4), SI
 	VMOVUPS Z8, (BX)(SI*4)
 	VMOVUPS Z9, K1, 64(BX)(SI*4)
 	INCQ    AX
 	CMPQ    AX, CX
-	JEQ     l607
+	JEQ     l624
 	MOVLQSX (DX)(AX*4), SI
 	VMOVUPS Z10, (BX)(SI*4)
 	VMOVUPS Z11, K1, 64(BX)(SI*4)
 	INCQ    AX
 	CMPQ    AX, CX
-	JEQ     l607
+	JEQ     l624
 	MOVLQSX (DX)(AX*4), SI
 	VMOVUPS Z12, (BX)(SI*4)
 	VMOVUPS Z13, K1, 64(BX)(SI*4)
 	INCQ    AX
 	CMPQ    AX, CX
-	JEQ     l607
+	JEQ     l624
 	MOVLQSX (DX)(AX*4), DX
 	VMOVUPS Z14, (BX)(DX*4)
 	VMOVUPS Z15, K1, 64(BX)(DX*4)
 	INCQ    AX
 	CMPQ    AX, CX
-	JEQ     l607
+	JEQ     l624
 
-l613:
-	JMP l606
+l630:
+	JMP l623
 
-l607:
-	JMP l593
+l624:
+	JMP l610
 
-l605:
+l622:
 	CMPQ         AX, $0x02
-	JNE          l617
+	JNE          l634
 	MOVQ         n+56(FP), AX
 	LEAQ         -32(AX), AX
 	VMOVQ        AX, X0
@@ -10819,7 +11165,7 @@ l605:
 	MOVQ         AX, (SP)
 	XORQ         AX, AX
 
-l618:
+l635:
 	MOVQ       m+48(FP), CX
 	LEAQ       -1(CX), CX
 	MOVQ       out+0(FP), DX
@@ -10882,7 +11228,7 @@ l618:
 	PREFETCHT0 128(DX)(BX*4)
 	MOVQ       addend+96(FP), DX
 	TESTQ      DX, DX
-	JEQ        l620
+	JEQ        l637
 	MOVQ       outRows+24(FP), BX
 	LEAQ       (AX), SI
 	CMPQ       SI, CX
@@ -10941,7 +11287,7 @@ l618:
 	PREFETCHT0 64(DX)(BX*4)
 	PREFETCHT0 128(DX)(BX*4)
 
-l620:
+l637:
 	MOVQ    a+8(FP), DX
 	MOVQ    aRows+32(FP), BX
 	LEAQ    (AX), SI
@@ -11015,7 +11361,7 @@ l620:
 	LEAQ    (R14)(DX*4), R14
 	NEGQ    DX
 
-l622:
+l639:
 	MOVLQSX      (R14)(DX*4), R15
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
@@ -11054,10 +11400,10 @@ l622:
 	VFMADD231PS  Z27, Z26, Z23
 	LEAQ         (BX)(R13*4), BX
 	INCQ         DX
-	JNZ          l622
+	JNZ          l639
 	MOVQ         scale+80(FP), CX
 	TESTQ        CX, CX
-	JEQ          l623
+	JEQ          l640
 	VMOVUPS      (CX), Z24
 	VMULPS       Z24, Z0, Z0
 	VMULPS       Z24, Z3, Z3
@@ -11086,10 +11432,10 @@ l622:
 	VMULPS       Z24, Z20, Z20
 	VMULPS       Z24, Z23, Z23
 
-l623:
+l640:
 	MOVQ      bias+88(FP), CX
 	TESTQ     CX, CX
-	JEQ       l624
+	JEQ       l641
 	VMOVUPS   (CX), Z24
 	VADDPS    Z24, Z0, Z0
 	VADDPS    Z24, Z3, Z3
@@ -11118,20 +11464,20 @@ l623:
 	VADDPS    Z24, Z20, Z20
 	VADDPS    Z24, Z23, Z23
 
-l624:
+l641:
 	MOVQ         m+48(FP), CX
 	MOVQ         outRows+24(FP), DX
 	MOVQ         out+0(FP), BX
 	MOVQ         addend+96(FP), SI
 	TESTQ        SI, SI
-	JEQ          l626
+	JEQ          l643
 	VBROADCASTSS float0<>+0(SB), Z24
 	MOVQ         rectify+104(FP), DI
 	TESTQ        DI, DI
-	JEQ          l627
+	JEQ          l644
 	VXORPS       Z24, Z24, Z24
 
-l627:
+l644:
 	MOVLQSX   (DX)(AX*4), DI
 	VMOVUPS   (SI)(DI*4), Z25
 	VADDPS    Z25, Z0, Z0
@@ -11147,7 +11493,7 @@ l627:
 	VMOVUPS   Z2, K1, 128(BX)(DI*4)
 	INCQ      AX
 	CMPQ      AX, CX
-	JEQ       l619
+	JEQ       l636
 	MOVLQSX   (DX)(AX*4), DI
 	VMOVUPS   (SI)(DI*4), Z0
 	VADDPS    Z0, Z3, Z3
@@ -11163,7 +11509,7 @@ l627:
 	VMOVUPS   Z5, K1, 128(BX)(DI*4)
 	INCQ      AX
 	CMPQ      AX, CX
-	JEQ       l619
+	JEQ       l636
 	MOVLQSX   (DX)(AX*4), DI
 	VMOVUPS   (SI)(DI*4), Z0
 	VADDPS    Z0, Z6, Z6
@@ -11179,7 +11525,7 @@ l627:
 	VMOVUPS   Z8, K1, 128(BX)(DI*4)
 	INCQ      AX
 	CMPQ      AX, CX
-	JEQ       l619
+	JEQ       l636
 	MOVLQSX   (DX)(AX*4), DI
 	VMOVUPS   (SI)(DI*4), Z0
 	VADDPS    Z0, Z9, Z9
@@ -11195,7 +11541,7 @@ l627:
 	VMOVUPS   Z11, K1, 128(BX)(DI*4)
 	INCQ      AX
 	CMPQ      AX, CX
-	JEQ       l619
+	JEQ       l636
 	MOVLQSX   (DX)(AX*4), DI
 	VMOVUPS   (SI)(DI*4), Z0
 	VADDPS    Z0, Z12, Z12
@@ -11211,7 +11557,7 @@ l627:
 	VMOVUPS   Z14, K1, 128(BX)(DI*4)
 	INCQ      AX
 	CMPQ      AX, CX
-	JEQ       l619
+	JEQ       l636
 	MOVLQSX   (DX)(AX*4), DI
 	VMOVUPS   (SI)(DI*4), Z0
 	VADDPS    Z0, Z15, Z15
@@ -11227,7 +11573,7 @@ l627:
 	VMOVUPS   Z17, K1, 128(BX)(DI*4)
 	INCQ      AX
 	CMPQ      AX, CX
-	JEQ       l619
+	JEQ       l636
 	MOVLQSX   (DX)(AX*4), DI
 	VMOVUPS   (SI)(DI*4), Z0
 	VADDPS    Z0, Z18, Z18
@@ -11243,7 +11589,7 @@ l627:
 	VMOVUPS   Z20, K1, 128(BX)(DI*4)
 	INCQ      AX
 	CMPQ      AX, CX
-	JEQ       l619
+	JEQ       l636
 	MOVLQSX   (DX)(AX*4), DX
 	VMOVUPS   (SI)(DX*4), Z0
 	VADDPS    Z0, Z21, Z21
@@ -11259,13 +11605,13 @@ l627:
 	VMOVUPS   Z23, K1, 128(BX)(DX*4)
 	INCQ      AX
 	CMPQ      AX, CX
-	JEQ       l619
-	JMP       l625
+	JEQ       l636
+	JMP       l642
 
-l626:
+l643:
 	MOVQ   rectify+104(FP), SI
 	TESTQ  SI, SI
-	JEQ    l628
+	JEQ    l645
 	VXORPS Z24, Z24, Z24
 	VMAXPS Z0, Z24, Z0
 	VMAXPS Z1, Z24, Z1
@@ -11292,73 +11638,73 @@ l626:
 	VMAXPS Z22, Z24, Z22
 	VMAXPS Z23, Z24, Z23
 
-l628:
+l645:
 	MOVLQSX (DX)(AX*4), SI
 	VMOVUPS Z0, (BX)(SI*4)
 	VMOVUPS Z1, 64(BX)(SI*4)
 	VMOVUPS Z2, K1, 128(BX)(SI*4)
 	INCQ    AX
 	CMPQ    AX, CX
-	JEQ     l619
+	JEQ     l636
 	MOVLQSX (DX)(AX*4), SI
 	VMOVUPS Z3, (BX)(SI*4)
 	VMOVUPS Z4, 64(BX)(SI*4)
 	VMOVUPS Z5, K1, 128(BX)(SI*4)
 	INCQ    AX
 	CMPQ    AX, CX
-	JEQ     l619
+	JEQ     l636
 	MOVLQSX (DX)(AX*4), SI
 	VMOVUPS Z6, (BX)(SI*4)
 	VMOVUPS Z7, 64(BX)(SI*4)
 	VMOVUPS Z8, K1, 128(BX)(SI*4)
 	INCQ    AX
 	CMPQ    AX, CX
-	JEQ     l619
+	JEQ     l636
 	MOVLQSX (DX)(AX*4), SI
 	VMOVUPS Z9, (BX)(SI*4)
 	VMOVUPS Z10, 64(BX)(SI*4)
 	VMOVUPS Z11, K1, 128(BX)(SI*4)
 	INCQ    AX
 	CMPQ    AX, CX
-	JEQ     l619
+	JEQ     l636
 	MOVLQSX (DX)(AX*4), SI
 	VMOVUPS Z12, (BX)(SI*4)
 	VMOVUPS Z13, 64(BX)(SI*4)
 	VMOVUPS Z14, K1, 128(BX)(SI*4)
 	INCQ    AX
 	CMPQ    AX, CX
-	JEQ     l619
+	JEQ     l636
 	MOVLQSX (DX)(AX*4), SI
 	VMOVUPS Z15, (BX)(SI*4)
 	VMOVUPS Z16, 64(BX)(SI*4)
 	VMOVUPS Z17, K1, 128(BX)(SI*4)
 	INCQ    AX
 	CMPQ    AX, CX
-	JEQ     l619
+	JEQ     l636
 	MOVLQSX (DX)(AX*4), SI
 	VMOVUPS Z18, (BX)(SI*4)
 	VMOVUPS Z19, 64(BX)(SI*4)
 	VMOVUPS Z20, K1, 128(BX)(SI*4)
 	INCQ    AX
 	CMPQ    AX, CX
-	JEQ     l619
+	JEQ     l636
 	MOVLQSX (DX)(AX*4), DX
 	VMOVUPS Z21, (BX)(DX*4)
 	VMOVUPS Z22, 64(BX)(DX*4)
 	VMOVUPS Z23, K1, 128(BX)(DX*4)
 	INCQ    AX
 	CMPQ    AX, CX
-	JEQ     l619
+	JEQ     l636
 
-l625:
-	JMP l618
+l642:
+	JMP l635
 
-l619:
-	JMP l593
+l636:
+	JMP l610
 
-l617:
+l634:
 	CMPQ         AX, $0x03
-	JNE          l629
+	JNE          l646
 	MOVQ         n+56(FP), AX
 	LEAQ         -48(AX), AX
 	VMOVQ        AX, X0
@@ -11368,13 +11714,13 @@ l617:
 	MOVQ         AX, (SP)
 	XORQ         AX, AX
 
-l630:
+l647:
 	MOVQ       m+48(FP), CX
 	SUBQ       AX, CX
 	CMPQ       CX, $0x04
-	JLE        l632
+	JLE        l649
 	CMPQ       CX, $0x08
-	JEQ        l632
+	JEQ        l649
 	MOVQ       m+48(FP), CX
 	LEAQ       -1(CX), CX
 	MOVQ       out+0(FP), DX
@@ -11429,7 +11775,7 @@ l630:
 	PREFETCHT0 192(DX)(BX*4)
 	MOVQ       addend+96(FP), DX
 	TESTQ      DX, DX
-	JEQ        l633
+	JEQ        l650
 	MOVQ       outRows+24(FP), BX
 	LEAQ       (AX), SI
 	CMPQ       SI, CX
@@ -11480,7 +11826,7 @@ l630:
 	PREFETCHT0 128(DX)(BX*4)
 	PREFETCHT0 192(DX)(BX*4)
 
-l633:
+l650:
 	MOVQ    a+8(FP), DX
 	MOVQ    aRows+32(FP), BX
 	LEAQ    (AX), SI
@@ -11544,13 +11890,13 @@ l633:
 	LEAQ    (R12)(DX*4), R12
 	NEGQ    DX
 	TESTQ   AX, AX
-	JNE     l635
+	JNE     l652
 	CMPQ    R11, $0x40
-	JLE     l636
+	JLE     l653
 	LEAQ    (R11), R13
 	SHLQ    $0x04, R13
 
-l637:
+l654:
 	MOVLQSX      (R12)(DX*4), R14
 	VMOVUPS      (BX), Z24
 	PREFETCHT0   (BX)(R13*4)
@@ -11592,12 +11938,12 @@ l637:
 	VFMADD231PS  Z28, Z27, Z23
 	LEAQ         (BX)(R11*4), BX
 	INCQ         DX
-	JNZ          l637
-	JMP          l634
+	JNZ          l654
+	JMP          l651
 
-l636:
-l635:
-l638:
+l653:
+l652:
+l655:
 	MOVLQSX      (R12)(DX*4), R13
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
@@ -11635,12 +11981,12 @@ l638:
 	VFMADD231PS  Z28, Z27, Z23
 	LEAQ         (BX)(R11*4), BX
 	INCQ         DX
-	JNZ          l638
+	JNZ          l655
 
-l634:
+l651:
 	MOVQ      scale+80(FP), CX
 	TESTQ     CX, CX
-	JEQ       l639
+	JEQ       l656
 	VMOVUPS   (CX), Z24
 	VMULPS    Z24, Z0, Z0
 	VMULPS    Z24, Z4, Z4
@@ -11670,10 +12016,10 @@ l634:
 	VMULPS    Z24, Z19, Z19
 	VMULPS    Z24, Z23, Z23
 
-l639:
+l656:
 	MOVQ      bias+88(FP), CX
 	TESTQ     CX, CX
-	JEQ       l640
+	JEQ       l657
 	VMOVUPS   (CX), Z24
 	VADDPS    Z24, Z0, Z0
 	VADDPS    Z24, Z4, Z4
@@ -11703,20 +12049,20 @@ l639:
 	VADDPS    Z24, Z19, Z19
 	VADDPS    Z24, Z23, Z23
 
-l640:
+l657:
 	MOVQ         m+48(FP), CX
 	MOVQ         outRows+24(FP), DX
 	MOVQ         out+0(FP), BX
 	MOVQ         addend+96(FP), SI
 	TESTQ        SI, SI
-	JEQ          l642
+	JEQ          l659
 	VBROADCASTSS float0<>+0(SB), Z24
 	MOVQ         rectify+104(FP), DI
 	TESTQ        DI, DI
-	JEQ          l643
+	JEQ          l660
 	VXORPS       Z24, Z24, Z24
 
-l643:
+l660:
 	MOVLQSX   (DX)(AX*4), DI
 	VMOVUPS   (SI)(DI*4), Z25
 	VADDPS    Z25, Z0, Z0
@@ -11736,7 +12082,7 @@ l643:
 	VMOVUPS   Z3, K1, 192(BX)(DI*4)
 	INCQ      AX
 	CMPQ      AX, CX
-	JEQ       l631
+	JEQ       l648
 	MOVLQSX   (DX)(AX*4), DI
 	VMOVUPS   (SI)(DI*4), Z0
 	VADDPS    Z0, Z4, Z4
@@ -11756,7 +12102,7 @@ l643:
 	VMOVUPS   Z7, K1, 192(BX)(DI*4)
 	INCQ      AX
 	CMPQ      AX, CX
-	JEQ       l631
+	JEQ       l648
 	MOVLQSX   (DX)(AX*4), DI
 	VMOVUPS   (SI)(DI*4), Z0
 	VADDPS    Z0, Z8, Z8
@@ -11776,7 +12122,7 @@ l643:
 	VMOVUPS   Z11, K1, 192(BX)(DI*4)
 	INCQ      AX
 	CMPQ      AX, CX
-	JEQ       l631
+	JEQ       l648
 	MOVLQSX   (DX)(AX*4), DI
 	VMOVUPS   (SI)(DI*4), Z0
 	VADDPS    Z0, Z12, Z12
@@ -11796,7 +12142,7 @@ l643:
 	VMOVUPS   Z15, K1, 192(BX)(DI*4)
 	INCQ      AX
 	CMPQ      AX, CX
-	JEQ       l631
+	JEQ       l648
 	MOVLQSX   (DX)(AX*4), DI
 	VMOVUPS   (SI)(DI*4), Z0
 	VADDPS    Z0, Z16, Z16
@@ -11816,7 +12162,7 @@ l643:
 	VMOVUPS   Z19, K1, 192(BX)(DI*4)
 	INCQ      AX
 	CMPQ      AX, CX
-	JEQ       l631
+	JEQ       l648
 	MOVLQSX   (DX)(AX*4), DX
 	VMOVUPS   (SI)(DX*4), Z0
 	VADDPS    Z0, Z20, Z20
@@ -11836,13 +12182,13 @@ l643:
 	VMOVUPS   Z23, K1, 192(BX)(DX*4)
 	INCQ      AX
 	CMPQ      AX, CX
-	JEQ       l631
-	JMP       l641
+	JEQ       l648
+	JMP       l658
 
-l642:
+l659:
 	MOVQ   rectify+104(FP), SI
 	TESTQ  SI, SI
-	JEQ    l644
+	JEQ    l661
 	VXORPS Z24, Z24, Z24
 	VMAXPS Z0, Z24, Z0
 	VMAXPS Z1, Z24, Z1
@@ -11869,7 +12215,7 @@ l642:
 	VMAXPS Z22, Z24, Z22
 	VMAXPS Z23, Z24, Z23
 
-l644:
+l661:
 	MOVLQSX (DX)(AX*4), SI
 	VMOVUPS Z0, (BX)(SI*4)
 	VMOVUPS Z1, 64(BX)(SI*4)
@@ -11877,7 +12223,7 @@ l644:
 	VMOVUPS Z3, K1, 192(BX)(SI*4)
 	INCQ    AX
 	CMPQ    AX, CX
-	JEQ     l631
+	JEQ     l648
 	MOVLQSX (DX)(AX*4), SI
 	VMOVUPS Z4, (BX)(SI*4)
 	VMOVUPS Z5, 64(BX)(SI*4)
@@ -11885,7 +12231,7 @@ l644:
 	VMOVUPS Z7, K1, 192(BX)(SI*4)
 	INCQ    AX
 	CMPQ    AX, CX
-	JEQ     l631
+	JEQ     l648
 	MOVLQSX (DX)(AX*4), SI
 	VMOVUPS Z8, (BX)(SI*4)
 	VMOVUPS Z9, 64(BX)(SI*4)
@@ -11893,7 +12239,7 @@ l644:
 	VMOVUPS Z11, K1, 192(BX)(SI*4)
 	INCQ    AX
 	CMPQ    AX, CX
-	JEQ     l631
+	JEQ     l648
 	MOVLQSX (DX)(AX*4), SI
 	VMOVUPS Z12, (BX)(SI*4)
 	VMOVUPS Z13, 64(BX)(SI*4)
@@ -11901,7 +12247,7 @@ l644:
 	VMOVUPS Z15, K1, 192(BX)(SI*4)
 	INCQ    AX
 	CMPQ    AX, CX
-	JEQ     l631
+	JEQ     l648
 	MOVLQSX (DX)(AX*4), SI
 	VMOVUPS Z16, (BX)(SI*4)
 	VMOVUPS Z17, 64(BX)(SI*4)
@@ -11909,7 +12255,7 @@ l644:
 	VMOVUPS Z19, K1, 192(BX)(SI*4)
 	INCQ    AX
 	CMPQ    AX, CX
-	JEQ     l631
+	JEQ     l648
 	MOVLQSX (DX)(AX*4), DX
 	VMOVUPS Z20, (BX)(DX*4)
 	VMOVUPS Z21, 64(BX)(DX*4)
@@ -11917,12 +12263,12 @@ l644:
 	VMOVUPS Z23, K1, 192(BX)(DX*4)
 	INCQ    AX
 	CMPQ    AX, CX
-	JEQ     l631
+	JEQ     l648
 
-l641:
-	JMP l630
+l658:
+	JMP l647
 
-l632:
+l649:
 	MOVQ       m+48(FP), CX
 	LEAQ       -1(CX), CX
 	MOVQ       out+0(FP), DX
@@ -11961,7 +12307,7 @@ l632:
 	PREFETCHT0 192(DX)(BX*4)
 	MOVQ       addend+96(FP), DX
 	TESTQ      DX, DX
-	JEQ        l645
+	JEQ        l662
 	MOVQ       outRows+24(FP), BX
 	LEAQ       (AX), SI
 	CMPQ       SI, CX
@@ -11996,7 +12342,7 @@ l632:
 	PREFETCHT0 128(DX)(BX*4)
 	PREFETCHT0 192(DX)(BX*4)
 
-l645:
+l662:
 	MOVQ    a+8(FP), DX
 	MOVQ    aRows+32(FP), BX
 	LEAQ    (AX), SI
@@ -12042,13 +12388,13 @@ l645:
 	LEAQ    (R10)(DX*4), R10
 	NEGQ    DX
 	TESTQ   AX, AX
-	JNE     l647
+	JNE     l664
 	CMPQ    R9, $0x40
-	JLE     l648
+	JLE     l665
 	LEAQ    (R9), R11
 	SHLQ    $0x04, R11
 
-l649:
+l666:
 	MOVLQSX      (R10)(DX*4), R12
 	VMOVUPS      (BX), Z16
 	PREFETCHT0   (BX)(R11*4)
@@ -12080,12 +12426,12 @@ l649:
 	VFMADD231PS  Z20, Z19, Z15
 	LEAQ         (BX)(R9*4), BX
 	INCQ         DX
-	JNZ          l649
-	JMP          l646
+	JNZ          l666
+	JMP          l663
 
-l648:
-l647:
-l650:
+l665:
+l664:
+l667:
 	MOVLQSX      (R10)(DX*4), R11
 	VMOVUPS      (BX), Z16
 	VMOVUPS      64(BX), Z17
@@ -12113,12 +12459,12 @@ l650:
 	VFMADD231PS  Z20, Z19, Z15
 	LEAQ         (BX)(R9*4), BX
 	INCQ         DX
-	JNZ          l650
+	JNZ          l667
 
-l646:
+l663:
 	MOVQ      scale+80(FP), CX
 	TESTQ     CX, CX
-	JEQ       l651
+	JEQ       l668
 	VMOVUPS   (CX), Z16
 	VMULPS    Z16, Z0, Z0
 	VMULPS    Z16, Z4, Z4
@@ -12140,10 +12486,10 @@ l646:
 	VMULPS    Z16, Z11, Z11
 	VMULPS    Z16, Z15, Z15
 
-l651:
+l668:
 	MOVQ      bias+88(FP), CX
 	TESTQ     CX, CX
-	JEQ       l652
+	JEQ       l669
 	VMOVUPS   (CX), Z16
 	VADDPS    Z16, Z0, Z0
 	VADDPS    Z16, Z4, Z4
@@ -12165,20 +12511,20 @@ l651:
 	VADDPS    Z16, Z11, Z11
 	VADDPS    Z16, Z15, Z15
 
-l652:
+l669:
 	MOVQ         m+48(FP), CX
 	MOVQ         outRows+24(FP), DX
 	MOVQ         out+0(FP), BX
 	MOVQ         addend+96(FP), SI
 	TESTQ        SI, SI
-	JEQ          l654
+	JEQ          l671
 	VBROADCASTSS float0<>+0(SB), Z16
 	MOVQ         rectify+104(FP), DI
 	TESTQ        DI, DI
-	JEQ          l655
+	JEQ          l672
 	VXORPS       Z16, Z16, Z16
 
-l655:
+l672:
 	MOVLQSX   (DX)(AX*4), DI
 	VMOVUPS   (SI)(DI*4), Z17
 	VADDPS    Z17, Z0, Z0
@@ -12198,7 +12544,7 @@ l655:
 	VMOVUPS   Z3, K1, 192(BX)(DI*4)
 	INCQ      AX
 	CMPQ      AX, CX
-	JEQ       l631
+	JEQ       l648
 	MOVLQSX   (DX)(AX*4), DI
 	VMOVUPS   (SI)(DI*4), Z0
 	VADDPS    Z0, Z4, Z4
@@ -12218,7 +12564,7 @@ l655:
 	VMOVUPS   Z7, K1, 192(BX)(DI*4)
 	INCQ      AX
 	CMPQ      AX, CX
-	JEQ       l631
+	JEQ       l648
 	MOVLQSX   (DX)(AX*4), DI
 	VMOVUPS   (SI)(DI*4), Z0
 	VADDPS    Z0, Z8, Z8
@@ -12238,7 +12584,7 @@ l655:
 	VMOVUPS   Z11, K1, 192(BX)(DI*4)
 	INCQ      AX
 	CMPQ      AX, CX
-	JEQ       l631
+	JEQ       l648
 	MOVLQSX   (DX)(AX*4), DX
 	VMOVUPS   (SI)(DX*4), Z0
 	VADDPS    Z0, Z12, Z12
@@ -12258,13 +12604,13 @@ l655:
 	VMOVUPS   Z15, K1, 192(BX)(DX*4)
 	INCQ      AX
 	CMPQ      AX, CX
-	JEQ       l631
-	JMP       l653
+	JEQ       l648
+	JMP       l670
 
-l654:
+l671:
 	MOVQ   rectify+104(FP), SI
 	TESTQ  SI, SI
-	JEQ    l656
+	JEQ    l673
 	VXORPS Z16, Z16, Z16
 	VMAXPS Z0, Z16, Z0
 	VMAXPS Z1, Z16, Z1
@@ -12283,7 +12629,7 @@ l654:
 	VMAXPS Z14, Z16, Z14
 	VMAXPS Z15, Z16, Z15
 
-l656:
+l673:
 	MOVLQSX (DX)(AX*4), SI
 	VMOVUPS Z0, (BX)(SI*4)
 	VMOVUPS Z1, 64(BX)(SI*4)
@@ -12291,7 +12637,7 @@ l656:
 	VMOVUPS Z3, K1, 192(BX)(SI*4)
 	INCQ    AX
 	CMPQ    AX, CX
-	JEQ     l631
+	JEQ     l648
 	MOVLQSX (DX)(AX*4), SI
 	VMOVUPS Z4, (BX)(SI*4)
 	VMOVUPS Z5, 64(BX)(SI*4)
@@ -12299,7 +12645,7 @@ l656:
 	VMOVUPS Z7, K1, 192(BX)(SI*4)
 	INCQ    AX
 	CMPQ    AX, CX
-	JEQ     l631
+	JEQ     l648
 	MOVLQSX (DX)(AX*4), SI
 	VMOVUPS Z8, (BX)(SI*4)
 	VMOVUPS Z9, 64(BX)(SI*4)
@@ -12307,7 +12653,7 @@ l656:
 	VMOVUPS Z11, K1, 192(BX)(SI*4)
 	INCQ    AX
 	CMPQ    AX, CX
-	JEQ     l631
+	JEQ     l648
 	MOVLQSX (DX)(AX*4), DX
 	VMOVUPS Z12, (BX)(DX*4)
 	VMOVUPS Z13, 64(BX)(DX*4)
@@ -12315,16 +12661,16 @@ l656:
 	VMOVUPS Z15, K1, 192(BX)(DX*4)
 	INCQ    AX
 	CMPQ    AX, CX
-	JEQ     l631
+	JEQ     l648
 
-l653:
-	JMP l630
+l670:
+	JMP l647
 
-l631:
-	JMP l593
+l648:
+	JMP l610
 
-l629:
-l593:
+l646:
+l610:
 	VZEROUPPER
 	RET
 
@@ -12341,32 +12687,32 @@ TEXT ·copyRowsAVX512(SB), $0-48
 	MOVQ         rows+16(FP), DX
 	LEAQ         (DX), DX
 
-l657:
+l674:
 	XORQ BX, BX
 
-l658:
+l675:
 	MOVQ    n+24(FP), SI
 	SUBQ    BX, SI
 	CMPQ    SI, $0x10
-	JLT     l659
+	JLT     l676
 	VMOVUPS (CX)(BX*4), Z0
 	VMOVUPS Z0, (AX)(BX*4)
 	ADDQ    $0x10, BX
-	JMP     l658
+	JMP     l675
 
-l659:
+l676:
 	TESTQ     SI, SI
-	JEQ       l660
+	JEQ       l677
 	VMOVUPS.Z (CX)(BX*4), K1, Z0
 	VMOVUPS   Z0, K1, (AX)(BX*4)
 
-l660:
+l677:
 	MOVQ dstRow+32(FP), BX
 	LEAQ (AX)(BX*4), AX
 	MOVQ srcRow+40(FP), BX
 	LEAQ (CX)(BX*4), CX
 	DECQ DX
-	JNZ  l657
+	JNZ  l674
 	VZEROUPPER
 	RET
 
@@ -12377,7 +12723,7 @@ TEXT ·weighAVX512(SB), $8-88
 	LEAQ         -1(AX), AX
 	SHRQ         $0x04, AX
 	CMPQ         AX, $0x00
-	JNE          l662
+	JNE          l679
 	MOVQ         n+48(FP), AX
 	LEAQ         (AX), AX
 	VMOVQ        AX, X0
@@ -12391,7 +12737,7 @@ TEXT ·weighAVX512(SB), $8-88
 	MOVQ         m+40(FP), BX
 	LEAQ         (BX), BX
 
-l663:
+l680:
 	MOVLQSX (DX), SI
 	MOVQ    links+32(FP), DI
 	MOVLQSX 4(DX), R8
@@ -12401,9 +12747,9 @@ l663:
 	LEAQ    (DI), DI
 	LEAQ    (R8), R8
 	CMPQ    R8, $0x04
-	JLT     l664
+	JLT     l681
 
-l665:
+l682:
 	MOVLQSX     (DI), R9
 	MOVLQSX     4(DI), R10
 	VMOVUPS.Z   (AX)(R9*4), K1, Z1
@@ -12427,13 +12773,13 @@ l665:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R8
 	CMPQ        R8, $0x04
-	JGE         l665
+	JGE         l682
 
-l664:
+l681:
 	CMPQ R8, $0x01
-	JLT  l666
+	JLT  l683
 
-l667:
+l684:
 	MOVLQSX     (DI), R9
 	MOVLQSX     4(DI), R10
 	VMOVUPS.Z   (AX)(R9*4), K1, Z1
@@ -12442,59 +12788,59 @@ l667:
 	ADDQ        $0x08, DI
 	SUBQ        $0x01, R8
 	CMPQ        R8, $0x01
-	JGE         l667
+	JGE         l684
 
-l666:
+l683:
 	MOVQ      scale+56(FP), DI
 	TESTQ     DI, DI
-	JEQ       l668
+	JEQ       l685
 	VMOVUPS.Z (DI), K1, Z1
 	VMULPS    Z1, Z0, Z0
 
-l668:
+l685:
 	MOVQ      bias+64(FP), DI
 	TESTQ     DI, DI
-	JEQ       l669
+	JEQ       l686
 	VMOVUPS.Z (DI), K1, Z1
 	VADDPS    Z1, Z0, Z0
 
-l669:
+l686:
 	MOVQ         out+0(FP), DI
 	MOVQ         addend+72(FP), R8
 	TESTQ        R8, R8
-	JEQ          l671
+	JEQ          l688
 	VBROADCASTSS float0<>+0(SB), Z1
 	MOVQ         rectify+80(FP), R9
 	TESTQ        R9, R9
-	JEQ          l672
+	JEQ          l689
 	VXORPS       Z1, Z1, Z1
 
-l672:
+l689:
 	VMOVUPS.Z (R8)(SI*4), K1, Z2
 	VADDPS    Z2, Z0, Z0
 	VMAXPS    Z0, Z1, Z0
 	VMOVUPS   Z0, K1, (DI)(SI*4)
-	JMP       l670
+	JMP       l687
 
-l671:
+l688:
 	MOVQ   rectify+80(FP), R8
 	TESTQ  R8, R8
-	JEQ    l673
+	JEQ    l690
 	VXORPS Z1, Z1, Z1
 	VMAXPS Z0, Z1, Z0
 
-l673:
+l690:
 	VMOVUPS Z0, K1, (DI)(SI*4)
 
-l670:
+l687:
 	ADDQ $0x0c, DX
 	DECQ BX
-	JNZ  l663
-	JMP  l661
+	JNZ  l680
+	JMP  l678
 
-l662:
+l679:
 	CMPQ         AX, $0x01
-	JNE          l674
+	JNE          l691
 	MOVQ         n+48(FP), AX
 	LEAQ         -16(AX), AX
 	VMOVQ        AX, X0
@@ -12508,7 +12854,7 @@ l662:
 	MOVQ         m+40(FP), BX
 	LEAQ         (BX), BX
 
-l675:
+l692:
 	MOVLQSX (DX), SI
 	MOVQ    links+32(FP), DI
 	MOVLQSX 4(DX), R8
@@ -12519,9 +12865,9 @@ l675:
 	LEAQ    (DI), DI
 	LEAQ    (R8), R8
 	CMPQ    R8, $0x04
-	JLT     l676
+	JLT     l693
 
-l677:
+l694:
 	MOVLQSX     (DI), R9
 	MOVLQSX     4(DI), R10
 	VMOVUPS     (AX)(R9*4), Z2
@@ -12557,13 +12903,13 @@ l677:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R8
 	CMPQ        R8, $0x04
-	JGE         l677
+	JGE         l694
 
-l676:
+l693:
 	CMPQ R8, $0x01
-	JLT  l678
+	JLT  l695
 
-l679:
+l696:
 	MOVLQSX     (DI), R9
 	MOVLQSX     4(DI), R10
 	VMOVUPS     (AX)(R9*4), Z2
@@ -12575,38 +12921,38 @@ l679:
 	ADDQ        $0x08, DI
 	SUBQ        $0x01, R8
 	CMPQ        R8, $0x01
-	JGE         l679
+	JGE         l696
 
-l678:
+l695:
 	MOVQ      scale+56(FP), DI
 	TESTQ     DI, DI
-	JEQ       l680
+	JEQ       l697
 	VMOVUPS   (DI), Z2
 	VMULPS    Z2, Z0, Z0
 	VMOVUPS.Z 64(DI), K1, Z2
 	VMULPS    Z2, Z1, Z1
 
-l680:
+l697:
 	MOVQ      bias+64(FP), DI
 	TESTQ     DI, DI
-	JEQ       l681
+	JEQ       l698
 	VMOVUPS   (DI), Z2
 	VADDPS    Z2, Z0, Z0
 	VMOVUPS.Z 64(DI), K1, Z2
 	VADDPS    Z2, Z1, Z1
 
-l681:
+l698:
 	MOVQ         out+0(FP), DI
 	MOVQ         addend+72(FP), R8
 	TESTQ        R8, R8
-	JEQ          l683
+	JEQ          l700
 	VBROADCASTSS float0<>+0(SB), Z2
 	MOVQ         rectify+80(FP), R9
 	TESTQ        R9, R9
-	JEQ          l684
+	JEQ          l701
 	VXORPS       Z2, Z2, Z2
 
-l684:
+l701:
 	VMOVUPS   (R8)(SI*4), Z3
 	VADDPS    Z3, Z0, Z0
 	VMAXPS    Z0, Z2, Z0
@@ -12615,29 +12961,29 @@ l684:
 	VMAXPS    Z1, Z2, Z1
 	VMOVUPS   Z0, (DI)(SI*4)
 	VMOVUPS   Z1, K1, 64(DI)(SI*4)
-	JMP       l682
+	JMP       l699
 
-l683:
+l700:
 	MOVQ   rectify+80(FP), R8
 	TESTQ  R8, R8
-	JEQ    l685
+	JEQ    l702
 	VXORPS Z2, Z2, Z2
 	VMAXPS Z0, Z2, Z0
 	VMAXPS Z1, Z2, Z1
 
-l685:
+l702:
 	VMOVUPS Z0, (DI)(SI*4)
 	VMOVUPS Z1, K1, 64(DI)(SI*4)
 
-l682:
+l699:
 	ADDQ $0x0c, DX
 	DECQ BX
-	JNZ  l675
-	JMP  l661
+	JNZ  l692
+	JMP  l678
 
-l674:
+l691:
 	CMPQ         AX, $0x02
-	JNE          l686
+	JNE          l703
 	MOVQ         n+48(FP), AX
 	LEAQ         -32(AX), AX
 	VMOVQ        AX, X0
@@ -12651,7 +12997,7 @@ l674:
 	MOVQ         m+40(FP), BX
 	LEAQ         (BX), BX
 
-l687:
+l704:
 	MOVLQSX (DX), SI
 	MOVQ    links+32(FP), DI
 	MOVLQSX 4(DX), R8
@@ -12663,9 +13009,9 @@ l687:
 	LEAQ    (DI), DI
 	LEAQ    (R8), R8
 	CMPQ    R8, $0x04
-	JLT     l688
+	JLT     l705
 
-l689:
+l706:
 	MOVLQSX     (DI), R9
 	MOVLQSX     4(DI), R10
 	VMOVUPS     (AX)(R9*4), Z3
@@ -12713,13 +13059,13 @@ l689:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R8
 	CMPQ        R8, $0x04
-	JGE         l689
+	JGE         l706
 
-l688:
+l705:
 	CMPQ R8, $0x01
-	JLT  l690
+	JLT  l707
 
-l691:
+l708:
 	MOVLQSX     (DI), R9
 	MOVLQSX     4(DI), R10
 	VMOVUPS     (AX)(R9*4), Z3
@@ -12734,12 +13080,12 @@ l691:
 	ADDQ        $0x08, DI
 	SUBQ        $0x01, R8
 	CMPQ        R8, $0x01
-	JGE         l691
+	JGE         l708
 
-l690:
+l707:
 	MOVQ      scale+56(FP), DI
 	TESTQ     DI, DI
-	JEQ       l692
+	JEQ       l709
 	VMOVUPS   (DI), Z3
 	VMULPS    Z3, Z0, Z0
 	VMOVUPS   64(DI), Z3
@@ -12747,10 +13093,10 @@ l690:
 	VMOVUPS.Z 128(DI), K1, Z3
 	VMULPS    Z3, Z2, Z2
 
-l692:
+l709:
 	MOVQ      bias+64(FP), DI
 	TESTQ     DI, DI
-	JEQ       l693
+	JEQ       l710
 	VMOVUPS   (DI), Z3
 	VADDPS    Z3, Z0, Z0
 	VMOVUPS   64(DI), Z3
@@ -12758,18 +13104,18 @@ l692:
 	VMOVUPS.Z 128(DI), K1, Z3
 	VADDPS    Z3, Z2, Z2
 
-l693:
+l710:
 	MOVQ         out+0(FP), DI
 	MOVQ         addend+72(FP), R8
 	TESTQ        R8, R8
-	JEQ          l695
+	JEQ          l712
 	VBROADCASTSS float0<>+0(SB), Z3
 	MOVQ         rectify+80(FP), R9
 	TESTQ        R9, R9
-	JEQ          l696
+	JEQ          l713
 	VXORPS       Z3, Z3, Z3
 
-l696:
+l713:
 	VMOVUPS   (R8)(SI*4), Z4
 	VADDPS    Z4, Z0, Z0
 	VMAXPS    Z0, Z3, Z0
@@ -12782,31 +13128,31 @@ l696:
 	VMOVUPS   Z0, (DI)(SI*4)
 	VMOVUPS   Z1, 64(DI)(SI*4)
 	VMOVUPS   Z2, K1, 128(DI)(SI*4)
-	JMP       l694
+	JMP       l711
 
-l695:
+l712:
 	MOVQ   rectify+80(FP), R8
 	TESTQ  R8, R8
-	JEQ    l697
+	JEQ    l714
 	VXORPS Z3, Z3, Z3
 	VMAXPS Z0, Z3, Z0
 	VMAXPS Z1, Z3, Z1
 	VMAXPS Z2, Z3, Z2
 
-l697:
+l714:
 	VMOVUPS Z0, (DI)(SI*4)
 	VMOVUPS Z1, 64(DI)(SI*4)
 	VMOVUPS Z2, K1, 128(DI)(SI*4)
 
-l694:
+l711:
 	ADDQ $0x0c, DX
 	DECQ BX
-	JNZ  l687
-	JMP  l661
+	JNZ  l704
+	JMP  l678
 
-l686:
+l703:
 	CMPQ         AX, $0x03
-	JNE          l698
+	JNE          l715
 	MOVQ         n+48(FP), AX
 	LEAQ         -48(AX), AX
 	VMOVQ        AX, X0
@@ -12820,7 +13166,7 @@ l686:
 	MOVQ         m+40(FP), BX
 	LEAQ         (BX), BX
 
-l699:
+l716:
 	MOVLQSX (DX), SI
 	MOVQ    links+32(FP), DI
 	MOVLQSX 4(DX), R8
@@ -12833,9 +13179,9 @@ l699:
 	LEAQ    (DI), DI
 	LEAQ    (R8), R8
 	CMPQ    R8, $0x04
-	JLT     l700
+	JLT     l717
 
-l701:
+l718:
 	MOVLQSX     (DI), R9
 	MOVLQSX     4(DI), R10
 	VMOVUPS     (AX)(R9*4), Z4
@@ -12895,13 +13241,13 @@ l701:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R8
 	CMPQ        R8, $0x04
-	JGE         l701
+	JGE         l718
 
-l700:
+l717:
 	CMPQ R8, $0x01
-	JLT  l702
+	JLT  l719
 
-l703:
+l720:
 	MOVLQSX     (DI), R9
 	MOVLQSX     4(DI), R10
 	VMOVUPS     (AX)(R9*4), Z4
@@ -12919,12 +13265,12 @@ l703:
 	ADDQ        $0x08, DI
 	SUBQ        $0x01, R8
 	CMPQ        R8, $0x01
-	JGE         l703
+	JGE         l720
 
-l702:
+l719:
 	MOVQ      scale+56(FP), DI
 	TESTQ     DI, DI
-	JEQ       l704
+	JEQ       l721
 	VMOVUPS   (DI), Z4
 	VMULPS    Z4, Z0, Z0
 	VMOVUPS   64(DI), Z4
@@ -12934,10 +13280,10 @@ l702:
 	VMOVUPS.Z 192(DI), K1, Z4
 	VMULPS    Z4, Z3, Z3
 
-l704:
+l721:
 	MOVQ      bias+64(FP), DI
 	TESTQ     DI, DI
-	JEQ       l705
+	JEQ       l722
 	VMOVUPS   (DI), Z4
 	VADDPS    Z4, Z0, Z0
 	VMOVUPS   64(DI), Z4
@@ -12947,18 +13293,18 @@ l704:
 	VMOVUPS.Z 192(DI), K1, Z4
 	VADDPS    Z4, Z3, Z3
 
-l705:
+l722:
 	MOVQ         out+0(FP), DI
 	MOVQ         addend+72(FP), R8
 	TESTQ        R8, R8
-	JEQ          l707
+	JEQ          l724
 	VBROADCASTSS float0<>+0(SB), Z4
 	MOVQ         rectify+80(FP), R9
 	TESTQ        R9, R9
-	JEQ          l708
+	JEQ          l725
 	VXORPS       Z4, Z4, Z4
 
-l708:
+l725:
 	VMOVUPS   (R8)(SI*4), Z5
 	VADDPS    Z5, Z0, Z0
 	VMAXPS    Z0, Z4, Z0
@@ -12975,32 +13321,32 @@ l708:
 	VMOVUPS   Z1, 64(DI)(SI*4)
 	VMOVUPS   Z2, 128(DI)(SI*4)
 	VMOVUPS   Z3, K1, 192(DI)(SI*4)
-	JMP       l706
+	JMP       l723
 
-l707:
+l724:
 	MOVQ   rectify+80(FP), R8
 	TESTQ  R8, R8
-	JEQ    l709
+	JEQ    l726
 	VXORPS Z4, Z4, Z4
 	VMAXPS Z0, Z4, Z0
 	VMAXPS Z1, Z4, Z1
 	VMAXPS Z2, Z4, Z2
 	VMAXPS Z3, Z4, Z3
 
-l709:
+l726:
 	VMOVUPS Z0, (DI)(SI*4)
 	VMOVUPS Z1, 64(DI)(SI*4)
 	VMOVUPS Z2, 128(DI)(SI*4)
 	VMOVUPS Z3, K1, 192(DI)(SI*4)
 
-l706:
+l723:
 	ADDQ $0x0c, DX
 	DECQ BX
-	JNZ  l699
-	JMP  l661
+	JNZ  l716
+	JMP  l678
 
-l698:
-l661:
+l715:
+l678:
 	VZEROUPPER
 	RET
 
@@ -13011,7 +13357,7 @@ TEXT ·maximumAVX512(SB), $8-48
 	LEAQ         -1(AX), AX
 	SHRQ         $0x04, AX
 	CMPQ         AX, $0x00
-	JNE          l711
+	JNE          l728
 	MOVQ         n+40(FP), AX
 	LEAQ         (AX), AX
 	VMOVQ        AX, X0
@@ -13026,7 +13372,7 @@ TEXT ·maximumAVX512(SB), $8-48
 	MOVQ         m+32(FP), BX
 	LEAQ         (BX), BX
 
-l712:
+l729:
 	MOVLQSX (DX), SI
 	MOVQ    links+24(FP), DI
 	MOVLQSX 4(DX), R8
@@ -13036,9 +13382,9 @@ l712:
 	LEAQ    (DI), DI
 	LEAQ    (R8), R8
 	CMPQ    R8, $0x04
-	JLT     l713
+	JLT     l730
 
-l714:
+l731:
 	MOVLQSX   (DI), R9
 	VMOVUPS.Z (CX)(R9*4), K1, Z2
 	VMAXPS    Z2, Z1, Z1
@@ -13054,31 +13400,31 @@ l714:
 	ADDQ      $0x20, DI
 	SUBQ      $0x04, R8
 	CMPQ      R8, $0x04
-	JGE       l714
+	JGE       l731
 
-l713:
+l730:
 	CMPQ R8, $0x01
-	JLT  l715
+	JLT  l732
 
-l716:
+l733:
 	MOVLQSX   (DI), R9
 	VMOVUPS.Z (CX)(R9*4), K1, Z2
 	VMAXPS    Z2, Z1, Z1
 	ADDQ      $0x08, DI
 	SUBQ      $0x01, R8
 	CMPQ      R8, $0x01
-	JGE       l716
+	JGE       l733
 
-l715:
+l732:
 	VMOVUPS Z1, K1, (AX)(SI*4)
 	ADDQ    $0x0c, DX
 	DECQ    BX
-	JNZ     l712
-	JMP     l710
+	JNZ     l729
+	JMP     l727
 
-l711:
+l728:
 	CMPQ         AX, $0x01
-	JNE          l717
+	JNE          l734
 	MOVQ         n+40(FP), AX
 	LEAQ         -16(AX), AX
 	VMOVQ        AX, X0
@@ -13093,7 +13439,7 @@ l711:
 	MOVQ         m+32(FP), BX
 	LEAQ         (BX), BX
 
-l718:
+l735:
 	MOVLQSX (DX), SI
 	MOVQ    links+24(FP), DI
 	MOVLQSX 4(DX), R8
@@ -13104,9 +13450,9 @@ l718:
 	LEAQ    (DI), DI
 	LEAQ    (R8), R8
 	CMPQ    R8, $0x04
-	JLT     l719
+	JLT     l736
 
-l720:
+l737:
 	MOVLQSX   (DI), R9
 	VMOVUPS   (CX)(R9*4), Z3
 	VMAXPS    Z3, Z1, Z1
@@ -13130,13 +13476,13 @@ l720:
 	ADDQ      $0x20, DI
 	SUBQ      $0x04, R8
 	CMPQ      R8, $0x04
-	JGE       l720
+	JGE       l737
 
-l719:
+l736:
 	CMPQ R8, $0x01
-	JLT  l721
+	JLT  l738
 
-l722:
+l739:
 	MOVLQSX   (DI), R9
 	VMOVUPS   (CX)(R9*4), Z3
 	VMAXPS    Z3, Z1, Z1
@@ -13145,19 +13491,19 @@ l722:
 	ADDQ      $0x08, DI
 	SUBQ      $0x01, R8
 	CMPQ      R8, $0x01
-	JGE       l722
+	JGE       l739
 
-l721:
+l738:
 	VMOVUPS Z1, (AX)(SI*4)
 	VMOVUPS Z2, K1, 64(AX)(SI*4)
 	ADDQ    $0x0c, DX
 	DECQ    BX
-	JNZ     l718
-	JMP     l710
+	JNZ     l735
+	JMP     l727
 
-l717:
+l734:
 	CMPQ         AX, $0x02
-	JNE          l723
+	JNE          l740
 	MOVQ         n+40(FP), AX
 	LEAQ         -32(AX), AX
 	VMOVQ        AX, X0
@@ -13172,7 +13518,7 @@ l717:
 	MOVQ         m+32(FP), BX
 	LEAQ         (BX), BX
 
-l724:
+l741:
 	MOVLQSX (DX), SI
 	MOVQ    links+24(FP), DI
 	MOVLQSX 4(DX), R8
@@ -13184,9 +13530,9 @@ l724:
 	LEAQ    (DI), DI
 	LEAQ    (R8), R8
 	CMPQ    R8, $0x04
-	JLT     l725
+	JLT     l742
 
-l726:
+l743:
 	MOVLQSX   (DI), R9
 	VMOVUPS   (CX)(R9*4), Z4
 	VMAXPS    Z4, Z1, Z1
@@ -13218,13 +13564,13 @@ l726:
 	ADDQ      $0x20, DI
 	SUBQ      $0x04, R8
 	CMPQ      R8, $0x04
-	JGE       l726
+	JGE       l743
 
-l725:
+l742:
 	CMPQ R8, $0x01
-	JLT  l727
+	JLT  l744
 
-l728:
+l745:
 	MOVLQSX   (DI), R9
 	VMOVUPS   (CX)(R9*4), Z4
 	VMAXPS    Z4, Z1, Z1
@@ -13235,20 +13581,20 @@ l728:
 	ADDQ      $0x08, DI
 	SUBQ      $0x01, R8
 	CMPQ      R8, $0x01
-	JGE       l728
+	JGE       l745
 
-l727:
+l744:
 	VMOVUPS Z1, (AX)(SI*4)
 	VMOVUPS Z2, 64(AX)(SI*4)
 	VMOVUPS Z3, K1, 128(AX)(SI*4)
 	ADDQ    $0x0c, DX
 	DECQ    BX
-	JNZ     l724
-	JMP     l710
+	JNZ     l741
+	JMP     l727
 
-l723:
+l740:
 	CMPQ         AX, $0x03
-	JNE          l729
+	JNE          l746
 	MOVQ         n+40(FP), AX
 	LEAQ         -48(AX), AX
 	VMOVQ        AX, X0
@@ -13263,7 +13609,7 @@ l723:
 	MOVQ         m+32(FP), BX
 	LEAQ         (BX), BX
 
-l730:
+l747:
 	MOVLQSX (DX), SI
 	MOVQ    links+24(FP), DI
 	MOVLQSX 4(DX), R8
@@ -13276,9 +13622,9 @@ l730:
 	LEAQ    (DI), DI
 	LEAQ    (R8), R8
 	CMPQ    R8, $0x04
-	JLT     l731
+	JLT     l748
 
-l732:
+l749:
 	MOVLQSX   (DI), R9
 	VMOVUPS   (CX)(R9*4), Z5
 	VMAXPS    Z5, Z1, Z1
@@ -13318,13 +13664,13 @@ l732:
 	ADDQ      $0x20, DI
 	SUBQ      $0x04, R8
 	CMPQ      R8, $0x04
-	JGE       l732
+	JGE       l749
 
-l731:
+l748:
 	CMPQ R8, $0x01
-	JLT  l733
+	JLT  l750
 
-l734:
+l751:
 	MOVLQSX   (DI), R9
 	VMOVUPS   (CX)(R9*4), Z5
 	VMAXPS    Z5, Z1, Z1
@@ -13337,20 +13683,20 @@ l734:
 	ADDQ      $0x08, DI
 	SUBQ      $0x01, R8
 	CMPQ      R8, $0x01
-	JGE       l734
+	JGE       l751
 
-l733:
+l750:
 	VMOVUPS Z1, (AX)(SI*4)
 	VMOVUPS Z2, 64(AX)(SI*4)
 	VMOVUPS Z3, 128(AX)(SI*4)
 	VMOVUPS Z4, K1, 192(AX)(SI*4)
 	ADDQ    $0x0c, DX
 	DECQ    BX
-	JNZ     l730
-	JMP     l710
+	JNZ     l747
+	JMP     l727
 
-l729:
-l710:
+l746:
+l727:
 	VZEROUPPER
 	RET
 
@@ -13364,12 +13710,12 @@ TEXT ·routeAVX512(SB), $0-72
 	VPCMPGTD     laneNumbers<>+0(SB), Z0, K1
 	MOVQ         add+64(FP), AX
 	CMPQ         AX, $0x00
-	JNE          l736
+	JNE          l753
 	MOVQ         heads+32(FP), AX
 	MOVQ         m+48(FP), CX
 	LEAQ         (CX), CX
 
-l737:
+l754:
 	MOVLQSX (AX), DX
 	MOVQ    links+40(FP), BX
 	MOVLQSX 4(AX), SI
@@ -13377,11 +13723,11 @@ l737:
 	MOVLQSX 8(AX), SI
 	XORQ    DI, DI
 
-l738:
+l755:
 	MOVQ    n+56(FP), R8
 	SUBQ    DI, R8
 	CMPQ    R8, $0x10
-	JLT     l739
+	JLT     l756
 	MOVQ    x+8(FP), R8
 	LEAQ    (R8)(DI*4), R8
 	MOVQ    dx+0(FP), R9
@@ -13394,9 +13740,9 @@ l738:
 	LEAQ    (BX), R10
 	LEAQ    (SI), R11
 	CMPQ    R11, $0x04
-	JLT     l740
+	JLT     l757
 
-l741:
+l758:
 	MOVLQSX   (R10), R12
 	VMOVUPS   (R8)(R12*4), Z2
 	VCMPPS    $0x00, Z0, Z2, K2
@@ -13424,13 +13770,13 @@ l741:
 	ADDQ      $0x20, R10
 	SUBQ      $0x04, R11
 	CMPQ      R11, $0x04
-	JGE       l741
+	JGE       l758
 
-l740:
+l757:
 	CMPQ R11, $0x01
-	JLT  l742
+	JLT  l759
 
-l743:
+l760:
 	MOVLQSX   (R10), R12
 	VMOVUPS   (R8)(R12*4), Z2
 	VCMPPS    $0x00, Z0, Z2, K2
@@ -13440,15 +13786,15 @@ l743:
 	ADDQ      $0x08, R10
 	SUBQ      $0x01, R11
 	CMPQ      R11, $0x01
-	JGE       l743
+	JGE       l760
 
-l742:
+l759:
 	ADDQ $0x10, DI
-	JMP  l738
+	JMP  l755
 
-l739:
+l756:
 	TESTQ     R8, R8
-	JEQ       l744
+	JEQ       l761
 	MOVQ      x+8(FP), R8
 	LEAQ      (R8)(DI*4), R8
 	MOVQ      dx+0(FP), R9
@@ -13461,9 +13807,9 @@ l739:
 	LEAQ      (BX), DX
 	LEAQ      (SI), BX
 	CMPQ      BX, $0x04
-	JLT       l745
+	JLT       l762
 
-l746:
+l763:
 	MOVLQSX   (DX), SI
 	VMOVUPS.Z (R8)(SI*4), K1, Z2
 	VCMPPS    $0x00, Z0, Z2, K2
@@ -13491,13 +13837,13 @@ l746:
 	ADDQ      $0x20, DX
 	SUBQ      $0x04, BX
 	CMPQ      BX, $0x04
-	JGE       l746
+	JGE       l763
 
-l745:
+l762:
 	CMPQ BX, $0x01
-	JLT  l747
+	JLT  l764
 
-l748:
+l765:
 	MOVLQSX   (DX), SI
 	VMOVUPS.Z (R8)(SI*4), K1, Z2
 	VCMPPS    $0x00, Z0, Z2, K2
@@ -13507,23 +13853,23 @@ l748:
 	ADDQ      $0x08, DX
 	SUBQ      $0x01, BX
 	CMPQ      BX, $0x01
-	JGE       l748
+	JGE       l765
 
-l747:
-l744:
+l764:
+l761:
 	ADDQ $0x0c, AX
 	DECQ CX
-	JNZ  l737
-	JMP  l735
+	JNZ  l754
+	JMP  l752
 
-l736:
+l753:
 	CMPQ AX, $0x01
-	JNE  l749
+	JNE  l766
 	MOVQ heads+32(FP), AX
 	MOVQ m+48(FP), CX
 	LEAQ (CX), CX
 
-l750:
+l767:
 	MOVLQSX (AX), DX
 	MOVQ    links+40(FP), BX
 	MOVLQSX 4(AX), SI
@@ -13531,11 +13877,11 @@ l750:
 	MOVLQSX 8(AX), SI
 	XORQ    DI, DI
 
-l751:
+l768:
 	MOVQ    n+56(FP), R8
 	SUBQ    DI, R8
 	CMPQ    R8, $0x10
-	JLT     l752
+	JLT     l769
 	MOVQ    x+8(FP), R8
 	LEAQ    (R8)(DI*4), R8
 	MOVQ    dx+0(FP), R9
@@ -13548,9 +13894,9 @@ l751:
 	LEAQ    (BX), R10
 	LEAQ    (SI), R11
 	CMPQ    R11, $0x04
-	JLT     l753
+	JLT     l770
 
-l754:
+l771:
 	MOVLQSX   (R10), R12
 	VMOVUPS   (R8)(R12*4), Z2
 	VCMPPS    $0x00, Z0, Z2, K2
@@ -13586,13 +13932,13 @@ l754:
 	ADDQ      $0x20, R10
 	SUBQ      $0x04, R11
 	CMPQ      R11, $0x04
-	JGE       l754
+	JGE       l771
 
-l753:
+l770:
 	CMPQ R11, $0x01
-	JLT  l755
+	JLT  l772
 
-l756:
+l773:
 	MOVLQSX   (R10), R12
 	VMOVUPS   (R8)(R12*4), Z2
 	VCMPPS    $0x00, Z0, Z2, K2
@@ -13604,15 +13950,15 @@ l756:
 	ADDQ      $0x08, R10
 	SUBQ      $0x01, R11
 	CMPQ      R11, $0x01
-	JGE       l756
+	JGE       l773
 
-l755:
+l772:
 	ADDQ $0x10, DI
-	JMP  l751
+	JMP  l768
 
-l752:
+l769:
 	TESTQ     R8, R8
-	JEQ       l757
+	JEQ       l774
 	MOVQ      x+8(FP), R8
 	LEAQ      (R8)(DI*4), R8
 	MOVQ      dx+0(FP), R9
@@ -13625,9 +13971,9 @@ l752:
 	LEAQ      (BX), DX
 	LEAQ      (SI), BX
 	CMPQ      BX, $0x04
-	JLT       l758
+	JLT       l775
 
-l759:
+l776:
 	MOVLQSX   (DX), SI
 	VMOVUPS.Z (R8)(SI*4), K1, Z2
 	VCMPPS    $0x00, Z0, Z2, K2
@@ -13663,13 +14009,13 @@ l759:
 	ADDQ      $0x20, DX
 	SUBQ      $0x04, BX
 	CMPQ      BX, $0x04
-	JGE       l759
+	JGE       l776
 
-l758:
+l775:
 	CMPQ BX, $0x01
-	JLT  l760
+	JLT  l777
 
-l761:
+l778:
 	MOVLQSX   (DX), SI
 	VMOVUPS.Z (R8)(SI*4), K1, Z2
 	VCMPPS    $0x00, Z0, Z2, K2
@@ -13681,17 +14027,363 @@ l761:
 	ADDQ      $0x08, DX
 	SUBQ      $0x01, BX
 	CMPQ      BX, $0x01
-	JGE       l761
+	JGE       l778
 
-l760:
-l757:
+l777:
+l774:
 	ADDQ $0x0c, AX
 	DECQ CX
-	JNZ  l750
-	JMP  l735
+	JNZ  l767
+	JMP  l752
 
-l749:
-l735:
+l766:
+l752:
+	VZEROUPPER
+	RET
+
+// func winnersAVX512(out *int32, x *float32, y *float32, heads *int32, links *int32, m int, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·winnersAVX512(SB), $0-56
+	MOVQ         n+48(FP), AX
+	ANDQ         $0x0000000f, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	VPCMPGTD     laneNumbers<>+0(SB), Z0, K1
+	MOVQ         heads+24(FP), AX
+	MOVQ         m+40(FP), CX
+	LEAQ         (CX), CX
+
+l779:
+	MOVLQSX (AX), DX
+	MOVQ    links+32(FP), BX
+	MOVLQSX 4(AX), SI
+	LEAQ    (BX)(SI*8), BX
+	MOVLQSX 8(AX), SI
+	XORQ    DI, DI
+
+l780:
+	MOVQ    n+48(FP), R8
+	SUBQ    DI, R8
+	CMPQ    R8, $0x10
+	JLT     l781
+	MOVQ    x+8(FP), R8
+	LEAQ    (R8)(DI*4), R8
+	LEAQ    (DX)(DI*1), R9
+	LEAQ    (BX)(SI*8), R10
+	MOVQ    y+16(FP), R11
+	VMOVUPS (R11)(R9*4), Z0
+	VXORPS  Z1, Z1, Z1
+	LEAQ    (SI), R11
+
+l782:
+	SUBQ         $0x08, R10
+	VBROADCASTSS 4(R10), Z2
+	VXORPS       Z2, Z1, Z2
+	MOVLQSX      (R10), R12
+	VMOVUPS      (R8)(R12*4), Z3
+	VCMPPS       $0x00, Z0, Z3, K2
+	VMOVUPS.Z    Z2, K2, Z2
+	VXORPS       Z2, Z1, Z1
+	DECQ         R11
+	JNZ          l782
+	MOVQ         out+0(FP), R8
+	VMOVUPS      Z1, (R8)(R9*4)
+	ADDQ         $0x10, DI
+	JMP          l780
+
+l781:
+	TESTQ     R8, R8
+	JEQ       l783
+	MOVQ      x+8(FP), R8
+	LEAQ      (R8)(DI*4), R8
+	LEAQ      (DX)(DI*1), DX
+	LEAQ      (BX)(SI*8), BX
+	MOVQ      y+16(FP), DI
+	VMOVUPS.Z (DI)(DX*4), K1, Z0
+	VXORPS    Z1, Z1, Z1
+	LEAQ      (SI), SI
+
+l784:
+	SUBQ         $0x08, BX
+	VBROADCASTSS 4(BX), Z2
+	VXORPS       Z2, Z1, Z2
+	MOVLQSX      (BX), DI
+	VMOVUPS.Z    (R8)(DI*4), K1, Z3
+	VCMPPS       $0x00, Z0, Z3, K2
+	VMOVUPS.Z    Z2, K2, Z2
+	VXORPS       Z2, Z1, Z1
+	DECQ         SI
+	JNZ          l784
+	MOVQ         out+0(FP), BX
+	VMOVUPS      Z1, K1, (BX)(DX*4)
+
+l783:
+	ADDQ $0x0c, AX
+	DECQ CX
+	JNZ  l779
+	VZEROUPPER
+	RET
+
+// func patchesAVX512(out *float32, x *float32, gains *float32, corners *int32, count int, step int, rows int, n int, outRow int, xRow int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·patchesAVX512(SB), $0-80
+	MOVQ         n+56(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Z0
+	VPCMPGTD     laneNumbers<>+0(SB), Z0, K1
+	MOVQ         rows+48(FP), AX
+	LEAQ         -1(AX), AX
+	CMPQ         AX, $0x00
+	JNE          l786
+	VXORPS       Z0, Z0, Z0
+	MOVQ         x+8(FP), AX
+	MOVQ         gains+16(FP), CX
+	MOVQ         corners+24(FP), DX
+	MOVQ         step+40(FP), BX
+	XORQ         SI, SI
+	MOVQ         count+32(FP), DI
+	LEAQ         (DI), DI
+
+l787:
+	VBROADCASTSS (CX)(SI*4), Z1
+	MOVLQSX      (DX)(SI*4), R8
+	VMOVUPS.Z    (AX)(R8*4), K1, Z2
+	VFMADD231PS  Z2, Z1, Z0
+	ADDQ         BX, SI
+	DECQ         DI
+	JNZ          l787
+	MOVQ         out+0(FP), AX
+	VMOVUPS.Z    (AX), K1, Z1
+	VADDPS       Z1, Z0, Z0
+	VMOVUPS      Z0, K1, (AX)
+	MOVQ         outRow+64(FP), CX
+	LEAQ         (AX)(CX*4), AX
+	JMP          l785
+
+l786:
+	CMPQ   AX, $0x01
+	JNE    l788
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   x+8(FP), AX
+	LEAQ   (AX), CX
+	MOVQ   xRow+72(FP), DX
+	LEAQ   (CX)(DX*4), CX
+	MOVQ   gains+16(FP), DX
+	MOVQ   corners+24(FP), BX
+	MOVQ   step+40(FP), SI
+	XORQ   DI, DI
+	MOVQ   count+32(FP), R8
+	LEAQ   (R8), R8
+
+l789:
+	VBROADCASTSS (DX)(DI*4), Z2
+	MOVLQSX      (BX)(DI*4), R9
+	VMOVUPS.Z    (AX)(R9*4), K1, Z3
+	VFMADD231PS  Z3, Z2, Z0
+	VMOVUPS.Z    (CX)(R9*4), K1, Z3
+	VFMADD231PS  Z3, Z2, Z1
+	ADDQ         SI, DI
+	DECQ         R8
+	JNZ          l789
+	MOVQ         out+0(FP), AX
+	VMOVUPS.Z    (AX), K1, Z2
+	VADDPS       Z2, Z0, Z0
+	VMOVUPS      Z0, K1, (AX)
+	MOVQ         outRow+64(FP), CX
+	LEAQ         (AX)(CX*4), AX
+	VMOVUPS.Z    (AX), K1, Z0
+	VADDPS       Z0, Z1, Z0
+	VMOVUPS      Z0, K1, (AX)
+	MOVQ         outRow+64(FP), CX
+	LEAQ         (AX)(CX*4), AX
+	JMP          l785
+
+l788:
+	CMPQ   AX, $0x02
+	JNE    l790
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	MOVQ   x+8(FP), AX
+	LEAQ   (AX), CX
+	MOVQ   xRow+72(FP), DX
+	LEAQ   (CX)(DX*4), CX
+	LEAQ   (CX), DX
+	MOVQ   xRow+72(FP), BX
+	LEAQ   (DX)(BX*4), DX
+	MOVQ   gains+16(FP), BX
+	MOVQ   corners+24(FP), SI
+	MOVQ   step+40(FP), DI
+	XORQ   R8, R8
+	MOVQ   count+32(FP), R9
+	LEAQ   (R9), R9
+
+l791:
+	VBROADCASTSS (BX)(R8*4), Z3
+	MOVLQSX      (SI)(R8*4), R10
+	VMOVUPS.Z    (AX)(R10*4), K1, Z4
+	VFMADD231PS  Z4, Z3, Z0
+	VMOVUPS.Z    (CX)(R10*4), K1, Z4
+	VFMADD231PS  Z4, Z3, Z1
+	VMOVUPS.Z    (DX)(R10*4), K1, Z4
+	VFMADD231PS  Z4, Z3, Z2
+	ADDQ         DI, R8
+	DECQ         R9
+	JNZ          l791
+	MOVQ         out+0(FP), AX
+	VMOVUPS.Z    (AX), K1, Z3
+	VADDPS       Z3, Z0, Z0
+	VMOVUPS      Z0, K1, (AX)
+	MOVQ         outRow+64(FP), CX
+	LEAQ         (AX)(CX*4), AX
+	VMOVUPS.Z    (AX), K1, Z0
+	VADDPS       Z0, Z1, Z0
+	VMOVUPS      Z0, K1, (AX)
+	MOVQ         outRow+64(FP), CX
+	LEAQ         (AX)(CX*4), AX
+	VMOVUPS.Z    (AX), K1, Z0
+	VADDPS       Z0, Z2, Z0
+	VMOVUPS      Z0, K1, (AX)
+	MOVQ         outRow+64(FP), CX
+	LEAQ         (AX)(CX*4), AX
+	JMP          l785
+
+l790:
+	CMPQ   AX, $0x03
+	JNE    l792
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   x+8(FP), AX
+	LEAQ   (AX), CX
+	MOVQ   xRow+72(FP), DX
+	LEAQ   (CX)(DX*4), CX
+	LEAQ   (CX), DX
+	MOVQ   xRow+72(FP), BX
+	LEAQ   (DX)(BX*4), DX
+	LEAQ   (DX), BX
+	MOVQ   xRow+72(FP), SI
+	LEAQ   (BX)(SI*4), BX
+	MOVQ   gains+16(FP), SI
+	MOVQ   corners+24(FP), DI
+	MOVQ   step+40(FP), R8
+	XORQ   R9, R9
+	MOVQ   count+32(FP), R10
+	LEAQ   (R10), R10
+
+l793:
+	VBROADCASTSS (SI)(R9*4), Z4
+	MOVLQSX      (DI)(R9*4), R11
+	VMOVUPS.Z    (AX)(R11*4), K1, Z5
+	VFMADD231PS  Z5, Z4, Z0
+	VMOVUPS.Z    (CX)(R11*4), K1, Z5
+	VFMADD231PS  Z5, Z4, Z1
+	VMOVUPS.Z    (DX)(R11*4), K1, Z5
+	VFMADD231PS  Z5, Z4, Z2
+	VMOVUPS.Z    (BX)(R11*4), K1, Z5
+	VFMADD231PS  Z5, Z4, Z3
+	ADDQ         R8, R9
+	DECQ         R10
+	JNZ          l793
+	MOVQ         out+0(FP), AX
+	VMOVUPS.Z    (AX), K1, Z4
+	VADDPS       Z4, Z0, Z0
+	VMOVUPS      Z0, K1, (AX)
+	MOVQ         outRow+64(FP), CX
+	LEAQ         (AX)(CX*4), AX
+	VMOVUPS.Z    (AX), K1, Z0
+	VADDPS       Z0, Z1, Z0
+	VMOVUPS      Z0, K1, (AX)
+	MOVQ         outRow+64(FP), CX
+	LEAQ         (AX)(CX*4), AX
+	VMOVUPS.Z    (AX), K1, Z0
+	VADDPS       Z0, Z2, Z0
+	VMOVUPS      Z0, K1, (AX)
+	MOVQ         outRow+64(FP), CX
+	LEAQ         (AX)(CX*4), AX
+	VMOVUPS.Z    (AX), K1, Z0
+	VADDPS       Z0, Z3, Z0
+	VMOVUPS      Z0, K1, (AX)
+	MOVQ         outRow+64(FP), CX
+	LEAQ         (AX)(CX*4), AX
+	JMP          l785
+
+l792:
+	CMPQ   AX, $0x04
+	JNE    l794
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	MOVQ   x+8(FP), AX
+	LEAQ   (AX), CX
+	MOVQ   xRow+72(FP), DX
+	LEAQ   (CX)(DX*4), CX
+	LEAQ   (CX), DX
+	MOVQ   xRow+72(FP), BX
+	LEAQ   (DX)(BX*4), DX
+	LEAQ   (DX), BX
+	MOVQ   xRow+72(FP), SI
+	LEAQ   (BX)(SI*4), BX
+	LEAQ   (BX), SI
+	MOVQ   xRow+72(FP), DI
+	LEAQ   (SI)(DI*4), SI
+	MOVQ   gains+16(FP), DI
+	MOVQ   corners+24(FP), R8
+	MOVQ   step+40(FP), R9
+	XORQ   R10, R10
+	MOVQ   count+32(FP), R11
+	LEAQ   (R11), R11
+
+l795:
+	VBROADCASTSS (DI)(R10*4), Z5
+	MOVLQSX      (R8)(R10*4), R12
+	VMOVUPS.Z    (AX)(R12*4), K1, Z6
+	VFMADD231PS  Z6, Z5, Z0
+	VMOVUPS.Z    (CX)(R12*4), K1, Z6
+	VFMADD231PS  Z6, Z5, Z1
+	VMOVUPS.Z    (DX)(R12*4), K1, Z6
+	VFMADD231PS  Z6, Z5, Z2
+	VMOVUPS.Z    (BX)(R12*4), K1, Z6
+	VFMADD231PS  Z6, Z5, Z3
+	VMOVUPS.Z    (SI)(R12*4), K1, Z6
+	VFMADD231PS  Z6, Z5, Z4
+	ADDQ         R9, R10
+	DECQ         R11
+	JNZ          l795
+	MOVQ         out+0(FP), AX
+	VMOVUPS.Z    (AX), K1, Z5
+	VADDPS       Z5, Z0, Z0
+	VMOVUPS      Z0, K1, (AX)
+	MOVQ         outRow+64(FP), CX
+	LEAQ         (AX)(CX*4), AX
+	VMOVUPS.Z    (AX), K1, Z0
+	VADDPS       Z0, Z1, Z0
+	VMOVUPS      Z0, K1, (AX)
+	MOVQ         outRow+64(FP), CX
+	LEAQ         (AX)(CX*4), AX
+	VMOVUPS.Z    (AX), K1, Z0
+	VADDPS       Z0, Z2, Z0
+	VMOVUPS      Z0, K1, (AX)
+	MOVQ         outRow+64(FP), CX
+	LEAQ         (AX)(CX*4), AX
+	VMOVUPS.Z    (AX), K1, Z0
+	VADDPS       Z0, Z3, Z0
+	VMOVUPS      Z0, K1, (AX)
+	MOVQ         outRow+64(FP), CX
+	LEAQ         (AX)(CX*4), AX
+	VMOVUPS.Z    (AX), K1, Z0
+	VADDPS       Z0, Z4, Z0
+	VMOVUPS      Z0, K1, (AX)
+	MOVQ         outRow+64(FP), CX
+	LEAQ         (AX)(CX*4), AX
+	JMP          l785
+
+l794:
+l785:
 	VZEROUPPER
 	RET
 
@@ -13712,50 +14404,50 @@ TEXT ·affineAVX512(SB), $0-80
 	MOVQ         d+48(FP), DI
 	MOVQ         act+72(FP), DI
 	CMPQ         DI, $0x00
-	JNE          l763
+	JNE          l797
 	MOVQ         rows+56(FP), DI
 	LEAQ         (DI), DI
 
-l764:
+l798:
 	XORQ R8, R8
 
-l765:
+l799:
 	MOVQ        n+64(FP), R9
 	SUBQ        R8, R9
 	CMPQ        R9, $0x10
-	JLT         l766
+	JLT         l800
 	VMOVUPS     (CX)(R8*4), Z0
 	VMOVUPS     (SI)(R8*4), Z1
 	VMOVUPS     (BX)(R8*4), Z2
 	VFMADD231PS Z2, Z0, Z1
 	MOVQ        y+16(FP), R9
 	TESTQ       R9, R9
-	JEQ         l767
+	JEQ         l801
 	VMOVUPS     (DX)(R8*4), Z0
 	VADDPS      Z0, Z1, Z1
 
-l767:
+l801:
 	VMOVUPS Z1, (AX)(R8*4)
 	ADDQ    $0x10, R8
-	JMP     l765
+	JMP     l799
 
-l766:
+l800:
 	TESTQ       R9, R9
-	JEQ         l768
+	JEQ         l802
 	VMOVUPS.Z   (CX)(R8*4), K1, Z0
 	VMOVUPS.Z   (SI)(R8*4), K1, Z1
 	VMOVUPS.Z   (BX)(R8*4), K1, Z2
 	VFMADD231PS Z2, Z0, Z1
 	MOVQ        y+16(FP), R9
 	TESTQ       R9, R9
-	JEQ         l769
+	JEQ         l803
 	VMOVUPS.Z   (DX)(R8*4), K1, Z0
 	VADDPS      Z0, Z1, Z1
 
-l769:
+l803:
 	VMOVUPS Z1, K1, (AX)(R8*4)
 
-l768:
+l802:
 	MOVQ n+64(FP), R8
 	LEAQ (CX)(R8*4), CX
 	MOVQ n+64(FP), R8
@@ -13763,59 +14455,59 @@ l768:
 	MOVQ n+64(FP), R8
 	LEAQ (AX)(R8*4), AX
 	DECQ DI
-	JNZ  l764
-	JMP  l762
+	JNZ  l798
+	JMP  l796
 
-l763:
+l797:
 	CMPQ DI, $0x01
-	JNE  l770
+	JNE  l804
 	MOVQ rows+56(FP), DI
 	LEAQ (DI), DI
 
-l771:
+l805:
 	XORQ R8, R8
 
-l772:
+l806:
 	MOVQ        n+64(FP), R9
 	SUBQ        R8, R9
 	CMPQ        R9, $0x10
-	JLT         l773
+	JLT         l807
 	VMOVUPS     (CX)(R8*4), Z0
 	VMOVUPS     (SI)(R8*4), Z1
 	VMOVUPS     (BX)(R8*4), Z2
 	VFMADD231PS Z2, Z0, Z1
 	MOVQ        y+16(FP), R9
 	TESTQ       R9, R9
-	JEQ         l774
+	JEQ         l808
 	VMOVUPS     (DX)(R8*4), Z0
 	VADDPS      Z0, Z1, Z1
 
-l774:
+l808:
 	VXORPS  Z0, Z0, Z0
 	VMAXPS  Z1, Z0, Z1
 	VMOVUPS Z1, (AX)(R8*4)
 	ADDQ    $0x10, R8
-	JMP     l772
+	JMP     l806
 
-l773:
+l807:
 	TESTQ       R9, R9
-	JEQ         l775
+	JEQ         l809
 	VMOVUPS.Z   (CX)(R8*4), K1, Z0
 	VMOVUPS.Z   (SI)(R8*4), K1, Z1
 	VMOVUPS.Z   (BX)(R8*4), K1, Z2
 	VFMADD231PS Z2, Z0, Z1
 	MOVQ        y+16(FP), R9
 	TESTQ       R9, R9
-	JEQ         l776
+	JEQ         l810
 	VMOVUPS.Z   (DX)(R8*4), K1, Z0
 	VADDPS      Z0, Z1, Z1
 
-l776:
+l810:
 	VXORPS  Z0, Z0, Z0
 	VMAXPS  Z1, Z0, Z1
 	VMOVUPS Z1, K1, (AX)(R8*4)
 
-l775:
+l809:
 	MOVQ n+64(FP), R8
 	LEAQ (CX)(R8*4), CX
 	MOVQ n+64(FP), R8
@@ -13823,34 +14515,34 @@ l775:
 	MOVQ n+64(FP), R8
 	LEAQ (AX)(R8*4), AX
 	DECQ DI
-	JNZ  l771
-	JMP  l762
+	JNZ  l805
+	JMP  l796
 
-l770:
+l804:
 	CMPQ DI, $0x02
-	JNE  l777
+	JNE  l811
 	MOVQ rows+56(FP), DI
 	LEAQ (DI), DI
 
-l778:
+l812:
 	XORQ R8, R8
 
-l779:
+l813:
 	MOVQ        n+64(FP), R9
 	SUBQ        R8, R9
 	CMPQ        R9, $0x10
-	JLT         l780
+	JLT         l814
 	VMOVUPS     (CX)(R8*4), Z0
 	VMOVUPS     (SI)(R8*4), Z1
 	VMOVUPS     (BX)(R8*4), Z2
 	VFMADD231PS Z2, Z0, Z1
 	MOVQ        y+16(FP), R9
 	TESTQ       R9, R9
-	JEQ         l781
+	JEQ         l815
 	VMOVUPS     (DX)(R8*4), Z0
 	VADDPS      Z0, Z1, Z1
 
-l781:
+l815:
 	VBROADCASTSS float1<>+0(SB), Z0
 	VBROADCASTSS float2<>+0(SB), Z2
 	VMINPS       Z1, Z2, Z2
@@ -13882,22 +14574,22 @@ l781:
 	VMULPS       Z0, Z1, Z1
 	VMOVUPS      Z1, (AX)(R8*4)
 	ADDQ         $0x10, R8
-	JMP          l779
+	JMP          l813
 
-l780:
+l814:
 	TESTQ       R9, R9
-	JEQ         l782
+	JEQ         l816
 	VMOVUPS.Z   (CX)(R8*4), K1, Z0
 	VMOVUPS.Z   (SI)(R8*4), K1, Z1
 	VMOVUPS.Z   (BX)(R8*4), K1, Z2
 	VFMADD231PS Z2, Z0, Z1
 	MOVQ        y+16(FP), R9
 	TESTQ       R9, R9
-	JEQ         l783
+	JEQ         l817
 	VMOVUPS.Z   (DX)(R8*4), K1, Z0
 	VADDPS      Z0, Z1, Z1
 
-l783:
+l817:
 	VBROADCASTSS float1<>+0(SB), Z0
 	VBROADCASTSS float2<>+0(SB), Z2
 	VMINPS       Z1, Z2, Z2
@@ -13929,7 +14621,7 @@ l783:
 	VMULPS       Z0, Z1, Z1
 	VMOVUPS      Z1, K1, (AX)(R8*4)
 
-l782:
+l816:
 	MOVQ n+64(FP), R8
 	LEAQ (CX)(R8*4), CX
 	MOVQ n+64(FP), R8
@@ -13937,34 +14629,34 @@ l782:
 	MOVQ n+64(FP), R8
 	LEAQ (AX)(R8*4), AX
 	DECQ DI
-	JNZ  l778
-	JMP  l762
+	JNZ  l812
+	JMP  l796
 
-l777:
+l811:
 	CMPQ DI, $0x03
-	JNE  l784
+	JNE  l818
 	MOVQ rows+56(FP), DI
 	LEAQ (DI), DI
 
-l785:
+l819:
 	XORQ R8, R8
 
-l786:
+l820:
 	MOVQ        n+64(FP), R9
 	SUBQ        R8, R9
 	CMPQ        R9, $0x10
-	JLT         l787
+	JLT         l821
 	VMOVUPS     (CX)(R8*4), Z0
 	VMOVUPS     (SI)(R8*4), Z1
 	VMOVUPS     (BX)(R8*4), Z2
 	VFMADD231PS Z2, Z0, Z1
 	MOVQ        y+16(FP), R9
 	TESTQ       R9, R9
-	JEQ         l788
+	JEQ         l822
 	VMOVUPS     (DX)(R8*4), Z0
 	VADDPS      Z0, Z1, Z1
 
-l788:
+l822:
 	VBROADCASTSS float1<>+0(SB), Z0
 	VBROADCASTSS float2<>+0(SB), Z2
 	VMINPS       Z1, Z2, Z1
@@ -13995,22 +14687,22 @@ l788:
 	VDIVPS       Z1, Z0, Z0
 	VMOVUPS      Z0, (AX)(R8*4)
 	ADDQ         $0x10, R8
-	JMP          l786
+	JMP          l820
 
-l787:
+l821:
 	TESTQ       R9, R9
-	JEQ         l789
+	JEQ         l823
 	VMOVUPS.Z   (CX)(R8*4), K1, Z0
 	VMOVUPS.Z   (SI)(R8*4), K1, Z1
 	VMOVUPS.Z   (BX)(R8*4), K1, Z2
 	VFMADD231PS Z2, Z0, Z1
 	MOVQ        y+16(FP), R9
 	TESTQ       R9, R9
-	JEQ         l790
+	JEQ         l824
 	VMOVUPS.Z   (DX)(R8*4), K1, Z0
 	VADDPS      Z0, Z1, Z1
 
-l790:
+l824:
 	VBROADCASTSS float1<>+0(SB), Z0
 	VBROADCASTSS float2<>+0(SB), Z2
 	VMINPS       Z1, Z2, Z1
@@ -14041,7 +14733,7 @@ l790:
 	VDIVPS       Z1, Z0, Z0
 	VMOVUPS      Z0, K1, (AX)(R8*4)
 
-l789:
+l823:
 	MOVQ n+64(FP), R8
 	LEAQ (CX)(R8*4), CX
 	MOVQ n+64(FP), R8
@@ -14049,11 +14741,11 @@ l789:
 	MOVQ n+64(FP), R8
 	LEAQ (AX)(R8*4), AX
 	DECQ DI
-	JNZ  l785
-	JMP  l762
+	JNZ  l819
+	JMP  l796
 
-l784:
-l762:
+l818:
+l796:
 	VZEROUPPER
 	RET
 
@@ -14074,18 +14766,18 @@ TEXT ·slopeAVX512(SB), $0-80
 	MOVQ         d+48(FP), R8
 	MOVQ         act+72(FP), R9
 	CMPQ         R9, $0x00
-	JNE          l792
+	JNE          l826
 	MOVQ         rows+56(FP), SI
 	LEAQ         (SI), SI
 
-l793:
+l827:
 	XORQ R9, R9
 
-l794:
+l828:
 	MOVQ        n+64(FP), R10
 	SUBQ        R9, R10
 	CMPQ        R10, $0x10
-	JLT         l795
+	JLT         l829
 	VMOVUPS     (CX)(R9*4), Z0
 	VMOVUPS     (DX)(R9*4), Z1
 	VMOVUPS     (R8)(R9*4), Z2
@@ -14095,11 +14787,11 @@ l794:
 	VFMADD231PS Z0, Z1, Z2
 	VMOVUPS     Z2, (AX)(R9*4)
 	ADDQ        $0x10, R9
-	JMP         l794
+	JMP         l828
 
-l795:
+l829:
 	TESTQ       R10, R10
-	JEQ         l796
+	JEQ         l830
 	VMOVUPS.Z   (CX)(R9*4), K1, Z0
 	VMOVUPS.Z   (DX)(R9*4), K1, Z1
 	VMOVUPS.Z   (R8)(R9*4), K1, Z2
@@ -14109,7 +14801,7 @@ l795:
 	VFMADD231PS Z0, Z1, Z2
 	VMOVUPS     Z2, K1, (AX)(R9*4)
 
-l796:
+l830:
 	MOVQ n+64(FP), R9
 	LEAQ (CX)(R9*4), CX
 	MOVQ n+64(FP), R9
@@ -14117,23 +14809,23 @@ l796:
 	MOVQ n+64(FP), R9
 	LEAQ (AX)(R9*4), AX
 	DECQ SI
-	JNZ  l793
-	JMP  l791
+	JNZ  l827
+	JMP  l825
 
-l792:
+l826:
 	CMPQ R9, $0x01
-	JNE  l797
+	JNE  l831
 	MOVQ rows+56(FP), R9
 	LEAQ (R9), R9
 
-l798:
+l832:
 	XORQ R10, R10
 
-l799:
+l833:
 	MOVQ        n+64(FP), R11
 	SUBQ        R10, R11
 	CMPQ        R11, $0x10
-	JLT         l800
+	JLT         l834
 	VMOVUPS     (CX)(R10*4), Z0
 	VMOVUPS     (DX)(R10*4), Z1
 	VMOVUPS     (SI)(R10*4), Z2
@@ -14149,11 +14841,11 @@ l799:
 	VFMADD231PS Z0, Z1, Z2
 	VMOVUPS     Z2, (AX)(R10*4)
 	ADDQ        $0x10, R10
-	JMP         l799
+	JMP         l833
 
-l800:
+l834:
 	TESTQ       R11, R11
-	JEQ         l801
+	JEQ         l835
 	VMOVUPS.Z   (CX)(R10*4), K1, Z0
 	VMOVUPS.Z   (DX)(R10*4), K1, Z1
 	VMOVUPS.Z   (SI)(R10*4), K1, Z2
@@ -14169,7 +14861,7 @@ l800:
 	VFMADD231PS Z0, Z1, Z2
 	VMOVUPS     Z2, K1, (AX)(R10*4)
 
-l801:
+l835:
 	MOVQ n+64(FP), R10
 	LEAQ (CX)(R10*4), CX
 	MOVQ n+64(FP), R10
@@ -14177,23 +14869,23 @@ l801:
 	MOVQ n+64(FP), R10
 	LEAQ (AX)(R10*4), AX
 	DECQ R9
-	JNZ  l798
-	JMP  l791
+	JNZ  l832
+	JMP  l825
 
-l797:
+l831:
 	CMPQ R9, $0x02
-	JNE  l802
+	JNE  l836
 	MOVQ rows+56(FP), R9
 	LEAQ (R9), R9
 
-l803:
+l837:
 	XORQ R10, R10
 
-l804:
+l838:
 	MOVQ         n+64(FP), R11
 	SUBQ         R10, R11
 	CMPQ         R11, $0x10
-	JLT          l805
+	JLT          l839
 	VMOVUPS      (CX)(R10*4), Z0
 	VMOVUPS      (DX)(R10*4), Z1
 	VMOVUPS      (SI)(R10*4), Z2
@@ -14239,11 +14931,11 @@ l804:
 	VFMADD231PS  Z0, Z1, Z2
 	VMOVUPS      Z2, (AX)(R10*4)
 	ADDQ         $0x10, R10
-	JMP          l804
+	JMP          l838
 
-l805:
+l839:
 	TESTQ        R11, R11
-	JEQ          l806
+	JEQ          l840
 	VMOVUPS.Z    (CX)(R10*4), K1, Z0
 	VMOVUPS.Z    (DX)(R10*4), K1, Z1
 	VMOVUPS.Z    (SI)(R10*4), K1, Z2
@@ -14289,7 +14981,7 @@ l805:
 	VFMADD231PS  Z0, Z1, Z2
 	VMOVUPS      Z2, K1, (AX)(R10*4)
 
-l806:
+l840:
 	MOVQ n+64(FP), R10
 	LEAQ (CX)(R10*4), CX
 	MOVQ n+64(FP), R10
@@ -14297,23 +14989,23 @@ l806:
 	MOVQ n+64(FP), R10
 	LEAQ (AX)(R10*4), AX
 	DECQ R9
-	JNZ  l803
-	JMP  l791
+	JNZ  l837
+	JMP  l825
 
-l802:
+l836:
 	CMPQ R9, $0x03
-	JNE  l807
+	JNE  l841
 	MOVQ rows+56(FP), R9
 	LEAQ (R9), R9
 
-l808:
+l842:
 	XORQ R10, R10
 
-l809:
+l843:
 	MOVQ         n+64(FP), R11
 	SUBQ         R10, R11
 	CMPQ         R11, $0x10
-	JLT          l810
+	JLT          l844
 	VMOVUPS      (CX)(R10*4), Z0
 	VMOVUPS      (DX)(R10*4), Z1
 	VMOVUPS      (SI)(R10*4), Z2
@@ -14358,11 +15050,11 @@ l809:
 	VFMADD231PS  Z0, Z1, Z2
 	VMOVUPS      Z2, (AX)(R10*4)
 	ADDQ         $0x10, R10
-	JMP          l809
+	JMP          l843
 
-l810:
+l844:
 	TESTQ        R11, R11
-	JEQ          l811
+	JEQ          l845
 	VMOVUPS.Z    (CX)(R10*4), K1, Z0
 	VMOVUPS.Z    (DX)(R10*4), K1, Z1
 	VMOVUPS.Z    (SI)(R10*4), K1, Z2
@@ -14407,7 +15099,7 @@ l810:
 	VFMADD231PS  Z0, Z1, Z2
 	VMOVUPS      Z2, K1, (AX)(R10*4)
 
-l811:
+l845:
 	MOVQ n+64(FP), R10
 	LEAQ (CX)(R10*4), CX
 	MOVQ n+64(FP), R10
@@ -14415,11 +15107,11 @@ l811:
 	MOVQ n+64(FP), R10
 	LEAQ (AX)(R10*4), AX
 	DECQ R9
-	JNZ  l808
-	JMP  l791
+	JNZ  l842
+	JMP  l825
 
-l807:
-l791:
+l841:
+l825:
 	VZEROUPPER
 	RET
 
@@ -14440,18 +15132,18 @@ TEXT ·sumsAVX512(SB), $0-80
 	MOVQ         d+48(FP), R8
 	MOVQ         act+72(FP), R8
 	CMPQ         R8, $0x00
-	JNE          l813
+	JNE          l847
 	MOVQ         rows+56(FP), BX
 	LEAQ         (BX), BX
 
-l814:
+l848:
 	XORQ SI, SI
 
-l815:
+l849:
 	MOVQ    n+64(FP), R8
 	SUBQ    SI, R8
 	CMPQ    R8, $0x10
-	JLT     l816
+	JLT     l850
 	VMOVUPS (CX)(SI*4), Z0
 	VMOVUPS (DX)(SI*4), Z1
 	VMOVUPS (DI)(SI*4), Z2
@@ -14466,11 +15158,11 @@ l815:
 	VADDPS  Z1, Z0, Z0
 	VMOVUPS Z0, (R8)(R9*4)
 	ADDQ    $0x10, SI
-	JMP     l815
+	JMP     l849
 
-l816:
+l850:
 	TESTQ     R8, R8
-	JEQ       l817
+	JEQ       l851
 	VMOVUPS.Z (CX)(SI*4), K1, Z0
 	VMOVUPS.Z (DX)(SI*4), K1, Z1
 	VMOVUPS.Z (DI)(SI*4), K1, Z2
@@ -14485,29 +15177,29 @@ l816:
 	VADDPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (SI)(R8*4)
 
-l817:
+l851:
 	MOVQ n+64(FP), SI
 	LEAQ (CX)(SI*4), CX
 	MOVQ n+64(FP), SI
 	LEAQ (DX)(SI*4), DX
 	DECQ BX
-	JNZ  l814
-	JMP  l812
+	JNZ  l848
+	JMP  l846
 
-l813:
+l847:
 	CMPQ R8, $0x01
-	JNE  l818
+	JNE  l852
 	MOVQ rows+56(FP), R8
 	LEAQ (R8), R8
 
-l819:
+l853:
 	XORQ R9, R9
 
-l820:
+l854:
 	MOVQ        n+64(FP), R10
 	SUBQ        R9, R10
 	CMPQ        R10, $0x10
-	JLT         l821
+	JLT         l855
 	VMOVUPS     (CX)(R9*4), Z0
 	VMOVUPS     (DX)(R9*4), Z1
 	VMOVUPS     (SI)(R9*4), Z2
@@ -14528,11 +15220,11 @@ l820:
 	VADDPS      Z1, Z0, Z0
 	VMOVUPS     Z0, (R10)(R11*4)
 	ADDQ        $0x10, R9
-	JMP         l820
+	JMP         l854
 
-l821:
+l855:
 	TESTQ       R10, R10
-	JEQ         l822
+	JEQ         l856
 	VMOVUPS.Z   (CX)(R9*4), K1, Z0
 	VMOVUPS.Z   (DX)(R9*4), K1, Z1
 	VMOVUPS.Z   (SI)(R9*4), K1, Z2
@@ -14553,29 +15245,29 @@ l821:
 	VADDPS      Z1, Z0, Z0
 	VMOVUPS     Z0, K1, (R9)(R10*4)
 
-l822:
+l856:
 	MOVQ n+64(FP), R9
 	LEAQ (CX)(R9*4), CX
 	MOVQ n+64(FP), R9
 	LEAQ (DX)(R9*4), DX
 	DECQ R8
-	JNZ  l819
-	JMP  l812
+	JNZ  l853
+	JMP  l846
 
-l818:
+l852:
 	CMPQ R8, $0x02
-	JNE  l823
+	JNE  l857
 	MOVQ rows+56(FP), R8
 	LEAQ (R8), R8
 
-l824:
+l858:
 	XORQ R9, R9
 
-l825:
+l859:
 	MOVQ         n+64(FP), R10
 	SUBQ         R9, R10
 	CMPQ         R10, $0x10
-	JLT          l826
+	JLT          l860
 	VMOVUPS      (CX)(R9*4), Z0
 	VMOVUPS      (DX)(R9*4), Z1
 	VMOVUPS      (SI)(R9*4), Z2
@@ -14626,11 +15318,11 @@ l825:
 	VADDPS       Z1, Z0, Z0
 	VMOVUPS      Z0, (R10)(R11*4)
 	ADDQ         $0x10, R9
-	JMP          l825
+	JMP          l859
 
-l826:
+l860:
 	TESTQ        R10, R10
-	JEQ          l827
+	JEQ          l861
 	VMOVUPS.Z    (CX)(R9*4), K1, Z0
 	VMOVUPS.Z    (DX)(R9*4), K1, Z1
 	VMOVUPS.Z    (SI)(R9*4), K1, Z2
@@ -14681,29 +15373,29 @@ l826:
 	VADDPS       Z1, Z0, Z0
 	VMOVUPS      Z0, K1, (R9)(R10*4)
 
-l827:
+l861:
 	MOVQ n+64(FP), R9
 	LEAQ (CX)(R9*4), CX
 	MOVQ n+64(FP), R9
 	LEAQ (DX)(R9*4), DX
 	DECQ R8
-	JNZ  l824
-	JMP  l812
+	JNZ  l858
+	JMP  l846
 
-l823:
+l857:
 	CMPQ R8, $0x03
-	JNE  l828
+	JNE  l862
 	MOVQ rows+56(FP), R8
 	LEAQ (R8), R8
 
-l829:
+l863:
 	XORQ R9, R9
 
-l830:
+l864:
 	MOVQ         n+64(FP), R10
 	SUBQ         R9, R10
 	CMPQ         R10, $0x10
-	JLT          l831
+	JLT          l865
 	VMOVUPS      (CX)(R9*4), Z0
 	VMOVUPS      (DX)(R9*4), Z1
 	VMOVUPS      (SI)(R9*4), Z2
@@ -14753,11 +15445,11 @@ l830:
 	VADDPS       Z1, Z0, Z0
 	VMOVUPS      Z0, (R10)(R11*4)
 	ADDQ         $0x10, R9
-	JMP          l830
+	JMP          l864
 
-l831:
+l865:
 	TESTQ        R10, R10
-	JEQ          l832
+	JEQ          l866
 	VMOVUPS.Z    (CX)(R9*4), K1, Z0
 	VMOVUPS.Z    (DX)(R9*4), K1, Z1
 	VMOVUPS.Z    (SI)(R9*4), K1, Z2
@@ -14807,17 +15499,17 @@ l831:
 	VADDPS       Z1, Z0, Z0
 	VMOVUPS      Z0, K1, (R9)(R10*4)
 
-l832:
+l866:
 	MOVQ n+64(FP), R9
 	LEAQ (CX)(R9*4), CX
 	MOVQ n+64(FP), R9
 	LEAQ (DX)(R9*4), DX
 	DECQ R8
-	JNZ  l829
-	JMP  l812
+	JNZ  l863
+	JMP  l846
 
-l828:
-l812:
+l862:
+l846:
 	VZEROUPPER
 	RET
 
@@ -14838,18 +15530,18 @@ TEXT ·momentsAVX512(SB), $0-80
 	MOVQ         d+48(FP), SI
 	MOVQ         act+72(FP), SI
 	CMPQ         SI, $0x00
-	JNE          l834
+	JNE          l868
 	MOVQ         rows+56(FP), SI
 	LEAQ         (SI), SI
 
-l835:
+l869:
 	XORQ DI, DI
 
-l836:
+l870:
 	MOVQ    n+64(FP), R8
 	SUBQ    DI, R8
 	CMPQ    R8, $0x10
-	JLT     l837
+	JLT     l871
 	VMOVUPS (CX)(DI*4), Z0
 	VMOVUPS (BX)(DI*4), Z1
 	VSUBPS  Z1, Z0, Z0
@@ -14863,11 +15555,11 @@ l836:
 	VADDPS  Z0, Z1, Z0
 	VMOVUPS Z0, (R8)(R9*4)
 	ADDQ    $0x10, DI
-	JMP     l836
+	JMP     l870
 
-l837:
+l871:
 	TESTQ     R8, R8
-	JEQ       l838
+	JEQ       l872
 	VMOVUPS.Z (CX)(DI*4), K1, Z0
 	VMOVUPS.Z (BX)(DI*4), K1, Z1
 	VSUBPS    Z1, Z0, Z0
@@ -14881,17 +15573,17 @@ l837:
 	VADDPS    Z0, Z1, Z0
 	VMOVUPS   Z0, K1, (DI)(R8*4)
 
-l838:
+l872:
 	MOVQ n+64(FP), DI
 	LEAQ (CX)(DI*4), CX
 	MOVQ n+64(FP), DI
 	LEAQ (DX)(DI*4), DX
 	DECQ SI
-	JNZ  l835
-	JMP  l833
+	JNZ  l869
+	JMP  l867
 
-l834:
-l833:
+l868:
+l867:
 	VZEROUPPER
 	RET
 
@@ -14910,7 +15602,7 @@ TEXT ·expandAVX512(SB), $3392-64
 	MOVQ         table+16(FP), BX
 	MOVQ         kind+56(FP), SI
 	CMPQ         SI, $0x00
-	JNE          l840
+	JNE          l874
 	VBROADCASTSS float13<>+0(SB), Z0
 	VBROADCASTSS float14<>+0(SB), Z1
 	VBROADCASTSS float15<>+0(SB), Z2
@@ -14918,38 +15610,38 @@ TEXT ·expandAVX512(SB), $3392-64
 	MOVQ         tiles+24(FP), SI
 	LEAQ         (SI), SI
 
-l841:
+l875:
 	XORQ DI, DI
 
-l842:
+l876:
 	MOVQ    n+32(FP), R8
 	SUBQ    DI, R8
 	CMPQ    R8, $0x10
-	JLT     l843
+	JLT     l877
 	LEAQ    (CX)(DI*4), R8
 	MOVQ    x+0(FP), R9
 	LEAQ    (R9)(DI*4), R9
 	VXORPS  Z4, Z4, Z4
 	MOVLQSX (BX), R10
 	TESTQ   R10, R10
-	JLT     l844
+	JLT     l878
 	VMOVUPS (R9)(R10*4), Z4
 
-l844:
+l878:
 	VXORPS  Z5, Z5, Z5
 	MOVLQSX 12(BX), R10
 	TESTQ   R10, R10
-	JLT     l845
+	JLT     l879
 	VMOVUPS (R9)(R10*4), Z5
 
-l845:
+l879:
 	VXORPS  Z6, Z6, Z6
 	MOVLQSX 24(BX), R10
 	TESTQ   R10, R10
-	JLT     l846
+	JLT     l880
 	VMOVUPS (R9)(R10*4), Z6
 
-l846:
+l880:
 	VMOVAPS      Z4, Z7
 	VMOVAPS      Z7, (AX)
 	VXORPS       Z7, Z7, Z7
@@ -14979,24 +15671,24 @@ l846:
 	VXORPS       Z4, Z4, Z4
 	MOVLQSX      4(BX), R10
 	TESTQ        R10, R10
-	JLT          l847
+	JLT          l881
 	VMOVUPS      (R9)(R10*4), Z4
 
-l847:
+l881:
 	VXORPS  Z5, Z5, Z5
 	MOVLQSX 16(BX), R10
 	TESTQ   R10, R10
-	JLT     l848
+	JLT     l882
 	VMOVUPS (R9)(R10*4), Z5
 
-l848:
+l882:
 	VXORPS  Z6, Z6, Z6
 	MOVLQSX 28(BX), R10
 	TESTQ   R10, R10
-	JLT     l849
+	JLT     l883
 	VMOVUPS (R9)(R10*4), Z6
 
-l849:
+l883:
 	VMOVAPS      Z4, Z7
 	VMOVAPS      Z7, 384(AX)
 	VXORPS       Z7, Z7, Z7
@@ -15026,24 +15718,24 @@ l849:
 	VXORPS       Z4, Z4, Z4
 	MOVLQSX      8(BX), R10
 	TESTQ        R10, R10
-	JLT          l850
+	JLT          l884
 	VMOVUPS      (R9)(R10*4), Z4
 
-l850:
+l884:
 	VXORPS  Z5, Z5, Z5
 	MOVLQSX 20(BX), R10
 	TESTQ   R10, R10
-	JLT     l851
+	JLT     l885
 	VMOVUPS (R9)(R10*4), Z5
 
-l851:
+l885:
 	VXORPS  Z6, Z6, Z6
 	MOVLQSX 32(BX), R10
 	TESTQ   R10, R10
-	JLT     l852
+	JLT     l886
 	VMOVUPS (R9)(R10*4), Z6
 
-l852:
+l886:
 	VMOVAPS      Z4, Z7
 	VMOVAPS      Z7, 768(AX)
 	VXORPS       Z7, Z7, Z7
@@ -15317,35 +16009,35 @@ l852:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z4, (R9)
 	ADDQ         $0x10, DI
-	JMP          l842
+	JMP          l876
 
-l843:
+l877:
 	TESTQ     R8, R8
-	JEQ       l853
+	JEQ       l887
 	LEAQ      (CX)(DI*4), R8
 	MOVQ      x+0(FP), R9
 	LEAQ      (R9)(DI*4), DI
 	VXORPS    Z4, Z4, Z4
 	MOVLQSX   (BX), R9
 	TESTQ     R9, R9
-	JLT       l854
+	JLT       l888
 	VMOVUPS.Z (DI)(R9*4), K1, Z4
 
-l854:
+l888:
 	VXORPS    Z5, Z5, Z5
 	MOVLQSX   12(BX), R9
 	TESTQ     R9, R9
-	JLT       l855
+	JLT       l889
 	VMOVUPS.Z (DI)(R9*4), K1, Z5
 
-l855:
+l889:
 	VXORPS    Z6, Z6, Z6
 	MOVLQSX   24(BX), R9
 	TESTQ     R9, R9
-	JLT       l856
+	JLT       l890
 	VMOVUPS.Z (DI)(R9*4), K1, Z6
 
-l856:
+l890:
 	VMOVAPS      Z4, Z7
 	VMOVAPS      Z7, (AX)
 	VXORPS       Z7, Z7, Z7
@@ -15375,24 +16067,24 @@ l856:
 	VXORPS       Z4, Z4, Z4
 	MOVLQSX      4(BX), R9
 	TESTQ        R9, R9
-	JLT          l857
+	JLT          l891
 	VMOVUPS.Z    (DI)(R9*4), K1, Z4
 
-l857:
+l891:
 	VXORPS    Z5, Z5, Z5
 	MOVLQSX   16(BX), R9
 	TESTQ     R9, R9
-	JLT       l858
+	JLT       l892
 	VMOVUPS.Z (DI)(R9*4), K1, Z5
 
-l858:
+l892:
 	VXORPS    Z6, Z6, Z6
 	MOVLQSX   28(BX), R9
 	TESTQ     R9, R9
-	JLT       l859
+	JLT       l893
 	VMOVUPS.Z (DI)(R9*4), K1, Z6
 
-l859:
+l893:
 	VMOVAPS      Z4, Z7
 	VMOVAPS      Z7, 384(AX)
 	VXORPS       Z7, Z7, Z7
@@ -15422,24 +16114,24 @@ l859:
 	VXORPS       Z4, Z4, Z4
 	MOVLQSX      8(BX), R9
 	TESTQ        R9, R9
-	JLT          l860
+	JLT          l894
 	VMOVUPS.Z    (DI)(R9*4), K1, Z4
 
-l860:
+l894:
 	VXORPS    Z5, Z5, Z5
 	MOVLQSX   20(BX), R9
 	TESTQ     R9, R9
-	JLT       l861
+	JLT       l895
 	VMOVUPS.Z (DI)(R9*4), K1, Z5
 
-l861:
+l895:
 	VXORPS    Z6, Z6, Z6
 	MOVLQSX   32(BX), R9
 	TESTQ     R9, R9
-	JLT       l862
+	JLT       l896
 	VMOVUPS.Z (DI)(R9*4), K1, Z6
 
-l862:
+l896:
 	VMOVAPS      Z4, Z7
 	VMOVAPS      Z7, 768(AX)
 	VXORPS       Z7, Z7, Z7
@@ -15713,17 +16405,17 @@ l862:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z4, K1, (DI)
 
-l853:
+l887:
 	MOVQ row+40(FP), DI
 	LEAQ (CX)(DI*4), CX
 	ADDQ $0x00000024, BX
 	DECQ SI
-	JNZ  l841
-	JMP  l839
+	JNZ  l875
+	JMP  l873
 
-l840:
+l874:
 	CMPQ         SI, $0x01
-	JNE          l863
+	JNE          l897
 	VBROADCASTSS float18<>+0(SB), Z0
 	VBROADCASTSS float10<>+0(SB), Z1
 	VBROADCASTSS float19<>+0(SB), Z2
@@ -15733,45 +16425,45 @@ l840:
 	MOVQ         tiles+24(FP), SI
 	LEAQ         (SI), SI
 
-l864:
+l898:
 	XORQ DI, DI
 
-l865:
+l899:
 	MOVQ    n+32(FP), R8
 	SUBQ    DI, R8
 	CMPQ    R8, $0x10
-	JLT     l866
+	JLT     l900
 	LEAQ    (CX)(DI*4), R8
 	MOVQ    x+0(FP), R9
 	LEAQ    (R9)(DI*4), R9
 	VXORPS  Z6, Z6, Z6
 	MOVLQSX (BX), R10
 	TESTQ   R10, R10
-	JLT     l867
+	JLT     l901
 	VMOVUPS (R9)(R10*4), Z6
 
-l867:
+l901:
 	VXORPS  Z7, Z7, Z7
 	MOVLQSX 16(BX), R10
 	TESTQ   R10, R10
-	JLT     l868
+	JLT     l902
 	VMOVUPS (R9)(R10*4), Z7
 
-l868:
+l902:
 	VXORPS  Z8, Z8, Z8
 	MOVLQSX 32(BX), R10
 	TESTQ   R10, R10
-	JLT     l869
+	JLT     l903
 	VMOVUPS (R9)(R10*4), Z8
 
-l869:
+l903:
 	VXORPS  Z9, Z9, Z9
 	MOVLQSX 48(BX), R10
 	TESTQ   R10, R10
-	JLT     l870
+	JLT     l904
 	VMOVUPS (R9)(R10*4), Z9
 
-l870:
+l904:
 	VMOVAPS      Z6, Z10
 	VMOVAPS      Z10, (AX)
 	VMOVAPS      Z6, Z10
@@ -15799,31 +16491,31 @@ l870:
 	VXORPS       Z6, Z6, Z6
 	MOVLQSX      4(BX), R10
 	TESTQ        R10, R10
-	JLT          l871
+	JLT          l905
 	VMOVUPS      (R9)(R10*4), Z6
 
-l871:
+l905:
 	VXORPS  Z7, Z7, Z7
 	MOVLQSX 20(BX), R10
 	TESTQ   R10, R10
-	JLT     l872
+	JLT     l906
 	VMOVUPS (R9)(R10*4), Z7
 
-l872:
+l906:
 	VXORPS  Z8, Z8, Z8
 	MOVLQSX 36(BX), R10
 	TESTQ   R10, R10
-	JLT     l873
+	JLT     l907
 	VMOVUPS (R9)(R10*4), Z8
 
-l873:
+l907:
 	VXORPS  Z9, Z9, Z9
 	MOVLQSX 52(BX), R10
 	TESTQ   R10, R10
-	JLT     l874
+	JLT     l908
 	VMOVUPS (R9)(R10*4), Z9
 
-l874:
+l908:
 	VMOVAPS      Z6, Z10
 	VMOVAPS      Z10, 384(AX)
 	VMOVAPS      Z6, Z10
@@ -15851,31 +16543,31 @@ l874:
 	VXORPS       Z6, Z6, Z6
 	MOVLQSX      8(BX), R10
 	TESTQ        R10, R10
-	JLT          l875
+	JLT          l909
 	VMOVUPS      (R9)(R10*4), Z6
 
-l875:
+l909:
 	VXORPS  Z7, Z7, Z7
 	MOVLQSX 24(BX), R10
 	TESTQ   R10, R10
-	JLT     l876
+	JLT     l910
 	VMOVUPS (R9)(R10*4), Z7
 
-l876:
+l910:
 	VXORPS  Z8, Z8, Z8
 	MOVLQSX 40(BX), R10
 	TESTQ   R10, R10
-	JLT     l877
+	JLT     l911
 	VMOVUPS (R9)(R10*4), Z8
 
-l877:
+l911:
 	VXORPS  Z9, Z9, Z9
 	MOVLQSX 56(BX), R10
 	TESTQ   R10, R10
-	JLT     l878
+	JLT     l912
 	VMOVUPS (R9)(R10*4), Z9
 
-l878:
+l912:
 	VMOVAPS      Z6, Z10
 	VMOVAPS      Z10, 768(AX)
 	VMOVAPS      Z6, Z10
@@ -15903,31 +16595,31 @@ l878:
 	VXORPS       Z6, Z6, Z6
 	MOVLQSX      12(BX), R10
 	TESTQ        R10, R10
-	JLT          l879
+	JLT          l913
 	VMOVUPS      (R9)(R10*4), Z6
 
-l879:
+l913:
 	VXORPS  Z7, Z7, Z7
 	MOVLQSX 28(BX), R10
 	TESTQ   R10, R10
-	JLT     l880
+	JLT     l914
 	VMOVUPS (R9)(R10*4), Z7
 
-l880:
+l914:
 	VXORPS  Z8, Z8, Z8
 	MOVLQSX 44(BX), R10
 	TESTQ   R10, R10
-	JLT     l881
+	JLT     l915
 	VMOVUPS (R9)(R10*4), Z8
 
-l881:
+l915:
 	VXORPS  Z9, Z9, Z9
 	MOVLQSX 60(BX), R10
 	TESTQ   R10, R10
-	JLT     l882
+	JLT     l916
 	VMOVUPS (R9)(R10*4), Z9
 
-l882:
+l916:
 	VMOVAPS      Z6, Z10
 	VMOVAPS      Z10, 1152(AX)
 	VMOVAPS      Z6, Z10
@@ -16193,42 +16885,42 @@ l882:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z6, (R9)
 	ADDQ         $0x10, DI
-	JMP          l865
+	JMP          l899
 
-l866:
+l900:
 	TESTQ     R8, R8
-	JEQ       l883
+	JEQ       l917
 	LEAQ      (CX)(DI*4), R8
 	MOVQ      x+0(FP), R9
 	LEAQ      (R9)(DI*4), DI
 	VXORPS    Z6, Z6, Z6
 	MOVLQSX   (BX), R9
 	TESTQ     R9, R9
-	JLT       l884
+	JLT       l918
 	VMOVUPS.Z (DI)(R9*4), K1, Z6
 
-l884:
+l918:
 	VXORPS    Z7, Z7, Z7
 	MOVLQSX   16(BX), R9
 	TESTQ     R9, R9
-	JLT       l885
+	JLT       l919
 	VMOVUPS.Z (DI)(R9*4), K1, Z7
 
-l885:
+l919:
 	VXORPS    Z8, Z8, Z8
 	MOVLQSX   32(BX), R9
 	TESTQ     R9, R9
-	JLT       l886
+	JLT       l920
 	VMOVUPS.Z (DI)(R9*4), K1, Z8
 
-l886:
+l920:
 	VXORPS    Z9, Z9, Z9
 	MOVLQSX   48(BX), R9
 	TESTQ     R9, R9
-	JLT       l887
+	JLT       l921
 	VMOVUPS.Z (DI)(R9*4), K1, Z9
 
-l887:
+l921:
 	VMOVAPS      Z6, Z10
 	VMOVAPS      Z10, (AX)
 	VMOVAPS      Z6, Z10
@@ -16256,31 +16948,31 @@ l887:
 	VXORPS       Z6, Z6, Z6
 	MOVLQSX      4(BX), R9
 	TESTQ        R9, R9
-	JLT          l888
+	JLT          l922
 	VMOVUPS.Z    (DI)(R9*4), K1, Z6
 
-l888:
+l922:
 	VXORPS    Z7, Z7, Z7
 	MOVLQSX   20(BX), R9
 	TESTQ     R9, R9
-	JLT       l889
+	JLT       l923
 	VMOVUPS.Z (DI)(R9*4), K1, Z7
 
-l889:
+l923:
 	VXORPS    Z8, Z8, Z8
 	MOVLQSX   36(BX), R9
 	TESTQ     R9, R9
-	JLT       l890
+	JLT       l924
 	VMOVUPS.Z (DI)(R9*4), K1, Z8
 
-l890:
+l924:
 	VXORPS    Z9, Z9, Z9
 	MOVLQSX   52(BX), R9
 	TESTQ     R9, R9
-	JLT       l891
+	JLT       l925
 	VMOVUPS.Z (DI)(R9*4), K1, Z9
 
-l891:
+l925:
 	VMOVAPS      Z6, Z10
 	VMOVAPS      Z10, 384(AX)
 	VMOVAPS      Z6, Z10
@@ -16308,31 +17000,31 @@ l891:
 	VXORPS       Z6, Z6, Z6
 	MOVLQSX      8(BX), R9
 	TESTQ        R9, R9
-	JLT          l892
+	JLT          l926
 	VMOVUPS.Z    (DI)(R9*4), K1, Z6
 
-l892:
+l926:
 	VXORPS    Z7, Z7, Z7
 	MOVLQSX   24(BX), R9
 	TESTQ     R9, R9
-	JLT       l893
+	JLT       l927
 	VMOVUPS.Z (DI)(R9*4), K1, Z7
 
-l893:
+l927:
 	VXORPS    Z8, Z8, Z8
 	MOVLQSX   40(BX), R9
 	TESTQ     R9, R9
-	JLT       l894
+	JLT       l928
 	VMOVUPS.Z (DI)(R9*4), K1, Z8
 
-l894:
+l928:
 	VXORPS    Z9, Z9, Z9
 	MOVLQSX   56(BX), R9
 	TESTQ     R9, R9
-	JLT       l895
+	JLT       l929
 	VMOVUPS.Z (DI)(R9*4), K1, Z9
 
-l895:
+l929:
 	VMOVAPS      Z6, Z10
 	VMOVAPS      Z10, 768(AX)
 	VMOVAPS      Z6, Z10
@@ -16360,31 +17052,31 @@ l895:
 	VXORPS       Z6, Z6, Z6
 	MOVLQSX      12(BX), R9
 	TESTQ        R9, R9
-	JLT          l896
+	JLT          l930
 	VMOVUPS.Z    (DI)(R9*4), K1, Z6
 
-l896:
+l930:
 	VXORPS    Z7, Z7, Z7
 	MOVLQSX   28(BX), R9
 	TESTQ     R9, R9
-	JLT       l897
+	JLT       l931
 	VMOVUPS.Z (DI)(R9*4), K1, Z7
 
-l897:
+l931:
 	VXORPS    Z8, Z8, Z8
 	MOVLQSX   44(BX), R9
 	TESTQ     R9, R9
-	JLT       l898
+	JLT       l932
 	VMOVUPS.Z (DI)(R9*4), K1, Z8
 
-l898:
+l932:
 	VXORPS    Z9, Z9, Z9
 	MOVLQSX   60(BX), R9
 	TESTQ     R9, R9
-	JLT       l899
+	JLT       l933
 	VMOVUPS.Z (DI)(R9*4), K1, Z9
 
-l899:
+l933:
 	VMOVAPS      Z6, Z10
 	VMOVAPS      Z10, 1152(AX)
 	VMOVAPS      Z6, Z10
@@ -16650,75 +17342,75 @@ l899:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z6, K1, (DI)
 
-l883:
+l917:
 	MOVQ row+40(FP), DI
 	LEAQ (CX)(DI*4), CX
 	ADDQ $0x00000040, BX
 	DECQ SI
-	JNZ  l864
-	JMP  l839
+	JNZ  l898
+	JMP  l873
 
-l863:
+l897:
 	CMPQ         SI, $0x02
-	JNE          l900
+	JNE          l934
 	VBROADCASTSS float18<>+0(SB), Z0
 	VBROADCASTSS float20<>+0(SB), Z1
 	MOVQ         tiles+24(FP), SI
 	LEAQ         (SI), SI
 
-l901:
+l935:
 	XORQ DI, DI
 
-l902:
+l936:
 	MOVQ    n+32(FP), R8
 	SUBQ    DI, R8
 	CMPQ    R8, $0x10
-	JLT     l903
+	JLT     l937
 	LEAQ    (CX)(DI*4), R8
 	MOVQ    x+0(FP), R9
 	LEAQ    (R9)(DI*4), R9
 	VXORPS  Z2, Z2, Z2
 	MOVLQSX (BX), R10
 	TESTQ   R10, R10
-	JLT     l904
+	JLT     l938
 	VMOVUPS (R9)(R10*4), Z2
 
-l904:
+l938:
 	VXORPS  Z3, Z3, Z3
 	MOVLQSX 24(BX), R10
 	TESTQ   R10, R10
-	JLT     l905
+	JLT     l939
 	VMOVUPS (R9)(R10*4), Z3
 
-l905:
+l939:
 	VXORPS  Z4, Z4, Z4
 	MOVLQSX 48(BX), R10
 	TESTQ   R10, R10
-	JLT     l906
+	JLT     l940
 	VMOVUPS (R9)(R10*4), Z4
 
-l906:
+l940:
 	VXORPS  Z5, Z5, Z5
 	MOVLQSX 72(BX), R10
 	TESTQ   R10, R10
-	JLT     l907
+	JLT     l941
 	VMOVUPS (R9)(R10*4), Z5
 
-l907:
+l941:
 	VXORPS  Z6, Z6, Z6
 	MOVLQSX 96(BX), R10
 	TESTQ   R10, R10
-	JLT     l908
+	JLT     l942
 	VMOVUPS (R9)(R10*4), Z6
 
-l908:
+l942:
 	VXORPS  Z7, Z7, Z7
 	MOVLQSX 120(BX), R10
 	TESTQ   R10, R10
-	JLT     l909
+	JLT     l943
 	VMOVUPS (R9)(R10*4), Z7
 
-l909:
+l943:
 	VMOVAPS      Z2, Z2
 	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
@@ -16756,45 +17448,45 @@ l909:
 	VXORPS       Z2, Z2, Z2
 	MOVLQSX      4(BX), R10
 	TESTQ        R10, R10
-	JLT          l910
+	JLT          l944
 	VMOVUPS      (R9)(R10*4), Z2
 
-l910:
+l944:
 	VXORPS  Z3, Z3, Z3
 	MOVLQSX 28(BX), R10
 	TESTQ   R10, R10
-	JLT     l911
+	JLT     l945
 	VMOVUPS (R9)(R10*4), Z3
 
-l911:
+l945:
 	VXORPS  Z4, Z4, Z4
 	MOVLQSX 52(BX), R10
 	TESTQ   R10, R10
-	JLT     l912
+	JLT     l946
 	VMOVUPS (R9)(R10*4), Z4
 
-l912:
+l946:
 	VXORPS  Z5, Z5, Z5
 	MOVLQSX 76(BX), R10
 	TESTQ   R10, R10
-	JLT     l913
+	JLT     l947
 	VMOVUPS (R9)(R10*4), Z5
 
-l913:
+l947:
 	VXORPS  Z6, Z6, Z6
 	MOVLQSX 100(BX), R10
 	TESTQ   R10, R10
-	JLT     l914
+	JLT     l948
 	VMOVUPS (R9)(R10*4), Z6
 
-l914:
+l948:
 	VXORPS  Z7, Z7, Z7
 	MOVLQSX 124(BX), R10
 	TESTQ   R10, R10
-	JLT     l915
+	JLT     l949
 	VMOVUPS (R9)(R10*4), Z7
 
-l915:
+l949:
 	VMOVAPS      Z2, Z2
 	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
@@ -16832,45 +17524,45 @@ l915:
 	VXORPS       Z2, Z2, Z2
 	MOVLQSX      8(BX), R10
 	TESTQ        R10, R10
-	JLT          l916
+	JLT          l950
 	VMOVUPS      (R9)(R10*4), Z2
 
-l916:
+l950:
 	VXORPS  Z3, Z3, Z3
 	MOVLQSX 32(BX), R10
 	TESTQ   R10, R10
-	JLT     l917
+	JLT     l951
 	VMOVUPS (R9)(R10*4), Z3
 
-l917:
+l951:
 	VXORPS  Z4, Z4, Z4
 	MOVLQSX 56(BX), R10
 	TESTQ   R10, R10
-	JLT     l918
+	JLT     l952
 	VMOVUPS (R9)(R10*4), Z4
 
-l918:
+l952:
 	VXORPS  Z5, Z5, Z5
 	MOVLQSX 80(BX), R10
 	TESTQ   R10, R10
-	JLT     l919
+	JLT     l953
 	VMOVUPS (R9)(R10*4), Z5
 
-l919:
+l953:
 	VXORPS  Z6, Z6, Z6
 	MOVLQSX 104(BX), R10
 	TESTQ   R10, R10
-	JLT     l920
+	JLT     l954
 	VMOVUPS (R9)(R10*4), Z6
 
-l920:
+l954:
 	VXORPS  Z7, Z7, Z7
 	MOVLQSX 128(BX), R10
 	TESTQ   R10, R10
-	JLT     l921
+	JLT     l955
 	VMOVUPS (R9)(R10*4), Z7
 
-l921:
+l955:
 	VMOVAPS      Z2, Z2
 	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
@@ -16908,45 +17600,45 @@ l921:
 	VXORPS       Z2, Z2, Z2
 	MOVLQSX      12(BX), R10
 	TESTQ        R10, R10
-	JLT          l922
+	JLT          l956
 	VMOVUPS      (R9)(R10*4), Z2
 
-l922:
+l956:
 	VXORPS  Z3, Z3, Z3
 	MOVLQSX 36(BX), R10
 	TESTQ   R10, R10
-	JLT     l923
+	JLT     l957
 	VMOVUPS (R9)(R10*4), Z3
 
-l923:
+l957:
 	VXORPS  Z4, Z4, Z4
 	MOVLQSX 60(BX), R10
 	TESTQ   R10, R10
-	JLT     l924
+	JLT     l958
 	VMOVUPS (R9)(R10*4), Z4
 
-l924:
+l958:
 	VXORPS  Z5, Z5, Z5
 	MOVLQSX 84(BX), R10
 	TESTQ   R10, R10
-	JLT     l925
+	JLT     l959
 	VMOVUPS (R9)(R10*4), Z5
 
-l925:
+l959:
 	VXORPS  Z6, Z6, Z6
 	MOVLQSX 108(BX), R10
 	TESTQ   R10, R10
-	JLT     l926
+	JLT     l960
 	VMOVUPS (R9)(R10*4), Z6
 
-l926:
+l960:
 	VXORPS  Z7, Z7, Z7
 	MOVLQSX 132(BX), R10
 	TESTQ   R10, R10
-	JLT     l927
+	JLT     l961
 	VMOVUPS (R9)(R10*4), Z7
 
-l927:
+l961:
 	VMOVAPS      Z2, Z2
 	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
@@ -16984,45 +17676,45 @@ l927:
 	VXORPS       Z2, Z2, Z2
 	MOVLQSX      16(BX), R10
 	TESTQ        R10, R10
-	JLT          l928
+	JLT          l962
 	VMOVUPS      (R9)(R10*4), Z2
 
-l928:
+l962:
 	VXORPS  Z3, Z3, Z3
 	MOVLQSX 40(BX), R10
 	TESTQ   R10, R10
-	JLT     l929
+	JLT     l963
 	VMOVUPS (R9)(R10*4), Z3
 
-l929:
+l963:
 	VXORPS  Z4, Z4, Z4
 	MOVLQSX 64(BX), R10
 	TESTQ   R10, R10
-	JLT     l930
+	JLT     l964
 	VMOVUPS (R9)(R10*4), Z4
 
-l930:
+l964:
 	VXORPS  Z5, Z5, Z5
 	MOVLQSX 88(BX), R10
 	TESTQ   R10, R10
-	JLT     l931
+	JLT     l965
 	VMOVUPS (R9)(R10*4), Z5
 
-l931:
+l965:
 	VXORPS  Z6, Z6, Z6
 	MOVLQSX 112(BX), R10
 	TESTQ   R10, R10
-	JLT     l932
+	JLT     l966
 	VMOVUPS (R9)(R10*4), Z6
 
-l932:
+l966:
 	VXORPS  Z7, Z7, Z7
 	MOVLQSX 136(BX), R10
 	TESTQ   R10, R10
-	JLT     l933
+	JLT     l967
 	VMOVUPS (R9)(R10*4), Z7
 
-l933:
+l967:
 	VMOVAPS      Z2, Z2
 	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
@@ -17060,45 +17752,45 @@ l933:
 	VXORPS       Z2, Z2, Z2
 	MOVLQSX      20(BX), R10
 	TESTQ        R10, R10
-	JLT          l934
+	JLT          l968
 	VMOVUPS      (R9)(R10*4), Z2
 
-l934:
+l968:
 	VXORPS  Z3, Z3, Z3
 	MOVLQSX 44(BX), R10
 	TESTQ   R10, R10
-	JLT     l935
+	JLT     l969
 	VMOVUPS (R9)(R10*4), Z3
 
-l935:
+l969:
 	VXORPS  Z4, Z4, Z4
 	MOVLQSX 68(BX), R10
 	TESTQ   R10, R10
-	JLT     l936
+	JLT     l970
 	VMOVUPS (R9)(R10*4), Z4
 
-l936:
+l970:
 	VXORPS  Z5, Z5, Z5
 	MOVLQSX 92(BX), R10
 	TESTQ   R10, R10
-	JLT     l937
+	JLT     l971
 	VMOVUPS (R9)(R10*4), Z5
 
-l937:
+l971:
 	VXORPS  Z6, Z6, Z6
 	MOVLQSX 116(BX), R10
 	TESTQ   R10, R10
-	JLT     l938
+	JLT     l972
 	VMOVUPS (R9)(R10*4), Z6
 
-l938:
+l972:
 	VXORPS  Z7, Z7, Z7
 	MOVLQSX 140(BX), R10
 	TESTQ   R10, R10
-	JLT     l939
+	JLT     l973
 	VMOVUPS (R9)(R10*4), Z7
 
-l939:
+l973:
 	VMOVAPS      Z2, Z2
 	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
@@ -17446,56 +18138,56 @@ l939:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z2, (R9)
 	ADDQ         $0x10, DI
-	JMP          l902
+	JMP          l936
 
-l903:
+l937:
 	TESTQ     R8, R8
-	JEQ       l940
+	JEQ       l974
 	LEAQ      (CX)(DI*4), R8
 	MOVQ      x+0(FP), R9
 	LEAQ      (R9)(DI*4), DI
 	VXORPS    Z2, Z2, Z2
 	MOVLQSX   (BX), R9
 	TESTQ     R9, R9
-	JLT       l941
+	JLT       l975
 	VMOVUPS.Z (DI)(R9*4), K1, Z2
 
-l941:
+l975:
 	VXORPS    Z3, Z3, Z3
 	MOVLQSX   24(BX), R9
 	TESTQ     R9, R9
-	JLT       l942
+	JLT       l976
 	VMOVUPS.Z (DI)(R9*4), K1, Z3
 
-l942:
+l976:
 	VXORPS    Z4, Z4, Z4
 	MOVLQSX   48(BX), R9
 	TESTQ     R9, R9
-	JLT       l943
+	JLT       l977
 	VMOVUPS.Z (DI)(R9*4), K1, Z4
 
-l943:
+l977:
 	VXORPS    Z5, Z5, Z5
 	MOVLQSX   72(BX), R9
 	TESTQ     R9, R9
-	JLT       l944
+	JLT       l978
 	VMOVUPS.Z (DI)(R9*4), K1, Z5
 
-l944:
+l978:
 	VXORPS    Z6, Z6, Z6
 	MOVLQSX   96(BX), R9
 	TESTQ     R9, R9
-	JLT       l945
+	JLT       l979
 	VMOVUPS.Z (DI)(R9*4), K1, Z6
 
-l945:
+l979:
 	VXORPS    Z7, Z7, Z7
 	MOVLQSX   120(BX), R9
 	TESTQ     R9, R9
-	JLT       l946
+	JLT       l980
 	VMOVUPS.Z (DI)(R9*4), K1, Z7
 
-l946:
+l980:
 	VMOVAPS      Z2, Z2
 	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
@@ -17533,45 +18225,45 @@ l946:
 	VXORPS       Z2, Z2, Z2
 	MOVLQSX      4(BX), R9
 	TESTQ        R9, R9
-	JLT          l947
+	JLT          l981
 	VMOVUPS.Z    (DI)(R9*4), K1, Z2
 
-l947:
+l981:
 	VXORPS    Z3, Z3, Z3
 	MOVLQSX   28(BX), R9
 	TESTQ     R9, R9
-	JLT       l948
+	JLT       l982
 	VMOVUPS.Z (DI)(R9*4), K1, Z3
 
-l948:
+l982:
 	VXORPS    Z4, Z4, Z4
 	MOVLQSX   52(BX), R9
 	TESTQ     R9, R9
-	JLT       l949
+	JLT       l983
 	VMOVUPS.Z (DI)(R9*4), K1, Z4
 
-l949:
+l983:
 	VXORPS    Z5, Z5, Z5
 	MOVLQSX   76(BX), R9
 	TESTQ     R9, R9
-	JLT       l950
+	JLT       l984
 	VMOVUPS.Z (DI)(R9*4), K1, Z5
 
-l950:
+l984:
 	VXORPS    Z6, Z6, Z6
 	MOVLQSX   100(BX), R9
 	TESTQ     R9, R9
-	JLT       l951
+	JLT       l985
 	VMOVUPS.Z (DI)(R9*4), K1, Z6
 
-l951:
+l985:
 	VXORPS    Z7, Z7, Z7
 	MOVLQSX   124(BX), R9
 	TESTQ     R9, R9
-	JLT       l952
+	JLT       l986
 	VMOVUPS.Z (DI)(R9*4), K1, Z7
 
-l952:
+l986:
 	VMOVAPS      Z2, Z2
 	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
@@ -17609,45 +18301,45 @@ l952:
 	VXORPS       Z2, Z2, Z2
 	MOVLQSX      8(BX), R9
 	TESTQ        R9, R9
-	JLT          l953
+	JLT          l987
 	VMOVUPS.Z    (DI)(R9*4), K1, Z2
 
-l953:
+l987:
 	VXORPS    Z3, Z3, Z3
 	MOVLQSX   32(BX), R9
 	TESTQ     R9, R9
-	JLT       l954
+	JLT       l988
 	VMOVUPS.Z (DI)(R9*4), K1, Z3
 
-l954:
+l988:
 	VXORPS    Z4, Z4, Z4
 	MOVLQSX   56(BX), R9
 	TESTQ     R9, R9
-	JLT       l955
+	JLT       l989
 	VMOVUPS.Z (DI)(R9*4), K1, Z4
 
-l955:
+l989:
 	VXORPS    Z5, Z5, Z5
 	MOVLQSX   80(BX), R9
 	TESTQ     R9, R9
-	JLT       l956
+	JLT       l990
 	VMOVUPS.Z (DI)(R9*4), K1, Z5
 
-l956:
+l990:
 	VXORPS    Z6, Z6, Z6
 	MOVLQSX   104(BX), R9
 	TESTQ     R9, R9
-	JLT       l957
+	JLT       l991
 	VMOVUPS.Z (DI)(R9*4), K1, Z6
 
-l957:
+l991:
 	VXORPS    Z7, Z7, Z7
 	MOVLQSX   128(BX), R9
 	TESTQ     R9, R9
-	JLT       l958
+	JLT       l992
 	VMOVUPS.Z (DI)(R9*4), K1, Z7
 
-l958:
+l992:
 	VMOVAPS      Z2, Z2
 	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
@@ -17685,45 +18377,45 @@ l958:
 	VXORPS       Z2, Z2, Z2
 	MOVLQSX      12(BX), R9
 	TESTQ        R9, R9
-	JLT          l959
+	JLT          l993
 	VMOVUPS.Z    (DI)(R9*4), K1, Z2
 
-l959:
+l993:
 	VXORPS    Z3, Z3, Z3
 	MOVLQSX   36(BX), R9
 	TESTQ     R9, R9
-	JLT       l960
+	JLT       l994
 	VMOVUPS.Z (DI)(R9*4), K1, Z3
 
-l960:
+l994:
 	VXORPS    Z4, Z4, Z4
 	MOVLQSX   60(BX), R9
 	TESTQ     R9, R9
-	JLT       l961
+	JLT       l995
 	VMOVUPS.Z (DI)(R9*4), K1, Z4
 
-l961:
+l995:
 	VXORPS    Z5, Z5, Z5
 	MOVLQSX   84(BX), R9
 	TESTQ     R9, R9
-	JLT       l962
+	JLT       l996
 	VMOVUPS.Z (DI)(R9*4), K1, Z5
 
-l962:
+l996:
 	VXORPS    Z6, Z6, Z6
 	MOVLQSX   108(BX), R9
 	TESTQ     R9, R9
-	JLT       l963
+	JLT       l997
 	VMOVUPS.Z (DI)(R9*4), K1, Z6
 
-l963:
+l997:
 	VXORPS    Z7, Z7, Z7
 	MOVLQSX   132(BX), R9
 	TESTQ     R9, R9
-	JLT       l964
+	JLT       l998
 	VMOVUPS.Z (DI)(R9*4), K1, Z7
 
-l964:
+l998:
 	VMOVAPS      Z2, Z2
 	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
@@ -17761,45 +18453,45 @@ l964:
 	VXORPS       Z2, Z2, Z2
 	MOVLQSX      16(BX), R9
 	TESTQ        R9, R9
-	JLT          l965
+	JLT          l999
 	VMOVUPS.Z    (DI)(R9*4), K1, Z2
 
-l965:
+l999:
 	VXORPS    Z3, Z3, Z3
 	MOVLQSX   40(BX), R9
 	TESTQ     R9, R9
-	JLT       l966
+	JLT       l1000
 	VMOVUPS.Z (DI)(R9*4), K1, Z3
 
-l966:
+l1000:
 	VXORPS    Z4, Z4, Z4
 	MOVLQSX   64(BX), R9
 	TESTQ     R9, R9
-	JLT       l967
+	JLT       l1001
 	VMOVUPS.Z (DI)(R9*4), K1, Z4
 
-l967:
+l1001:
 	VXORPS    Z5, Z5, Z5
 	MOVLQSX   88(BX), R9
 	TESTQ     R9, R9
-	JLT       l968
+	JLT       l1002
 	VMOVUPS.Z (DI)(R9*4), K1, Z5
 
-l968:
+l1002:
 	VXORPS    Z6, Z6, Z6
 	MOVLQSX   112(BX), R9
 	TESTQ     R9, R9
-	JLT       l969
+	JLT       l1003
 	VMOVUPS.Z (DI)(R9*4), K1, Z6
 
-l969:
+l1003:
 	VXORPS    Z7, Z7, Z7
 	MOVLQSX   136(BX), R9
 	TESTQ     R9, R9
-	JLT       l970
+	JLT       l1004
 	VMOVUPS.Z (DI)(R9*4), K1, Z7
 
-l970:
+l1004:
 	VMOVAPS      Z2, Z2
 	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
@@ -17837,45 +18529,45 @@ l970:
 	VXORPS       Z2, Z2, Z2
 	MOVLQSX      20(BX), R9
 	TESTQ        R9, R9
-	JLT          l971
+	JLT          l1005
 	VMOVUPS.Z    (DI)(R9*4), K1, Z2
 
-l971:
+l1005:
 	VXORPS    Z3, Z3, Z3
 	MOVLQSX   44(BX), R9
 	TESTQ     R9, R9
-	JLT       l972
+	JLT       l1006
 	VMOVUPS.Z (DI)(R9*4), K1, Z3
 
-l972:
+l1006:
 	VXORPS    Z4, Z4, Z4
 	MOVLQSX   68(BX), R9
 	TESTQ     R9, R9
-	JLT       l973
+	JLT       l1007
 	VMOVUPS.Z (DI)(R9*4), K1, Z4
 
-l973:
+l1007:
 	VXORPS    Z5, Z5, Z5
 	MOVLQSX   92(BX), R9
 	TESTQ     R9, R9
-	JLT       l974
+	JLT       l1008
 	VMOVUPS.Z (DI)(R9*4), K1, Z5
 
-l974:
+l1008:
 	VXORPS    Z6, Z6, Z6
 	MOVLQSX   116(BX), R9
 	TESTQ     R9, R9
-	JLT       l975
+	JLT       l1009
 	VMOVUPS.Z (DI)(R9*4), K1, Z6
 
-l975:
+l1009:
 	VXORPS    Z7, Z7, Z7
 	MOVLQSX   140(BX), R9
 	TESTQ     R9, R9
-	JLT       l976
+	JLT       l1010
 	VMOVUPS.Z (DI)(R9*4), K1, Z7
 
-l976:
+l1010:
 	VMOVAPS      Z2, Z2
 	VBROADCASTSS float23<>+0(SB), Z8
 	VFMADD231PS  Z4, Z8, Z2
@@ -18223,16 +18915,16 @@ l976:
 	LEAQ         (R8)(DX*4), R8
 	VMOVUPS      Z2, K1, (DI)
 
-l940:
+l974:
 	MOVQ row+40(FP), DI
 	LEAQ (CX)(DI*4), CX
 	ADDQ $0x00000090, BX
 	DECQ SI
-	JNZ  l901
-	JMP  l839
+	JNZ  l935
+	JMP  l873
 
-l900:
-l839:
+l934:
+l873:
 	VZEROUPPER
 	RET
 
@@ -18251,7 +18943,7 @@ TEXT ·contractAVX512(SB), $3392-96
 	MOVQ         table+16(FP), BX
 	MOVQ         kind+56(FP), SI
 	CMPQ         SI, $0x00
-	JNE          l978
+	JNE          l1012
 	VBROADCASTSS float13<>+0(SB), Z0
 	VBROADCASTSS float14<>+0(SB), Z1
 	VBROADCASTSS float15<>+0(SB), Z2
@@ -18259,14 +18951,14 @@ TEXT ·contractAVX512(SB), $3392-96
 	MOVQ         tiles+24(FP), SI
 	LEAQ         (SI), SI
 
-l979:
+l1013:
 	XORQ DI, DI
 
-l980:
+l1014:
 	MOVQ         n+32(FP), R8
 	SUBQ         DI, R8
 	CMPQ         R8, $0x10
-	JLT          l981
+	JLT          l1015
 	LEAQ         (CX)(DI*4), R8
 	LEAQ         (R8), R9
 	LEAQ         (R8)(DX*4), R8
@@ -18578,30 +19270,30 @@ l980:
 	VXORPS       Z5, Z5, Z5
 	MOVQ         scale+64(FP), R8
 	TESTQ        R8, R8
-	JEQ          l982
+	JEQ          l1016
 	VMOVUPS      (R8)(DI*4), Z4
 
-l982:
+l1016:
 	MOVQ    bias+72(FP), R8
 	TESTQ   R8, R8
-	JEQ     l983
+	JEQ     l1017
 	VMOVUPS (R8)(DI*4), Z5
 
-l983:
+l1017:
 	VBROADCASTSS float0<>+0(SB), Z6
 	MOVQ         rectify+88(FP), R8
 	TESTQ        R8, R8
-	JEQ          l984
+	JEQ          l1018
 	VXORPS       Z6, Z6, Z6
 
-l984:
+l1018:
 	MOVQ        addend+80(FP), R8
 	TESTQ       R8, R8
-	JEQ         l986
+	JEQ         l1020
 	MOVQ        out+0(FP), R9
 	MOVLQSX     (BX), R10
 	TESTQ       R10, R10
-	JLT         l987
+	JLT         l1021
 	ADDQ        DI, R10
 	VMOVUPS     2304(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
@@ -18610,10 +19302,10 @@ l984:
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, (R9)(R10*4)
 
-l987:
+l1021:
 	MOVLQSX     4(BX), R10
 	TESTQ       R10, R10
-	JLT         l988
+	JLT         l1022
 	ADDQ        DI, R10
 	VMOVUPS     2368(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
@@ -18622,10 +19314,10 @@ l987:
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, (R9)(R10*4)
 
-l988:
+l1022:
 	MOVLQSX     8(BX), R10
 	TESTQ       R10, R10
-	JLT         l989
+	JLT         l1023
 	ADDQ        DI, R10
 	VMOVUPS     2432(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
@@ -18634,10 +19326,10 @@ l988:
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, (R9)(R10*4)
 
-l989:
+l1023:
 	MOVLQSX     12(BX), R10
 	TESTQ       R10, R10
-	JLT         l990
+	JLT         l1024
 	ADDQ        DI, R10
 	VMOVUPS     2496(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
@@ -18646,10 +19338,10 @@ l989:
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, (R9)(R10*4)
 
-l990:
+l1024:
 	MOVLQSX     16(BX), R10
 	TESTQ       R10, R10
-	JLT         l991
+	JLT         l1025
 	ADDQ        DI, R10
 	VMOVUPS     2560(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
@@ -18658,10 +19350,10 @@ l990:
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, (R9)(R10*4)
 
-l991:
+l1025:
 	MOVLQSX     20(BX), R10
 	TESTQ       R10, R10
-	JLT         l992
+	JLT         l1026
 	ADDQ        DI, R10
 	VMOVUPS     2624(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
@@ -18670,10 +19362,10 @@ l991:
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, (R9)(R10*4)
 
-l992:
+l1026:
 	MOVLQSX     24(BX), R10
 	TESTQ       R10, R10
-	JLT         l993
+	JLT         l1027
 	ADDQ        DI, R10
 	VMOVUPS     2688(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
@@ -18682,10 +19374,10 @@ l992:
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, (R9)(R10*4)
 
-l993:
+l1027:
 	MOVLQSX     28(BX), R10
 	TESTQ       R10, R10
-	JLT         l994
+	JLT         l1028
 	ADDQ        DI, R10
 	VMOVUPS     2752(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
@@ -18694,10 +19386,10 @@ l993:
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, (R9)(R10*4)
 
-l994:
+l1028:
 	MOVLQSX     32(BX), R10
 	TESTQ       R10, R10
-	JLT         l995
+	JLT         l1029
 	ADDQ        DI, R10
 	VMOVUPS     2816(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
@@ -18706,108 +19398,108 @@ l994:
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, (R9)(R10*4)
 
-l995:
-	JMP l985
+l1029:
+	JMP l1019
 
-l986:
+l1020:
 	MOVQ        out+0(FP), R8
 	MOVLQSX     (BX), R9
 	TESTQ       R9, R9
-	JLT         l996
+	JLT         l1030
 	ADDQ        DI, R9
 	VMOVUPS     2304(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, (R8)(R9*4)
 
-l996:
+l1030:
 	MOVLQSX     4(BX), R9
 	TESTQ       R9, R9
-	JLT         l997
+	JLT         l1031
 	ADDQ        DI, R9
 	VMOVUPS     2368(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, (R8)(R9*4)
 
-l997:
+l1031:
 	MOVLQSX     8(BX), R9
 	TESTQ       R9, R9
-	JLT         l998
+	JLT         l1032
 	ADDQ        DI, R9
 	VMOVUPS     2432(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, (R8)(R9*4)
 
-l998:
+l1032:
 	MOVLQSX     12(BX), R9
 	TESTQ       R9, R9
-	JLT         l999
+	JLT         l1033
 	ADDQ        DI, R9
 	VMOVUPS     2496(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, (R8)(R9*4)
 
-l999:
+l1033:
 	MOVLQSX     16(BX), R9
 	TESTQ       R9, R9
-	JLT         l1000
+	JLT         l1034
 	ADDQ        DI, R9
 	VMOVUPS     2560(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, (R8)(R9*4)
 
-l1000:
+l1034:
 	MOVLQSX     20(BX), R9
 	TESTQ       R9, R9
-	JLT         l1001
+	JLT         l1035
 	ADDQ        DI, R9
 	VMOVUPS     2624(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, (R8)(R9*4)
 
-l1001:
+l1035:
 	MOVLQSX     24(BX), R9
 	TESTQ       R9, R9
-	JLT         l1002
+	JLT         l1036
 	ADDQ        DI, R9
 	VMOVUPS     2688(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, (R8)(R9*4)
 
-l1002:
+l1036:
 	MOVLQSX     28(BX), R9
 	TESTQ       R9, R9
-	JLT         l1003
+	JLT         l1037
 	ADDQ        DI, R9
 	VMOVUPS     2752(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, (R8)(R9*4)
 
-l1003:
+l1037:
 	MOVLQSX     32(BX), R9
 	TESTQ       R9, R9
-	JLT         l1004
+	JLT         l1038
 	ADDQ        DI, R9
 	VMOVUPS     2816(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, (R8)(R9*4)
 
-l1004:
-l985:
+l1038:
+l1019:
 	ADDQ $0x10, DI
-	JMP  l980
+	JMP  l1014
 
-l981:
+l1015:
 	TESTQ        R8, R8
-	JEQ          l1005
+	JEQ          l1039
 	LEAQ         (CX)(DI*4), R8
 	LEAQ         (R8), R9
 	LEAQ         (R8)(DX*4), R8
@@ -19119,30 +19811,30 @@ l981:
 	VXORPS       Z5, Z5, Z5
 	MOVQ         scale+64(FP), R8
 	TESTQ        R8, R8
-	JEQ          l1006
+	JEQ          l1040
 	VMOVUPS.Z    (R8)(DI*4), K1, Z4
 
-l1006:
+l1040:
 	MOVQ      bias+72(FP), R8
 	TESTQ     R8, R8
-	JEQ       l1007
+	JEQ       l1041
 	VMOVUPS.Z (R8)(DI*4), K1, Z5
 
-l1007:
+l1041:
 	VBROADCASTSS float0<>+0(SB), Z6
 	MOVQ         rectify+88(FP), R8
 	TESTQ        R8, R8
-	JEQ          l1008
+	JEQ          l1042
 	VXORPS       Z6, Z6, Z6
 
-l1008:
+l1042:
 	MOVQ        addend+80(FP), R8
 	TESTQ       R8, R8
-	JEQ         l1010
+	JEQ         l1044
 	MOVQ        out+0(FP), R9
 	MOVLQSX     (BX), R10
 	TESTQ       R10, R10
-	JLT         l1011
+	JLT         l1045
 	ADDQ        DI, R10
 	VMOVUPS     2304(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
@@ -19151,10 +19843,10 @@ l1008:
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, K1, (R9)(R10*4)
 
-l1011:
+l1045:
 	MOVLQSX     4(BX), R10
 	TESTQ       R10, R10
-	JLT         l1012
+	JLT         l1046
 	ADDQ        DI, R10
 	VMOVUPS     2368(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
@@ -19163,10 +19855,10 @@ l1011:
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, K1, (R9)(R10*4)
 
-l1012:
+l1046:
 	MOVLQSX     8(BX), R10
 	TESTQ       R10, R10
-	JLT         l1013
+	JLT         l1047
 	ADDQ        DI, R10
 	VMOVUPS     2432(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
@@ -19175,10 +19867,10 @@ l1012:
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, K1, (R9)(R10*4)
 
-l1013:
+l1047:
 	MOVLQSX     12(BX), R10
 	TESTQ       R10, R10
-	JLT         l1014
+	JLT         l1048
 	ADDQ        DI, R10
 	VMOVUPS     2496(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
@@ -19187,10 +19879,10 @@ l1013:
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, K1, (R9)(R10*4)
 
-l1014:
+l1048:
 	MOVLQSX     16(BX), R10
 	TESTQ       R10, R10
-	JLT         l1015
+	JLT         l1049
 	ADDQ        DI, R10
 	VMOVUPS     2560(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
@@ -19199,10 +19891,10 @@ l1014:
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, K1, (R9)(R10*4)
 
-l1015:
+l1049:
 	MOVLQSX     20(BX), R10
 	TESTQ       R10, R10
-	JLT         l1016
+	JLT         l1050
 	ADDQ        DI, R10
 	VMOVUPS     2624(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
@@ -19211,10 +19903,10 @@ l1015:
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, K1, (R9)(R10*4)
 
-l1016:
+l1050:
 	MOVLQSX     24(BX), R10
 	TESTQ       R10, R10
-	JLT         l1017
+	JLT         l1051
 	ADDQ        DI, R10
 	VMOVUPS     2688(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
@@ -19223,10 +19915,10 @@ l1016:
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, K1, (R9)(R10*4)
 
-l1017:
+l1051:
 	MOVLQSX     28(BX), R10
 	TESTQ       R10, R10
-	JLT         l1018
+	JLT         l1052
 	ADDQ        DI, R10
 	VMOVUPS     2752(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
@@ -19235,10 +19927,10 @@ l1017:
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, K1, (R9)(R10*4)
 
-l1018:
+l1052:
 	MOVLQSX     32(BX), R10
 	TESTQ       R10, R10
-	JLT         l1019
+	JLT         l1053
 	ADDQ        DI, R10
 	VMOVUPS     2816(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
@@ -19247,113 +19939,113 @@ l1018:
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, K1, (R9)(R10*4)
 
-l1019:
-	JMP l1009
+l1053:
+	JMP l1043
 
-l1010:
+l1044:
 	MOVQ        out+0(FP), R8
 	MOVLQSX     (BX), R9
 	TESTQ       R9, R9
-	JLT         l1020
+	JLT         l1054
 	ADDQ        DI, R9
 	VMOVUPS     2304(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, K1, (R8)(R9*4)
 
-l1020:
+l1054:
 	MOVLQSX     4(BX), R9
 	TESTQ       R9, R9
-	JLT         l1021
+	JLT         l1055
 	ADDQ        DI, R9
 	VMOVUPS     2368(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, K1, (R8)(R9*4)
 
-l1021:
+l1055:
 	MOVLQSX     8(BX), R9
 	TESTQ       R9, R9
-	JLT         l1022
+	JLT         l1056
 	ADDQ        DI, R9
 	VMOVUPS     2432(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, K1, (R8)(R9*4)
 
-l1022:
+l1056:
 	MOVLQSX     12(BX), R9
 	TESTQ       R9, R9
-	JLT         l1023
+	JLT         l1057
 	ADDQ        DI, R9
 	VMOVUPS     2496(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, K1, (R8)(R9*4)
 
-l1023:
+l1057:
 	MOVLQSX     16(BX), R9
 	TESTQ       R9, R9
-	JLT         l1024
+	JLT         l1058
 	ADDQ        DI, R9
 	VMOVUPS     2560(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, K1, (R8)(R9*4)
 
-l1024:
+l1058:
 	MOVLQSX     20(BX), R9
 	TESTQ       R9, R9
-	JLT         l1025
+	JLT         l1059
 	ADDQ        DI, R9
 	VMOVUPS     2624(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, K1, (R8)(R9*4)
 
-l1025:
+l1059:
 	MOVLQSX     24(BX), R9
 	TESTQ       R9, R9
-	JLT         l1026
+	JLT         l1060
 	ADDQ        DI, R9
 	VMOVUPS     2688(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, K1, (R8)(R9*4)
 
-l1026:
+l1060:
 	MOVLQSX     28(BX), R9
 	TESTQ       R9, R9
-	JLT         l1027
+	JLT         l1061
 	ADDQ        DI, R9
 	VMOVUPS     2752(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, K1, (R8)(R9*4)
 
-l1027:
+l1061:
 	MOVLQSX     32(BX), R9
 	TESTQ       R9, R9
-	JLT         l1028
+	JLT         l1062
 	ADDQ        DI, R9
 	VMOVUPS     2816(AX), Z7
 	VFMADD213PS Z5, Z4, Z7
 	VMAXPS      Z7, Z6, Z7
 	VMOVUPS     Z7, K1, (R8)(R9*4)
 
-l1028:
-l1009:
-l1005:
+l1062:
+l1043:
+l1039:
 	MOVQ row+40(FP), DI
 	LEAQ (CX)(DI*4), CX
 	ADDQ $0x00000024, BX
 	DECQ SI
-	JNZ  l979
-	JMP  l977
+	JNZ  l1013
+	JMP  l1011
 
-l978:
+l1012:
 	CMPQ         SI, $0x01
-	JNE          l1029
+	JNE          l1063
 	VBROADCASTSS float18<>+0(SB), Z0
 	VBROADCASTSS float10<>+0(SB), Z1
 	VBROADCASTSS float19<>+0(SB), Z2
@@ -19363,14 +20055,14 @@ l978:
 	MOVQ         tiles+24(FP), SI
 	LEAQ         (SI), SI
 
-l1030:
+l1064:
 	XORQ DI, DI
 
-l1031:
+l1065:
 	MOVQ         n+32(FP), R8
 	SUBQ         DI, R8
 	CMPQ         R8, $0x10
-	JLT          l1032
+	JLT          l1066
 	LEAQ         (CX)(DI*4), R8
 	LEAQ         (R8), R9
 	LEAQ         (R8)(DX*4), R8
@@ -19748,30 +20440,30 @@ l1031:
 	VXORPS       Z7, Z7, Z7
 	MOVQ         scale+64(FP), R8
 	TESTQ        R8, R8
-	JEQ          l1033
+	JEQ          l1067
 	VMOVUPS      (R8)(DI*4), Z6
 
-l1033:
+l1067:
 	MOVQ    bias+72(FP), R8
 	TESTQ   R8, R8
-	JEQ     l1034
+	JEQ     l1068
 	VMOVUPS (R8)(DI*4), Z7
 
-l1034:
+l1068:
 	VBROADCASTSS float0<>+0(SB), Z8
 	MOVQ         rectify+88(FP), R8
 	TESTQ        R8, R8
-	JEQ          l1035
+	JEQ          l1069
 	VXORPS       Z8, Z8, Z8
 
-l1035:
+l1069:
 	MOVQ        addend+80(FP), R8
 	TESTQ       R8, R8
-	JEQ         l1037
+	JEQ         l1071
 	MOVQ        out+0(FP), R9
 	MOVLQSX     (BX), R10
 	TESTQ       R10, R10
-	JLT         l1038
+	JLT         l1072
 	ADDQ        DI, R10
 	VMOVUPS     2304(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
@@ -19780,10 +20472,10 @@ l1035:
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, (R9)(R10*4)
 
-l1038:
+l1072:
 	MOVLQSX     4(BX), R10
 	TESTQ       R10, R10
-	JLT         l1039
+	JLT         l1073
 	ADDQ        DI, R10
 	VMOVUPS     2368(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
@@ -19792,10 +20484,10 @@ l1038:
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, (R9)(R10*4)
 
-l1039:
+l1073:
 	MOVLQSX     8(BX), R10
 	TESTQ       R10, R10
-	JLT         l1040
+	JLT         l1074
 	ADDQ        DI, R10
 	VMOVUPS     2432(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
@@ -19804,10 +20496,10 @@ l1039:
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, (R9)(R10*4)
 
-l1040:
+l1074:
 	MOVLQSX     12(BX), R10
 	TESTQ       R10, R10
-	JLT         l1041
+	JLT         l1075
 	ADDQ        DI, R10
 	VMOVUPS     2496(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
@@ -19816,10 +20508,10 @@ l1040:
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, (R9)(R10*4)
 
-l1041:
+l1075:
 	MOVLQSX     16(BX), R10
 	TESTQ       R10, R10
-	JLT         l1042
+	JLT         l1076
 	ADDQ        DI, R10
 	VMOVUPS     2560(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
@@ -19828,10 +20520,10 @@ l1041:
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, (R9)(R10*4)
 
-l1042:
+l1076:
 	MOVLQSX     20(BX), R10
 	TESTQ       R10, R10
-	JLT         l1043
+	JLT         l1077
 	ADDQ        DI, R10
 	VMOVUPS     2624(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
@@ -19840,10 +20532,10 @@ l1042:
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, (R9)(R10*4)
 
-l1043:
+l1077:
 	MOVLQSX     24(BX), R10
 	TESTQ       R10, R10
-	JLT         l1044
+	JLT         l1078
 	ADDQ        DI, R10
 	VMOVUPS     2688(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
@@ -19852,10 +20544,10 @@ l1043:
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, (R9)(R10*4)
 
-l1044:
+l1078:
 	MOVLQSX     28(BX), R10
 	TESTQ       R10, R10
-	JLT         l1045
+	JLT         l1079
 	ADDQ        DI, R10
 	VMOVUPS     2752(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
@@ -19864,10 +20556,10 @@ l1044:
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, (R9)(R10*4)
 
-l1045:
+l1079:
 	MOVLQSX     32(BX), R10
 	TESTQ       R10, R10
-	JLT         l1046
+	JLT         l1080
 	ADDQ        DI, R10
 	VMOVUPS     2816(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
@@ -19876,10 +20568,10 @@ l1045:
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, (R9)(R10*4)
 
-l1046:
+l1080:
 	MOVLQSX     36(BX), R10
 	TESTQ       R10, R10
-	JLT         l1047
+	JLT         l1081
 	ADDQ        DI, R10
 	VMOVUPS     2880(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
@@ -19888,10 +20580,10 @@ l1046:
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, (R9)(R10*4)
 
-l1047:
+l1081:
 	MOVLQSX     40(BX), R10
 	TESTQ       R10, R10
-	JLT         l1048
+	JLT         l1082
 	ADDQ        DI, R10
 	VMOVUPS     2944(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
@@ -19900,10 +20592,10 @@ l1047:
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, (R9)(R10*4)
 
-l1048:
+l1082:
 	MOVLQSX     44(BX), R10
 	TESTQ       R10, R10
-	JLT         l1049
+	JLT         l1083
 	ADDQ        DI, R10
 	VMOVUPS     3008(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
@@ -19912,10 +20604,10 @@ l1048:
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, (R9)(R10*4)
 
-l1049:
+l1083:
 	MOVLQSX     48(BX), R10
 	TESTQ       R10, R10
-	JLT         l1050
+	JLT         l1084
 	ADDQ        DI, R10
 	VMOVUPS     3072(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
@@ -19924,10 +20616,10 @@ l1049:
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, (R9)(R10*4)
 
-l1050:
+l1084:
 	MOVLQSX     52(BX), R10
 	TESTQ       R10, R10
-	JLT         l1051
+	JLT         l1085
 	ADDQ        DI, R10
 	VMOVUPS     3136(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
@@ -19936,10 +20628,10 @@ l1050:
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, (R9)(R10*4)
 
-l1051:
+l1085:
 	MOVLQSX     56(BX), R10
 	TESTQ       R10, R10
-	JLT         l1052
+	JLT         l1086
 	ADDQ        DI, R10
 	VMOVUPS     3200(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
@@ -19948,10 +20640,10 @@ l1051:
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, (R9)(R10*4)
 
-l1052:
+l1086:
 	MOVLQSX     60(BX), R10
 	TESTQ       R10, R10
-	JLT         l1053
+	JLT         l1087
 	ADDQ        DI, R10
 	VMOVUPS     3264(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
@@ -19960,178 +20652,178 @@ l1052:
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, (R9)(R10*4)
 
-l1053:
-	JMP l1036
+l1087:
+	JMP l1070
 
-l1037:
+l1071:
 	MOVQ        out+0(FP), R8
 	MOVLQSX     (BX), R9
 	TESTQ       R9, R9
-	JLT         l1054
+	JLT         l1088
 	ADDQ        DI, R9
 	VMOVUPS     2304(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, (R8)(R9*4)
 
-l1054:
+l1088:
 	MOVLQSX     4(BX), R9
 	TESTQ       R9, R9
-	JLT         l1055
+	JLT         l1089
 	ADDQ        DI, R9
 	VMOVUPS     2368(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, (R8)(R9*4)
 
-l1055:
+l1089:
 	MOVLQSX     8(BX), R9
 	TESTQ       R9, R9
-	JLT         l1056
+	JLT         l1090
 	ADDQ        DI, R9
 	VMOVUPS     2432(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, (R8)(R9*4)
 
-l1056:
+l1090:
 	MOVLQSX     12(BX), R9
 	TESTQ       R9, R9
-	JLT         l1057
+	JLT         l1091
 	ADDQ        DI, R9
 	VMOVUPS     2496(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, (R8)(R9*4)
 
-l1057:
+l1091:
 	MOVLQSX     16(BX), R9
 	TESTQ       R9, R9
-	JLT         l1058
+	JLT         l1092
 	ADDQ        DI, R9
 	VMOVUPS     2560(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, (R8)(R9*4)
 
-l1058:
+l1092:
 	MOVLQSX     20(BX), R9
 	TESTQ       R9, R9
-	JLT         l1059
+	JLT         l1093
 	ADDQ        DI, R9
 	VMOVUPS     2624(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, (R8)(R9*4)
 
-l1059:
+l1093:
 	MOVLQSX     24(BX), R9
 	TESTQ       R9, R9
-	JLT         l1060
+	JLT         l1094
 	ADDQ        DI, R9
 	VMOVUPS     2688(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, (R8)(R9*4)
 
-l1060:
+l1094:
 	MOVLQSX     28(BX), R9
 	TESTQ       R9, R9
-	JLT         l1061
+	JLT         l1095
 	ADDQ        DI, R9
 	VMOVUPS     2752(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, (R8)(R9*4)
 
-l1061:
+l1095:
 	MOVLQSX     32(BX), R9
 	TESTQ       R9, R9
-	JLT         l1062
+	JLT         l1096
 	ADDQ        DI, R9
 	VMOVUPS     2816(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, (R8)(R9*4)
 
-l1062:
+l1096:
 	MOVLQSX     36(BX), R9
 	TESTQ       R9, R9
-	JLT         l1063
+	JLT         l1097
 	ADDQ        DI, R9
 	VMOVUPS     2880(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, (R8)(R9*4)
 
-l1063:
+l1097:
 	MOVLQSX     40(BX), R9
 	TESTQ       R9, R9
-	JLT         l1064
+	JLT         l1098
 	ADDQ        DI, R9
 	VMOVUPS     2944(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, (R8)(R9*4)
 
-l1064:
+l1098:
 	MOVLQSX     44(BX), R9
 	TESTQ       R9, R9
-	JLT         l1065
+	JLT         l1099
 	ADDQ        DI, R9
 	VMOVUPS     3008(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, (R8)(R9*4)
 
-l1065:
+l1099:
 	MOVLQSX     48(BX), R9
 	TESTQ       R9, R9
-	JLT         l1066
+	JLT         l1100
 	ADDQ        DI, R9
 	VMOVUPS     3072(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, (R8)(R9*4)
 
-l1066:
+l1100:
 	MOVLQSX     52(BX), R9
 	TESTQ       R9, R9
-	JLT         l1067
+	JLT         l1101
 	ADDQ        DI, R9
 	VMOVUPS     3136(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, (R8)(R9*4)
 
-l1067:
+l1101:
 	MOVLQSX     56(BX), R9
 	TESTQ       R9, R9
-	JLT         l1068
+	JLT         l1102
 	ADDQ        DI, R9
 	VMOVUPS     3200(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, (R8)(R9*4)
 
-l1068:
+l1102:
 	MOVLQSX     60(BX), R9
 	TESTQ       R9, R9
-	JLT         l1069
+	JLT         l1103
 	ADDQ        DI, R9
 	VMOVUPS     3264(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, (R8)(R9*4)
 
-l1069:
-l1036:
+l1103:
+l1070:
 	ADDQ $0x10, DI
-	JMP  l1031
+	JMP  l1065
 
-l1032:
+l1066:
 	TESTQ        R8, R8
-	JEQ          l1070
+	JEQ          l1104
 	LEAQ         (CX)(DI*4), R8
 	LEAQ         (R8), R9
 	LEAQ         (R8)(DX*4), R8
@@ -20509,30 +21201,30 @@ l1032:
 	VXORPS       Z7, Z7, Z7
 	MOVQ         scale+64(FP), R8
 	TESTQ        R8, R8
-	JEQ          l1071
+	JEQ          l1105
 	VMOVUPS.Z    (R8)(DI*4), K1, Z6
 
-l1071:
+l1105:
 	MOVQ      bias+72(FP), R8
 	TESTQ     R8, R8
-	JEQ       l1072
+	JEQ       l1106
 	VMOVUPS.Z (R8)(DI*4), K1, Z7
 
-l1072:
+l1106:
 	VBROADCASTSS float0<>+0(SB), Z8
 	MOVQ         rectify+88(FP), R8
 	TESTQ        R8, R8
-	JEQ          l1073
+	JEQ          l1107
 	VXORPS       Z8, Z8, Z8
 
-l1073:
+l1107:
 	MOVQ        addend+80(FP), R8
 	TESTQ       R8, R8
-	JEQ         l1075
+	JEQ         l1109
 	MOVQ        out+0(FP), R9
 	MOVLQSX     (BX), R10
 	TESTQ       R10, R10
-	JLT         l1076
+	JLT         l1110
 	ADDQ        DI, R10
 	VMOVUPS     2304(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
@@ -20541,10 +21233,10 @@ l1073:
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, K1, (R9)(R10*4)
 
-l1076:
+l1110:
 	MOVLQSX     4(BX), R10
 	TESTQ       R10, R10
-	JLT         l1077
+	JLT         l1111
 	ADDQ        DI, R10
 	VMOVUPS     2368(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
@@ -20553,10 +21245,10 @@ l1076:
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, K1, (R9)(R10*4)
 
-l1077:
+l1111:
 	MOVLQSX     8(BX), R10
 	TESTQ       R10, R10
-	JLT         l1078
+	JLT         l1112
 	ADDQ        DI, R10
 	VMOVUPS     2432(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
@@ -20565,10 +21257,10 @@ l1077:
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, K1, (R9)(R10*4)
 
-l1078:
+l1112:
 	MOVLQSX     12(BX), R10
 	TESTQ       R10, R10
-	JLT         l1079
+	JLT         l1113
 	ADDQ        DI, R10
 	VMOVUPS     2496(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
@@ -20577,10 +21269,10 @@ l1078:
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, K1, (R9)(R10*4)
 
-l1079:
+l1113:
 	MOVLQSX     16(BX), R10
 	TESTQ       R10, R10
-	JLT         l1080
+	JLT         l1114
 	ADDQ        DI, R10
 	VMOVUPS     2560(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
@@ -20589,10 +21281,10 @@ l1079:
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, K1, (R9)(R10*4)
 
-l1080:
+l1114:
 	MOVLQSX     20(BX), R10
 	TESTQ       R10, R10
-	JLT         l1081
+	JLT         l1115
 	ADDQ        DI, R10
 	VMOVUPS     2624(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
@@ -20601,10 +21293,10 @@ l1080:
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, K1, (R9)(R10*4)
 
-l1081:
+l1115:
 	MOVLQSX     24(BX), R10
 	TESTQ       R10, R10
-	JLT         l1082
+	JLT         l1116
 	ADDQ        DI, R10
 	VMOVUPS     2688(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
@@ -20613,10 +21305,10 @@ l1081:
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, K1, (R9)(R10*4)
 
-l1082:
+l1116:
 	MOVLQSX     28(BX), R10
 	TESTQ       R10, R10
-	JLT         l1083
+	JLT         l1117
 	ADDQ        DI, R10
 	VMOVUPS     2752(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
@@ -20625,10 +21317,10 @@ l1082:
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, K1, (R9)(R10*4)
 
-l1083:
+l1117:
 	MOVLQSX     32(BX), R10
 	TESTQ       R10, R10
-	JLT         l1084
+	JLT         l1118
 	ADDQ        DI, R10
 	VMOVUPS     2816(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
@@ -20637,10 +21329,10 @@ l1083:
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, K1, (R9)(R10*4)
 
-l1084:
+l1118:
 	MOVLQSX     36(BX), R10
 	TESTQ       R10, R10
-	JLT         l1085
+	JLT         l1119
 	ADDQ        DI, R10
 	VMOVUPS     2880(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
@@ -20649,10 +21341,10 @@ l1084:
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, K1, (R9)(R10*4)
 
-l1085:
+l1119:
 	MOVLQSX     40(BX), R10
 	TESTQ       R10, R10
-	JLT         l1086
+	JLT         l1120
 	ADDQ        DI, R10
 	VMOVUPS     2944(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
@@ -20661,10 +21353,10 @@ l1085:
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, K1, (R9)(R10*4)
 
-l1086:
+l1120:
 	MOVLQSX     44(BX), R10
 	TESTQ       R10, R10
-	JLT         l1087
+	JLT         l1121
 	ADDQ        DI, R10
 	VMOVUPS     3008(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
@@ -20673,10 +21365,10 @@ l1086:
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, K1, (R9)(R10*4)
 
-l1087:
+l1121:
 	MOVLQSX     48(BX), R10
 	TESTQ       R10, R10
-	JLT         l1088
+	JLT         l1122
 	ADDQ        DI, R10
 	VMOVUPS     3072(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
@@ -20685,10 +21377,10 @@ l1087:
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, K1, (R9)(R10*4)
 
-l1088:
+l1122:
 	MOVLQSX     52(BX), R10
 	TESTQ       R10, R10
-	JLT         l1089
+	JLT         l1123
 	ADDQ        DI, R10
 	VMOVUPS     3136(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
@@ -20697,10 +21389,10 @@ l1088:
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, K1, (R9)(R10*4)
 
-l1089:
+l1123:
 	MOVLQSX     56(BX), R10
 	TESTQ       R10, R10
-	JLT         l1090
+	JLT         l1124
 	ADDQ        DI, R10
 	VMOVUPS     3200(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
@@ -20709,10 +21401,10 @@ l1089:
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, K1, (R9)(R10*4)
 
-l1090:
+l1124:
 	MOVLQSX     60(BX), R10
 	TESTQ       R10, R10
-	JLT         l1091
+	JLT         l1125
 	ADDQ        DI, R10
 	VMOVUPS     3264(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
@@ -20721,182 +21413,182 @@ l1090:
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, K1, (R9)(R10*4)
 
-l1091:
-	JMP l1074
+l1125:
+	JMP l1108
 
-l1075:
+l1109:
 	MOVQ        out+0(FP), R8
 	MOVLQSX     (BX), R9
 	TESTQ       R9, R9
-	JLT         l1092
+	JLT         l1126
 	ADDQ        DI, R9
 	VMOVUPS     2304(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, K1, (R8)(R9*4)
 
-l1092:
+l1126:
 	MOVLQSX     4(BX), R9
 	TESTQ       R9, R9
-	JLT         l1093
+	JLT         l1127
 	ADDQ        DI, R9
 	VMOVUPS     2368(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, K1, (R8)(R9*4)
 
-l1093:
+l1127:
 	MOVLQSX     8(BX), R9
 	TESTQ       R9, R9
-	JLT         l1094
+	JLT         l1128
 	ADDQ        DI, R9
 	VMOVUPS     2432(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, K1, (R8)(R9*4)
 
-l1094:
+l1128:
 	MOVLQSX     12(BX), R9
 	TESTQ       R9, R9
-	JLT         l1095
+	JLT         l1129
 	ADDQ        DI, R9
 	VMOVUPS     2496(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, K1, (R8)(R9*4)
 
-l1095:
+l1129:
 	MOVLQSX     16(BX), R9
 	TESTQ       R9, R9
-	JLT         l1096
+	JLT         l1130
 	ADDQ        DI, R9
 	VMOVUPS     2560(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, K1, (R8)(R9*4)
 
-l1096:
+l1130:
 	MOVLQSX     20(BX), R9
 	TESTQ       R9, R9
-	JLT         l1097
+	JLT         l1131
 	ADDQ        DI, R9
 	VMOVUPS     2624(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, K1, (R8)(R9*4)
 
-l1097:
+l1131:
 	MOVLQSX     24(BX), R9
 	TESTQ       R9, R9
-	JLT         l1098
+	JLT         l1132
 	ADDQ        DI, R9
 	VMOVUPS     2688(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, K1, (R8)(R9*4)
 
-l1098:
+l1132:
 	MOVLQSX     28(BX), R9
 	TESTQ       R9, R9
-	JLT         l1099
+	JLT         l1133
 	ADDQ        DI, R9
 	VMOVUPS     2752(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, K1, (R8)(R9*4)
 
-l1099:
+l1133:
 	MOVLQSX     32(BX), R9
 	TESTQ       R9, R9
-	JLT         l1100
+	JLT         l1134
 	ADDQ        DI, R9
 	VMOVUPS     2816(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, K1, (R8)(R9*4)
 
-l1100:
+l1134:
 	MOVLQSX     36(BX), R9
 	TESTQ       R9, R9
-	JLT         l1101
+	JLT         l1135
 	ADDQ        DI, R9
 	VMOVUPS     2880(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, K1, (R8)(R9*4)
 
-l1101:
+l1135:
 	MOVLQSX     40(BX), R9
 	TESTQ       R9, R9
-	JLT         l1102
+	JLT         l1136
 	ADDQ        DI, R9
 	VMOVUPS     2944(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, K1, (R8)(R9*4)
 
-l1102:
+l1136:
 	MOVLQSX     44(BX), R9
 	TESTQ       R9, R9
-	JLT         l1103
+	JLT         l1137
 	ADDQ        DI, R9
 	VMOVUPS     3008(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, K1, (R8)(R9*4)
 
-l1103:
+l1137:
 	MOVLQSX     48(BX), R9
 	TESTQ       R9, R9
-	JLT         l1104
+	JLT         l1138
 	ADDQ        DI, R9
 	VMOVUPS     3072(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, K1, (R8)(R9*4)
 
-l1104:
+l1138:
 	MOVLQSX     52(BX), R9
 	TESTQ       R9, R9
-	JLT         l1105
+	JLT         l1139
 	ADDQ        DI, R9
 	VMOVUPS     3136(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, K1, (R8)(R9*4)
 
-l1105:
+l1139:
 	MOVLQSX     56(BX), R9
 	TESTQ       R9, R9
-	JLT         l1106
+	JLT         l1140
 	ADDQ        DI, R9
 	VMOVUPS     3200(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, K1, (R8)(R9*4)
 
-l1106:
+l1140:
 	MOVLQSX     60(BX), R9
 	TESTQ       R9, R9
-	JLT         l1107
+	JLT         l1141
 	ADDQ        DI, R9
 	VMOVUPS     3264(AX), Z9
 	VFMADD213PS Z7, Z6, Z9
 	VMAXPS      Z9, Z8, Z9
 	VMOVUPS     Z9, K1, (R8)(R9*4)
 
-l1107:
-l1074:
-l1070:
+l1141:
+l1108:
+l1104:
 	MOVQ row+40(FP), DI
 	LEAQ (CX)(DI*4), CX
 	ADDQ $0x00000040, BX
 	DECQ SI
-	JNZ  l1030
-	JMP  l977
+	JNZ  l1064
+	JMP  l1011
 
-l1029:
-l977:
+l1063:
+l1011:
 	VZEROUPPER
 	RET
 
@@ -20915,11 +21607,11 @@ TEXT ·updateAVX512(SB), $0-56
 	VPCMPGTD     laneNumbers<>+0(SB), Z0, K1
 	XORQ         DI, DI
 
-l1108:
+l1142:
 	MOVQ         n+40(FP), R8
 	SUBQ         DI, R8
 	CMPQ         R8, $0x10
-	JLT          l1109
+	JLT          l1143
 	VMOVUPS      (CX)(DI*4), Z0
 	VMOVUPS      (DX)(DI*4), Z1
 	VBROADCASTSS (AX), Z2
@@ -20934,7 +21626,7 @@ l1108:
 	VMOVUPS      Z2, (BX)(DI*4)
 	MOVQ         adaptive+48(FP), R8
 	TESTQ        R8, R8
-	JEQ          l1110
+	JEQ          l1144
 	VMOVUPS      (SI)(DI*4), Z3
 	VBROADCASTSS 16(AX), Z4
 	VMULPS       Z3, Z4, Z3
@@ -20950,7 +21642,7 @@ l1108:
 	VADDPS       Z3, Z1, Z1
 	VDIVPS       Z1, Z2, Z2
 
-l1110:
+l1144:
 	VBROADCASTSS 4(AX), Z1
 	VMULPS       Z0, Z1, Z1
 	VBROADCASTSS 32(AX), Z3
@@ -20959,11 +21651,11 @@ l1110:
 	VSUBPS       Z1, Z0, Z0
 	VMOVUPS      Z0, (CX)(DI*4)
 	ADDQ         $0x10, DI
-	JMP          l1108
+	JMP          l1142
 
-l1109:
+l1143:
 	TESTQ        R8, R8
-	JEQ          l1111
+	JEQ          l1145
 	VMOVUPS.Z    (CX)(DI*4), K1, Z0
 	VMOVUPS.Z    (DX)(DI*4), K1, Z1
 	VBROADCASTSS (AX), Z2
@@ -20978,7 +21670,7 @@ l1109:
 	VMOVUPS      Z2, K1, (BX)(DI*4)
 	MOVQ         adaptive+48(FP), DX
 	TESTQ        DX, DX
-	JEQ          l1112
+	JEQ          l1146
 	VMOVUPS.Z    (SI)(DI*4), K1, Z3
 	VBROADCASTSS 16(AX), Z4
 	VMULPS       Z3, Z4, Z3
@@ -20994,7 +21686,7 @@ l1109:
 	VADDPS       Z3, Z1, Z1
 	VDIVPS       Z1, Z2, Z2
 
-l1112:
+l1146:
 	VBROADCASTSS 4(AX), Z1
 	VMULPS       Z0, Z1, Z1
 	VBROADCASTSS 32(AX), Z3
@@ -21003,7 +21695,7 @@ l1112:
 	VSUBPS       Z1, Z0, Z0
 	VMOVUPS      Z0, K1, (CX)(DI*4)
 
-l1111:
+l1145:
 	VZEROUPPER
 	RET
 
@@ -21019,13 +21711,13 @@ TEXT ·transposeAVX2(SB), $0-48
 	MOVQ down+16(FP), DI
 	LEAQ (DI), DI
 
-l1113:
+l1147:
 	LEAQ (AX), R8
 	LEAQ (CX), R9
 	MOVQ across+24(FP), R10
 	LEAQ (R10), R10
 
-l1114:
+l1148:
 	LEAQ       (R9), R11
 	VMOVUPS    (R11), Y0
 	LEAQ       (R11)(BX*4), R11
@@ -21085,10 +21777,10 @@ l1114:
 	LEAQ       (R8)(DX*4), R8
 	ADDQ       $0x20, R9
 	DECQ       R10
-	JNZ        l1114
+	JNZ        l1148
 	ADDQ       $0x20, AX
 	ADDQ       SI, CX
 	DECQ       DI
-	JNZ        l1113
+	JNZ        l1147
 	VZEROUPPER
 	RET

@@ -1,5 +1,7 @@
 package kernel
 
+import "slices"
+
 // Lists give, for each pixel of an output, the pixels of an input that feed it.
 // Every channel is treated alone, as in pooling and depthwise convolution.
 type Lists struct {
@@ -80,6 +82,55 @@ func (l Lists) Route(dx, x, y, dy []float32, add bool) {
 					break
 				}
 			}
+		}
+	}
+}
+
+// Winners writes the W of the first link of each list whose x equals y, or 0 if none does.
+func (l Lists) Winners(out []int32, x, y []float32) {
+	if fast != nil {
+		fast.winners(&out[0], &x[0], &y[0], &l.Heads[0].Out, &l.Links[0].X, len(l.Heads), l.N)
+		return
+	}
+	for _, h := range l.Heads {
+		winners, tops := out[h.Out:][:l.N], y[h.Out:][:l.N]
+		clear(winners)
+		for _, link := range slices.Backward(l.of(h)) {
+			for c, v := range x[link.X:][:l.N] {
+				if v == tops[c] {
+					winners[c] = link.W
+				}
+			}
+		}
+	}
+}
+
+// Patches are rectangles of X, each with a gain. Only every Step-th of the
+// corners and gains is taken.
+type Patches struct {
+	X, Gains      []float32
+	Corners       []int32
+	Step          int
+	Rows, N, XRow int
+}
+
+// Add adds each patch, times its gain, to out, [Rows, N].
+func (p Patches) Add(out []float32) {
+	if fast == nil {
+		for i := 0; i < len(p.Corners); i += p.Step {
+			for r, gain := 0, p.Gains[i]; gain != 0 && r < p.Rows; r++ {
+				sums := out[r*p.N:][:p.N]
+				for j, v := range p.X[int(p.Corners[i])+r*p.XRow:][:p.N] {
+					sums[j] += gain * v
+				}
+			}
+		}
+		return
+	}
+	for r := 0; r < p.Rows; r += 5 {
+		for j := 0; j < p.N; j += fast.lanes {
+			fast.patches(at(out, r*p.N+j, p.Rows*p.N), &p.X[r*p.XRow+j], at(p.Gains, 0, len(p.Corners)), &p.Corners[0],
+				(len(p.Corners)+p.Step-1)/p.Step, p.Step, min(5, p.Rows-r), min(fast.lanes, p.N-j), p.N, p.XRow)
 		}
 	}
 }

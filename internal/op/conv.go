@@ -117,19 +117,43 @@ func (w Window) pooling(x *G.Node, kind string) (conv.Shape, tensor.Shape) {
 	return w.over(x, kind, last(x), last(x))
 }
 
-// MaxPool is the largest of each window, in each channel. Its Ints are the window's.
-func MaxPool(x *G.Node, window Window) *G.Node {
+// MaxPool is the largest of each window, in each channel. Its Ints are the
+// window's, and what it pools is its last input.
+func MaxPool(x *G.Node, window Window) *G.Node { return maxPool(x, window).Apply(x) }
+
+func maxPool(x *G.Node, window Window) Op {
 	s, shape := window.pooling(x, "max pool")
 	forward, backward := s.MaxPool()
 	return Op{
 		Kind: "max pool", Ints: window.ints(), Shape: shape,
-		Run: func(out []float32, in Args) { forward(out, in.Floats(0)) },
+		Run: func(out []float32, in Args) { forward(out, in.Floats(len(in)-1)) },
 		Diff: func(_ G.Nodes, y, dy *G.Node) G.Nodes {
 			return G.Nodes{Op{Kind: "max pool'", Shape: x.Shape(), Run: func(out []float32, in Args) {
 				backward(out, in.Floats(0), in.Floats(1), in.Floats(2))
 			}}.Apply(x, y, dy)}
 		},
-	}.Apply(x)
+	}
+}
+
+// PooledConv is MaxPool of a Conv with a bias. Where there are few input
+// channels, it takes the gradients of w and the bias straight from the pools' winners.
+func PooledConv(x, w, bias *G.Node, window Window, groups int, pool Window) *G.Node {
+	z := Conv(x, w, window, groups, Finish{Bias: bias})
+	s, _ := window.over(x, "conv", last(w), groups)
+	if !s.GainsFromPooling() {
+		return MaxPool(z, pool)
+	}
+	o := maxPool(z, pool)
+	back := o.Diff
+	o.Fixed, o.Diff = 1, func(_ G.Nodes, y, dy *G.Node) G.Nodes {
+		pools, _ := pool.pooling(z, "max pool")
+		plan := s.PooledGradient(pools)
+		dw := Op{Kind: "pooled conv'", Shape: w.Shape(), Run: func(out []float32, in Args) {
+			plan(out, in.Floats(0), in.Floats(1), in.Floats(2), in.Floats(3))
+		}}.Apply(x, z, y, dy)
+		return G.Nodes{planned(x, s.InputGradient, back(nil, y, dy)[0], w), dw, channelSums(dy)}
+	}
+	return o.Apply(x, w, bias, z)
 }
 
 // AveragePool is the mean of each window, its padding included, in each channel.

@@ -10,6 +10,10 @@ import (
 
 // For calls work(i) for each i in [0, n), on all cores, and waits.
 func For(n int, work func(i int)) {
+	if n == 1 {
+		work(0)
+		return
+	}
 	var next atomic.Int64
 	drain := func() {
 		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
@@ -22,6 +26,18 @@ func For(n int, work func(i int)) {
 	}
 	drain()
 	wg.Wait()
+}
+
+// Stretch is the length of the pieces that [Stretches] cuts.
+const Stretch = 1 << 16
+
+// Stretches is [For] over the elements of arrays of length n, for work that is quick on each.
+func Stretches(n int, work func(from, to int)) {
+	if n <= Stretch {
+		work(0, n)
+		return
+	}
+	For((n+Stretch-1)/Stretch, func(i int) { work(i*Stretch, min((i+1)*Stretch, n)) })
 }
 
 // Try is [For] for work that can fail. It stops early, and returns the error

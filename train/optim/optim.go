@@ -84,7 +84,11 @@ func (o *Optimizer) Step(params []G.ValueGrad) error {
 		}
 	}
 	for _, g := range grads { // afterwards, because two parameters may share one
-		G.ZeroValue(g)
+		if x := elements[float32](g); x != nil {
+			parallel.Stretches(len(x), func(from, to int) { clear(x[from:to]) })
+		} else {
+			G.ZeroValue(g)
+		}
 	}
 	return nil
 }
@@ -114,11 +118,7 @@ func update[T float32 | float64](o *Optimizer, w, grad []T, state []float32) err
 	}
 	r := o.rule()
 	m, v := state[:len(w)], state[len(w):]
-	const share = 1 << 16
-	parallel.For((len(w)+share-1)/share, func(i int) {
-		from, to := i*share, min((i+1)*share, len(w))
-		kernel.Update(&r, w[from:to], grad[from:to], m[from:to], v[from:to])
-	})
+	parallel.Stretches(len(w), func(from, to int) { kernel.Update(&r, w[from:to], grad[from:to], m[from:to], v[from:to]) })
 	return nil
 }
 

@@ -22,6 +22,8 @@ func wideKernels() {
 		s.links()
 		s.maximum()
 		s.route()
+		s.winners()
+		s.patches()
 		s.sheets()
 		s.winograd()
 		s.update()

@@ -103,3 +103,50 @@ func (s isa) route() {
 	})
 	done()
 }
+
+// winners goes through each list backwards, so that the first of equals is left.
+func (s isa) winners() {
+	s.text("winners", "out *int32, x, y *float32, "+listParams)
+	sweep := s.sweep()
+	eachList(func(offset, first, count reg.Register) {
+		sweep(func(p part, j reg.Register) {
+			x, here, link := sum(indexed(number("x"), j, 4)), sum(indexed(offset, j, 1)), sum(indexed(first, count, 8))
+			top, winner := p.load(indexed(number("y"), here, 4)), s.zero()
+			repeat(count, func() {
+				a.SUBQ(o.U8(8), link)
+				change := s.of(a.VXORPS, winner, s.broadcast(at(link, 4)))
+				a.VXORPS(s.keep(change, p.load(indexed(x, entry(at(link, 0)), 4)), whereEqual, top), winner, winner)
+			})
+			p.store(winner, indexed(number("out"), here, 4))
+		})
+	})
+	done()
+}
+
+// patches is Patches.Add for at most five rows of at most one vector.
+func (s isa) patches() {
+	s.text("patches", "out, x, gains *float32, corners *int32, count, step, rows, n, outRow, xRow int")
+	p := s.first(number("n"))
+	choose(sum(at(number("rows"), -1)), 5, func(last int) {
+		sums, lines := s.zeros(last+1), []reg.Register{number("x")}
+		for r := range last {
+			lines = append(lines, clone(lines[r]))
+			advance(lines[r+1], "xRow")
+		}
+		gains, corners, step, i := number("gains"), number("corners"), number("step"), a.GP64()
+		a.XORQ(i, i)
+		repeat(number("count"), func() {
+			gain, corner := s.broadcast(indexed(gains, i, 4)), entry(indexed(corners, i, 4))
+			for r, line := range lines {
+				a.VFMADD231PS(p.load(indexed(line, corner, 4)), gain, sums[r])
+			}
+			a.ADDQ(step, i)
+		})
+		out := number("out")
+		for _, total := range sums {
+			p.add(total, at(out, 0))
+			advance(out, "outRow")
+		}
+	})
+	done()
+}
