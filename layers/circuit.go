@@ -157,7 +157,9 @@ func (d *Dendrite) Hardened() *Dendrite {
 }
 
 func (d *Dendrite) saturate(states ...State) *Dendrite {
-	clone := func(p *Param) *Param { return &Param{Path: p.Path, Value: op.Tensor(slices.Clone(p.Data()), p.Value.Shape()...)} }
+	clone := func(p *Param) *Param {
+		return &Param{Path: p.Path, Value: op.Tensor(slices.Clone(p.Data()), p.Value.Shape()...)}
+	}
 	c := *d
 	c.Synapse.W, c.Synapse.Q = clone(d.Synapse.W), clone(d.Synapse.Q)
 	w, q, far := c.Synapse.W.Data(), c.Synapse.Q.Data(), saturated/d.Synapse.K
