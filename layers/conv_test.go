@@ -64,6 +64,10 @@ func imageLayers() map[string]func(r *rig) *G.Node {
 			w := layers.Window{Size: 3, Pad: 1, Wrap: layers.WrapRows}
 			return r.conv(2, 3, 1, w, 0, false).Pooled(r.input(-1, 1, 2, 3, 4, 2), layers.Window{Size: 2, Stride: 2}, true)
 		},
+		"its own residual": func(r *rig) *G.Node {
+			x := r.input(-1, 1, 2, 3, 3, 2)
+			return r.conv(2, 2, 1, same, layers.SiLU, false).Residual(x, x, true)
+		},
 		"depthwise": func(r *rig) *G.Node {
 			return r.conv(5, 5, 5, layers.Window{Size: 3, Stride: 2, Pad: 1}, layers.SiLU, false).Apply(r.input(-1, 1, 2, 5, 4, 5), true)
 		},

@@ -38,7 +38,7 @@ var architectures = []architecture{
 	{"resnet101", resnet(bottleneck, 3, 4, 23, 3), "fc", 0, 8, "layer3.22.conv3.weight"},
 	{"resnet50", resnet(bottleneck, 3, 4, 6, 3), "fc", 0, 8, "layer4.2.conv3.weight"},
 	{"resnet18", resnet(basic, 2, 2, 2, 2), "fc", 0, 16, "layer4.1.conv2.weight"},
-	{"efficientnet_b0", efficientNet, "classifier/1", 0, 4, "features.8.0.weight"},
+	{"efficientnet_b0", efficientNet, "classifier/1", 0, 8, "features.8.0.weight"},
 }
 
 // Names lists the networks.

@@ -23,6 +23,7 @@ type spot struct {
 	arrays map[string]reg.Register
 	j      reg.Register
 	act    int
+	held   map[float32]vector // constants that stay in registers
 }
 
 func (c spot) at(name string) o.Mem   { return indexed(c.arrays[name], c.j, 4) }
@@ -45,7 +46,7 @@ func (c spot) g(x vector) vector {
 	if c.act == actReLU {
 		return c.keep(y, z, whereGreater, c.zero())
 	}
-	sigma, one := c.sigmoid(z), c.constant(1)
+	sigma, one := c.sigmoid(z), c.fixed(1)
 	slope := c.of(a.VSUBPS, one, sigma)
 	if c.act == actSiLU {
 		a.VFMADD213PS(one, z, slope)
@@ -67,9 +68,9 @@ func (s isa) sheets() {
 		case actReLU:
 			a.VMAXPS(z, s.zero(), z)
 		case actSiLU:
-			a.VMULPS(s.sigmoid(z), z, z)
+			a.VMULPS(c.sigmoid(z), z, z)
 		case actSigmoid:
-			z = s.sigmoid(z)
+			z = c.sigmoid(z)
 		}
 		c.store(z, c.at("out"))
 	})
@@ -99,8 +100,14 @@ func (s isa) sheet(name string, variants int, maps bool, body func(spot)) {
 		arrays[name] = number(name)
 	}
 	choose(number("act"), variants, func(act int) {
+		held := map[float32]vector{}
+		if s.masks() && act >= actSiLU { // AVX2 has too few registers
+			for _, x := range append(series, 60, -60, rounder, -math.Log2E, math.Ln2) {
+				held[x] = s.constant(x)
+			}
+		}
 		repeat(number("rows"), func() {
-			sweep(func(p part, j reg.Register) { body(spot{p, arrays, j, act}) })
+			sweep(func(p part, j reg.Register) { body(spot{p, arrays, j, act, held}) })
 			advance(arrays["x"], "n")
 			if advance(arrays["y"], "n"); maps {
 				advance(arrays["out"], "n")
@@ -110,21 +117,34 @@ func (s isa) sheet(name string, variants int, maps bool, body func(spot)) {
 	done()
 }
 
+// fixed returns a constant, which must not be changed.
+func (c spot) fixed(x float32) vector {
+	if v, ok := c.held[x]; ok {
+		return v
+	}
+	return c.constant(x)
+}
+
+// Adding rounder leaves a whole number in the low bits.
+const rounder = 3 << 22
+
+// series is that of exp(-r), highest power first.
+var series = []float32{1.0 / 720, -1.0 / 120, 1.0 / 24, -1.0 / 6, 0.5, -1, 1}
+
 // sigmoid is 1 / (1 + 2ⁿ exp(-r)), where z = r - n ln 2 for a whole n.
-func (s isa) sigmoid(z vector) vector {
-	const rounder = 3 << 22 // adding it leaves a whole number in the low bits
-	r := s.of(a.VMAXPS, s.constant(-60), s.of(a.VMINPS, s.constant(60), z))
-	shift := s.constant(rounder)
-	n := s.constant(-math.Log2E)
-	a.VFMADD213PS(shift, r, n)
-	a.VFMADD231PS(s.of(a.VSUBPS, n, shift), s.constant(math.Ln2), r)
-	e := s.constant(1.0 / 720)
-	for _, c := range []float32{-1.0 / 120, 1.0 / 24, -1.0 / 6, 0.5, -1, 1} {
-		a.VFMADD213PS(s.constant(c), r, e)
+func (c spot) sigmoid(z vector) vector {
+	r := c.of(a.VMAXPS, c.fixed(-60), c.of(a.VMINPS, c.fixed(60), z))
+	n, e, shift := c.vector(), c.vector(), c.fixed(rounder)
+	a.VMOVAPS(shift, n)
+	a.VFMADD231PS(c.fixed(-math.Log2E), r, n)
+	a.VFMADD231PS(c.of(a.VSUBPS, n, shift), c.fixed(math.Ln2), r)
+	a.VMOVAPS(c.fixed(series[0]), e)
+	for _, x := range series[1:] {
+		a.VFMADD213PS(c.fixed(x), r, e)
 	}
 	a.VPSLLD(o.U8(23), n, n)
-	one := s.constant(1)
-	return s.of(a.VDIVPS, one, s.of(a.VADDPS, one, s.of(a.VPADDD, e, n)))
+	one := c.fixed(1)
+	return c.of(a.VDIVPS, one, c.of(a.VADDPS, one, c.of(a.VPADDD, e, n)))
 }
 
 // update is kernel.Update, with every product rounded as the plain loop rounds it.

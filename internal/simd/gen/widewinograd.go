@@ -49,7 +49,7 @@ type tileSpot struct {
 }
 
 func (s isa) eachTile(matrices [][][]float32, body func(t tileSpot, m [][]float32)) {
-	spare := sum(a.AllocLocal(s.bytes(36+16+1)).Offset(s.bytes(1)))
+	spare := sum(a.AllocLocal(s.bytes(36 + 16 + 1)).Offset(s.bytes(1)))
 	a.ANDQ(o.I32(-s.bytes(1)), spare)
 	planes, stride, sweep := number("planes"), number("plane"), s.sweep()
 	t := tileSpot{table: number("table"), spare: func(r, c int) o.Mem { return at(spare, s.bytes(6*r+c)) }}

@@ -3,6 +3,7 @@ package cnn
 import (
 	"context"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
 
@@ -13,18 +14,32 @@ import (
 
 const batch = 32
 
-// report gives the images a second of the median call, after two that warm up.
+func usage() (cpu time.Duration, peakMB float64) {
+	var u syscall.Rusage
+	must(0, syscall.Getrusage(syscall.RUSAGE_SELF, &u))
+	return time.Duration(u.Utime.Nano() + u.Stime.Nano()), float64(u.Maxrss / 1024)
+}
+
+// report gives the images a second of the median call, after two that warm up:
+// by the clock, and by CPU time, which other processes disturb less. The peak
+// memory is the whole process's.
 func report(b *testing.B, work func()) {
 	work()
 	work()
-	var times []time.Duration
+	var walls, cpus []time.Duration
 	for b.Loop() {
+		before, _ := usage()
 		start := time.Now()
 		work()
-		times = append(times, time.Since(start))
+		after, _ := usage()
+		walls, cpus = append(walls, time.Since(start)), append(cpus, after-before)
 	}
-	slices.Sort(times)
-	b.ReportMetric(batch/times[len(times)/2].Seconds(), "images/s")
+	for unit, times := range map[string][]time.Duration{"images/s": walls, "images/cpu-s": cpus} {
+		slices.Sort(times)
+		b.ReportMetric(batch/times[len(times)/2].Seconds(), unit)
+	}
+	_, peak := usage()
+	b.ReportMetric(peak, "peak-MB")
 }
 
 // BenchmarkNetworks times a step of Adam, and a prediction, on 32 RGB images of 128 x 128.
