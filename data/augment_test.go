@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "github.com/striate/striate/internal/seeded"
 )
 
 // slant is the orientation of the bright pixels, from their second moments.

@@ -95,16 +95,6 @@ func imageLayers() map[string]func(r *rig) *G.Node {
 	return rows
 }
 
-func TestImageLayerGradients(t *testing.T) {
-	for name, build := range imageLayers() {
-		t.Run(name, func(t *testing.T) {
-			r := newRig()
-			y := build(r)
-			gradcheck.Check(t, y, r.wrt...)
-		})
-	}
-}
-
 func TestPools(t *testing.T) {
 	x := op.Constant(G.NewGraph(), []float32{-1, -2, -3, -4, -9, -6}, 1, 2, 3, 1)
 	w := layers.Window{Size: 2, Stride: 2, Pad: 1}

@@ -31,7 +31,6 @@ func ExampleDendrite() {
 	}
 
 	vm := G.NewTapeMachine(g, G.BindDualValues(weights...))
-	defer vm.Close()
 	adam, _ := optim.New("adam", 0.03)
 	for range 300 {
 		vm.Reset()

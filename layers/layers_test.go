@@ -1,6 +1,7 @@
 package layers_test
 
 import (
+	"maps"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -47,7 +48,7 @@ func (r *rig) dendrite() *layers.Dendrite {
 func joined(x layers.Oriented) *G.Node { return op.Concat(x.S, x.A, x.B) }
 
 func TestGradients(t *testing.T) {
-	for name, build := range map[string]func(r *rig) *G.Node{
+	rows := map[string]func(r *rig) *G.Node{
 		"synapse":  func(r *rig) *G.Node { return r.dendrite().Synapse.Apply(r.input(0, 1, 3, 9)) },
 		"branch":   func(r *rig) *G.Node { return layers.Branch(r.input(0.3, 1, 3, 2, 4)) },
 		"membrane": func(r *rig) *G.Node { return layers.Membrane(r.input(0, 1, 3, 6), 2) },
@@ -80,7 +81,9 @@ func TestGradients(t *testing.T) {
 			}
 			return op.Lookup(r.input(-1, 1, layers.Codes, 48), op.Input(r.g, "codes", tensor.New(tensor.WithShape(2, 68), tensor.WithBacking(codes))), 2, []int{4, 1})
 		},
-	} {
+	}
+	maps.Copy(rows, imageLayers())
+	for name, build := range rows {
 		t.Run(name, func(t *testing.T) {
 			r := newRig()
 			y := build(r)

@@ -16,6 +16,7 @@ import (
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/graph/avs"
+	_ "github.com/striate/striate/internal/seeded"
 	"github.com/striate/striate/train"
 )
 

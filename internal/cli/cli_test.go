@@ -76,6 +76,24 @@ func TestGenerateTrainEvalPredict(t *testing.T) {
 	}
 }
 
+func TestRunKeepsItsChannelAndItsRate(t *testing.T) {
+	b := scratch(t)
+	for i, class := range []string{"0", "90"} {
+		img := data.NewImage(16, 16, 3)
+		for j := range img.Pix {
+			img.Pix[j] = uint8(200 * ([]int{j / 16, j}[(i+j/256+1)%2] / 2 % 2)) // only green runs along the class
+		}
+		var file bytes.Buffer
+		b.check(png.Encode(&file, img))
+		b.write("in/"+class+"/a.png", file.Bytes())
+	}
+	b.run(0, "train -model avs144 -data in -channel green -lr 0.02 -set optimizer=adamw -epochs 50 -out run")
+	var scored struct{ Accuracy float64 }
+	if b.decode("eval -weights run -data in", &scored); scored.Accuracy != 1 || !bytes.Contains(b.read("run/config.json"), []byte(`"lr": 0.02`)) {
+		t.Errorf("accuracy %v after %s", scored.Accuracy, b.read("run/config.json"))
+	}
+}
+
 func TestPredictGoesOnPastBadFiles(t *testing.T) {
 	b := scratch(t)
 	b.write("in/=a,b.PNG", stripes(64, 30))
@@ -127,14 +145,16 @@ func TestErrorsAreOneLineWithTheRightCode(t *testing.T) {
 	b.write("classes/0/a.png", stripes(16, 0))
 	b.check(os.Mkdir("classes/90", 0o777))
 	b.write("list.csv", []byte("file,angle_deg\nclasses/0/a.png,0\ngone.png,10\n"))
+	b.write("split.csv", []byte("file,label,split\na.png,cat,train\nb.png,dog,test\n"))
 	b.write("pets.csv", []byte("file,label\nclasses/0/a.png,cat\nclasses/0/a.png,dog\n"))
 	for code, cases := range map[int]map[string]string{
 		2: {
 			"fly": "choose from train,", "train -model gpt": "avs144", "train -optimizer lion": "adamw", "train -bogus": "-epochs",
 			"train -set bogus=1": "somas", "train -set somas=x": "somas", "train -epochs 0": "epochs", "train -lr -1": "lr",
 			"train -lr NaN": "lr", "train stray": "only flags", "train -resume r -lr 1": "-resume", "train -data list.csv -n 5": "-n",
-			"train -init builtin -model avs144": "holds avs",
-			"predict":                           "needs FILE", "predict -csv -json x": "one of", "predict -channel pink x": "green",
+			"train -init builtin -model avs144": "holds avs", "train -freeze axon": "dendrite, texture", "train -init a -config b": "-config",
+			"train -data split.csv -holdout 0.5": "of its own", "eval -data bars -channel 2": "only to files", "eval -data bars -n 2.5": "whole",
+			"predict": "needs FILE", "predict -csv -json x": "one of", "predict -channel pink x": "green",
 			"eval": "-data", "eval -data bars -noise 2": "0 to 1", "eval -data bars -split test": "no split",
 			"generate blobs -o x": "bars", "generate bars": "-o", "models gpt": "avs144", "reproduce cold/fusion": "experiment",
 			"map x": "-o", "map x -o y -rect 1,2,3": "x,y,width,height", "map x -o y -save gif": "vectors", "map x -o y -window 0": "0.5",

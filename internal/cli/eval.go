@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/internal/settings"
 	"github.com/striate/striate/train"
@@ -20,7 +22,7 @@ func evalVerb(c *command) func([]string) error {
 		if *name == "" {
 			return misusef("eval needs -data")
 		}
-		if err := checkCount(c, *name); err != nil {
+		if err := cmp.Or(checkCount(c, *name), checkReader(c, *name)); err != nil {
 			return err
 		}
 		m, err := load()

@@ -18,7 +18,7 @@ import (
 	"github.com/striate/striate/train/recipes"
 )
 
-const sourceHelp = "`SOURCE`: a generator's name, a folder with one folder a class, or a CSV of file and label or angle_deg"
+const sourceHelp = "`SOURCE`: a generator's name, a folder with one folder a class, a CSV of file and label or angle_deg, or a folder of CIFAR-10 or MNIST"
 
 // preferFolders makes a source mean the user's own folder, where that has a generator's name.
 func (c *command) preferFolders() {

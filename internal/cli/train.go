@@ -1,34 +1,19 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"os"
-	"os/signal"
 	"path/filepath"
-	"slices"
+	"runtime/debug"
 	"strings"
-	"syscall"
 
-	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/train"
 	"github.com/striate/striate/train/optim"
 	"github.com/striate/striate/train/recipes"
 )
-
-// trainFlags are those that shape a job. Their defaults depend on the model, so
-// they are applied only if given.
-type trainFlags struct {
-	model, init, config, optimizer, data, test *string
-	count                                      *int
-	holdout, noise                             *float64
-	set, freeze                                *[]string
-	reader                                     *data.Reader
-}
 
 func trainVerb(c *command) func([]string) error {
 	f := trainFlags{
@@ -68,9 +53,9 @@ func trainVerb(c *command) func([]string) error {
 				*out = freeFolder(job.Model)
 			}
 		}
-		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+		ctx, stop := interruptible()
 		defer stop()
-		context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+		defer debug.SetGCPercent(debug.SetGCPercent(30)) // the heap is mostly cached features, which need no room to double
 		watch := newProgress(c)
 		result, err := run(ctx, *out, watch.observe)
 		watch.clear()
@@ -81,77 +66,6 @@ func trainVerb(c *command) func([]string) error {
 		}
 		return c.printRun(*out, result)
 	}
-}
-
-// start returns the job that the other flags change.
-func (f trainFlags) start(c *command) (job *recipes.Job, err error) {
-	switch {
-	case *f.config != "":
-		if job, err = recipes.ReadJob(*f.config); err == nil && *f.init != "" {
-			job.Init = *f.init
-		}
-	case *f.init != "":
-		job, err = recipes.FineTune(*f.init)
-	default:
-		if job, err = recipes.NewJob(*f.model); err != nil {
-			err = misuse{err}
-		}
-	}
-	if err == nil && c.given("model") && job.Model != *f.model {
-		err = misusef("-model is %s, but %s holds %s", *f.model, cmp.Or(*f.config, *f.init), job.Model)
-	}
-	return job, err
-}
-
-func (f trainFlags) job(c *command) (*recipes.Job, error) {
-	job, err := f.start(c)
-	if err != nil {
-		return nil, err
-	}
-	var assignments []string
-	if c.given("optimizer") { // first, since it sets the rate
-		assignments = append(assignments, "optimizer="+*f.optimizer)
-	}
-	c.flags.Visit(func(given *flag.Flag) {
-		switch given.Name {
-		case "epochs", "lr", "batch", "seed":
-			assignments = append(assignments, given.Name+"="+given.Value.String())
-		case "data":
-			job.Data = *f.data
-		case "test":
-			job.Test = *f.test
-		case "n":
-			job.Count = *f.count
-		case "holdout":
-			job.Holdout = *f.holdout
-		case "noise":
-			job.Noise = *f.noise
-		case "freeze":
-			assignments = append(assignments, "freeze="+strings.Join(*f.freeze, ","))
-		case "channel", "max-megapixels":
-			job.Reader = *f.reader
-		}
-	})
-	for _, a := range append(assignments, *f.set...) {
-		if err := job.Set(a); err != nil {
-			return nil, misuse{err}
-		}
-	}
-	if err := cmp.Or(job.Check(), checkCount(c, job.Data, job.Test)); err != nil {
-		return nil, misuse{err}
-	}
-	if c.given("holdout") && job.Test != "" {
-		return nil, misusef("-holdout cannot apply when -test names the test images")
-	}
-	return job, nil
-}
-
-// checkCount refuses -n where nothing is generated.
-func checkCount(c *command, sources ...string) error {
-	if c.given("n") && !slices.ContainsFunc(sources, func(s string) bool { return slices.Contains(recipes.Generators(), s) }) {
-		return misusef("-n applies only to the generators: %s", strings.Join(recipes.Generators(), ", "))
-	}
-	return nil
 }
 
 func freeFolder(model string) string {

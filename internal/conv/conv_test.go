@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/striate/striate/internal/kernel"
+	_ "github.com/striate/striate/internal/seeded"
 )
 
 func floats(r *rand.Rand, n int) []float32 {

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "github.com/striate/striate/internal/seeded"
 )
 
 func floats(r *rand.Rand, n int) []float32 {

@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "github.com/striate/striate/internal/seeded"
 )
 
 func flatten(t interface{ Fatal(...any) }, r *Raster, channel int) Planes {

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/striate/striate/data"
+	_ "github.com/striate/striate/internal/seeded"
 	"github.com/striate/striate/internal/simd"
 )
 

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "github.com/striate/striate/internal/seeded"
 )
 
 // property runs check on seeded cases. Buffers are compared whole, spare ends

@@ -16,6 +16,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/striate/striate/internal/raster"
+	_ "github.com/striate/striate/internal/seeded"
 )
 
 type tags map[uint16]int

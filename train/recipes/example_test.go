@@ -2,7 +2,6 @@ package recipes_test
 
 import (
 	"fmt"
-	"log"
 	"os"
 	"path/filepath"
 
@@ -22,7 +21,7 @@ func Example() {
 	model := must(avs.NewPaper(avs.PaperDefaults(), data.Orientations(), 1))
 	must(train.Fit(model, data.Bars(1000, 1), train.Defaults()))
 	if err := graph.Save(model, path); err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	loaded := must(recipes.Load(path))
 	bar := must(data.Bars(4, 2).Image(1)) // or data.Read("photo.jpg")
@@ -39,7 +38,7 @@ func ExampleJob() {
 	job := must(recipes.NewJob("avs144"))
 	job.Count = 1250
 	if err := job.Set("optimizer=rmsprop"); err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	result := must(job.Train())
 	fmt.Println(result.Test.Count, result.Test.Accuracy > 0.97)

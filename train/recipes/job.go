@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/striate/striate/data"
@@ -178,9 +179,11 @@ func (j *Job) Build(classes []string) (graph.Model, error) {
 		return nil, err
 	}
 	if own, ok := m.(interface{ Init(*graph.File) error }); ok {
-		err = own.Init(f)
-	} else {
-		err = f.Get(m.Params())
+		return m, own.Init(f)
 	}
-	return m, err
+	var learned []string
+	if json.Unmarshal([]byte(f.Metadata["classes"]), &learned) == nil && !slices.Equal(learned, classes) {
+		return nil, fmt.Errorf("%s: its classes are %q, but the data's are %q", f.Path, learned, classes)
+	}
+	return m, f.Get(m.Params())
 }

@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/striate/striate/data"
+	"github.com/striate/striate/train/recipes"
+)
+
+// trainFlags are those that shape a job. Their defaults depend on the model, so
+// they are applied only if given.
+type trainFlags struct {
+	model, init, config, optimizer, data, test *string
+	count                                      *int
+	holdout, noise                             *float64
+	set, freeze                                *[]string
+	reader                                     *data.Reader
+}
+
+// start returns the job that the other flags change.
+func (f trainFlags) start(c *command) (job *recipes.Job, err error) {
+	switch {
+	case *f.config != "" && *f.init != "":
+		err = misusef("-init cannot go with -config, which has its own init, settings and rate")
+	case *f.config != "":
+		job, err = recipes.ReadJob(*f.config)
+	case *f.init != "":
+		job, err = recipes.FineTune(*f.init)
+	default:
+		if job, err = recipes.NewJob(*f.model); err != nil {
+			err = misuse{err}
+		}
+	}
+	if err == nil && c.given("model") && job.Model != *f.model {
+		err = misusef("-model is %s, but %s holds %s", *f.model, cmp.Or(*f.config, *f.init), job.Model)
+	}
+	return job, err
+}
+
+func (f trainFlags) job(c *command) (*recipes.Job, error) {
+	job, err := f.start(c)
+	if err != nil {
+		return nil, err
+	}
+	var assignments []string
+	c.flags.Visit(func(given *flag.Flag) {
+		switch given.Name {
+		case "optimizer", "epochs", "lr", "batch", "seed":
+			assignments = append(assignments, given.Name+"="+given.Value.String())
+		case "data":
+			job.Data = *f.data
+		case "test":
+			job.Test = *f.test
+		case "n":
+			job.Count = *f.count
+		case "holdout":
+			job.Holdout = *f.holdout
+		case "noise":
+			job.Noise = *f.noise
+		case "freeze":
+			assignments = append(assignments, "freeze="+strings.Join(*f.freeze, ","))
+		case "channel", "max-megapixels":
+			job.Reader = *f.reader
+		}
+	})
+	// The optimizer goes first, since it sets the rate.
+	assignments = append(assignments, *f.set...)
+	rank := func(a string) int { return -strings.Count(a, "optimizer=") }
+	slices.SortStableFunc(assignments, func(a, b string) int { return rank(a) - rank(b) })
+	for _, a := range assignments {
+		if err := job.Set(a); err != nil {
+			return nil, misuse{err}
+		}
+	}
+	if err := cmp.Or(job.Check(), checkCount(c, job.Data, job.Test), checkReader(c, job.Data, job.Test)); err != nil {
+		return nil, misuse{err}
+	}
+	if err := cmp.Or(checkHoldout(c, job), checkFreeze(job)); err != nil {
+		return nil, misuse{err}
+	}
+	return job, nil
+}
+
+// checkHoldout refuses -holdout where the test images are given. Data that cannot be opened is the run's to report.
+func checkHoldout(c *command, job *recipes.Job) error {
+	if !c.given("holdout") {
+		return nil
+	} else if job.Test != "" {
+		return errors.New("-holdout cannot apply when -test names the test images")
+	}
+	if source, _ := (recipes.Sources{Reader: job.Reader}).Open(job.Data, recipes.Training); source.Test != nil {
+		return fmt.Errorf("-holdout cannot apply: %s has a split of its own", job.Data)
+	}
+	return nil
+}
+
+// checkFreeze tries the paths on a model like the job's.
+func checkFreeze(job *recipes.Job) (err error) {
+	if r, _ := recipes.Find(job.Model); len(job.Config.Freeze) > 0 {
+		if m, _ := r.New(job.Settings, data.Orientations(), 0); m != nil {
+			_, err = job.Config.Free(m.Params())
+		}
+	}
+	return err
+}
+
+// checkReader refuses the flags for reading files where none is read.
+func checkReader(c *command, sources ...string) error {
+	reads := slices.ContainsFunc(sources, func(s string) bool { return s != "" && !slices.Contains(recipes.Generators(), s) })
+	if !reads && (c.given("channel") || c.given("max-megapixels")) {
+		return misusef("-channel and -max-megapixels apply only to files, and %s is generated", sources[0])
+	}
+	return nil
+}
+
+// checkCount refuses -n where nothing is generated.
+func checkCount(c *command, sources ...string) error {
+	if c.given("n") && !slices.ContainsFunc(sources, func(s string) bool { return slices.Contains(recipes.Generators(), s) }) {
+		return misusef("-n applies only to the generators: %s", strings.Join(recipes.Generators(), ", "))
+	}
+	return nil
+}
