@@ -1,0 +1,15 @@
+package data
+
+import "math"
+
+// Unlabelled returns the images that [Files] finds, as a dataset with no classes.
+func (r Reader) Unlabelled(paths ...string) (Dataset, error) {
+	set := fileSet{reader: r}
+	for _, f := range Files(paths...) {
+		if f.Err != nil {
+			return nil, f.Err
+		}
+		set.labels = append(set.labels, Label{f.Path, -1, math.NaN()})
+	}
+	return set, nil
+}
