@@ -32,8 +32,9 @@ const (
 // A Figure is a drawing with a size. As an [image.Image] it is drawn once, when
 // first looked at, so make any changes before that.
 type Figure struct {
-	Plot          *gonum.Plot // its axes; nil for a figure that has none
-	Width, Height vg.Length   // in points
+	Plot          *gonum.Plot   // its axes; nil for a figure that has none
+	Width, Height vg.Length     // in points
+	Frames        []image.Image // if it is also an animation; all of one size
 
 	paint func(draw.Canvas)
 	once  sync.Once
@@ -53,13 +54,18 @@ func Drawing(width, height vg.Length, paint func(draw.Canvas)) *Figure {
 	return &Figure{Width: width, Height: height, paint: paint}
 }
 
-// Save writes the figure, atomically, as the path's extension says: .png or .svg.
+// Save writes the figure, atomically, as the path's extension says: .png or .svg,
+// or .gif if it has Frames.
 func (f *Figure) Save(path string) error {
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".png":
 		return atomicfile.Write(path, f.WritePNG)
 	case ".svg":
 		return atomicfile.Write(path, f.WriteSVG)
+	case ".gif":
+		if len(f.Frames) > 0 {
+			return atomicfile.Write(path, f.WriteGIF)
+		}
 	}
 	return fmt.Errorf("%s: a figure's name must end in .png or .svg", path)
 }

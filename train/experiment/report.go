@@ -117,8 +117,8 @@ func (r *Report) save(prefix string) error {
 		return err
 	}))
 	for _, f := range r.Figures {
-		for _, extension := range []string{".png", ".svg"} {
-			file := strings.TrimSuffix(prefix+"-"+f.Name, "-") + extension
+		for _, format := range f.Formats("png", "svg") {
+			file := strings.TrimSuffix(prefix+"-"+f.Name, "-") + "." + format
 			r.Files, err = append(r.Files, file), cmp.Or(err, f.Save(file))
 		}
 	}
