@@ -97,7 +97,7 @@ func (s Spec) checked(outputs []float32, blank bool) (Prediction, error) {
 	if slices.ContainsFunc(outputs, notFinite) {
 		return Prediction{Class: -1, Angle: math.NaN()}, fmt.Errorf("the %s model's outputs overflow: its weights are not usable", s.Name)
 	}
-	return s.Read(outputs, blank), nil
+	return s.Read(outputs, blank), s.Answers()
 }
 
 func (w *worker) batch(n int) []*Features {

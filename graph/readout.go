@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/viterin/vek/vek32"
@@ -38,11 +39,21 @@ type Prediction struct {
 	Probabilities []float32 // of each class
 }
 
+// Answers returns an error for a model that has no classes, and so gives no [Prediction].
+func (s Spec) Answers() error {
+	if len(s.Classes) == 0 {
+		return fmt.Errorf("%s learns without labels and has no classes to answer with: see what it learned with inspect, plot or probe", s.Name)
+	}
+	return nil
+}
+
 // Read turns one row of a model's outputs into its answer.
 func (s Spec) Read(outputs []float32, blank bool) Prediction {
 	p := Prediction{Class: -1, Angle: math.NaN(), Probabilities: make([]float32, len(s.Classes))}
 	logits := outputs
 	switch {
+	case len(s.Classes) == 0:
+		return p
 	case blank:
 		logits = make([]float32, len(s.Classes))
 	case s.Readout == Axis:

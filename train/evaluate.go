@@ -40,6 +40,9 @@ func (m Metrics) String() string {
 // Evaluate scores m on d, whose classes it matches by name.
 func Evaluate(m graph.Model, d data.Dataset) (Metrics, error) {
 	classes := m.Spec().Classes
+	if err := m.Spec().Answers(); err != nil {
+		return Metrics{}, err
+	}
 	if d.Len() == 0 {
 		return Metrics{}, errors.New("there are no images to evaluate on")
 	}

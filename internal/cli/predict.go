@@ -48,6 +48,9 @@ func predictVerb(c *command) func([]string) error {
 			return misusef("choose one of -csv and -json")
 		}
 		m, err := load()
+		if err == nil {
+			err = m.Spec().Answers()
+		}
 		if err != nil {
 			return err
 		}
