@@ -40,6 +40,9 @@ func Defaults() Config {
 
 // Check reports the first setting that cannot work.
 func (c Config) Check() error {
+	if c.Optimizer == NoOptimizer {
+		return c.checkLearner()
+	}
 	if _, err := optim.New(c.Optimizer, c.Rate); err != nil {
 		return err
 	}

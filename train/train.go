@@ -4,6 +4,7 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -46,6 +47,9 @@ type Epoch struct {
 	Loss     float64  `json:"loss"`
 	Accuracy float64  `json:"train_accuracy"`
 	Test     *Metrics `json:"test,omitempty"`
+	// A [Learner] has these in place of a rate, a loss and an accuracy.
+	Measures map[string]float64 `json:"measures,omitempty"`
+	Warning  string             `json:"warning,omitempty"`
 }
 
 // A Trainer is a run in progress.
@@ -77,7 +81,7 @@ func Fit(m graph.Model, d data.Dataset, c Config) ([]Epoch, error) {
 
 // New prepares to train m on d.
 func New(m graph.Model, d data.Dataset, c Config) (*Trainer, error) {
-	if err := c.Check(); err != nil {
+	if err := cmp.Or(c.Check(), c.suits(m)); err != nil {
 		return nil, err
 	}
 	if d.Len() == 0 {
@@ -98,6 +102,10 @@ func New(m graph.Model, d data.Dataset, c Config) (*Trainer, error) {
 	t := &Trainer{
 		model: m, config: c, cache: newCache(m, d, c),
 		gradient: newGradient(m, params),
+	}
+	if c.Optimizer == NoOptimizer {
+		t.optimizer = new(optim.Optimizer) // which only counts the steps
+		return t, nil
 	}
 	t.optimizer, _ = optim.New(c.Optimizer, c.Rate)
 	t.optimizer.Decay = c.Decay
@@ -158,6 +166,10 @@ func (t *Trainer) step(step int, progress float64) error {
 	if err != nil {
 		return err
 	}
+	if m, ok := t.model.(Learner); ok {
+		t.learn(m, batch[0])
+		return nil
+	}
 	seeds, r := make([]float32, len(batch)), rand.New(rand.NewPCG(^t.config.Seed, uint64(step)))
 	for j := range seeds {
 		seeds[j] = r.Float32()
@@ -206,7 +218,10 @@ func (u update) Grad() (G.Value, error) { return op.Tensor(u.grad, len(u.grad)),
 func (t *Trainer) endEpoch() error {
 	const looks, sample = 20, 500
 	n := float64(t.epoch.Count)
-	e := Epoch{len(t.History) + 1, t.optimizer.Steps, t.seconds, t.optimizer.Rate, t.epoch.Loss / n, float64(t.epoch.Right) / n, nil}
+	e := Epoch{len(t.History) + 1, t.optimizer.Steps, t.seconds, t.optimizer.Rate, t.epoch.Loss / n, float64(t.epoch.Right) / n, nil, nil, t.Warning()}
+	if m, ok := t.model.(Learner); ok {
+		e.Measures = m.Measures()
+	}
 	if t.Test != nil && e.Epoch*looks/t.Epochs() != len(t.History)*looks/t.Epochs() {
 		m, err := Evaluate(t.model, data.Sample(t.Test, sample))
 		if err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/graph/avs"
 	"github.com/striate/striate/layers"
+	"github.com/striate/striate/train"
 	"github.com/striate/striate/train/inspect"
 	"github.com/striate/striate/train/recipes"
 )
@@ -78,6 +79,9 @@ func describeRun(r *inspect.Run) map[string]any {
 	if len(r.History) > 0 {
 		record["last_epoch"] = r.History[len(r.History)-1]
 	}
+	if m, ok := r.Model.(train.Learner); ok {
+		record["measures"] = m.Measures()
+	}
 	return record
 }
 
@@ -143,7 +147,7 @@ func (f testDataFlags) given() bool { return f.name() != "" || f.c.given("n") }
 
 // open returns the images and their description, or nil if none suit the model.
 func (f testDataFlags) open(r *inspect.Run) (data.Dataset, string, error) {
-	if !f.given() && r.Job != nil {
+	if !f.given() && r.Job != nil && r.Job.Labelled() {
 		_, test, err := r.Job.Datasets()
 		if err != nil || test.Len() > 0 {
 			return test, "the run's test set, from " + cmp.Or(r.Job.Test, r.Job.Data), err

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -25,6 +26,7 @@ func modelsVerb(c *command) func([]string) error {
 		}
 		for _, r := range chosen {
 			fields := append(settings.List(r.Settings()), settings.List(r.Config)...)
+			fields = slices.DeleteFunc(fields, func(f settings.Field) bool { return r.Config.Applies(f.Name) != nil })
 			record := map[string]any{"model": r.Name, "summary": r.Summary, "data": r.Data, "count": r.Count, "rates": r.Rates, "settings": fields}
 			if err := c.print(record, describeRecipe(r, fields)); err != nil {
 				return err
@@ -36,9 +38,12 @@ func modelsVerb(c *command) func([]string) error {
 
 func describeRecipe(r recipes.Recipe, fields []settings.Field) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s: %s\n  trains on %d %s\n  rates:", r.Name, r.Summary, r.Count, r.Data)
-	for _, name := range optim.Names() {
-		fmt.Fprintf(&text, " %s %g", name, r.Rates[name])
+	fmt.Fprintf(&text, "%s: %s\n  trains on %d %s", r.Name, r.Summary, r.Count, r.Data)
+	if r.Rates != nil {
+		text.WriteString("\n  rates:")
+		for _, name := range optim.Names() {
+			fmt.Fprintf(&text, " %s %g", name, r.Rates[name])
+		}
 	}
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table)

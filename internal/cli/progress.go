@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -18,6 +19,7 @@ type progress struct {
 	bar     *progressbar.ProgressBar
 	started bool
 	logged  int // epochs
+	warned  []string
 }
 
 func newProgress(c *command) *progress { return &progress{c: c} }
@@ -32,7 +34,7 @@ func (p *progress) observe(t *train.Trainer) {
 				progressbar.OptionShowCount(), progressbar.OptionClearOnFinish())
 		}
 	}
-	if n := len(t.History); n*10/t.Epochs() > p.logged*10/t.Epochs() {
+	if n := len(t.History); n*10/t.Epochs() > p.logged*10/t.Epochs() && t.History[n-1].Measures == nil {
 		e := t.History[n-1]
 		fields := logrus.Fields{"loss": fmt.Sprintf("%.3f", e.Loss), "train": fmt.Sprintf("%.3f", e.Accuracy)}
 		if e.Test != nil {
@@ -41,6 +43,11 @@ func (p *progress) observe(t *train.Trainer) {
 		p.clear()
 		p.c.log.WithFields(fields).Infof("epoch %d", n)
 		p.logged = n
+	}
+	if warning := t.Warning(); warning != "" && !slices.Contains(p.warned, warning) {
+		p.clear()
+		p.c.log.WithField("step", done).Warn(warning)
+		p.warned = append(p.warned, warning)
 	}
 	if p.bar != nil {
 		_ = p.bar.Set(done)

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/striate/striate/graph"
@@ -83,10 +85,14 @@ func (c *command) printRun(dir string, r recipes.Result) error {
 		Model      string `json:"model"`
 		Parameters int    `json:"parameters"`
 		*train.Metrics
-	}{dir, r.Model.Spec().Name, graph.CountParams(r.Model.Params()), r.Test}
+		Measures map[string]float64 `json:"measures,omitempty"`
+	}{dir, r.Model.Spec().Name, graph.CountParams(r.Model.Params()), r.Test, r.History[len(r.History)-1].Measures}
 	text := fmt.Sprintf("saved %s, %d parameters, in %s", record.Model, record.Parameters, printable(dir))
 	if r.Test != nil {
 		text += "\ntest: " + r.Test.String()
+	}
+	for _, name := range slices.Sorted(maps.Keys(record.Measures)) {
+		text += fmt.Sprintf("\n%s: %.4g", name, record.Measures[name])
 	}
 	return c.print(record, text)
 }

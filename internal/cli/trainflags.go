@@ -77,7 +77,10 @@ func (f trainFlags) job(c *command) (*recipes.Job, error) {
 			return nil, misuse{err}
 		}
 	}
-	if err := cmp.Or(job.Check(), checkCount(c, job.Data, job.Test), checkReader(c, job.Data, job.Test)); err != nil {
+	if err = cmp.Or(job.Check(), checkReader(c, job.Data, job.Test)); err == nil && job.Labelled() {
+		err = checkCount(c, job.Data, job.Test)
+	}
+	if err != nil {
 		return nil, misuse{err}
 	}
 	if err := cmp.Or(checkHoldout(c, job), checkFreeze(job)); err != nil {

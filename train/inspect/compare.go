@@ -2,12 +2,14 @@ package inspect
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/striate/striate/data/table"
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/internal/settings"
+	"github.com/striate/striate/train"
 )
 
 // sideBySide has a column for each run, and a row for each name that describe
@@ -48,7 +50,7 @@ func Settings(runs ...*Run) *table.Table {
 			fields = append(fields, settings.List(r.Job.Config)...)
 		}
 		for _, f := range fields {
-			if f.Value != "" {
+			if f.Value != "" && (r.Job == nil || r.Job.Config.Applies(f.Name) == nil) {
 				put(f.Name, f.Value)
 			}
 		}
@@ -78,8 +80,16 @@ func Metrics(runs ...*Run) *table.Table {
 			put("epochs", last.Epoch)
 			put("steps", last.Step)
 			put("seconds", fmt.Sprintf("%.1f", last.Seconds))
-			put("loss", fmt.Sprintf("%.3g", last.Loss))
-			put("training accuracy", percent(last.Accuracy))
+			if r.HasLoss() {
+				put("loss", fmt.Sprintf("%.3g", last.Loss))
+				put("training accuracy", percent(last.Accuracy))
+			}
+		}
+		if m, ok := r.Model.(train.Learner); ok {
+			measures := m.Measures()
+			for _, name := range slices.Sorted(maps.Keys(measures)) {
+				put(name, fmt.Sprintf("%.4g", measures[name]))
+			}
 		}
 		if r.Test == nil {
 			return

@@ -9,11 +9,14 @@ import (
 	"github.com/striate/striate/train"
 )
 
+// HasLoss reports whether the run has a history of its loss, which a [train.Learner] has not.
+func (r *Run) HasLoss() bool { return len(r.History) > 0 && r.History[0].Measures == nil }
+
 // Learning overlays the runs' loss and accuracy and, for angles, their mean error.
 func Learning(runs ...*Run) *plot.Figure {
 	var loss, accuracy, angles, key []plot.Series
 	for i, r := range runs {
-		if len(r.History) == 0 {
+		if !r.HasLoss() {
 			continue
 		}
 		training := plot.Series{Name: r.Name, Colour: plot.Colour(i)}

@@ -40,7 +40,17 @@ func NewJob(model string) (*Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Job{Model: model, Settings: r.Settings(), Data: r.Data, Holdout: 0.2, Count: r.Count, Config: r.Config}, nil
+	j := &Job{Model: model, Settings: r.Settings(), Data: r.Data, Count: r.Count, Config: r.Config}
+	if j.Labelled() {
+		j.Holdout = 0.2
+	}
+	return j, nil
+}
+
+// Labelled reports whether the model learns from labels, and so can be tested.
+func (j *Job) Labelled() bool {
+	r, _ := Find(j.Model)
+	return r.Stimuli == nil
 }
 
 // FineTune returns the job that goes on from saved weights, with their model's
@@ -65,6 +75,9 @@ func FineTune(weights string) (*Job, error) {
 	j.Init, j.Config.MinSteps = weights, j.Config.MinSteps/5
 	if err := json.Unmarshal(saved, j.Settings); err != nil {
 		return nil, err
+	}
+	if j.Config.Optimizer == train.NoOptimizer {
+		return j, nil
 	}
 	return j, j.SetOptimizer(j.Config.Optimizer)
 }
@@ -98,7 +111,7 @@ func ReadJob(path string) (*Job, error) {
 // a tenth as much when fine-tuning.
 func (j *Job) SetOptimizer(name string) error {
 	r, err := Find(j.Model)
-	if err != nil {
+	if err = cmp.Or(err, j.Config.Applies("optimizer")); err != nil {
 		return err
 	}
 	o, err := optim.New(name, r.Rates[name])
@@ -118,7 +131,11 @@ func (j *Job) SetOptimizer(name string) error {
 // Set changes a setting of the model or of its training: "name=value". An
 // optimizer brings its own rate, and a number of epochs is then exact.
 func (j *Job) Set(assignment string) error {
-	switch name, value, _ := strings.Cut(assignment, "="); name {
+	name, value, _ := strings.Cut(assignment, "=")
+	if err := j.Config.Applies(name); err != nil {
+		return err
+	}
+	switch name {
 	case "optimizer":
 		return j.SetOptimizer(value)
 	case "epochs":
@@ -132,6 +149,14 @@ func (j *Job) Check() error {
 	if j.Settings == nil {
 		return fmt.Errorf("the settings of %s are missing", j.Model)
 	}
+	if !j.Labelled() && (j.Test != "" || j.Holdout != 0) {
+		return fmt.Errorf("test and holdout cannot apply: %s learns without labels", j.Model)
+	}
+	if s, ok := j.Settings.(interface{ Check() error }); ok { // of settings that limit one another
+		if err := s.Check(); err != nil {
+			return err
+		}
+	}
 	return cmp.Or(settings.Check(j), settings.Check(j.Settings), j.Config.Check())
 }
 
@@ -139,7 +164,12 @@ func (j *Job) Check() error {
 // settles the settings that were left to the data, such as a CNN's size.
 func (j *Job) Datasets() (training, test data.Dataset, err error) {
 	sources := Sources{j.Reader, j.Count, j.Config.Seed}
-	source, err := sources.Open(j.Data, Training)
+	var source data.Source
+	if r, _ := Find(j.Model); r.Stimuli == nil {
+		source, err = sources.Open(j.Data, Training)
+	} else {
+		source.Train, err = r.Stimuli(j)
+	}
 	if err != nil {
 		return nil, nil, err
 	}

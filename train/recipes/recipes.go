@@ -5,7 +5,9 @@ package recipes
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/graph/avs"
 	"github.com/striate/striate/internal/settings"
@@ -20,6 +22,8 @@ type Recipe struct {
 	Count   int    // images to generate
 	Config  train.Config
 	Rates   map[string]float64 // that work, for each optimizer
+	// Stimuli, for a model that learns without labels, makes a job's Count images from its Data.
+	Stimuli func(*Job) (data.Dataset, error)
 	// Settings returns a pointer to a new copy of the model's default settings.
 	Settings func() any
 	// New builds an untrained model from what Settings returned.
@@ -27,7 +31,7 @@ type Recipe struct {
 }
 
 // All returns every recipe, the default first.
-func All() []Recipe { return append([]Recipe{bank(), paper()}, cnns()...) }
+func All() []Recipe { return slices.Concat([]Recipe{bank(), paper()}, cnns()) }
 
 // Find returns the recipe for a model.
 func Find(name string) (Recipe, error) {

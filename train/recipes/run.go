@@ -205,8 +205,9 @@ func (j *Job) save(m graph.Model, path string) error {
 // anchored returns the job with absolute paths, so that it runs from any folder.
 func (j *Job) anchored() Job {
 	fixed := *j
+	r, _ := Find(j.Model)
 	for _, path := range []*string{&fixed.Data, &fixed.Test, &fixed.Init} {
-		if _, generated := generators[*path]; *path != "" && *path != avs.Builtin && !generated {
+		if _, generated := generators[*path]; *path != "" && *path != avs.Builtin && *path != r.Data && !generated {
 			*path, _ = filepath.Abs(*path)
 		}
 	}
