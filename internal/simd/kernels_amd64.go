@@ -53,3 +53,15 @@ func gemm4x8AVX2(c *float32, a *float32, b *float32, tiles int, k int, cRow int,
 func gemm4x16AVX2(c *float32, a *float32, b *float32, tiles int, k int, cRow int, aRow int, aCol int, bRow int)
 
 func gemm4x24AVX2(c *float32, a *float32, b *float32, tiles int, k int, cRow int, aRow int, aCol int, bRow int)
+
+func weigh1AVX2(sums *float32, weights *float32, source *float32, corners *int32, mask *int32, n int, rows int, width int, stride int, size int, strips int, gain float32, floor float32)
+
+func weigh2AVX2(sums *float32, weights *float32, source *float32, corners *int32, mask *int32, n int, rows int, width int, stride int, size int, strips int, gain float32, floor float32)
+
+func weigh3AVX2(sums *float32, weights *float32, source *float32, corners *int32, mask *int32, n int, rows int, width int, stride int, size int, strips int, gain float32, floor float32)
+
+func weigh4AVX2(sums *float32, weights *float32, source *float32, corners *int32, mask *int32, n int, rows int, width int, stride int, size int, strips int, gain float32, floor float32)
+
+func patchAVX2(dst *float32, source *float32, side int, stride int)
+
+func hebbAVX2(weights *float32, x *float32, mask *int32, n int, rate float32, faintest float32)

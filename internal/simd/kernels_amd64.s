@@ -1727,3 +1727,494 @@ l50:
 	JNZ          l49
 	VZEROUPPER
 	RET
+
+// func weigh1AVX2(sums *float32, weights *float32, source *float32, corners *int32, mask *int32, n int, rows int, width int, stride int, size int, strips int, gain float32, floor float32)
+// Requires: AVX, AVX2, FMA3, MMX+, SSE
+TEXT ·weigh1AVX2(SB), NOSPLIT, $0-96
+	MOVQ         mask+32(FP), AX
+	VMOVUPS      (AX), Y0
+	MOVSS        gain+88(FP), X1
+	VBROADCASTSS X1, Y1
+	MOVSS        floor+92(FP), X2
+	VBROADCASTSS X2, Y2
+	MOVQ         sums+0(FP), AX
+	MOVQ         weights+8(FP), CX
+	MOVQ         width+56(FP), DX
+	MOVQ         stride+64(FP), BX
+	MOVQ         size+72(FP), SI
+	SHLQ         $0x01, SI
+	MOVQ         n+40(FP), DI
+	XORQ         R8, R8
+
+l51:
+	VMOVSS   (AX)(R8*4), X3
+	VUCOMISS X2, X3
+	JLS      l52
+	MOVQ     corners+24(FP), R9
+	MOVLQSX  (R9)(R8*4), R9
+	MOVQ     source+16(FP), R10
+	LEAQ     (R10)(R9*4), R9
+	LEAQ     (CX), R10
+	VPXOR    Y4, Y4, Y4
+	VPXOR    Y5, Y5, Y5
+	VPXOR    Y6, Y6, Y6
+	VPXOR    Y7, Y7, Y7
+	MOVQ     strips+80(FP), R11
+	TESTQ    R11, R11
+	JZ       l53
+	LEAQ     (R11), R11
+
+l54:
+	LEAQ (R10), R12
+	LEAQ (R9), R13
+	MOVQ rows+48(FP), R14
+	LEAQ (R14), R14
+
+l55:
+	PREFETCHT0  (R12)(SI*8)
+	VMOVUPS     (R12), Y8
+	VFMADD231PS (R13), Y8, Y4
+	VMOVUPS     32(R12), Y8
+	VFMADD231PS 32(R13), Y8, Y5
+	PREFETCHT0  64(R12)(SI*8)
+	VMOVUPS     64(R12), Y8
+	VFMADD231PS 64(R13), Y8, Y6
+	VMOVUPS     96(R12), Y8
+	VFMADD231PS 96(R13), Y8, Y7
+	LEAQ        (R12)(DX*4), R12
+	LEAQ        (R13)(BX*4), R13
+	DECQ        R14
+	JNZ         l55
+	ADDQ        $0x00000080, R10
+	ADDQ        $0x00000080, R9
+	DECQ        R11
+	JNZ         l54
+	VADDPS      Y5, Y4, Y4
+	VADDPS      Y6, Y4, Y4
+	VADDPS      Y7, Y4, Y4
+
+l53:
+	LEAQ (R10), R10
+	LEAQ (R9), R9
+	MOVQ rows+48(FP), R11
+	LEAQ (R11), R11
+
+l56:
+	PREFETCHT0   (R10)(SI*8)
+	VMASKMOVPS   (R10), Y0, Y5
+	VFMADD231PS  (R9), Y5, Y4
+	LEAQ         (R10)(DX*4), R10
+	LEAQ         (R9)(BX*4), R9
+	DECQ         R11
+	JNZ          l56
+	VEXTRACTF128 $0x01, Y4, X5
+	VADDPS       X5, X4, X4
+	VMOVHLPS     X4, X4, X5
+	VADDPS       X5, X4, X4
+	VMOVSHDUP    X4, X5
+	VADDSS       X5, X4, X4
+	VFMADD231SS  X1, X4, X3
+	VMOVSS       X3, (AX)(R8*4)
+
+l52:
+	MOVQ size+72(FP), R9
+	LEAQ (CX)(R9*4), CX
+	ADDQ $0x00000001, R8
+	CMPQ R8, DI
+	JLT  l51
+	VZEROUPPER
+	RET
+
+// func weigh2AVX2(sums *float32, weights *float32, source *float32, corners *int32, mask *int32, n int, rows int, width int, stride int, size int, strips int, gain float32, floor float32)
+// Requires: AVX, AVX2, FMA3, MMX+, SSE
+TEXT ·weigh2AVX2(SB), NOSPLIT, $0-96
+	MOVQ         mask+32(FP), AX
+	VMOVUPS      (AX), Y0
+	MOVSS        gain+88(FP), X1
+	VBROADCASTSS X1, Y1
+	MOVSS        floor+92(FP), X2
+	VBROADCASTSS X2, Y2
+	MOVQ         sums+0(FP), AX
+	MOVQ         weights+8(FP), CX
+	MOVQ         width+56(FP), DX
+	MOVQ         stride+64(FP), BX
+	MOVQ         size+72(FP), SI
+	SHLQ         $0x01, SI
+	MOVQ         n+40(FP), DI
+	XORQ         R8, R8
+
+l57:
+	VMOVSS   (AX)(R8*4), X3
+	VUCOMISS X2, X3
+	JLS      l58
+	MOVQ     corners+24(FP), R9
+	MOVLQSX  (R9)(R8*4), R9
+	MOVQ     source+16(FP), R10
+	LEAQ     (R10)(R9*4), R9
+	LEAQ     (CX), R10
+	VPXOR    Y4, Y4, Y4
+	VPXOR    Y5, Y5, Y5
+	VPXOR    Y6, Y6, Y6
+	VPXOR    Y7, Y7, Y7
+	MOVQ     strips+80(FP), R11
+	TESTQ    R11, R11
+	JZ       l59
+	LEAQ     (R11), R11
+
+l60:
+	LEAQ (R10), R12
+	LEAQ (R9), R13
+	MOVQ rows+48(FP), R14
+	LEAQ (R14), R14
+
+l61:
+	PREFETCHT0  (R12)(SI*8)
+	VMOVUPS     (R12), Y8
+	VFMADD231PS (R13), Y8, Y4
+	VMOVUPS     32(R12), Y8
+	VFMADD231PS 32(R13), Y8, Y5
+	PREFETCHT0  64(R12)(SI*8)
+	VMOVUPS     64(R12), Y8
+	VFMADD231PS 64(R13), Y8, Y6
+	VMOVUPS     96(R12), Y8
+	VFMADD231PS 96(R13), Y8, Y7
+	LEAQ        (R12)(DX*4), R12
+	LEAQ        (R13)(BX*4), R13
+	DECQ        R14
+	JNZ         l61
+	ADDQ        $0x00000080, R10
+	ADDQ        $0x00000080, R9
+	DECQ        R11
+	JNZ         l60
+	VADDPS      Y6, Y4, Y4
+	VADDPS      Y7, Y4, Y4
+
+l59:
+	LEAQ (R10), R10
+	LEAQ (R9), R9
+	MOVQ rows+48(FP), R11
+	LEAQ (R11), R11
+
+l62:
+	PREFETCHT0   (R10)(SI*8)
+	VMOVUPS      (R10), Y6
+	VFMADD231PS  (R9), Y6, Y4
+	VMASKMOVPS   32(R10), Y0, Y6
+	VFMADD231PS  32(R9), Y6, Y5
+	LEAQ         (R10)(DX*4), R10
+	LEAQ         (R9)(BX*4), R9
+	DECQ         R11
+	JNZ          l62
+	VADDPS       Y5, Y4, Y4
+	VEXTRACTF128 $0x01, Y4, X5
+	VADDPS       X5, X4, X4
+	VMOVHLPS     X4, X4, X5
+	VADDPS       X5, X4, X4
+	VMOVSHDUP    X4, X5
+	VADDSS       X5, X4, X4
+	VFMADD231SS  X1, X4, X3
+	VMOVSS       X3, (AX)(R8*4)
+
+l58:
+	MOVQ size+72(FP), R9
+	LEAQ (CX)(R9*4), CX
+	ADDQ $0x00000001, R8
+	CMPQ R8, DI
+	JLT  l57
+	VZEROUPPER
+	RET
+
+// func weigh3AVX2(sums *float32, weights *float32, source *float32, corners *int32, mask *int32, n int, rows int, width int, stride int, size int, strips int, gain float32, floor float32)
+// Requires: AVX, AVX2, FMA3, MMX+, SSE
+TEXT ·weigh3AVX2(SB), NOSPLIT, $0-96
+	MOVQ         mask+32(FP), AX
+	VMOVUPS      (AX), Y0
+	MOVSS        gain+88(FP), X1
+	VBROADCASTSS X1, Y1
+	MOVSS        floor+92(FP), X2
+	VBROADCASTSS X2, Y2
+	MOVQ         sums+0(FP), AX
+	MOVQ         weights+8(FP), CX
+	MOVQ         width+56(FP), DX
+	MOVQ         stride+64(FP), BX
+	MOVQ         size+72(FP), SI
+	SHLQ         $0x01, SI
+	MOVQ         n+40(FP), DI
+	XORQ         R8, R8
+
+l63:
+	VMOVSS   (AX)(R8*4), X3
+	VUCOMISS X2, X3
+	JLS      l64
+	MOVQ     corners+24(FP), R9
+	MOVLQSX  (R9)(R8*4), R9
+	MOVQ     source+16(FP), R10
+	LEAQ     (R10)(R9*4), R9
+	LEAQ     (CX), R10
+	VPXOR    Y4, Y4, Y4
+	VPXOR    Y5, Y5, Y5
+	VPXOR    Y6, Y6, Y6
+	VPXOR    Y7, Y7, Y7
+	MOVQ     strips+80(FP), R11
+	TESTQ    R11, R11
+	JZ       l65
+	LEAQ     (R11), R11
+
+l66:
+	LEAQ (R10), R12
+	LEAQ (R9), R13
+	MOVQ rows+48(FP), R14
+	LEAQ (R14), R14
+
+l67:
+	PREFETCHT0  (R12)(SI*8)
+	VMOVUPS     (R12), Y8
+	VFMADD231PS (R13), Y8, Y4
+	VMOVUPS     32(R12), Y8
+	VFMADD231PS 32(R13), Y8, Y5
+	PREFETCHT0  64(R12)(SI*8)
+	VMOVUPS     64(R12), Y8
+	VFMADD231PS 64(R13), Y8, Y6
+	VMOVUPS     96(R12), Y8
+	VFMADD231PS 96(R13), Y8, Y7
+	LEAQ        (R12)(DX*4), R12
+	LEAQ        (R13)(BX*4), R13
+	DECQ        R14
+	JNZ         l67
+	ADDQ        $0x00000080, R10
+	ADDQ        $0x00000080, R9
+	DECQ        R11
+	JNZ         l66
+	VADDPS      Y7, Y4, Y4
+
+l65:
+	LEAQ (R10), R10
+	LEAQ (R9), R9
+	MOVQ rows+48(FP), R11
+	LEAQ (R11), R11
+
+l68:
+	PREFETCHT0   (R10)(SI*8)
+	VMOVUPS      (R10), Y7
+	VFMADD231PS  (R9), Y7, Y4
+	VMOVUPS      32(R10), Y7
+	VFMADD231PS  32(R9), Y7, Y5
+	PREFETCHT0   64(R10)(SI*8)
+	VMASKMOVPS   64(R10), Y0, Y7
+	VFMADD231PS  64(R9), Y7, Y6
+	LEAQ         (R10)(DX*4), R10
+	LEAQ         (R9)(BX*4), R9
+	DECQ         R11
+	JNZ          l68
+	VADDPS       Y5, Y4, Y4
+	VADDPS       Y6, Y4, Y4
+	VEXTRACTF128 $0x01, Y4, X5
+	VADDPS       X5, X4, X4
+	VMOVHLPS     X4, X4, X5
+	VADDPS       X5, X4, X4
+	VMOVSHDUP    X4, X5
+	VADDSS       X5, X4, X4
+	VFMADD231SS  X1, X4, X3
+	VMOVSS       X3, (AX)(R8*4)
+
+l64:
+	MOVQ size+72(FP), R9
+	LEAQ (CX)(R9*4), CX
+	ADDQ $0x00000001, R8
+	CMPQ R8, DI
+	JLT  l63
+	VZEROUPPER
+	RET
+
+// func weigh4AVX2(sums *float32, weights *float32, source *float32, corners *int32, mask *int32, n int, rows int, width int, stride int, size int, strips int, gain float32, floor float32)
+// Requires: AVX, AVX2, FMA3, MMX+, SSE
+TEXT ·weigh4AVX2(SB), NOSPLIT, $0-96
+	MOVQ         mask+32(FP), AX
+	VMOVUPS      (AX), Y0
+	MOVSS        gain+88(FP), X1
+	VBROADCASTSS X1, Y1
+	MOVSS        floor+92(FP), X2
+	VBROADCASTSS X2, Y2
+	MOVQ         sums+0(FP), AX
+	MOVQ         weights+8(FP), CX
+	MOVQ         width+56(FP), DX
+	MOVQ         stride+64(FP), BX
+	MOVQ         size+72(FP), SI
+	SHLQ         $0x01, SI
+	MOVQ         n+40(FP), DI
+	XORQ         R8, R8
+
+l69:
+	VMOVSS   (AX)(R8*4), X3
+	VUCOMISS X2, X3
+	JLS      l70
+	MOVQ     corners+24(FP), R9
+	MOVLQSX  (R9)(R8*4), R9
+	MOVQ     source+16(FP), R10
+	LEAQ     (R10)(R9*4), R9
+	LEAQ     (CX), R10
+	VPXOR    Y4, Y4, Y4
+	VPXOR    Y5, Y5, Y5
+	VPXOR    Y6, Y6, Y6
+	VPXOR    Y7, Y7, Y7
+	MOVQ     strips+80(FP), R11
+	TESTQ    R11, R11
+	JZ       l71
+	LEAQ     (R11), R11
+
+l72:
+	LEAQ (R10), R12
+	LEAQ (R9), R13
+	MOVQ rows+48(FP), R14
+	LEAQ (R14), R14
+
+l73:
+	PREFETCHT0  (R12)(SI*8)
+	VMOVUPS     (R12), Y8
+	VFMADD231PS (R13), Y8, Y4
+	VMOVUPS     32(R12), Y8
+	VFMADD231PS 32(R13), Y8, Y5
+	PREFETCHT0  64(R12)(SI*8)
+	VMOVUPS     64(R12), Y8
+	VFMADD231PS 64(R13), Y8, Y6
+	VMOVUPS     96(R12), Y8
+	VFMADD231PS 96(R13), Y8, Y7
+	LEAQ        (R12)(DX*4), R12
+	LEAQ        (R13)(BX*4), R13
+	DECQ        R14
+	JNZ         l73
+	ADDQ        $0x00000080, R10
+	ADDQ        $0x00000080, R9
+	DECQ        R11
+	JNZ         l72
+
+l71:
+	LEAQ (R10), R10
+	LEAQ (R9), R9
+	MOVQ rows+48(FP), R11
+	LEAQ (R11), R11
+
+l74:
+	PREFETCHT0   (R10)(SI*8)
+	VMOVUPS      (R10), Y8
+	VFMADD231PS  (R9), Y8, Y4
+	VMOVUPS      32(R10), Y8
+	VFMADD231PS  32(R9), Y8, Y5
+	PREFETCHT0   64(R10)(SI*8)
+	VMOVUPS      64(R10), Y8
+	VFMADD231PS  64(R9), Y8, Y6
+	VMASKMOVPS   96(R10), Y0, Y8
+	VFMADD231PS  96(R9), Y8, Y7
+	LEAQ         (R10)(DX*4), R10
+	LEAQ         (R9)(BX*4), R9
+	DECQ         R11
+	JNZ          l74
+	VADDPS       Y5, Y4, Y4
+	VADDPS       Y6, Y4, Y4
+	VADDPS       Y7, Y4, Y4
+	VEXTRACTF128 $0x01, Y4, X5
+	VADDPS       X5, X4, X4
+	VMOVHLPS     X4, X4, X5
+	VADDPS       X5, X4, X4
+	VMOVSHDUP    X4, X5
+	VADDSS       X5, X4, X4
+	VFMADD231SS  X1, X4, X3
+	VMOVSS       X3, (AX)(R8*4)
+
+l70:
+	MOVQ size+72(FP), R9
+	LEAQ (CX)(R9*4), CX
+	ADDQ $0x00000001, R8
+	CMPQ R8, DI
+	JLT  l69
+	VZEROUPPER
+	RET
+
+// func patchAVX2(dst *float32, source *float32, side int, stride int)
+// Requires: AVX
+TEXT ·patchAVX2(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ source+8(FP), CX
+	MOVQ side+16(FP), DX
+	MOVQ stride+24(FP), BX
+	LEAQ (DX), SI
+
+l75:
+	XORQ DI, DI
+
+l76:
+	VMOVUPS (CX)(DI*4), Y0
+	VMOVUPS Y0, (AX)(DI*4)
+	ADDQ    $0x00000008, DI
+	CMPQ    DI, DX
+	JLT     l76
+	LEAQ    (AX)(DX*4), AX
+	LEAQ    (CX)(BX*4), CX
+	DECQ    SI
+	JNZ     l75
+	VZEROUPPER
+	RET
+
+// func hebbAVX2(weights *float32, x *float32, mask *int32, n int, rate float32, faintest float32)
+// Requires: AVX, AVX2, FMA3, SSE
+TEXT ·hebbAVX2(SB), NOSPLIT, $0-40
+	MOVQ         weights+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         n+24(FP), DX
+	MOVQ         mask+16(FP), BX
+	VMOVUPS      (BX), Y0
+	MOVSS        rate+32(FP), X1
+	VBROADCASTSS X1, Y1
+	MOVSS        faintest+36(FP), X2
+	VBROADCASTSS X2, Y2
+	VPXOR        Y3, Y3, Y3
+	VPXOR        Y4, Y4, Y4
+	XORQ         BX, BX
+
+l77:
+	VMOVUPS      (AX)(BX*4), Y5
+	VCMPPS       $0x0e, Y3, Y5, Y6
+	VFMADD231PS  (CX)(BX*4), Y1, Y5
+	VANDPS       Y6, Y5, Y5
+	VMOVUPS      Y5, (CX)(BX*4)
+	VADDPS       Y5, Y4, Y4
+	ADDQ         $0x00000008, BX
+	CMPQ         BX, DX
+	JLT          l77
+	VMASKMOVPS   (AX)(DX*4), Y0, Y5
+	VCMPPS       $0x0e, Y3, Y5, Y6
+	VFMADD231PS  (CX)(DX*4), Y1, Y5
+	VANDPS       Y6, Y5, Y5
+	VMOVUPS      Y5, (CX)(DX*4)
+	VADDPS       Y5, Y4, Y4
+	VEXTRACTF128 $0x01, Y4, X1
+	VADDPS       X1, X4, X4
+	VMOVHLPS     X4, X4, X1
+	VADDPS       X1, X4, X4
+	VMOVSHDUP    X4, X1
+	VADDSS       X1, X4, X4
+	VBROADCASTSS X4, Y4
+	MOVQ         $0x000000003f800000, BX
+	VMOVQ        BX, X1
+	VPBROADCASTD X1, Y1
+	VDIVPS       Y4, Y1, Y1
+	XORQ         BX, BX
+
+l78:
+	VMOVUPS    (CX)(BX*4), Y5
+	VCMPPS     $0x0e, Y3, Y5, Y6
+	VMULPS     Y1, Y5, Y5
+	VMAXPS     Y2, Y5, Y5
+	VANDPS     Y6, Y5, Y5
+	VMOVUPS    Y5, (AX)(BX*4)
+	ADDQ       $0x00000008, BX
+	CMPQ       BX, DX
+	JLT        l78
+	VMOVUPS    (CX)(DX*4), Y5
+	VCMPPS     $0x0e, Y3, Y5, Y6
+	VMULPS     Y1, Y5, Y5
+	VMAXPS     Y2, Y5, Y5
+	VANDPS     Y6, Y5, Y5
+	VMASKMOVPS Y5, Y0, (AX)(DX*4)
+	VZEROUPPER
+	RET

@@ -22,6 +22,7 @@ func main() {
 	poolKernels()
 	fieldKernels()
 	gemmKernels()
+	hebbKernels()
 	a.Generate()
 }
 

@@ -1,0 +1,67 @@
+package simd
+
+// Fields are the connection fields of a run of units: each unit has its own
+// weights on a window of one source plane.
+type Fields struct {
+	Corners []int32 // of each unit's window in the source; they do not decrease
+	Rows    int     // of a window
+	Width   int     // of a window, and from one row of weights to the next
+	Stride  int     // from one row of the source to the next
+	Size    int     // from one unit's weights to the next; 0 if all share theirs
+}
+
+// Slack is the number of floats past a window's end that a kernel may read in a
+// source, where they must be finite, or write in a patch.
+const Slack = 8
+
+// Weigh adds gain times the dot product of its weights and its window to each
+// unit's sum, if that is above floor.
+var Weigh = weigh
+
+func weigh(sums, weights, source []float32, f *Fields, gain, floor float32) {
+	for i, corner := range f.Corners {
+		if sums[i] <= floor {
+			continue
+		}
+		var dot float32
+		for y := range f.Rows {
+			row := source[int(corner)+y*f.Stride:][:f.Width]
+			for x, w := range weights[i*f.Size+y*f.Width:][:f.Width] {
+				dot += w * row[x]
+			}
+		}
+		sums[i] += gain * dot
+	}
+}
+
+// Patch copies a square window, whose rows are stride apart, to the start of dst.
+var Patch = patch
+
+func patch(dst, source []float32, side, stride int) {
+	for y := range side {
+		copy(dst[y*side:][:side], source[y*stride:])
+	}
+}
+
+// Faintest is the least weight of a link. It keeps links that fade from being
+// taken for absent ones, and their arithmetic clear of subnormal numbers.
+const Faintest = 1e-20
+
+// Hebb adds rate times x to the weights that are above 0, then scales them to
+// sum to 1. The others become 0. It overwrites x.
+var Hebb = hebb
+
+func hebb(weights, x []float32, rate float32) {
+	var sum float32
+	for i, w := range weights {
+		if w > 0 {
+			weights[i] = w + rate*x[i]
+			sum += weights[i]
+		}
+	}
+	for i, w := range weights {
+		if weights[i] = 0; w > 0 {
+			weights[i] = max(w/sum, Faintest)
+		}
+	}
+}
