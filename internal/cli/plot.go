@@ -35,10 +35,10 @@ type drawing struct {
 }
 
 func (p *plotter) drawings() []drawing {
-	return []drawing{
+	return append([]drawing{
 		{"learning", learning}, {"confusion", p.confusion}, {"dendrite", dendrite},
 		{"tuning", p.tuning}, {"responses", p.responses},
-	}
+	}, illustrations()...)
 }
 
 func plotVerb(c *command) func([]string) error {
@@ -72,7 +72,7 @@ func plotVerb(c *command) func([]string) error {
 				return err
 			}
 		}
-		if len(runs) > 1 && slices.Contains(chosen, "learning") && slices.ContainsFunc(runs, func(r *inspect.Run) bool { return len(r.History) > 0 }) {
+		if len(runs) > 1 && slices.Contains(chosen, "learning") && slices.ContainsFunc(runs, (*inspect.Run).HasLoss) {
 			return p.save(cmp.Or(*out, dirs[0]), "comparison", inspect.Learning(runs...))
 		}
 		return nil
@@ -157,8 +157,8 @@ func (p *plotter) drawRun(r *inspect.Run, dir string, chosen []string) error {
 
 func (p *plotter) save(dir, name string, f *plot.Figure) error {
 	err := os.MkdirAll(dir, 0o777)
-	for i := 0; err == nil && i < len(p.formats); i++ {
-		path := filepath.Join(dir, name+"."+p.formats[i])
+	for i, formats := 0, f.Formats(p.formats...); err == nil && i < len(formats); i++ {
+		path := filepath.Join(dir, name+"."+formats[i])
 		if err = f.Save(path); err == nil {
 			err = p.print(map[string]string{"figure": name, "file": path}, printable(path))
 		}
@@ -167,7 +167,7 @@ func (p *plotter) save(dir, name string, f *plot.Figure) error {
 }
 
 func learning(r *inspect.Run) (*plot.Figure, error) {
-	if len(r.History) == 0 {
+	if !r.HasLoss() {
 		return nil, nil
 	}
 	return inspect.Learning(r), nil
@@ -197,7 +197,9 @@ func (p *plotter) confusion(r *inspect.Run) (*plot.Figure, error) {
 
 func (p *plotter) tuning(r *inspect.Run) (*plot.Figure, error) {
 	paths := *p.stages
-	if len(paths) == 0 {
+	if len(paths) == 0 && len(r.Model.Spec().Classes) == 0 {
+		return nil, nil
+	} else if len(paths) == 0 {
 		paths = []string{probe.Answer}
 		if _, ok := r.Model.(inspect.Dendritic); ok {
 			paths = []string{"dendrite/soma", probe.Answer}
