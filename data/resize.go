@@ -14,10 +14,23 @@ func (m *Image) Square() image.Rectangle {
 // Resize returns a part of the image, which must lie within it, at another size.
 // The filter is bilinear, and widens when it shrinks, as Pillow's does.
 func Resize(img *Image, part image.Rectangle, width, height int) *Image {
-	out, line := NewImage(width, height, img.Channels), make([]float32, part.Dx())
+	out := NewImage(width, height, img.Channels)
+	resize(out.Pix, img, part, width, height, 0.5013) // just over a half, so that ties go up however they were summed
+	return out
+}
+
+// ResizeFloats is [Resize] of the whole image, without rounding: [Channels, height, width].
+func ResizeFloats(img *Image, width, height int) []float32 {
+	out := make([]float32, img.Channels*height*width)
+	resize(out, img, img.Bounds(), width, height, 0)
+	return out
+}
+
+func resize[T uint8 | float32](out []T, img *Image, part image.Rectangle, width, height int, rounding float32) {
+	line := make([]float32, part.Dx())
 	rows, columns := triangles(part.Dy(), height), triangles(part.Dx(), width)
 	for c := range img.Channels {
-		from, to := img.Plane(c)[part.Min.Y*img.Width+part.Min.X:], out.Plane(c)
+		from, to := img.Plane(c)[part.Min.Y*img.Width+part.Min.X:], out[c*height*width:]
 		for y, row := range rows {
 			clear(line)
 			for i, weight := range row.weights {
@@ -26,15 +39,14 @@ func Resize(img *Image, part image.Rectangle, width, height int) *Image {
 				}
 			}
 			for x, column := range columns {
-				sum := float32(0.5013) // just over a half, so that ties go up however they were summed
+				sum := rounding
 				for i, weight := range column.weights {
 					sum += weight * line[column.first+i]
 				}
-				to[y*width+x] = uint8(sum)
+				to[y*width+x] = T(sum)
 			}
 		}
 	}
-	return out
 }
 
 // A triangle is the weights of the pixels, from the first on, that make a new one.
