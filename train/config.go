@@ -19,7 +19,7 @@ type Config struct {
 	Warmup    float64  `json:"warmup" range:"0 1" help:"share of the steps over which the rate first rises"`
 	Decay     float64  `json:"decay" range:"0 1e6" help:"weight decay"`
 	Clip      float64  `json:"clip" range:"0 1e38" help:"largest norm of a step's gradient; 0 for no limit"`
-	Epochs    int      `json:"epochs" range:"1 1e9" help:"passes over the data"`
+	Epochs    int      `json:"epochs" range:"0 1e9" help:"passes over the data"`
 	MinSteps  int      `json:"min_steps" range:"0 1e9" help:"a small dataset gets more epochs, to reach this many steps"`
 	Batch     int      `json:"batch" range:"1 65536" help:"images a step"`
 	Seed      uint64   `json:"seed" help:"for the weights, the generated images and their order"`

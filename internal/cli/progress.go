@@ -26,6 +26,9 @@ func newProgress(c *command) *progress { return &progress{c: c} }
 
 func (p *progress) observe(t *train.Trainer) {
 	done, total := t.Progress()
+	if total == 0 {
+		return
+	}
 	if !p.started {
 		p.started, p.logged = true, len(t.History)
 		p.c.log.WithFields(logrus.Fields{"epochs": t.Epochs(), "steps": total, "done": done}).Info("training")

@@ -86,7 +86,10 @@ func (c *command) printRun(dir string, r recipes.Result) error {
 		Parameters int    `json:"parameters"`
 		*train.Metrics
 		Measures map[string]float64 `json:"measures,omitempty"`
-	}{dir, r.Model.Spec().Name, graph.CountParams(r.Model.Params()), r.Test, r.History[len(r.History)-1].Measures}
+	}{dir, r.Model.Spec().Name, graph.CountParams(r.Model.Params()), r.Test, nil}
+	if n := len(r.History); n > 0 {
+		record.Measures = r.History[n-1].Measures
+	}
 	text := fmt.Sprintf("saved %s, %d parameters, in %s", record.Model, record.Parameters, printable(dir))
 	if r.Test != nil {
 		text += "\ntest: " + r.Test.String()

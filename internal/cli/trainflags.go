@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -83,7 +84,7 @@ func (f trainFlags) job(c *command) (*recipes.Job, error) {
 	if err != nil {
 		return nil, misuse{err}
 	}
-	if err := cmp.Or(checkHoldout(c, job), checkFreeze(job)); err != nil {
+	if err := cmp.Or(checkHoldout(c, job), checkFreeze(job), checkSteps(c, job)); err != nil {
 		return nil, misuse{err}
 	}
 	return job, nil
@@ -98,6 +99,19 @@ func checkHoldout(c *command, job *recipes.Job) error {
 	}
 	if source, _ := (recipes.Sources{Reader: job.Reader}).Open(job.Data, recipes.Training); source.Test != nil {
 		return fmt.Errorf("-holdout cannot apply: %s has a split of its own", job.Data)
+	}
+	return nil
+}
+
+// checkSteps refuses the settings of gradient steps where none is taken.
+func checkSteps(c *command, job *recipes.Job) error {
+	if job.Config.Epochs+job.Config.MinSteps > 0 || c.given("config") {
+		return nil
+	}
+	usual, _ := recipes.NewJob(job.Model)
+	usual.Init, usual.Config.Seed = job.Init, job.Config.Seed
+	if _ = usual.SetOptimizer(usual.Config.Optimizer); !reflect.DeepEqual(job.Config, usual.Config) {
+		return fmt.Errorf("%s takes no gradient steps without -epochs, so the settings of those steps cannot apply", job.Model)
 	}
 	return nil
 }

@@ -152,6 +152,9 @@ func (j *Job) Check() error {
 	if !j.Labelled() && (j.Test != "" || j.Holdout != 0) {
 		return fmt.Errorf("test and holdout cannot apply: %s learns without labels", j.Model)
 	}
+	if r, err := Find(j.Model); err == nil && r.Config.Epochs > 0 && j.Config.Epochs == 0 {
+		return fmt.Errorf("setting epochs: %s learns nothing in 0", j.Model)
+	}
 	if s, ok := j.Settings.(interface{ Check() error }); ok { // of settings that limit one another
 		if err := s.Check(); err != nil {
 			return err
