@@ -32,6 +32,14 @@ type Calibrator interface {
 	Calibrate(d data.Dataset) error
 }
 
+// A Tuner is a model with weights in its front end. Tunable returns it with
+// those in its graph, which is what the steps train. Since they change the front
+// end, it is calibrated again after the last.
+type Tuner interface {
+	Calibrator
+	Tunable() graph.Model
+}
+
 // A Tier is a model whose weights are tied. Tie is given each parameter's
 // gradient before the update, and the share of training that is done.
 type Tier interface {
@@ -99,9 +107,13 @@ func New(m graph.Model, d data.Dataset, c Config) (*Trainer, error) {
 			return nil, err
 		}
 	}
+	stepped := m
+	if m, ok := m.(Tuner); ok {
+		stepped = m.Tunable()
+	}
 	t := &Trainer{
-		model: m, config: c, cache: newCache(m, d, c),
-		gradient: newGradient(m, params),
+		model: m, config: c, cache: newCache(stepped, d, c),
+		gradient: newGradient(stepped, params),
 	}
 	if c.Optimizer == NoOptimizer {
 		t.optimizer = new(optim.Optimizer) // which only counts the steps
@@ -139,6 +151,11 @@ func (t *Trainer) Run(ctx context.Context, observe func() error) error {
 		start := time.Now()
 		if err := t.step(done, float64(done)/float64(total)); err != nil {
 			return err
+		}
+		if m, ok := t.model.(Tuner); ok && done+1 == total {
+			if err := m.Calibrate(t.cache.data); err != nil {
+				return err
+			}
 		}
 		t.seconds += time.Since(start).Seconds()
 		if (done+1)%t.stepsAnEpoch() == 0 {
