@@ -44,12 +44,15 @@ func generateVerb(c *command) func([]string) error {
 		if err := writeDataset(data.SaltAndPepper(source.Train, *noise, *seed), *dir); err != nil {
 			return err
 		}
+		if !data.Oriented(source.Train.Classes()) {
+			return c.print(map[string]any{"count": *count}, fmt.Sprintf("wrote %d images to %s", int(*count), printable(*dir)))
+		}
 		list := filepath.Join(*dir, recipes.ListName)
 		return c.print(map[string]any{"count": *count, "list": list}, fmt.Sprintf("wrote %d images, listed in %s", int(*count), printable(list)))
 	}
 }
 
-// writeDataset writes one folder a class, and a list of the exact angles.
+// writeDataset writes one folder a class, and a list of the exact angles if it has them.
 func writeDataset(d data.Dataset, dir string) error {
 	rows := make([][]string, d.Len())
 	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
@@ -66,7 +69,7 @@ func writeDataset(d data.Dataset, dir string) error {
 		var encoded bytes.Buffer
 		return cmp.Or(encoder.Encode(&encoded, img.Standard()), os.WriteFile(file, encoded.Bytes(), 0o666))
 	})
-	if err != nil {
+	if err != nil || !data.Oriented(d.Classes()) {
 		return err
 	}
 	return atomicfile.Write(filepath.Join(dir, recipes.ListName), func(w io.Writer) error {
