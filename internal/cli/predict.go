@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
@@ -37,11 +38,13 @@ type predictions struct {
 	spec      graph.Spec
 	reader    data.Reader
 	table     *csv.Writer // nil unless -csv
+	every     bool        // give each class's probability
 }
 
 func predictVerb(c *command) func([]string) error {
 	load, reader := c.weightsFlag(), c.readerFlags()
 	asCSV := c.flags.Bool("csv", false, "print results as CSV")
+	every := c.flags.Bool("probabilities", false, "also give each class's probability, as -json does")
 
 	return func(operands []string) error {
 		if *asCSV && c.json {
@@ -54,13 +57,21 @@ func predictVerb(c *command) func([]string) error {
 		if err != nil {
 			return err
 		}
-		p := predictions{command: c, predictor: graph.NewPredictor(m), spec: m.Spec(), reader: *reader}
+		p := predictions{command: c, predictor: graph.NewPredictor(m), spec: m.Spec(), reader: *reader, every: *every}
 		if *asCSV {
 			p.table = csv.NewWriter(c.stdout) // which, being buffered already, it writes to directly
-			_ = p.table.Write([]string{"file", "page", "angle", "label", "confidence", "error"})
+			_ = p.table.Write(p.extend([]string{"file", "page", "angle", "label", "confidence", "error"}, func(class int) string { return "p_" + p.spec.Classes[class] }))
 		}
 		return c.eachBatch(operands, p.files)
 	}
+}
+
+// extend appends a cell for each class, if their probabilities are wanted.
+func (p predictions) extend(cells []string, cell func(class int) string) []string {
+	for class := 0; p.every && class < len(p.spec.Classes); class++ {
+		cells = append(cells, cell(class))
+	}
+	return cells
 }
 
 // files answers for the first pages together, and goes back for the rest of each stack.
@@ -109,7 +120,7 @@ func (p predictions) report(at page, a graph.Prediction, err error) error {
 	if err = data.Blame(at.File, err); err != nil {
 		p.fail(err)
 		if p.table != nil {
-			return p.table.Write(append(at.cells(), "", "", "", textCell(err.Error())))
+			return p.table.Write(p.extend(append(at.cells(), "", "", "", textCell(err.Error())), func(int) string { return "" }))
 		} else if p.json {
 			return p.print(failure{at, err.Error()}, "")
 		}
@@ -117,7 +128,8 @@ func (p predictions) report(at page, a graph.Prediction, err error) error {
 	}
 	angle, confidence := number(a.Angle), rounded(a.Confidence, 4)
 	if p.table != nil {
-		return p.table.Write(append(at.cells(), angle.String(), textCell(a.Label), confidence.String(), ""))
+		cells := append(at.cells(), angle.String(), textCell(a.Label), confidence.String(), "")
+		return p.table.Write(p.extend(cells, func(class int) string { return rounded(float64(a.Probabilities[class]), 6).String() }))
 	}
 	record := struct {
 		page
@@ -136,5 +148,8 @@ func (p predictions) report(at page, a graph.Prediction, err error) error {
 	if data.Oriented(p.spec.Classes) {
 		record.Angle, answer = &angle, cmp.Or(angle.String(), "null")
 	}
-	return p.print(record, fmt.Sprintf("%s\t%s\tconfidence %.2f", at, answer, a.Confidence))
+	cells := p.extend([]string{at.String(), answer, fmt.Sprintf("confidence %.2f", a.Confidence)}, func(class int) string {
+		return fmt.Sprintf("%s %.2f", printable(p.spec.Classes[class]), a.Probabilities[class])
+	})
+	return p.print(record, strings.Join(cells, "\t"))
 }
