@@ -1,0 +1,19 @@
+// Package hmax holds the model of object recognition of Riesenhuber and Poggio
+// (1999), at the sizes of Serre et al. (2007). Simple cells, which match a
+// template, alternate with complex cells, which take a maximum:
+//
+//	S1  Gabor filters, 16 sizes by 4 angles
+//	C1  their maximum over two sizes and a window, in 8 bands
+//	S2  the distance from each patch of C1 to prototypes imprinted from pictures
+//	C2  each prototype's best match, anywhere
+//	IT  units tuned to stored views, and a probability for each object
+//
+// [Published] has the source's S1 to C2. In [Defaults] these are ours:
+//   - the four cells at each place of C1 are normalised together;
+//   - an object's score is a weighted sum of the view-tuned units, and not the
+//     maximum over its own.
+//
+// Ours too are the widths of the Gaussians, the repeated border and the floor
+// under S1's norm, the scaling of C2 by its spread, the calibration of an object
+// that is added by [Model.Learn], and the tuning of prototypes by gradient.
+package hmax

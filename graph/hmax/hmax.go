@@ -1,0 +1,141 @@
+package hmax
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	G "gorgonia.org/gorgonia"
+
+	"github.com/striate/striate/data"
+	"github.com/striate/striate/graph"
+	"github.com/striate/striate/internal/op"
+	"github.com/striate/striate/layers"
+)
+
+// Name is the model's name in files and flags.
+const Name = "hmax"
+
+// sharpness turns the objects' scores into logits.
+const sharpness = 10
+
+var s1 = sync.OnceValue(layers.NewS1)
+
+// A Model is HMAX. S1 to C2 are its front end, and IT is its graph.
+type Model struct {
+	Settings Settings
+	Classes  []string
+	S2       []layers.S2 // one for each of the settings' sides
+	IT       *layers.IT
+
+	seed uint64
+}
+
+// New returns a model that has yet to be shown anything. The seed picks the patches that it will imprint.
+func New(s Settings, classes []string, seed uint64) (*Model, error) {
+	if err := s.Check(); err != nil {
+		return nil, err
+	}
+	counts := s.Stored
+	if counts == nil {
+		counts = slices.Repeat([]int{1}, len(classes))
+	}
+	switch {
+	case len(classes) == 0 || len(classes) > mostViews:
+		return nil, fmt.Errorf("%s takes from 1 to %d classes, not %d", Name, mostViews, len(classes))
+	case len(counts) != len(classes) || slices.Min(counts) < 1:
+		return nil, fmt.Errorf("the model holds views of %d classes, but there are %d: add a class with striate learn", len(counts), len(classes))
+	}
+	m := &Model{Settings: s, Classes: slices.Clone(classes), IT: layers.NewIT("it", counts, s.features(), s.Width), seed: seed}
+	m.IT.Max = s.Top == "max"
+	for _, side := range s.Sides {
+		m.S2 = append(m.S2, layers.NewS2(fmt.Sprint("s2/", side), side, s.Prototypes))
+	}
+	return m, nil
+}
+
+// Load reads a model file or a run folder.
+func Load(path string) (m *Model, err error) {
+	f, err := graph.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var s Settings
+	if _, err = f.Restore(Name, &s, func(classes []string) (graph.Model, error) {
+		m, err = New(s, classes, 0)
+		return m, err
+	}); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// Spec implements [graph.Model].
+func (m *Model) Spec() graph.Spec {
+	return graph.Spec{Name: Name, Classes: m.Classes, Settings: m.Settings, Readout: graph.Logits, Shard: 2}
+}
+
+// Params returns the prototypes of each size, then those of IT.
+func (m *Model) Params() (params []*layers.Param) {
+	for _, s := range m.S2 {
+		params = append(params, s.Prototypes)
+	}
+	return append(params, m.IT.Params()...)
+}
+
+// C1 returns the complex cells' response to an image. That to a blank one is exactly 0.
+func (m *Model) C1(img *data.Image) ([]layers.Band, error) {
+	pix, width, err := m.Settings.retina(img)
+	if err != nil {
+		return nil, err
+	}
+	bands := layers.C1(s1(), pix, width)
+	for i := 0; m.Settings.Contrast > 0 && i < len(bands); i++ {
+		bands[i].Normalise(float32(m.Settings.Contrast))
+	}
+	return bands, nil
+}
+
+func blank(bands []layers.Band) bool {
+	return !slices.ContainsFunc(bands[0].Cells, func(v float32) bool { return v > 0 })
+}
+
+// Matches returns where each prototype fits C1 best, size by size.
+func (m *Model) Matches(bands []layers.Band) (matches []layers.Match) {
+	for _, s := range m.S2 {
+		matches = append(matches, s.Nearest(bands)...)
+	}
+	return matches
+}
+
+func (m *Model) c2() layers.C2 { return layers.C2{Sigma: m.Settings.Sigma} }
+
+// C2 returns how well each of the [Model.Matches] fits, from 0 to 1.
+func (m *Model) C2(bands []layers.Band) []float32 {
+	responses := make([]float32, m.Settings.features())
+	for j, match := range m.Matches(bands) {
+		responses[j] = m.c2().Respond(match.Distance)
+	}
+	return responses
+}
+
+// Features returns an image's C2.
+func (m *Model) Features(img *data.Image) ([]float32, error) {
+	var f graph.Features
+	err := m.Encode(img, &f)
+	return f.Floats, err
+}
+
+// Encode implements [graph.Model].
+func (m *Model) Encode(img *data.Image, f *graph.Features) error {
+	bands, err := m.C1(img)
+	if err == nil {
+		f.Floats, f.Blank = append(f.Floats, m.C2(bands)...), blank(bands)
+	}
+	return err
+}
+
+// Forward implements [graph.Model].
+func (m *Model) Forward(p *graph.Pass) *G.Node {
+	return op.Times(m.IT.Apply(p.Floats("c2", m.Settings.features())), sharpness)
+}

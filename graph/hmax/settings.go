@@ -1,0 +1,71 @@
+package hmax
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/striate/striate/internal/settings"
+)
+
+// The limits of a model. Weighing the views takes time as the cube of their number.
+const (
+	mostPrototypes = 16384
+	mostViews      = 4096
+)
+
+// Settings describe a model. The first three are the source's.
+type Settings struct {
+	Height     int     `json:"height" range:"0 1024" help:"pixels that an image's height is scaled to; 0 leaves it as it is"`
+	Sides      []int   `json:"sides" range:"1 32" help:"sizes of prototype, in C1 cells"`
+	Prototypes int     `json:"prototypes" range:"1 16384" help:"prototypes of each size"`
+	Contrast   float64 `json:"contrast" range:"0 10" help:"C1 response at which normalisation sets in; 0 for none, as published"`
+	Sigma      float64 `json:"sigma" range:"0.001 1000" help:"width of an S2 cell's tuning"`
+	Shuffle    bool    `json:"shuffle" help:"scramble the prototypes after imprinting, as a control"`
+	Views      int     `json:"views" range:"1 4096" help:"most pictures of a class to learn from"`
+	Width      float64 `json:"width" range:"0.01 100" help:"width of a view-tuned unit's tuning, in standard deviations of C2"`
+	Top        string  `json:"top" oneof:"sum max" help:"an object's score: the weighted sum of all units, or the max of its own, as published"`
+	Ridge      float64 `json:"ridge" range:"1e-6 1000" help:"penalty on the weights of that sum"`
+
+	// Stored is the number of views of each class. Training sets it.
+	Stored []int `json:",omitempty"`
+}
+
+// Defaults returns the settings that recognise best.
+func Defaults() Settings {
+	return Settings{
+		Height: 140, Sides: []int{4, 8, 12, 16}, Prototypes: 250, Contrast: 0.06, Sigma: 0.14,
+		Views: 100, Width: 3, Top: "sum", Ridge: 0.003,
+	}
+}
+
+// Published returns the settings of the source.
+func Published() Settings {
+	s := Defaults()
+	s.Contrast, s.Sigma, s.Top = 0, 0.06, "max"
+	return s
+}
+
+func (s Settings) features() int { return len(s.Sides) * s.Prototypes }
+
+// Check reports the first setting that cannot work.
+func (s Settings) Check() error {
+	if err := settings.Check(s); err != nil {
+		return err
+	}
+	views := 0
+	for _, n := range s.Stored {
+		views += min(n, mostViews+1)
+	}
+	switch {
+	case len(s.Sides) == 0 || len(slices.Compact(slices.Sorted(slices.Values(s.Sides)))) < len(s.Sides):
+		return errors.New("setting sides: give one size or more, each once")
+	case s.Height > 0 && s.Height < s.leastSide():
+		return fmt.Errorf("setting height: %d pixels do not hold the largest prototype: give %d or more, or smaller sides", s.Height, s.leastSide())
+	case s.features() > mostPrototypes:
+		return fmt.Errorf("%d prototypes in all are past the limit of %d", s.features(), mostPrototypes)
+	case views > mostViews:
+		return fmt.Errorf("%d views in all are past the limit of %d: lower the setting views", views, mostViews)
+	}
+	return nil
+}
