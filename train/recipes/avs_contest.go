@@ -117,25 +117,10 @@ func (c *contest) trained(e entrant, condition string, seed int, training data.D
 }
 
 func (c *contest) fit(e entrant, seed int, training data.Dataset) (graph.Model, error) {
-	job, err := NewJob(e.model)
-	for i := 0; err == nil && i < len(e.set); i++ {
-		err = job.Set(e.set[i])
-	}
-	if err != nil {
-		return nil, err
-	}
-	if job.Config.Seed = uint64(seed); e.noisy {
+	if e.noisy {
 		training = data.SomeSaltAndPepper(training, uint64(seed))
 	}
-	m, err := job.Build(training.Classes())
-	if err != nil {
-		return nil, err
-	}
-	t, err := train.New(m, e.shown(training), job.Config)
-	if err != nil {
-		return nil, err
-	}
-	return m, t.Run(c.Context, nil)
+	return fitJob(c.Context, e.model, e.set, seed, e.shown(training))
 }
 
 // validation scores on bars that no table reports.
