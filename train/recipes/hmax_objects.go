@@ -1,0 +1,321 @@
+package recipes
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+
+	"github.com/viterin/vek/vek32"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/striate/striate/data"
+	"github.com/striate/striate/data/plot"
+	"github.com/striate/striate/graph"
+	"github.com/striate/striate/graph/hmax"
+	"github.com/striate/striate/internal/parallel"
+	"github.com/striate/striate/layers"
+	"github.com/striate/striate/train/experiment"
+)
+
+// A gallery is labelled pictures, of which a fixed two fifths are for testing.
+// Training pictures are drawn from the rest, on which alone the settings were chosen.
+type gallery struct {
+	*experiment.Lab
+	name       string
+	pool, test data.Dataset
+	sizes      []int                       // pictures a class to train on
+	seen       map[float64][][]layers.Band // the test pictures' C1, by the setting contrast
+}
+
+func openGallery(l *experiment.Lab) (*gallery, error) {
+	g := &gallery{Lab: l, name: "shapes", sizes: []int{1, 5, 15, 30}, seen: map[float64][][]layers.Band{}}
+	count := 640
+	if l.Quick {
+		g.sizes, count = []int{1, 5}, 120
+	}
+	source, err := Sources{Count: count}.Open(cmp.Or(l.Data, g.name), Testing)
+	if _, generated := generators[l.Data]; generated {
+		g.name = l.Data
+	} else if err == nil && l.Data != "" {
+		g.name, err = filepath.Abs(l.Data)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if g.pool, g.test = data.Split(source.All(), 0.4, 0); l.Quick {
+		g.test = data.Sample(g.test, 100)
+	}
+	if g.test.Len() == 0 || len(g.test.Classes()) < 2 {
+		return nil, fmt.Errorf("%s: the experiment needs two classes or more, with pictures to spare for testing", l.Data)
+	}
+	return g, nil
+}
+
+func (g *gallery) most() int { return slices.Max(g.sizes) }
+
+func (g *gallery) condition(n int) string {
+	return fmt.Sprintf("%d a class, %d to test, of %s", n, g.test.Len(), g.name)
+}
+
+// draw returns up to n pictures of each class. With one seed, a larger draw holds a smaller.
+func (g *gallery) draw(n, seed int) data.Dataset {
+	var chosen []int
+	counts := map[int]int{-1: n}
+	for _, i := range rand.New(rand.NewPCG(uint64(seed), 0)).Perm(g.pool.Len()) {
+		if c := g.pool.Label(i).Class; counts[c] < n {
+			chosen, counts[c] = append(chosen, i), counts[c]+1
+		}
+	}
+	return data.Subset(g.pool, chosen)
+}
+
+// fit trains a model as `striate train` would, given these settings.
+func (g *gallery) fit(model string, training data.Dataset, seed int, set ...string) (graph.Model, error) {
+	if g.Quick {
+		set = append(slices.Clone(set), map[string]string{hmax.Name: "prototypes=32", "lenet": "size=32"}[model])
+	}
+	return fitJob(g.Context, model, set, seed, training)
+}
+
+// eachImage returns what use makes of each image.
+func eachImage[T any](d data.Dataset, use func(*data.Image) (T, error)) ([]T, error) {
+	results := make([]T, d.Len())
+	return results, parallel.Try(d.Len(), func(i int) error {
+		img, err := d.Image(i)
+		if err == nil {
+			results[i], err = use(img)
+		}
+		return data.Blame(d.Label(i).Name, err)
+	})
+}
+
+// c2 returns the test pictures' features.
+func (g *gallery) c2(m *hmax.Model) ([][]float32, error) {
+	if g.seen[m.Settings.Contrast] == nil {
+		seen, err := eachImage(g.test, m.C1)
+		if err != nil {
+			return nil, err
+		}
+		g.seen[m.Settings.Contrast] = seen
+	}
+	features := make([][]float32, g.test.Len())
+	parallel.For(len(features), func(i int) { features[i] = m.C2(g.seen[m.Settings.Contrast][i]) })
+	return features, nil
+}
+
+// byClass is the mean, over the classes of d that count, of the percentage whose best score is the right one.
+func byClass(d data.Dataset, scores [][]float32, counts func(class int) bool) float64 {
+	right := make([][]float64, len(d.Classes()))
+	for i, row := range scores {
+		if c := d.Label(i).Class; c >= 0 && (counts == nil || counts(c)) {
+			right[c] = append(right[c], map[bool]float64{true: 100}[vek32.ArgMax(row) == c])
+		}
+	}
+	var means []float64
+	for _, hits := range right {
+		if len(hits) > 0 {
+			means = append(means, stat.Mean(hits, nil))
+		}
+	}
+	if means == nil {
+		return 0
+	}
+	return stat.Mean(means, nil)
+}
+
+// readouts scores three ways of reading the features whose views a top level holds.
+func (g *gallery) readouts(top layers.IT, features [][]float32) (experiment.Values, error) {
+	scores, err := linearScores(&top, features)
+	if err != nil {
+		return nil, err
+	}
+	values := experiment.Values{"linear": byClass(g.test, scores, nil)}
+	for _, name := range []string{"sum", "max"} {
+		top.Max = name == "max"
+		if scores, err = top.Scores(features); err != nil {
+			return nil, err
+		}
+		values[name] = byClass(g.test, scores, nil)
+	}
+	return values, nil
+}
+
+// linearScores is ridge regression on the standardised features, and a constant.
+func linearScores(top *layers.IT, features [][]float32) ([][]float32, error) {
+	const ridge = 0.03
+	views := slices.Collect(slices.Chunk(top.Views.Data(), len(features[0])))
+	mean := meanRow(views)
+	standardised := func(rows [][]float32) *mat.Dense {
+		x := mat.NewDense(len(rows), len(mean)+1, nil)
+		x.Apply(func(i, j int, _ float64) float64 {
+			if j == len(mean) {
+				return 1
+			}
+			return float64(rows[i][j]-mean[j]) * math.Sqrt(float64(top.Gains.Data()[j]))
+		}, x)
+		return x
+	}
+	x, targets := standardised(views), mat.NewDense(len(views), len(top.Counts), nil)
+	var k, dual, y mat.Dense
+	k.Mul(x, x.T())
+	for i, object := range top.Owners() {
+		k.Set(i, i, k.At(i, i)+ridge)
+		targets.Set(i, object, 1)
+	}
+	if err := dual.Solve(&k, targets); err != nil {
+		return nil, err
+	}
+	y.Product(standardised(features), x.T(), &dual)
+	scores := make([][]float32, len(features))
+	for i := range scores {
+		scores[i] = vek32.FromFloat64(y.RawRowView(i))
+	}
+	return scores, nil
+}
+
+func meanRow(rows [][]float32) []float32 {
+	mean := make([]float32, len(rows[0]))
+	for _, row := range rows {
+		vek32.Add_Inplace(mean, vek32.MulNumber(row, 1/float32(len(rows))))
+	}
+	return mean
+}
+
+type recogniser func(training data.Dataset, seed int) (experiment.Values, error)
+
+func (g *gallery) hmax(set ...string) recogniser {
+	return func(training data.Dataset, seed int) (experiment.Values, error) {
+		m, err := g.fit(hmax.Name, training, seed, set...)
+		if err != nil {
+			return nil, err
+		}
+		features, err := g.c2(m.(*hmax.Model))
+		if err != nil {
+			return nil, err
+		}
+		return g.readouts(*m.(*hmax.Model).IT, features)
+	}
+}
+
+// pixels puts the same top level on 32x32 pixels, averaged over the channels.
+func (g *gallery) pixels(training data.Dataset, _ int) (experiment.Values, error) {
+	thumbnail := func(img *data.Image) ([]float32, error) {
+		return meanRow(slices.Collect(slices.Chunk(data.ResizeFloats(img, 32, 32), 32*32))), nil
+	}
+	pictures, errPictures := eachImage(training, thumbnail)
+	features, err := eachImage(g.test, thumbnail)
+	if err = cmp.Or(errPictures, err); err != nil {
+		return nil, err
+	}
+	views := make([][][]float32, len(training.Classes()))
+	for i, picture := range pictures {
+		views[training.Label(i).Class] = append(views[training.Label(i).Class], picture)
+	}
+	var counts []int
+	for _, class := range views {
+		counts = append(counts, len(class))
+	}
+	top := layers.NewIT("it", counts, 32*32, pixelWidth)
+	if err := top.Fit(slices.Concat(views...), counts, pixelRidge); err != nil {
+		return nil, err
+	}
+	return g.readouts(*top, features)
+}
+
+// What did best on the validation pictures.
+const pixelWidth, pixelRidge = 1, 0.1
+
+var (
+	lenetSettings = []string{"fit=stretch", "shift=0.1"}
+	tuneSettings  = []string{"epochs=3"}
+)
+
+// squared is a dataset at the size that lenet takes, so that each epoch shifts small pictures.
+type squared struct{ data.Dataset }
+
+func (d squared) Image(i int) (*data.Image, error) {
+	img, err := d.Dataset.Image(i)
+	if err != nil {
+		return nil, err
+	}
+	return data.Resize(img, img.Bounds(), 128, 128), nil
+}
+
+func (g *gallery) lenet(training data.Dataset, seed int) (experiment.Values, error) {
+	m, err := g.fit("lenet", squared{training}, seed, lenetSettings...)
+	if err != nil {
+		return nil, err
+	}
+	answers, errs := graph.NewPredictor(m).PredictEach(g.test.Len(), g.test.Image)
+	scores := make([][]float32, len(answers))
+	for i, a := range answers {
+		scores[i] = a.Probabilities
+	}
+	if err := cmp.Or(errs...); err != nil {
+		return nil, err
+	}
+	return experiment.Values{"own": byClass(g.test, scores, nil)}, nil
+}
+
+func hmaxObjects(l *experiment.Lab) (*experiment.Report, error) {
+	g, err := openGallery(l)
+	if err != nil {
+		return nil, err
+	}
+	published := hmax.Published()
+	rows := []struct {
+		model, features string
+		readouts        []string // the first is plotted
+		sizes           []int
+		measure         recogniser
+	}{
+		{"hmax", "C2", []string{"sum", "linear", "max"}, g.sizes, g.hmax()},
+		{"published", "C2 as published", []string{"linear", "sum", "max"}, g.sizes, g.hmax(fmt.Sprint("contrast=", published.Contrast), fmt.Sprint("sigma=", published.Sigma))},
+		{"tuned", "C2, tuned by gradient", []string{"sum"}, []int{g.most()}, g.hmax(tuneSettings...)},
+		{"random", "C2, random prototypes", []string{"sum"}, g.sizes, g.hmax("shuffle=true")},
+		{"pixels", "raw pixels", []string{"sum", "max"}, g.sizes, g.pixels},
+		{"lenet", "lenet", []string{"own"}, g.sizes, g.lenet},
+	}
+	r, header := new(experiment.Report), []string{"features", "readout"}
+	for _, n := range g.sizes {
+		header = append(header, fmt.Sprint(n))
+	}
+	t := r.Add(fmt.Sprintf("Mean accuracy by class (%%) against training pictures a class, on %d test pictures of %s: mean ± standard deviation over %d draws of the training pictures. "+
+		"sum is the weighted sum of view-tuned units, max the best of an object's own, and linear is ridge regression.", g.test.Len(), filepath.Base(g.name), l.Seeds), header...)
+	var curves []plot.Series
+	means := map[string][]float64{}
+	for _, row := range rows {
+		samples, curve := make([]experiment.Sample, len(g.sizes)), plot.Series{Name: row.features}
+		for i, n := range g.sizes {
+			if slices.Contains(row.sizes, n) {
+				if samples[i], err = l.Repeat(row.model, g.condition(n), l.Seeds, func(seed int) (experiment.Values, error) { return row.measure(g.draw(n, seed), seed) }); err != nil {
+					return nil, err
+				}
+			}
+			curve.X, curve.Y = append(curve.X, float64(n)), append(curve.Y, samples[i].Mean(row.readouts[0]))
+		}
+		for _, readout := range row.readouts {
+			cells := []string{row.features, readout}
+			for _, s := range samples {
+				cells = append(cells, s.Spread(readout, 1))
+			}
+			t.Add(cells...)
+		}
+		curves, means[row.model] = append(curves, curve), curve.Y
+	}
+	claim := r.Claims()
+	for _, rival := range [][2]string{{"pixels", "raw pixels"}, {"random", "random prototypes"}, {"lenet", "lenet"}} {
+		lead := math.Inf(1)
+		for i, mean := range means["hmax"] {
+			lead = min(lead, mean-means[rival[0]][i])
+		}
+		claim("hmax is ahead of "+rival[1]+" at every size", lead > 0, "its least lead is %.1f points", lead)
+	}
+	f := plot.Curves("Learning objects", "training pictures a class", "mean accuracy by class (%)", curves...)
+	r.Figures = []experiment.Figure{{Figure: plot.Row(f, plot.Key(curves...))}}
+	return r, nil
+}
