@@ -27,6 +27,8 @@ func verbs() []verb {
 		{"train", "", "train a model into a run folder", trainVerb},
 		{"predict", "FILE|DIR...", "give each image's orientation or class; - reads paths from standard input", predictVerb},
 		{"eval", "", "score a model on labelled images", evalVerb},
+		{"learn", "FILE|DIR...", "add a class to an hmax model, from a few pictures of it", learnVerb},
+		{"features", "FILE|DIR...", "write an hmax model's C2 features of each image as .npy", featuresVerb},
 		{"inspect", "[W...]", "show the settings, shapes, metrics and circuits of run folders or model files", inspectVerb},
 		{"probe", "[STAGE...]", "give the activations or tuning curves of stages; no STAGE lists them", probeVerb},
 		{"plot", "[W...]", "draw learning curves, dendrites, tuning curves and responses, as PNG and SVG", plotVerb},
