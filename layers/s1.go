@@ -59,10 +59,11 @@ func inDisc(p image.Point, side int) bool { return 4*(p.X*p.X+p.Y*p.Y) <= side*s
 // to the square of pixels x under its [Gabor] G. Past the border, the last pixel
 // repeats. It has no weights, so it belongs in a front end. It is safe for concurrent use.
 type S1 struct {
-	// A Gabor is the same when turned by half a circle. So the four pixels at
-	// (±x, ±y) fold into an even and an odd sum, which all the filters share.
-	taps    []image.Point // of a quadrant, nearest first, so that a small filter needs only the first few
-	pairs   [GaborSizes / 2]kernel.Product
+	// The four pixels at (±x, ±y) fold into an even and an odd sum, which all the
+	// filters share. Those at 0 and 90 degrees are even; those at 45 and 135 are the
+	// sum and the difference of one even part and one odd.
+	taps    []image.Point                     // of a quadrant, nearest first, so that a small filter needs only the first few
+	parts   [GaborSizes / 2][2]kernel.Product // even and odd, of each pair of sizes
 	scratch parallel.Pool[[]float32]
 }
 
@@ -76,20 +77,22 @@ func NewS1() *S1 {
 	}
 	slices.SortStableFunc(s.taps, func(p, q image.Point) int { return cmp.Compare(p.X*p.X+p.Y*p.Y, q.X*q.X+q.Y*q.Y) })
 	for i := range GaborSizes * GaborAngles {
-		n := i / GaborAngles
-		filter, side := Gabor(n, i%GaborAngles)
-		pair, centre := &s.pairs[n/2], len(filter)/2
-		pair.ARows = append(pair.ARows, int32(len(pair.A)))
+		n, a := i/GaborAngles, i%GaborAngles
+		part, sign := &s.parts[n/2][0], float32(1)
+		if a == 3 {
+			part, a, sign = &s.parts[n/2][1], 1, -1
+		}
+		filter, side := Gabor(n, a)
+		part.ARows = append(part.ARows, int32(len(part.A)))
 		for _, p := range s.taps {
-			if inDisc(p, side) {
-				right, left := filter[centre+p.Y*side+p.X], filter[centre+p.Y*side-p.X]
+			if row := len(filter)/2 + p.Y*side; inDisc(p, side) {
 				twice := float32((2 - min(p.X, 1)) * (2 - min(p.Y, 1))) // a pixel on an axis is its own mirror image
-				pair.A = append(pair.A, (right+left)/2/twice, (right-left)/2)
+				part.A = append(part.A, (filter[row+p.X]+sign*filter[row-p.X])/2/twice)
 			} else if inDisc(p, side+2-n%2*2) {
-				pair.A = append(pair.A, 0, 0)
+				part.A = append(part.A, 0)
 			}
 		}
-		pair.ACols = multiples(len(pair.A)/len(pair.ARows), 1)
+		part.ACols = multiples(len(part.A)/len(part.ARows), 1)
 	}
 	return s
 }
@@ -107,14 +110,16 @@ func multiples(n, step int) []int32 {
 // [GaborSizes, GaborAngles, width], to use, which must not keep them.
 func (s *S1) Scan(pix []float32, width int, use func(y int, responses []float32)) {
 	const r, filters = gaborReach, 2 * GaborAngles
-	padded, wide, pitch := extended(pix, width, r), width+2*r, width|15+1
+	padded, wide := extended(pix, width, r), width+2*r
+	pitch := 16 * ((width+15)/16 | 1) // an odd number of cache lines, so that rows do not evict one another
 	squares := summedSquares(padded, wide)
 	spare := s.scratch.Get()
 	defer s.scratch.Put(spare)
 	*spare = slices.Grow(*spare, 2*len(s.taps)*pitch)
 	folded := (*spare)[:2*len(s.taps)*pitch]
 	even, odd := make([]float32, (r+1)*wide), make([]float32, (r+1)*wide)
-	out, gain, outRows := make([]float32, GaborSizes*GaborAngles*width), make([]float32, width), multiples(filters, width)
+	out, line, rows := make([]float32, GaborSizes*GaborAngles*width), make([]float32, width), multiples(filters, width)
+	slots := [2][]int32{slices.Concat(rows[:3], rows[4:7]), {rows[3], rows[7]}}
 	for y := range len(pix) / width {
 		for dy := range r + 1 {
 			below, above := padded[(y+r+dy)*wide:][:wide], padded[(y+r-dy)*wide:][:wide]
@@ -123,23 +128,30 @@ func (s *S1) Scan(pix []float32, width int, use func(y int, responses []float32)
 		}
 		for i, p := range s.taps {
 			right, left := p.Y*wide+r+p.X, p.Y*wide+r-p.X
-			vek32.Add_Into(folded[2*i*pitch:][:width], even[right:][:width], even[left:][:width])
-			vek32.Sub_Into(folded[(2*i+1)*pitch:][:width], odd[right:][:width], odd[left:][:width])
+			vek32.Add_Into(folded[i*pitch:][:width], even[right:][:width], even[left:][:width])
+			vek32.Sub_Into(folded[(len(s.taps)+i)*pitch:][:width], odd[right:][:width], odd[left:][:width])
 		}
-		for i, pair := range s.pairs {
-			pair.Out, pair.OutRows, pair.B, pair.BRow, pair.N = out[i*filters*width:], outRows, folded, pitch, width
-			pair.Run()
+		for i := range 2 * len(s.parts) {
+			p := s.parts[i/2][i%2]
+			p.Out, p.OutRows, p.B, p.BRow, p.N = out[i/2*filters*width:], slots[i%2], folded[i%2*len(s.taps)*pitch:], pitch, width
+			p.Run()
+		}
+		for size := range slices.Chunk(out, GaborAngles*width) {
+			rising, falling := size[width:2*width], size[3*width:]
+			vek32.Sub_Into(line, rising, falling)
+			vek32.Add_Inplace(rising, falling)
+			copy(falling, line)
 		}
 		vek32.Abs_Inplace(out)
 		for n := range GaborSizes {
 			side := 7 + 2*n
 			corner := (y+r-side/2)*(wide+1) + r - side/2
 			top, bottom, floor := squares[corner:], squares[corner+side*(wide+1):], float64(side*side)*Dark*Dark
-			for x := range gain {
-				gain[x] = 1 / float32(math.Sqrt(float64(float32(bottom[x+side]-bottom[x]-top[x+side]+top[x]+floor))))
+			for x := range line {
+				line[x] = 1 / float32(math.Sqrt(float64(float32(bottom[x+side]-bottom[x]-top[x+side]+top[x]+floor))))
 			}
 			for a := range GaborAngles {
-				vek32.Mul_Inplace(out[(n*GaborAngles+a)*width:][:width], gain)
+				vek32.Mul_Inplace(out[(n*GaborAngles+a)*width:][:width], line)
 			}
 		}
 		use(y, out)
