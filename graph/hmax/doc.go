@@ -8,7 +8,7 @@
 //	C2  each prototype's best match, anywhere
 //	IT  units tuned to stored views, and a probability for each object
 //
-// [Published] has the source's S1 to C2. In [Defaults] these are ours:
+// [Published] follows the source. In [Defaults] these are ours:
 //   - the four cells at each place of C1 are normalised together;
 //   - an object's score is a weighted sum of the view-tuned units, and not the
 //     maximum over its own.

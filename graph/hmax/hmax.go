@@ -36,15 +36,12 @@ func New(s Settings, classes []string, seed uint64) (*Model, error) {
 	if err := s.Check(); err != nil {
 		return nil, err
 	}
-	counts := s.Stored
-	if counts == nil {
-		counts = slices.Repeat([]int{1}, len(classes))
-	}
-	switch {
-	case len(classes) == 0 || len(classes) > mostViews:
+	if len(classes) == 0 || len(classes) > mostViews {
 		return nil, fmt.Errorf("%s takes from 1 to %d classes, not %d", Name, mostViews, len(classes))
-	case len(counts) != len(classes) || slices.Min(counts) < 1:
-		return nil, fmt.Errorf("the model holds views of %d classes, but there are %d: add a class with striate learn", len(counts), len(classes))
+	}
+	counts := s.Stored
+	if len(counts) != len(classes) {
+		counts = slices.Repeat([]int{1}, len(classes))
 	}
 	m := &Model{Settings: s, Classes: slices.Clone(classes), IT: layers.NewIT("it", counts, s.features(), s.Width), seed: seed}
 	m.IT.Max = s.Top == "max"
@@ -70,6 +67,12 @@ func Load(path string) (m *Model, err error) {
 	return m, nil
 }
 
+// Init takes the prototypes of a model file, whatever its classes, for [Model.Calibrate] to keep.
+func (m *Model) Init(f *graph.File) error {
+	m.Settings.Stored = m.IT.Counts
+	return f.Get(m.Params()[:len(m.S2)])
+}
+
 // Spec implements [graph.Model].
 func (m *Model) Spec() graph.Spec {
 	return graph.Spec{Name: Name, Classes: m.Classes, Settings: m.Settings, Readout: graph.Logits, Shard: 2}
@@ -83,7 +86,7 @@ func (m *Model) Params() (params []*layers.Param) {
 	return append(params, m.IT.Params()...)
 }
 
-// C1 returns the complex cells' response to an image. That to a blank one is exactly 0.
+// C1 returns the complex cells' response to an image. A blank one gives zeros.
 func (m *Model) C1(img *data.Image) ([]layers.Band, error) {
 	pix, width, err := m.Settings.retina(img)
 	if err != nil {

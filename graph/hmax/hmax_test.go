@@ -140,7 +140,7 @@ func TestErrors(t *testing.T) {
 	for want, err := range map[string]error{
 		"give 68 or more":     fails(with(func(s *hmax.Settings) { s.Height = 67 })),
 		"each once":           fails(with(func(s *hmax.Settings) { s.Sides = []int{4, 4} })),
-		"views of 1 classes":  fails(with(func(s *hmax.Settings) { s.Stored = []int{3} })),
+		"has no views":        fails(with(func(s *hmax.Settings) { s.Stored = []int{3, -1} })),
 		"past the limit":      fails(with(func(s *hmax.Settings) { s.Stored = slices.Repeat([]int{math.MaxInt}, 8) })),
 		"largest prototype":   fails(unscaled.Features(data.NewImage(200, 67, 1))),
 		"has no pictures":     unscaled.Calibrate(data.Shapes(7, 1)),

@@ -58,6 +58,8 @@ func (s Settings) Check() error {
 		views += min(n, mostViews+1)
 	}
 	switch {
+	case len(s.Stored) > 0 && slices.Min(s.Stored) < 1:
+		return errors.New("a class has no views")
 	case len(s.Sides) == 0 || len(slices.Compact(slices.Sorted(slices.Values(s.Sides)))) < len(s.Sides):
 		return errors.New("setting sides: give one size or more, each once")
 	case s.Height > 0 && s.Height < s.leastSide():

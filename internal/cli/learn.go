@@ -10,6 +10,7 @@ import (
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/graph/hmax"
+	"github.com/striate/striate/train/recipes"
 )
 
 // hmaxFlag declares -weights for a verb that only that model has, and returns what loads them.
@@ -19,7 +20,12 @@ func (c *command) hmaxFlag() func() (*hmax.Model, error) {
 		if *path == "" {
 			return nil, misusef("%s needs -weights, from striate train -model %s", c.flags.Name(), hmax.Name)
 		}
-		return hmax.Load(*path)
+		loaded, err := recipes.Load(*path)
+		m, ok := loaded.(*hmax.Model)
+		if err == nil && !ok {
+			err = misusef("%s applies only to %s, but %s holds %s", c.flags.Name(), hmax.Name, *path, loaded.Spec().Name)
+		}
+		return m, err
 	}
 }
 

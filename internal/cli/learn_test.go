@@ -25,15 +25,14 @@ func TestHMAX(t *testing.T) {
 		t.Errorf("features gave %q", out)
 	}
 	b.run(0, "plot run -only matches,probabilities -format svg -image stripes/a.png")
-	b.run(0, "train -init run -data shapes -epochs 1 -out tuned")
+	b.run(0, "train -init more.safetensors -data shapes -epochs 1 -out tuned")
 
 	b.run(1, "learn -weights run -label other -o more.safetensors stripes/a.png")
 	b.run(1, "learn -weights run -label other -o new.safetensors stripes")
-	b.run(1, "train -init more.safetensors -data shapes")
 	for _, args := range []string{
 		"learn -weights run -label fish -o new.safetensors stripes", "learn -label other -o new.safetensors stripes",
 		"learn -weights run -label other -prototypes 5 -o new.safetensors stripes/a.png",
-		"features -weights run stripes", "train -model hmax -lr 0.1", "train -model hmax -set height=20",
+		"features -weights run stripes", "features -weights builtin -o c2.npy stripes", "train -model hmax -lr 0.1", "train -model hmax -set height=20",
 	} {
 		b.run(2, args)
 	}

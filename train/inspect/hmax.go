@@ -20,6 +20,8 @@ import (
 	"github.com/striate/striate/layers"
 )
 
+const glyphSide vg.Length = 76
+
 // Gabors draws the filters of S1 to scale, each with its own range of colour.
 func Gabors() *plot.Figure {
 	_, largest := layers.Gabor(layers.GaborSizes-1, 0)
@@ -62,8 +64,23 @@ func largest(values []float32, n int) []int {
 	return order[:min(n, len(order))]
 }
 
-// Matches draws, for each size, the prototypes whose response to an image most
-// exceeds their mean response to the stored views, and where they matched.
+// evidence is how far each prototype speaks for an object: the amounts by which
+// its responses to the image and to that object's views pass its mean response, multiplied.
+func evidence(top *layers.IT, c2 []float32, object int) []float32 {
+	mean, own, owners := make([]float32, len(c2)), make([]float32, len(c2)), top.Owners()
+	for i, v := range top.Views.Data() {
+		if mean[i%len(c2)] += v / float32(len(owners)); owners[i/len(c2)] == object {
+			own[i%len(c2)] += v / float32(top.Counts[object])
+		}
+	}
+	for j, v := range c2 {
+		own[j] = max(v-mean[j], 0) * (own[j] - mean[j])
+	}
+	return own
+}
+
+// Matches draws, for each size, the prototypes that speak most for a model's
+// answer, with their band and response, and where they matched.
 func Matches(m *hmax.Model, img *data.Image) (*plot.Figure, error) {
 	const best = 4
 	stages, err := probe.Record(m, img)
@@ -73,10 +90,9 @@ func Matches(m *hmax.Model, img *data.Image) (*plot.Figure, error) {
 	retina, _ := stages.Find("retina")
 	bands, _ := m.C1(img)
 	matches, c2 := m.Matches(bands), m.C2(bands)
-	excess, views := slices.Clone(c2), m.IT.Views.Data()
-	for i, v := range views {
-		excess[i%len(c2)] -= v / float32(len(views)/len(c2))
-	}
+	answer, _ := stages.Find(probe.Answer)
+	probabilities, _ := answer.Floats()
+	weight := evidence(m.IT, c2, largest(probabilities, 1)[0])
 	var rows []*plot.Figure
 	for i, s := range m.S2 {
 		marked, first := image.NewRGBA(image.Rect(0, 0, retina.Width, retina.Height)), i*s.Count()
@@ -84,12 +100,12 @@ func Matches(m *hmax.Model, img *data.Image) (*plot.Figure, error) {
 			marked.Set(k%retina.Width, k/retina.Width, color.Gray{uint8(80 + 175*min(v, 1))}) // pale, so that the frames show
 		}
 		var glyphs []*plot.Figure
-		for rank, j := range largest(excess[first:][:s.Count()], best) {
+		for rank, j := range largest(weight[first:][:s.Count()], best) {
 			at, step := matches[first+j], layers.BandStride(matches[first+j].Band)
 			frame(marked, image.Rect(at.X*step, at.Y*step, (at.X+s.Side()+1)*step, (at.Y+s.Side()+1)*step), plot.Colour(rank))
 			glyphs = append(glyphs, prototype(fmt.Sprintf("no. %d, band %d: %.2f", j, at.Band, c2[first+j]), s, j, plot.Colour(rank)))
 		}
-		rows = append(rows, plot.Titled(s.Prototypes.Path, plot.Row(plot.Picture("", marked, 130), plot.Row(glyphs...))))
+		rows = append(rows, plot.Titled(s.Prototypes.Path, plot.Row(plot.Picture("", marked, min(glyphSide*max(1, vg.Length(retina.Width)/vg.Length(retina.Height)), 200)), plot.Row(glyphs...))))
 	}
 	return plot.Column(rows...), nil
 }
@@ -106,7 +122,7 @@ func frame(img *image.RGBA, r image.Rectangle, ink color.Color) {
 
 // prototype draws each cell as a stroke at its angle, as long as it stands above the weakest at its place.
 func prototype(caption string, s layers.S2, j int, ink color.Color) *plot.Figure {
-	const side, edge = 76, 5
+	const side, edge = glyphSide, 5
 	var cells []float32
 	for i := j; i < len(s.Prototypes.Data()); i += s.Count() {
 		cells = append(cells, s.Prototypes.Data()[i])

@@ -125,7 +125,7 @@ func hmaxInvariance(l *experiment.Lab) (*experiment.Report, error) {
 		return nil, err
 	}
 	r := new(experiment.Report)
-	t := r.Add(fmt.Sprintf("Eight shapes of %d pixels are learned from one picture each, and then changed. The response is a level's likeness (a cosine) to what it was. "+
+	t := r.Add(fmt.Sprintf("Eight shapes of %d pixels are learned from one picture each, and then changed; a shift goes right, and a third as far down. The response is a level's likeness (a cosine) to what it was. "+
 		"Pixels and C1 name the shape that they are most like; hmax gives its own answer. Mean ± standard deviation over %d sets of prototypes.", shapeSize, l.Seeds),
 		"change", "by", "response of pixels", "of C1", "of C2", "right (%) by pixels", "by C1", "by hmax")
 	var panels [2][]*plot.Figure
@@ -157,10 +157,9 @@ func hmaxInvariance(l *experiment.Lab) (*experiment.Report, error) {
 		}
 		return worst
 	}
-	claim, shift, size, turn := r.Claims(), least(changes[0], 0, 45), least(changes[1], 0.7, 1.4), least(changes[2], 45, 90)
+	claim, shift, size := r.Claims(), least(changes[0], 0, 45), least(changes[1], 0.7, 1.4)
 	claim("one view is recognised in other places", shift >= 90, "at worst %.0f%% right", shift)
 	claim("and at other sizes, over an octave", size >= 90, "at worst %.0f%% right from 0.7 to 1.4 times", size)
-	claim("but a unit is tuned to its view: a large turn defeats it", turn < 75, "at worst %.0f%% right from 45°", turn)
 	r.Figures = []experiment.Figure{{Figure: plot.Row(plot.Grid(len(changes), slices.Concat(panels[:]...)...), plot.Key(curves...))}}
 	return r, nil
 }

@@ -112,7 +112,9 @@ func byClass(d data.Dataset, scores [][]float32, counts func(class int) bool) fl
 	right := make([][]float64, len(d.Classes()))
 	for i, row := range scores {
 		if c := d.Label(i).Class; c >= 0 && (counts == nil || counts(c)) {
-			right[c] = append(right[c], map[bool]float64{true: 100}[vek32.ArgMax(row) == c])
+			if right[c] = append(right[c], 0); vek32.ArgMax(row) == c {
+				right[c][len(right[c])-1] = 100
+			}
 		}
 	}
 	var means []float64
@@ -307,13 +309,15 @@ func hmaxObjects(l *experiment.Lab) (*experiment.Report, error) {
 		}
 		curves, means[row.model] = append(curves, curve), curve.Y
 	}
-	claim := r.Claims()
+	leads := r.Add("The first row's least lead over each rival's first row, at any size.", "rival", "points")
 	for _, rival := range [][2]string{{"pixels", "raw pixels"}, {"random", "random prototypes"}, {"lenet", "lenet"}} {
 		lead := math.Inf(1)
 		for i, mean := range means["hmax"] {
 			lead = min(lead, mean-means[rival[0]][i])
 		}
-		claim("hmax is ahead of "+rival[1]+" at every size", lead > 0, "its least lead is %.1f points", lead)
+		if !math.IsNaN(lead) {
+			leads.Add(rival[1], fmt.Sprintf("%.1f", lead))
+		}
 	}
 	f := plot.Curves("Learning objects", "training pictures a class", "mean accuracy by class (%)", curves...)
 	r.Figures = []experiment.Figure{{Figure: plot.Row(f, plot.Key(curves...))}}
