@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
 )
 
 // Added returns a level that knows one more object, from its views. Among the
@@ -53,8 +54,8 @@ func (t *IT) Added(views [][]float32, sources []int, ridge float64) (*IT, error)
 }
 
 // boldness is the factor on the last object's score. One with few views would
-// lose most contests, so it is raised, up to fourfold, until it would win one in
-// forty of the first views when each is left out.
+// lose most contests, so it is raised, up to fourfold, until its own views score 1
+// on average or it wins one in forty of the first views, each being left out in turn.
 func boldness(leftOut *mat.Dense, views int) float64 {
 	shares := make([]float64, views) // of the best other score
 	for i := range shares {
@@ -62,7 +63,9 @@ func boldness(leftOut *mat.Dense, views int) float64 {
 		shares[i] = scores[len(scores)-1] / max(slices.Max(scores[:len(scores)-1]), 1e-3)
 	}
 	slices.Sort(shares)
-	return 1 / max(0.25, min(shares[views-1-views/40], 1))
+	_, objects := leftOut.Dims()
+	own := stat.Mean(mat.Col(nil, objects-1, leftOut)[views:], nil)
+	return 1 / min(max(0.25, own, shares[views-1-views/40]), 1)
 }
 
 // listen sets the gains of the new features, so that they put the views this

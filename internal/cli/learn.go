@@ -49,11 +49,12 @@ func learnVerb(c *command) func([]string) error {
 			return misusef("the model already has the class %q: choose another -label", l.Label)
 		}
 		files, err := c.allFiles(operands)
-		if err != nil {
+		switch {
+		case err != nil:
 			return err
-		} else if len(files) > m.Settings.Views {
+		case len(files) > m.Settings.Views:
 			return fmt.Errorf("%d pictures are more than the %d that the model stores of a class: name fewer", len(files), m.Settings.Views)
-		} else if len(files) < hmax.FewestToImprint && c.given("prototypes") && *prototypes > 0 {
+		case len(files) < hmax.FewestToImprint && c.given("prototypes") && *prototypes > 0:
 			return misusef("-prototypes cannot apply: it takes %d pictures to put new prototypes to use", hmax.FewestToImprint)
 		}
 		for _, f := range files {
