@@ -86,7 +86,7 @@ func hmaxLearn(l *experiment.Lab) (*experiment.Report, error) {
 		all = append(all, s...)
 	}
 	add("mean ± standard deviation", all)
-	r.Claims()("a new object is learned from new prototypes, and the old ones are kept", all.Mean("lost") < 3 && all.Mean("new") > 50,
+	r.Claims()("a new object is learned from a few pictures, and the old ones are kept", all.Mean("lost") < 3 && all.Mean("new") > 50,
 		"the old lose %.1f points, and %.0f%% of the new are recognised", all.Mean("lost"), all.Mean("new"))
 	return r, nil
 }
