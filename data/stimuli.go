@@ -30,10 +30,13 @@ var gratings = stimulus{angle: anyAngle, draw: func(r *rand.Rand, angle float64)
 		vek32.AddNumber_Inplace(field, float32(float64(c.IntN(2))*c.uniform(-0.9, 0.9)))
 		harden(field, float32(period*c.logUniform(0.15, 4)))
 	}
-	amplitude := min(127.5, c.logUniform(25, 200))
+	amplitude := min(127.5, c.logUniform(15, 200))
 	mean := float32(c.uniform(amplitude, 255-amplitude))
 	c.fill(colour{mean, mean, mean})
 	c.add(field, amplitude)
+	if c.chance(0.15) {
+		c.noise(min(amplitude*c.logUniform(0.3, 4), 90))
+	}
 	if c.chance(0.6) {
 		return c.pixels()
 	}
@@ -110,6 +113,6 @@ var noise = stimulus{angle: func(*rand.Rand, int) float64 { return math.NaN() },
 // Mixed generates all the other stimuli, in the shares that train the built-in detector.
 func Mixed(n int, seed uint64) Dataset {
 	return generate("mixed", n, seed,
-		objects, speckledBars, objects, gratings, textures, objects, textures, noise, objects, gratings,
+		objects, speckledBars, objects, gratings, textures, objects, textures, noise, textures, gratings,
 		fibres, objects, speckledBars, gratings, objects, textures, lines, objects, textures, noise)
 }

@@ -78,9 +78,10 @@ func (c *canvas) layer(heading complex128, ground colour, strength float64) {
 	switch kind := c.Float64(); {
 	case kind < 0.3:
 		c.mat(heading, c.uniform(5, 65), c.against(ground, float32(strength)))
-	case kind < 0.4:
+	case kind < 0.43:
 		c.bricks(heading, c.against(ground, float32(strength)))
-	case kind < 0.55: // two grains in patches or stripes, as in a herringbone
+		c.add(c.mottle(24, 3, c.size()/3), strength*c.uniform(0, 0.5))
+	case kind < 0.58: // two grains in patches or stripes, as in a herringbone
 		one, other := c.streaks(heading, 32), c.streaks(heading*turn(c.uniform(30, 150)), 32)
 		patches := harden(c.mottle(1+3*c.IntN(2), c.size()/10, c.size()), 3)
 		vek32.MulNumber_Inplace(patches, 0.5)
@@ -116,13 +117,17 @@ func (c *canvas) streaks(heading complex128, waves int) []float32 {
 	return c.waves(vectors)
 }
 
-// bricks draws the mortar between courses that run along a heading.
+// bricks draws courses that run along a heading, each brick in its own tone.
 func (c *canvas) bricks(heading complex128, mortar colour) {
-	high := c.size() * c.logUniform(0.04, 0.2)
+	high, tone := c.size()*c.logUniform(0.04, 0.2), c.uniform(-0.2, 0.5)
 	long, half, reach := high*c.uniform(1.5, 4), max(0.5, high*c.uniform(0.03, 0.12)), float64(max(c.width, c.height))*0.75
 	for y := -reach - high*c.Float64(); y < reach; y += high {
 		c.draw(stroke{complex(-reach, y), complex(reach, y), half, half, true}.moved(heading, 0), flat(mortar))
 		for x := -reach - long*c.Float64(); x < reach; x += long {
+			if tone > 0 {
+				brick := stroke{complex(x, y+high/2), complex(x+long, y+high/2), high/2 - half, high/2 - half, true}
+				c.draw(brick.moved(heading, 0), paint{c.colour(), 1, tone * c.Float64(), nil})
+			}
 			c.draw(stroke{complex(x, y), complex(x, y+high), half, half, true}.moved(heading, 0), flat(mortar))
 		}
 	}

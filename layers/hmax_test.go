@@ -11,6 +11,7 @@ import (
 
 	"github.com/striate/striate/internal/gradcheck"
 	"github.com/striate/striate/internal/op"
+	_ "github.com/striate/striate/internal/seeded"
 	"github.com/striate/striate/layers"
 )
 

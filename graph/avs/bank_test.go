@@ -281,7 +281,7 @@ func TestTexturesTurnWithTheImage(t *testing.T) {
 		for _, turn := range []float64{10, 25, 45, 70} {
 			worst = max(worst, data.AngleError(angleOf(cropped(data.Rotate(img, turn), 358, 358)), upright+turn))
 		}
-		if t.Logf("%s: worst %.2f", name, worst); worst > 2.5 {
+		if t.Logf("%s: worst %.2f", name, worst); worst > 2 {
 			t.Fail()
 		}
 	}

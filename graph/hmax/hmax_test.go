@@ -16,6 +16,7 @@ import (
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/graph/hmax"
 	"github.com/striate/striate/graph/probe"
+	_ "github.com/striate/striate/internal/seeded"
 	"github.com/striate/striate/train"
 )
 

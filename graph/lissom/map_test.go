@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/striate/striate/data"
+	_ "github.com/striate/striate/internal/seeded"
 )
 
 // mapOf has the preferences arg(z)/2, with y upwards.
