@@ -28,7 +28,7 @@ func TestWrappedNormal(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
 	for _, mean := range []float64{0, 178, 64.3} {
 		s := summaryOf(t, func(int) float64 { return mean + 15*r.NormFloat64() })
-		order := math.Exp(-2 * math.Pow(15*math.Pi/180, 2))
+		order := math.Exp(-2 * (math.Pi / 12) * (math.Pi / 12))
 		if data.AngleError(s.Angle, mean) > 0.2 || math.Abs(s.Dispersion-15) > 0.2 || math.Abs(s.Order-order) > 0.005 {
 			t.Errorf("mean %v: angle %v, dispersion %v, order %v", mean, s.Angle, s.Dispersion, s.Order)
 		}

@@ -189,7 +189,9 @@ func (m *Paper) Decide(pooled *G.Node) *G.Node {
 		return op.MatMul(x, op.Constant(x.Graph(), slices.Repeat([]float32{1.0 / orientations}, orientations*columns), orientations, columns))
 	}
 	evidence = op.Sub(evidence, mean(evidence, orientations))
-	length := func(columns int) *G.Node { return G.Must(G.Sqrt(op.Plus(mean(op.Mul(evidence, evidence), columns), 1e-8))) }
+	length := func(columns int) *G.Node {
+		return G.Must(G.Sqrt(op.Plus(mean(op.Mul(evidence, evidence), columns), 1e-8)))
+	}
 	return layers.Named("network", op.Mul(m.Network.Apply(op.Div(evidence, length(orientations))), length(len(m.Classes))))
 }
 

@@ -108,7 +108,7 @@ func dense(v G.Value) *tensor.Dense {
 	return Tensor([]float32{v.Data().(float32)}, 1)
 }
 
-// Recover, when deferred, turns a panic into an error.
+// Recover turns a panic into an error, when it is deferred.
 func Recover(err *error) {
 	if r := recover(); r != nil {
 		*err = fmt.Errorf("graph: %v", r)

@@ -53,7 +53,7 @@ func TestFrontEndCommutesWithAQuarterTurn(t *testing.T) {
 		img := randomImage(t, 0, 255, 90, 91, 100, 110, 120, 160)
 		levels, views := s.Pyramid(s.Despeckle(img))
 		turnedLevels, turnedViews := turned.Pyramid(turned.Despeckle(data.Rotate(img, 90)))
-		others := append(turnedLevels, turnedViews[:]...)
+		others := slices.Concat(turnedLevels, turnedViews[:])
 		for i, l := range append(levels, views[:]...) {
 			if l.Windowed() && (!slices.Equal(data.Rotate(l.Image, 90).Pix, others[i].Pix) || s.Contrast(l) != turned.Contrast(others[i])) {
 				t.Fatalf("scale %d of %dx%d differs", i, img.Width, img.Height)

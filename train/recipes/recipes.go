@@ -31,7 +31,9 @@ type Recipe struct {
 }
 
 // All returns every recipe, the default first.
-func All() []Recipe { return slices.Concat([]Recipe{bank(), paper(), hmaxRecipe()}, cnns(), cortices()) }
+func All() []Recipe {
+	return slices.Concat([]Recipe{bank(), paper(), hmaxRecipe()}, cnns(), cortices())
+}
 
 // Find returns the recipe for a model.
 func Find(name string) (Recipe, error) {
