@@ -186,6 +186,9 @@ func (f *File) Restore(name string, settings any, build func(classes []string) (
 	if err == nil {
 		err = json.Unmarshal([]byte(f.Metadata["settings"]), settings)
 	}
+	if s, ok := settings.(Sized); ok && err == nil {
+		err = f.holds(s.FewestWeights(name, len(classes)))
+	}
 	var m Model
 	if err == nil {
 		m, err = build(classes)
@@ -194,6 +197,24 @@ func (f *File) Restore(name string, settings any, build func(classes []string) (
 		return nil, fmt.Errorf("%s: the file is damaged: %w", f.Path, err)
 	}
 	return m, f.Get(m.Params())
+}
+
+// Sized are the settings of a model that can be large. A file is checked against
+// them before memory is taken.
+type Sized interface {
+	// FewestWeights is at most the number that the named model has.
+	FewestWeights(model string, classes int) int64
+}
+
+func (f *File) holds(weights int64) error {
+	var held int64
+	for _, t := range f.Tensors {
+		held += int64(t.DataLen() / 4)
+	}
+	if held < weights {
+		return fmt.Errorf("its settings call for %d weights or more, but it holds %d", weights, held)
+	}
+	return nil
 }
 
 // Get fills parameters from the file's tensors of the same paths.

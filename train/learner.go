@@ -34,6 +34,9 @@ func (c Config) Applies(setting string) error {
 	if c.Optimizer == NoOptimizer && slices.Contains([]string{"optimizer", "lr", "schedule", "warmup", "decay", "clip", "batch"}, setting) {
 		return fmt.Errorf("%s cannot apply: the model learns from one image at a time by its own rule, whose rates striate models lists", setting)
 	}
+	if c.Optimizer == NoOptimizer && slices.Contains([]string{"flip", "shift", "rotate"}, setting) {
+		return fmt.Errorf("%s cannot apply: the model's stimuli are already at random places and angles", setting)
+	}
 	return nil
 }
 

@@ -278,7 +278,7 @@ func TestTexturesTurnWithTheImage(t *testing.T) {
 	for _, name := range []string{"02", "03", "08", "09", "12"} {
 		img, worst := must(data.Read(shared(t, "textures/brodatz/1.1."+name+".tiff"))), 0.0
 		upright := angleOf(cropped(img, 358, 358))
-		for _, turn := range []float64{10, 25, 45, 70} {
+		for _, turn := range []float64{10, 15, 25, 30, 45, 60, 70, 75} {
 			worst = max(worst, data.AngleError(angleOf(cropped(data.Rotate(img, turn), 358, 358)), upright+turn))
 		}
 		if t.Logf("%s: worst %.2f", name, worst); worst > 2 {

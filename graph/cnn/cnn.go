@@ -62,6 +62,23 @@ type Settings struct {
 // Defaults returns the settings for ordinary pictures.
 func Defaults() Settings { return Settings{Fit: "crop", Wrap: "none"} }
 
+// Check reports the first setting that cannot work.
+func (s Settings) Check() error {
+	if 0 < s.Size && s.Size < smallest {
+		return fmt.Errorf("setting size: %d is below the least, %d", s.Size, smallest)
+	}
+	return settings.Check(s)
+}
+
+// FewestWeights implements [graph.Sized], for the classifier, which the classes can make huge.
+func (s Settings) FewestWeights(model string, classes int) int64 {
+	features := 84 // lenet's, the fewest
+	if model == "cnn4" {
+		features = s.Size / 16 * (s.Size / 16) * 64
+	}
+	return int64(classes) * int64(features)
+}
+
 // Suit chooses the size, if it is 0, from the shorter sides of some of d's
 // images: their median, up to a multiple of 16 so that poolings drop nothing.
 func (s *Settings) Suit(d data.Dataset) error {
@@ -98,11 +115,11 @@ func New(name string, s Settings, classes []string, seed uint64) (*Model, error)
 	if i < 0 {
 		return nil, settings.Unknown("network", name, Names())
 	}
-	if err := settings.Check(s); err != nil {
+	if err := s.Check(); err != nil {
 		return nil, err
 	}
-	if s.Size = cmp.Or(s.Size, usual); s.Size < smallest {
-		return nil, fmt.Errorf("setting size: %d is below the least, %d", s.Size, smallest)
+	if s.Size = cmp.Or(s.Size, usual); name == "lenet" && s.Wrap != "none" {
+		return nil, fmt.Errorf("setting wrap cannot apply: %s has no padding", name)
 	}
 	if len(classes) < 2 {
 		return nil, fmt.Errorf("%s needs two classes or more, and has %q", name, classes)

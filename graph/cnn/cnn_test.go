@@ -135,7 +135,11 @@ func TestBadInputIsAnError(t *testing.T) {
 		}
 	}
 	for _, name := range []string{"lenet", "cnn4", "efficientnet_b0"} {
-		m := must(New(name, Settings{smallest, "crop", "rows"}, data.Orientations(), 1))
+		wrap := "rows"
+		if name == "lenet" { // which has no padding
+			wrap = "none"
+		}
+		m := must(New(name, Settings{smallest, "crop", wrap}, data.Orientations(), 1))
 		must(graph.Predict(m, data.NewImage(1, 1, 1), data.NewImage(300, 2, 3)))
 		if _, err := graph.Predict(m, &data.Image{Width: 4, Height: 4, Channels: 3}); err == nil {
 			t.Errorf("%s answers for an image with no pixels", name)

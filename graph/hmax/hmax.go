@@ -1,6 +1,7 @@
 package hmax
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"sync"
@@ -69,7 +70,10 @@ func Load(path string) (m *Model, err error) {
 
 // Init takes the prototypes of a model file, whatever its classes, for [Model.Calibrate] to keep.
 func (m *Model) Init(f *graph.File) error {
-	m.Settings.Stored = m.IT.Counts
+	var saved Settings
+	if json.Unmarshal([]byte(f.Metadata["settings"]), &saved) == nil && saved.Shuffle != m.Settings.Shuffle {
+		return fmt.Errorf("setting shuffle cannot apply: the prototypes are those of %s", f.Path)
+	}
 	return f.Get(m.Params()[:len(m.S2)])
 }
 

@@ -3,6 +3,7 @@ package hmax
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/internal/parallel"
@@ -27,7 +28,8 @@ func (m *Model) Calibrate(d data.Dataset) error {
 	}); err != nil {
 		return err
 	}
-	for i := 0; m.Settings.Stored == nil && i < len(m.S2); i++ {
+	imprinted := slices.ContainsFunc(m.S2[0].Prototypes.Data(), func(w float32) bool { return w != 0 })
+	for i := 0; !imprinted && i < len(m.S2); i++ {
 		order := r.Perm(len(seen))
 		for j := range m.Settings.Prototypes {
 			imprint(m.S2[i], j, seen[order[j%len(order)]], r)
@@ -59,7 +61,7 @@ func (m *Model) chooseViews(d data.Dataset) (data.Dataset, []int, error) {
 	}
 	s, members := m.Settings, make([][]int, len(m.Classes))
 	for _, i := range rand.New(rand.NewPCG(m.seed, 2)).Perm(d.Len()) {
-		if c := d.Label(i).Class; c >= 0 && len(members[c]) < s.Views {
+		if c := d.Label(i).Class; c >= 0 && len(members[c]) < min(s.Views, mostViews/len(m.Classes)) {
 			members[c] = append(members[c], i)
 		}
 	}

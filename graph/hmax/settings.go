@@ -48,6 +48,15 @@ func Published() Settings {
 
 func (s Settings) features() int { return len(s.Sides) * s.Prototypes }
 
+// FewestWeights implements [graph.Sized]: a view of each class, or those that are stored.
+func (s Settings) FewestWeights(_ string, classes int) int64 {
+	views := 0
+	for _, n := range s.Stored {
+		views += n
+	}
+	return int64(max(views, classes)) * int64(s.features())
+}
+
 // Check reports the first setting that cannot work.
 func (s Settings) Check() error {
 	if err := settings.Check(s); err != nil {

@@ -64,6 +64,14 @@ func (s GCALSettings) Check() error {
 	return s.check(w[0].Sheet, w)
 }
 
+// FewestWeights implements [graph.Sized].
+func (s GCALSettings) FewestWeights(string, int) int64 {
+	if s.Check() != nil {
+		return 0 // which building the model reports
+	}
+	return s.weights(s.wirings())
+}
+
 func (s GCALSettings) wirings() [3]layers.Wiring {
 	// A disc that ends half a unit past its last one has no spikes on the axes.
 	disc := func(radius float64, density int) float64 { return math.Floor(radius*float64(density)) + 0.5 }

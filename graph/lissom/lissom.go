@@ -103,6 +103,14 @@ func (s Settings) Check() error {
 	return s.check(s.Sheet, s.wirings())
 }
 
+// FewestWeights implements [graph.Sized].
+func (s Settings) FewestWeights(string, int) int64 {
+	if s.Check() != nil {
+		return 0 // which building the model reports
+	}
+	return s.weights(s.wirings())
+}
+
 func (s Settings) wirings() [3]layers.Wiring {
 	return [3]layers.Wiring{
 		{Sheet: s.Sheet, Source: s.Retina, Planes: s.Eyes, Span: float64(s.Retina - 2*s.Border), Radius: s.AfferentRadius, Round: s.Round},

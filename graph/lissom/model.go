@@ -37,11 +37,15 @@ func (s Shared) check(side int, wirings [3]layers.Wiring) error {
 	if s.Eyes == 1 && s.Correlation != 0 {
 		return fmt.Errorf("setting correlation: %g cannot apply to one eye: set eyes=2", s.Correlation)
 	}
-	each := wirings[0].Size() + wirings[1].Size() + wirings[2].Size() + mapPlanes*(s.Frames+1)
-	if n := int64(side) * int64(side) * int64(each); n > MaxWeights {
+	if n := s.weights(wirings); n > MaxWeights {
 		return fmt.Errorf("a sheet of %dx%d would hold %d weights, past the limit of %d: make it smaller, or its radii", side, side, n, MaxWeights)
 	}
 	return nil
+}
+
+// weights counts those of the projections and the record.
+func (s Shared) weights(w [3]layers.Wiring) int64 {
+	return int64(w[0].Sheet) * int64(w[0].Sheet) * int64(w[0].Size()+w[1].Size()+w[2].Size()+mapPlanes*(s.Frames+1))
 }
 
 func lateral(side int, radius float64, round bool) layers.Wiring {

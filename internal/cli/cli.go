@@ -13,6 +13,7 @@ import (
 
 	"github.com/sirupsen/logrus"
 
+	"github.com/striate/striate/data"
 	"github.com/striate/striate/internal/settings"
 )
 
@@ -51,6 +52,7 @@ type command struct {
 	stderr io.Writer
 	log    *logrus.Logger
 	json   bool
+	reader data.Reader     // as the flags and the model say
 	failed bool            // some item of a batch
 	named  map[string]bool // the paths of this batch that were given, not found in a folder
 }

@@ -89,7 +89,9 @@ func TestRunKeepsItsChannelAndItsRate(t *testing.T) {
 	}
 	b.run(0, "train -model avs144 -data in -channel green -lr 0.02 -set optimizer=adamw -epochs 50 -out run")
 	var scored struct{ Accuracy float64 }
-	if b.decode("eval -weights run -data in", &scored); scored.Accuracy != 1 || !bytes.Contains(b.read("run/config.json"), []byte(`"lr": 0.02`)) {
+	b.run(0, "export -weights run -o copy.safetensors")
+	b.run(1, "export -o copy.safetensors")
+	if b.decode("eval -weights copy.safetensors -data in", &scored); scored.Accuracy != 1 || !bytes.Contains(b.read("run/config.json"), []byte(`"lr": 0.02`)) {
 		t.Errorf("accuracy %v after %s", scored.Accuracy, b.read("run/config.json"))
 	}
 }

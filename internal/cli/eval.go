@@ -25,7 +25,7 @@ func evalVerb(c *command) func([]string) error {
 		if err := cmp.Or(checkCount(c, *name), checkReader(c, *name)); err != nil {
 			return err
 		}
-		m, err := load()
+		m, err := loadAnswering(load)
 		if err != nil {
 			return err
 		}

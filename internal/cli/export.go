@@ -28,11 +28,17 @@ func exportVerb(c *command) func([]string) error {
 		} else if ofRun(*path) {
 			return misusef("%s belongs to a run, which is never overwritten: choose another -o", *path)
 		}
-		m, err := load()
-		if err != nil {
-			return err
+		modelFile := strings.EqualFold(filepath.Ext(*path), ".safetensors")
+		if _, err := os.Lstat(*path); modelFile && err == nil {
+			return fmt.Errorf("%s: the file exists, and a model is never overwritten: choose another -o", *path)
 		}
-		if err := export.Save(m, *path); err != nil {
+		m, err := load()
+		if err == nil && modelFile {
+			err = recipes.Save(m, *path, c.reader.Channel)
+		} else if err == nil {
+			err = export.Save(m, *path)
+		}
+		if err != nil {
 			return err
 		}
 		name := m.Spec().Name

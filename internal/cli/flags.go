@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -33,26 +34,33 @@ func (c *command) preferFolders() {
 // weightsFlag declares -weights, and returns what loads them.
 func (c *command) weightsFlag() func() (graph.Model, error) {
 	path := c.flags.String("weights", avs.Builtin, "a run folder or model `file`")
-	return func() (graph.Model, error) {
-		f, err := avs.ReadWeights(*path)
-		if _, missing := os.Stat(filepath.Join(*path, recipes.ConfigFile)); errors.Is(err, fs.ErrNotExist) && missing == nil {
-			return nil, fmt.Errorf("%s: the run has not finished. To go on: striate train -resume %s", *path, shellWord(*path))
-		} else if err != nil {
-			return nil, err
-		}
-		// A model that learned from one channel is shown that channel.
-		if channel := f.Metadata[recipes.ChannelKey]; channel != "" && c.flags.Lookup("channel") != nil && !c.given("channel") {
-			if err := c.flags.Set("channel", channel); err != nil {
-				return nil, fmt.Errorf("%s: channel %q: %w", f.Path, channel, err)
-			}
-		}
-		return recipes.Restore(f)
+	return func() (graph.Model, error) { return c.load(*path) }
+}
+
+// load opens a model. One that learned from a single channel is shown that channel, unless -channel says otherwise.
+func (c *command) load(path string) (graph.Model, error) {
+	f, err := avs.ReadWeights(path)
+	if _, missing := os.Stat(filepath.Join(path, recipes.ConfigFile)); errors.Is(err, fs.ErrNotExist) && missing == nil {
+		return nil, fmt.Errorf("%s: the run has not finished. To go on: striate train -resume %s", path, shellWord(path))
+	} else if err != nil {
+		return nil, err
 	}
+	c.reader.Channel = cmp.Or(c.reader.Channel, recipes.Channel(f))
+	return recipes.Restore(f)
+}
+
+// loadAnswering is load for a verb that needs the model to have classes.
+func loadAnswering(load func() (graph.Model, error)) (graph.Model, error) {
+	m, err := load()
+	if err == nil && m.Spec().Answers() != nil {
+		err = misuse{m.Spec().Answers()}
+	}
+	return m, err
 }
 
 // readerFlags declares the flags that say how images are read.
 func (c *command) readerFlags() *data.Reader {
-	r := new(data.Reader)
+	r := &c.reader
 	c.flags.Func("channel", "read only this `channel`: red, green, blue, or a number from 1", func(s string) (err error) {
 		if r.Channel = map[string]int{"red": 1, "green": 2, "blue": 3}[s]; r.Channel == 0 {
 			if r.Channel, err = strconv.Atoi(s); err != nil || r.Channel < 1 {

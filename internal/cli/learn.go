@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/striate/striate/data"
-	"github.com/striate/striate/graph"
 	"github.com/striate/striate/graph/hmax"
 	"github.com/striate/striate/train/recipes"
 )
@@ -20,7 +19,7 @@ func (c *command) hmaxFlag() func() (*hmax.Model, error) {
 		if *path == "" {
 			return nil, misusef("%s needs -weights, from striate train -model %s", c.flags.Name(), hmax.Name)
 		}
-		loaded, err := recipes.Load(*path)
+		loaded, err := c.load(*path)
 		m, ok := loaded.(*hmax.Model)
 		if err == nil && !ok {
 			err = misusef("%s applies only to %s, but %s holds %s", c.flags.Name(), hmax.Name, *path, loaded.Spec().Name)
@@ -73,7 +72,7 @@ func learnVerb(c *command) func([]string) error {
 		l.Prototypes = int(*prototypes)
 		next, err := m.Learn(l)
 		if err == nil {
-			err = graph.Save(next, *out)
+			err = recipes.Save(next, *out, reader.Channel)
 		}
 		if err != nil {
 			return err

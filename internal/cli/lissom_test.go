@@ -40,10 +40,11 @@ func TestEveryVerbOnACorticalMap(t *testing.T) {
 			t.Errorf("%s: %s", args, got)
 		}
 	}
-	for args, want := range map[string]string{
-		"predict -weights a photos": "no classes", "eval -weights a -data bars": "no classes", "export -weights a -o a.onnx": "cannot be written as ONNX",
-	} {
-		if _, got := b.run(1, args); !strings.Contains(got, want) {
+	if _, got := b.run(1, "export -weights a -o a.onnx"); !strings.Contains(got, "cannot be written as ONNX") {
+		t.Errorf("export: %s", got)
+	}
+	for _, args := range []string{"predict -weights a photos", "eval -weights a -data bars"} {
+		if _, got := b.run(2, args); !strings.Contains(got, "no classes") {
 			t.Errorf("%s: %s", args, got)
 		}
 	}

@@ -50,10 +50,7 @@ func predictVerb(c *command) func([]string) error {
 		if *asCSV && c.json {
 			return misusef("choose one of -csv and -json")
 		}
-		m, err := load()
-		if err == nil {
-			err = m.Spec().Answers()
-		}
+		m, err := loadAnswering(load)
 		if err != nil {
 			return err
 		}

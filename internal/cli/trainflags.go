@@ -64,9 +64,11 @@ func (f trainFlags) job(c *command) (*recipes.Job, error) {
 		case "noise":
 			job.Noise = *f.noise
 		case "freeze":
-			assignments = append(assignments, "freeze="+strings.Join(*f.freeze, ","))
-		case "channel", "max-megapixels":
-			job.Reader = *f.reader
+			assignments = append(assignments, "freeze="+strings.Join(slices.Concat(job.Config.Freeze, *f.freeze), ","))
+		case "channel":
+			job.Reader.Channel = f.reader.Channel
+		case "max-megapixels":
+			job.Reader.MaxPixels = f.reader.MaxPixels
 		}
 	})
 	// The optimizer goes first, since it sets the rate.

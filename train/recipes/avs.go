@@ -21,7 +21,7 @@ func bank() Recipe {
 	return of(Recipe{
 		Name:    avs.BankName,
 		Summary: "the same dendrites over thresholds and scales: a continuous angle and a confidence",
-		Data:    "mixed", Count: 12500,
+		Data:    "mixed", Count: 10000,
 		Config: c,
 		Rates:  map[string]float64{"sgd": 0.1, "momentum": 0.02, "adagrad": 0.05, "rmsprop": 0.003, "adam": 0.01, "adamw": 0.01},
 	}, avs.BankDefaults, avs.NewBank)

@@ -17,8 +17,8 @@ import (
 )
 
 // testdata has a folder for each format version, as a release wrote it. Files in
-// them are never changed: model files with their answers for image.png, and a
-// run that was interrupted.
+// them are never changed: model files with their answers for image.png, and
+// runs that were interrupted.
 func TestSavedModelsGiveTheirAnswers(t *testing.T) {
 	answers := must(filepath.Glob("testdata/v*/*.answer.json"))
 	if len(answers) == 0 {
@@ -41,10 +41,10 @@ func TestSavedModelsGiveTheirAnswers(t *testing.T) {
 }
 
 func TestSavedRunsResume(t *testing.T) {
-	for _, saved := range must(filepath.Glob("testdata/v*/run")) {
+	for _, saved := range must(filepath.Glob("testdata/v*/run*")) {
 		dir := t.TempDir()
 		must(0, os.CopyFS(dir, os.DirFS(saved)))
-		if r := must(recipes.Resume(t.Context(), dir, nil)); r.Test.Accuracy < 0.97 || r.History[0].Step == 0 {
+		if r := must(recipes.Resume(t.Context(), dir, nil)); r.Test != nil && r.Test.Accuracy < 0.97 || len(r.History) == 0 {
 			t.Errorf("%s: %v", saved, r.Test)
 		}
 	}
@@ -83,6 +83,16 @@ func TestBadFilesSayWhatIsWrong(t *testing.T) {
 		must(0, os.WriteFile(path, contents, 0o666))
 		if _, err := recipes.Load(path); err == nil || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), path) {
 			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestSmallFileCannotAskForALargeModel(t *testing.T) {
+	for model, settings := range map[string]string{"cnn4": `{"size":512}`, "lissom": `{"sheet":200}`, "gcal": `{}`, "hmax": `{"prototypes":4000}`} {
+		f := must(graph.ReadFile(fixture))
+		f.Metadata["model"], f.Metadata["settings"] = model, settings
+		if _, err := recipes.Restore(f); err == nil || !strings.Contains(err.Error(), "its settings call for") {
+			t.Errorf("%s: got %v", model, err)
 		}
 	}
 }

@@ -72,7 +72,7 @@ func FineTune(weights string) (*Job, error) {
 		saved, _ = json.Marshal(m.Spec().Settings)
 	}
 	j, _ := NewJob(name)
-	j.Init, j.Config.MinSteps = weights, j.Config.MinSteps/5
+	j.Init, j.Config.MinSteps, j.Reader.Channel = weights, j.Config.MinSteps/5, Channel(f)
 	if err := json.Unmarshal(saved, j.Settings); err != nil {
 		return nil, err
 	}

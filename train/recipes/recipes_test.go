@@ -76,6 +76,15 @@ func TestRunFolder(t *testing.T) {
 	}
 }
 
+func TestFinishedRunIsNotTrainedAgain(t *testing.T) {
+	dir := t.TempDir()
+	must(smallJob(20, "epochs=1").Run(t.Context(), dir, nil))
+	must(0, os.Remove(filepath.Join(dir, recipes.CheckpointFile)))
+	if _, err := recipes.Resume(t.Context(), dir, nil); err == nil || !strings.Contains(err.Error(), "has finished") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestFailedRunLeavesNoFolder(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "run")
 	_, err := smallJob(100, "lr=1e30").Run(t.Context(), dir, nil)

@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strconv"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -138,6 +137,9 @@ func Resume(ctx context.Context, dir string, observe Observer) (Result, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Result{}, err
 	}
+	if _, missing := os.Stat(filepath.Join(dir, graph.FileName)); checkpoint == nil && missing == nil {
+		return Result{}, fmt.Errorf("%s: the run has finished, and has no checkpoint: its model is not trained again", dir)
+	}
 	atomicfile.Sweep(dir)
 	return j.runIn(ctx, dir, checkpoint, observe)
 }
@@ -176,7 +178,7 @@ func (j *Job) runIn(ctx context.Context, dir string, checkpoint *graph.File, obs
 		return Result{}, err
 	}
 	if err = cmp.Or(save(), err); err == nil {
-		err = j.save(m, filepath.Join(dir, graph.FileName))
+		err = Save(m, filepath.Join(dir, graph.FileName), j.Reader.Channel)
 	}
 	if err != nil {
 		return Result{}, err
@@ -186,20 +188,6 @@ func (j *Job) runIn(ctx context.Context, dir string, checkpoint *graph.File, obs
 		return result, err
 	}
 	return result, writeJSON(filepath.Join(dir, TestFile), result.Test)
-}
-
-// ChannelKey is the metadata in which a model file names the one channel that it learned from, if it did.
-const ChannelKey = "channel"
-
-func (j *Job) save(m graph.Model, path string) error {
-	f, err := graph.Pack(m)
-	if err != nil {
-		return err
-	}
-	if j.Reader.Channel > 0 {
-		f.Metadata[ChannelKey] = strconv.Itoa(j.Reader.Channel)
-	}
-	return f.Write(path)
 }
 
 // anchored returns the job with absolute paths, so that it runs from any folder.
