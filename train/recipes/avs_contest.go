@@ -132,7 +132,7 @@ func (c *contest) validation(e entrant, on course) (float64, error) {
 }
 
 // tuned gives a CNN the rate and epochs that did best on validation bars, after
-// training on a twentieth of the bars. It tries each rate at the fewest epochs,
+// training on a twentieth of the bars, of the course's sizes. It tries each rate at the fewest epochs,
 // and then more epochs at the best rate. On k times as many bars it gets
 // 1/√k times the epochs.
 func (c *contest) tuned(e entrant, on course) (entrant, error) {
@@ -140,6 +140,7 @@ func (c *contest) tuned(e entrant, on course) (entrant, error) {
 		return e, nil
 	}
 	base, small := e.set, c.ratio(5)
+	small.least = on.least
 	with := func(rate float64, epochs int) entrant {
 		e.set = append(slices.Clone(base), fmt.Sprint("lr=", rate), fmt.Sprint("epochs=", epochs))
 		return e

@@ -87,7 +87,7 @@ func (c *contest) ratios() (*experiment.Report, error) {
 	results := make([][]experiment.Sample, len(courses)) // [course][entrant]
 	var curves []plot.Series
 	for _, e := range entrants {
-		accuracies, seconds, curve := []string{e.row}, []string{e.row}, plot.Series{Name: e.row}
+		accuracies, seconds, curve := []string{e.row}, []string{e.row}, plot.Series{Name: e.row, Dashed: e.noisy}
 		for i, on := range courses {
 			s, err := c.enter(e, on, "test", c.clean)
 			if err != nil {
@@ -143,7 +143,7 @@ func (c *contest) few() (*experiment.Report, error) {
 		"of %d seeds for the detectors, and one seed for the CNNs.", c.tests, c.Seeds), header...)
 	var curves []plot.Series
 	for _, e := range slices.DeleteFunc(c.entrants(), func(e entrant) bool { return e.heavy }) {
-		row, curve := []string{e.row}, plot.Series{Name: e.row}
+		row, curve := []string{e.row}, plot.Series{Name: e.row, Dashed: e.noisy}
 		for _, n := range sizes {
 			s, err := c.enter(e, course{n + c.tests, n, 3}, "test", c.clean)
 			if err != nil {
