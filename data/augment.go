@@ -18,7 +18,7 @@ type Move struct {
 
 // Move returns the ith move that a seed gives.
 func (a Augmentation) Move(seed uint64, i int) Move {
-	r := random(seed, "augment", i)
+	r := Random(seed, "augment", i)
 	return Move{chance(r, 0.5) && a.Flip, uniform(r, -a.Degrees, a.Degrees), uniform(r, -a.Shift, a.Shift), uniform(r, -a.Shift, a.Shift)}
 }
 

@@ -45,7 +45,7 @@ func Sample(d Dataset, n int) Dataset {
 	if d.Len() <= n {
 		return d
 	}
-	return Subset(d, random(0, "sample", 0).Perm(d.Len())[:n])
+	return Subset(d, Random(0, "sample", 0).Perm(d.Len())[:n])
 }
 
 // Blame makes an error name the image that caused it, unless it already does.
@@ -64,7 +64,7 @@ func Split(d Dataset, share float64, seed uint64) (train, test Dataset) {
 	if share > 0 {
 		parallel.For(d.Len(), func(i int) { classes[i] = d.Label(i).Class + 1 })
 	}
-	for _, i := range random(seed, "split", 0).Perm(d.Len()) {
+	for _, i := range Random(seed, "split", 0).Perm(d.Len()) {
 		byClass[classes[i]] = append(byClass[classes[i]], i)
 	}
 	var kept, held []int
@@ -80,9 +80,9 @@ func Split(d Dataset, share float64, seed uint64) (train, test Dataset) {
 	return Subset(d, kept), Subset(d, held)
 }
 
-// random returns the generator for item i of a named stream, so that an image
+// Random returns the generator for item i of a named stream, so that an image
 // does not depend on which others were made before it.
-func random(seed uint64, stream string, i int) *rand.Rand {
+func Random(seed uint64, stream string, i int) *rand.Rand {
 	for _, c := range []byte(stream) {
 		seed = (seed ^ uint64(c)) * 0x100000001b3
 	}

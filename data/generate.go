@@ -34,18 +34,18 @@ func (g *generated) Classes() []string { return Orientations() }
 func (g *generated) Label(i int) Label {
 	name, s := fmt.Sprintf("%s-%06d", g.name, i), g.cycle[i%len(g.cycle)]
 	if s.measured == nil {
-		return AngleLabel(name, s.angle(random(g.seed, g.name, i), i))
+		return AngleLabel(name, s.angle(Random(g.seed, g.name, i), i))
 	}
 	angle, known := g.angles.Load(i)
 	if !known {
-		_, angle = s.measured(random(g.seed, g.name, i))
+		_, angle = s.measured(Random(g.seed, g.name, i))
 		g.angles.Store(i, angle)
 	}
 	return AngleLabel(name, angle.(float64))
 }
 
 func (g *generated) Image(i int) (*Image, error) {
-	r, s := random(g.seed, g.name, i), g.cycle[i%len(g.cycle)]
+	r, s := Random(g.seed, g.name, i), g.cycle[i%len(g.cycle)]
 	if s.measured == nil {
 		return s.draw(r, s.angle(r, i)), nil
 	}

@@ -58,7 +58,7 @@ func TestBarsKeepOffTheBorderInThreeColourings(t *testing.T) {
 
 func TestShapesLieAlongTheirAngle(t *testing.T) {
 	for seed := range uint64(60) {
-		c := &canvas{width: 300, height: 300, planes: [][]float32{make([]float32, 300*300)}, Rand: random(seed, "shape", 0)}
+		c := &canvas{width: 300, height: 300, planes: [][]float32{make([]float32, 300*300)}, Rand: Random(seed, "shape", 0)}
 		angle := c.uniform(0, 180)
 		for _, s := range c.shape() {
 			c.draw(s.moved(250*turn(angle), 0), flat(colour{255}))
@@ -92,7 +92,7 @@ func TestSaltAndPepperShares(t *testing.T) {
 	for _, p := range []float64{0, 0.1, 1} {
 		img := NewImage(200, 200, 3)
 		copy(img.Pix, slices.Repeat([]uint8{9}, len(img.Pix)))
-		speckle(img, p, random(1, "test", 0))
+		speckle(img, p, Random(1, "test", 0))
 		var counts [256]float64
 		for _, v := range img.Plane(1) {
 			counts[v] += 1.0 / 40000

@@ -31,7 +31,7 @@ func (s speckled) Image(i int) (*Image, error) {
 	}
 	img := *clean
 	img.Pix = slices.Clone(clean.Pix)
-	r := random(s.seed, "salt and pepper", i)
+	r := Random(s.seed, "salt and pepper", i)
 	speckle(&img, s.share(r), r)
 	return &img, nil
 }

@@ -44,13 +44,7 @@ type rotated struct {
 	degrees float64
 }
 
-func (r rotated) Label(i int) Label {
-	label := r.Dataset.Label(i)
-	if math.IsNaN(label.Angle) {
-		return label
-	}
-	return AngleLabel(label.Name, label.Angle+r.degrees)
-}
+func (r rotated) Label(i int) Label { return Move{Degrees: r.degrees}.Label(r.Dataset.Label(i)) }
 
 func (r rotated) Image(i int) (*Image, error) {
 	img, err := r.Dataset.Image(i)

@@ -91,7 +91,7 @@ func (s shapes) Label(i int) Label {
 }
 
 func (s shapes) Image(i int) (*Image, error) {
-	r := random(s.seed, "shapes", i)
+	r := Random(s.seed, "shapes", i)
 	c := greyCanvas(120+r.IntN(60), 120+r.IntN(30), r)
 	ground, share := c.background(), c.uniform(0.45, 0.8)
 	at := c.place(0.9 - share)

@@ -197,8 +197,10 @@ func (m *Paper) Decide(pooled *G.Node) *G.Node {
 
 // Respond maps [layers.Windows] to each soma's response at each, [rows, 4]: the
 // model evaluated at every pixel, of which Encode and Forward are the fast form.
-func (m *Paper) Respond(windows *G.Node) *G.Node {
-	x := m.OnOff().Apply(windows)
+func (m *Paper) Respond(windows *G.Node) *G.Node { return m.somas(m.OnOff().Apply(windows)) }
+
+// somas is Respond from the On-Off cells' output.
+func (m *Paper) somas(x *G.Node) *G.Node {
 	if !m.Settings.Silence {
 		return m.Dendrite.Apply(x)
 	}

@@ -99,11 +99,7 @@ func (m *Paper) maps(img *data.Image) (probe.Stages, error) {
 		})
 	}
 	x := op.Input(G.NewGraph(), "windows", onoff.Distinct())
-	responses := m.Dendrite.Apply(x)
-	if m.Settings.Silence {
-		responses = op.Mul(responses, layers.Contrast(x, orientations))
-	}
-	stages, err := windows.dendrite(m.Dendrite, m.Circuit(), x, responses)
+	stages, err := windows.dendrite(m.Dendrite, m.Circuit(), x, m.somas(x))
 	if err != nil {
 		return nil, err
 	}

@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"io"
 	"strconv"
-	"strings"
 
 	"github.com/striate/striate/graph"
+	"github.com/striate/striate/internal/cell"
 	"github.com/striate/striate/internal/npy"
 )
 
@@ -53,9 +53,7 @@ func writeCSV(w io.Writer, m graph.Model) error {
 	_ = table.Write(row) // Error reports a failure
 	for _, p := range m.Params() {
 		clear(row)
-		if row[0] = p.Path; strings.IndexAny(p.Path, "=+-@\t\r") == 0 {
-			row[0] = "'" + p.Path // or a spreadsheet would evaluate it
-		}
+		row[0] = cell.Text(p.Path)
 		shape := p.Value.Shape()
 		for i, v := range p.Data() {
 			for axis, rest := len(shape)-1, i; axis >= 0; axis, rest = axis-1, rest/shape[axis] {

@@ -19,7 +19,6 @@ type mapping struct {
 	*command
 	ctx     context.Context
 	mapper  *avs.Mapper
-	reader  data.Reader
 	regions []*region
 	signed  bool
 	out     mapFolder
@@ -28,7 +27,8 @@ type mapping struct {
 
 func mapVerb(c *command) func([]string) error {
 	m := &mapping{command: c}
-	load, reader := c.weightsFlag(), c.readerFlags()
+	load := c.weightsFlag()
+	c.readerFlags()
 	window := c.rangeFlag("window", avs.DefaultWindow, avs.MinWindow, avs.MaxWindow, "standard deviation of the Gaussian window, in `pixels`")
 	c.flags.StringVar(&m.out.dir, "o", "", "`folder` for the pictures, the arrays and summary.csv")
 	c.flags.BoolVar(&m.signed, "signed", false, "give angles from -90 to 90, as OrientationJ does")
@@ -67,7 +67,7 @@ func mapVerb(c *command) func([]string) error {
 		if m.mapper, err = avs.NewMapper(bank, *window); err != nil {
 			return err
 		}
-		if m.reader = *reader; len(m.regions) == 0 {
+		if len(m.regions) == 0 {
 			m.regions = []*region{{name: "all"}}
 		}
 		if err := m.out.open(); err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/striate/striate/data/orientation"
 	"github.com/striate/striate/internal/atomicfile"
+	"github.com/striate/striate/internal/cell"
 )
 
 const summaryFile = "summary.csv"
@@ -66,9 +67,9 @@ func (f *mapFolder) writeSummary(rows []mapRow) error {
 	header := slices.Clone(summaryHeader)
 	fixed, table := len(header), make([][]string, len(rows))
 	for i, r := range rows {
-		table[i] = append(r.cells(), textCell(r.Region), pathCell(r.Output), "")
+		table[i] = append(r.cells(), cell.Text(r.Region), cell.Path(r.Output), "")
 		if r.err != nil {
-			table[i][len(table[i])-1] = textCell(r.err.Error())
+			table[i][len(table[i])-1] = cell.Text(r.err.Error())
 			continue
 		}
 		for _, n := range []number{r.Angle, r.Dispersion, r.Order, r.Coherency, r.Energy, number(r.Pixels), number(len(r.Peaks))} {

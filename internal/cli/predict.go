@@ -9,6 +9,7 @@ import (
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
+	"github.com/striate/striate/internal/cell"
 )
 
 // A page is one image of a file. Its number counts from 1, and is 0 in a file that has only one.
@@ -24,7 +25,7 @@ func (p page) String() string {
 	return fmt.Sprintf("%s[%d]", printable(p.File), p.Number)
 }
 
-func (p page) cells() []string { return []string{pathCell(p.File), strconv.Itoa(max(p.Number, 1))} }
+func (p page) cells() []string { return []string{cell.Path(p.File), strconv.Itoa(max(p.Number, 1))} }
 
 // A failure is the JSON record of an image that gave no result.
 type failure struct {
@@ -36,13 +37,13 @@ type predictions struct {
 	*command
 	predictor *graph.Predictor
 	spec      graph.Spec
-	reader    data.Reader
 	table     *csv.Writer // nil unless -csv
 	every     bool        // give each class's probability
 }
 
 func predictVerb(c *command) func([]string) error {
-	load, reader := c.weightsFlag(), c.readerFlags()
+	load := c.weightsFlag()
+	c.readerFlags()
 	asCSV := c.flags.Bool("csv", false, "print results as CSV")
 	every := c.flags.Bool("probabilities", false, "also give each class's probability, as -json does")
 
@@ -54,7 +55,7 @@ func predictVerb(c *command) func([]string) error {
 		if err != nil {
 			return err
 		}
-		p := predictions{command: c, predictor: graph.NewPredictor(m), spec: m.Spec(), reader: *reader, every: *every}
+		p := predictions{command: c, predictor: graph.NewPredictor(m), spec: m.Spec(), every: *every}
 		if *asCSV {
 			p.table = csv.NewWriter(c.stdout) // which, being buffered already, it writes to directly
 			_ = p.table.Write(p.extend([]string{"file", "page", "angle", "label", "confidence", "error"}, func(class int) string { return "p_" + p.spec.Classes[class] }))
@@ -117,7 +118,7 @@ func (p predictions) report(at page, a graph.Prediction, err error) error {
 	if err = data.Blame(at.File, err); err != nil {
 		p.fail(err)
 		if p.table != nil {
-			return p.table.Write(p.extend(append(at.cells(), "", "", "", textCell(err.Error())), func(int) string { return "" }))
+			return p.table.Write(p.extend(append(at.cells(), "", "", "", cell.Text(err.Error())), func(int) string { return "" }))
 		} else if p.json {
 			return p.print(failure{at, err.Error()}, "")
 		}
@@ -125,7 +126,7 @@ func (p predictions) report(at page, a graph.Prediction, err error) error {
 	}
 	angle, confidence := number(a.Angle), rounded(a.Confidence, 4)
 	if p.table != nil {
-		cells := append(at.cells(), angle.String(), textCell(a.Label), confidence.String(), "")
+		cells := append(at.cells(), angle.String(), cell.Text(a.Label), confidence.String(), "")
 		return p.table.Write(p.extend(cells, func(class int) string { return rounded(float64(a.Probabilities[class]), 6).String() }))
 	}
 	record := struct {

@@ -25,25 +25,6 @@ func shellWord(s string) string {
 	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }
 
-// formula reports whether a spreadsheet would evaluate a cell.
-func formula(s string) bool { return s != "" && strings.ContainsRune("=+-@\t\r", rune(s[0])) }
-
-// textCell keeps a user's text from being read as a formula.
-func textCell(s string) string {
-	if formula(s) {
-		return "'" + s
-	}
-	return s
-}
-
-// pathCell is textCell for a path, which it leaves usable.
-func pathCell(path string) string {
-	if formula(path) {
-		return "./" + path
-	}
-	return path
-}
-
 // A number is a measurement that may be missing: NaN is null in JSON and empty in CSV.
 type number float64
 
