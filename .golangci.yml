@@ -6,7 +6,7 @@ linters:
     depguard: # Imports run one way, as docs/architecture.md lays out. The compiler forbids the remaining cycles.
       rules:
         parts:
-          files: ["${config-path}/data/**", "${config-path}/layers/**", "${config-path}/internal/**", "!${config-path}/internal/cli/**", "!${config-path}/internal/modelfile/**", "!$test"]
+          files: ["${config-path}/data/**", "${config-path}/layers/**", "${config-path}/internal/**", "!${config-path}/internal/modelfile/**", "!$test"]
           deny:
             - {pkg: github.com/striate/striate/graph, desc: parts know no model}
             - {pkg: github.com/striate/striate/train, desc: parts know no model}

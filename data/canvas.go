@@ -6,7 +6,7 @@ import (
 
 	"github.com/viterin/vek/vek32"
 
-	"github.com/striate/striate/internal/simd"
+	"github.com/striate/striate/internal/kernel"
 )
 
 // A canvas is a picture being painted, in planes of grey levels from 0 to 255.
@@ -96,7 +96,7 @@ func (c *canvas) fill(k colour) {
 func (c *canvas) add(field []float32, strength float64) {
 	for _, plane := range c.planes {
 		k := []float32{float32(strength * c.uniform(0.85, 1.15))}
-		simd.MulAdd(simd.Matrix{Data: plane}, simd.Matrix{Data: k}, simd.Matrix{Data: field}, 1, len(plane), 1)
+		kernel.MulAdd(kernel.Matrix{Data: plane}, kernel.Matrix{Data: k}, kernel.Matrix{Data: field}, 1, len(plane), 1)
 	}
 }
 
@@ -116,8 +116,8 @@ func (c *canvas) waves(vectors []complex128) []float32 {
 		sweep(columns[2*i*c.width:], c.width, 1, real(k))
 	}
 	field := make([]float32, c.width*c.height)
-	simd.MulAdd(simd.Matrix{Data: field, Row: c.width, Col: 1}, simd.Matrix{Data: rows, Row: 1, Col: c.height},
-		simd.Matrix{Data: columns, Row: c.width, Col: 1}, c.height, c.width, n)
+	kernel.MulAdd(kernel.Matrix{Data: field, Row: c.width, Col: 1}, kernel.Matrix{Data: rows, Row: 1, Col: c.height},
+		kernel.Matrix{Data: columns, Row: c.width, Col: 1}, c.height, c.width, n)
 	return field
 }
 

@@ -4,7 +4,7 @@ import (
 	"image"
 	"math"
 
-	"github.com/striate/striate/internal/simd"
+	"github.com/striate/striate/internal/kernel"
 )
 
 // Square returns the largest square in the middle of the image.
@@ -36,7 +36,7 @@ func resize[T uint8 | float32](out []T, img *Image, part image.Rectangle, width,
 		for y, row := range rows {
 			clear(line)
 			for i, weight := range row.weights {
-				simd.AddBytes(line, from[(row.first+i)*img.Width:], weight)
+				kernel.AddBytes(line, from[(row.first+i)*img.Width:], weight)
 			}
 			for x, column := range columns {
 				sum := rounding

@@ -11,8 +11,8 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/striate/striate/data"
-	"github.com/striate/striate/internal/op"
 	"github.com/striate/striate/internal/parallel"
+	"github.com/striate/striate/layers/op"
 )
 
 // A Predictor runs a model on all cores, and keeps its graphs between calls.

@@ -8,7 +8,7 @@ import (
 	"github.com/viterin/vek/vek32"
 
 	"github.com/striate/striate/data"
-	"github.com/striate/striate/internal/op"
+	"github.com/striate/striate/layers/op"
 )
 
 // Readout says what a model's outputs mean.

@@ -3,7 +3,7 @@ package layers
 import (
 	"math"
 
-	"github.com/striate/striate/internal/simd"
+	"github.com/striate/striate/internal/kernel"
 )
 
 // block is the number of columns whose silence is noted together.
@@ -23,7 +23,7 @@ type activity struct {
 func newActivity(planes, side, margin int) *activity {
 	a := &activity{planes: planes, side: side, margin: margin, stride: (side + 2*margin + block - 1) / block * block}
 	n := a.top(planes) * a.stride
-	a.values, a.below, a.above = make([]float32, n+simd.Slack), make([]int32, n/block), make([]int32, n/block)
+	a.values, a.below, a.above = make([]float32, n+kernel.Slack), make([]int32, n/block), make([]int32, n/block)
 	return a
 }
 

@@ -3,7 +3,7 @@ package layers
 import (
 	G "gorgonia.org/gorgonia"
 
-	"github.com/striate/striate/internal/op"
+	"github.com/striate/striate/layers/op"
 )
 
 // BatchNorm standardises each channel, the last axis (Ioffe and Szegedy 2015):

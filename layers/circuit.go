@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/striate/striate/internal/op"
+	"github.com/striate/striate/layers/op"
 )
 
 // State is what a synapse does over inputs from 0 to 1 (Todo et al. 2019). It

@@ -9,8 +9,8 @@ import (
 
 	G "gorgonia.org/gorgonia"
 
-	"github.com/striate/striate/internal/op"
 	"github.com/striate/striate/layers"
+	"github.com/striate/striate/layers/op"
 )
 
 func ExampleDendrite_Circuit() {

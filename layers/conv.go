@@ -7,7 +7,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/striate/striate/internal/conv"
-	"github.com/striate/striate/internal/op"
+	"github.com/striate/striate/layers/op"
 )
 
 // Wrap names the axes that are padded with their opposite edge, not with zeros,

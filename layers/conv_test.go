@@ -9,8 +9,8 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/striate/striate/internal/gradcheck"
-	"github.com/striate/striate/internal/op"
 	"github.com/striate/striate/layers"
+	"github.com/striate/striate/layers/op"
 )
 
 // conv returns a layer whose weights are all learned, with a norm if asked.

@@ -10,9 +10,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/striate/striate/internal/gradcheck"
-	"github.com/striate/striate/internal/op"
 	_ "github.com/striate/striate/internal/seeded"
 	"github.com/striate/striate/layers"
+	"github.com/striate/striate/layers/op"
 )
 
 func uniformFloats(r *rand.Rand, n int) []float32 {

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	G "gorgonia.org/gorgonia"
 
-	"github.com/striate/striate/internal/op"
+	"github.com/striate/striate/layers/op"
 )
 
 // IT is the top level of HMAX: a unit tuned to each stored view of each object,

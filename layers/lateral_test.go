@@ -10,9 +10,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/striate/striate/internal/gradcheck"
-	"github.com/striate/striate/internal/op"
 	_ "github.com/striate/striate/internal/seeded"
 	"github.com/striate/striate/layers"
+	"github.com/striate/striate/layers/op"
 )
 
 func (r *rig) lateral(side, links int, act layers.Activation) *layers.Lateral {

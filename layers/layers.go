@@ -14,8 +14,8 @@ import (
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
-	"github.com/striate/striate/internal/op"
 	"github.com/striate/striate/internal/pages"
+	"github.com/striate/striate/layers/op"
 )
 
 // A Param is a tensor of weights. Its path names it in files, flags and errors.

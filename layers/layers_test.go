@@ -10,8 +10,8 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/striate/striate/internal/gradcheck"
-	"github.com/striate/striate/internal/op"
 	"github.com/striate/striate/layers"
+	"github.com/striate/striate/layers/op"
 )
 
 // A rig makes a layer's inputs, and remembers all that it should be differentiated by.

@@ -6,7 +6,7 @@ import (
 
 	G "gorgonia.org/gorgonia"
 
-	"github.com/striate/striate/internal/op"
+	"github.com/striate/striate/layers/op"
 )
 
 // A Retina is a grid of points in the unit disc, at which it samples an image about a fixation.

@@ -16,8 +16,8 @@ import (
 
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/internal/gradcheck"
-	"github.com/striate/striate/internal/op"
 	"github.com/striate/striate/layers"
+	"github.com/striate/striate/layers/op"
 )
 
 func near(t interface{ Errorf(string, ...any) }, what string, got, want []float32, tolerance float64) {

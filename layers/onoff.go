@@ -4,8 +4,8 @@ import (
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
-	"github.com/striate/striate/internal/op"
-	"github.com/striate/striate/internal/simd"
+	"github.com/striate/striate/internal/kernel"
+	"github.com/striate/striate/layers/op"
 )
 
 // Codes is the number of patterns that a window's eight on-off cells can take.
@@ -30,7 +30,7 @@ func Windows(plane []uint8, width, height int) *tensor.Dense {
 	for y := 1; y < height-1; y++ {
 		for x := 1; x < width-1; x++ {
 			rows = append(rows, float32(plane[y*width+x]))
-			for _, n := range simd.Ring {
+			for _, n := range kernel.Ring {
 				rows = append(rows, float32(plane[(y+n[1])*width+x+n[0]]))
 			}
 		}

@@ -3,9 +3,9 @@ package layers
 import (
 	"github.com/viterin/vek/vek32"
 
-	"github.com/striate/striate/internal/op"
+	"github.com/striate/striate/internal/kernel"
 	"github.com/striate/striate/internal/pages"
-	"github.com/striate/striate/internal/simd"
+	"github.com/striate/striate/layers/op"
 )
 
 // A Projection gives each unit of a sheet its own field of weights, which are
@@ -21,7 +21,7 @@ type Projection struct {
 func NewProjection(path string, w Wiring, strength float64, weight func(dx, dy int) float64) *Projection {
 	weights := op.Tensor(pages.Floats(w.Sheet*w.Sheet*w.Size()), w.Sheet, w.Sheet, w.Planes, w.Width(), w.Width())
 	p := &Projection{w, &Param{Path: path, Value: weights}, float32(strength)}
-	p.rewire(func(_ float32, dx, dy int) float32 { return max(float32(weight(dx, dy)), simd.Faintest) })
+	p.rewire(func(_ float32, dx, dy int) float32 { return max(float32(weight(dx, dy)), kernel.Faintest) })
 	return p
 }
 

@@ -9,9 +9,8 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/striate/striate/internal/kernel"
-	"github.com/striate/striate/internal/op"
 	"github.com/striate/striate/internal/parallel"
-	"github.com/striate/striate/internal/simd"
+	"github.com/striate/striate/layers/op"
 )
 
 // S2 is the template cells of HMAX, for prototypes of one size. At each place in
@@ -122,7 +121,7 @@ func (s S2) Nearest(bands []Band) []Match {
 		}
 		clear(tops)
 		vek32.Mul_Into(squares, p.B[:size*panel], p.B[:size*panel])
-		simd.MulAdd(simd.Matrix{Data: tops}, simd.Matrix{Data: []float32{1}}, simd.Matrix{Data: squares, Row: panel}, 1, panel, size)
+		kernel.MulAdd(kernel.Matrix{Data: tops}, kernel.Matrix{Data: []float32{1}}, kernel.Matrix{Data: squares, Row: panel}, 1, panel, size)
 		for j, score := range best {
 			matches[first+j].Distance = max(tops[j]-2*score, 0) / float32(size)
 		}

@@ -6,7 +6,7 @@ import (
 	"github.com/viterin/vek/vek32"
 	G "gorgonia.org/gorgonia"
 
-	"github.com/striate/striate/internal/op"
+	"github.com/striate/striate/layers/op"
 )
 
 // A Sheet is a square of cortex. Its input x drives it, and its activity y then

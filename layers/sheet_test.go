@@ -10,7 +10,7 @@ import (
 	G "gorgonia.org/gorgonia"
 	"pgregory.net/rapid"
 
-	"github.com/striate/striate/internal/op"
+	"github.com/striate/striate/layers/op"
 )
 
 func randomSheet(r *rand.Rand, afferent Wiring, excite, inhibit float64) *Sheet {

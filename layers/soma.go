@@ -3,7 +3,7 @@ package layers
 import (
 	G "gorgonia.org/gorgonia"
 
-	"github.com/striate/striate/internal/op"
+	"github.com/striate/striate/layers/op"
 )
 
 // Membrane sums the branches of each soma, which are next to one another:

@@ -3,7 +3,7 @@ package layers
 import (
 	G "gorgonia.org/gorgonia"
 
-	"github.com/striate/striate/internal/op"
+	"github.com/striate/striate/layers/op"
 )
 
 // Synapse joins every input to every branch through a sigmoid:

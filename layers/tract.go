@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/striate/striate/internal/kernel"
 	"github.com/striate/striate/internal/parallel"
-	"github.com/striate/striate/internal/simd"
 )
 
 // A tract carries one activity through fields of one wiring.
@@ -28,7 +28,7 @@ type tractRun struct {
 
 type tractBand struct {
 	top, bottom int
-	fields      simd.Fields
+	fields      kernel.Fields
 	patch       []float32
 }
 
@@ -46,8 +46,8 @@ func newTract(w Wiring, weights []float32, from *activity) *tract {
 		n = (w.Sheet + block - 1) / block
 	}
 	for b := range n {
-		fields := simd.Fields{Width: w.Width(), Stride: from.stride, Size: t.size}
-		t.bands = append(t.bands, tractBand{b * w.Sheet / n, (b + 1) * w.Sheet / n, fields, make([]float32, w.Size()+simd.Slack)})
+		fields := kernel.Fields{Width: w.Width(), Stride: from.stride, Size: t.size}
+		t.bands = append(t.bands, tractBand{b * w.Sheet / n, (b + 1) * w.Sheet / n, fields, make([]float32, w.Size()+kernel.Slack)})
 	}
 	return t
 }
@@ -92,7 +92,7 @@ func (t *tract) add(sums []float32, gain, floor float32) {
 					}
 					if unit := y*t.Sheet + i*block; first <= last {
 						f.Corners, f.Rows = run.corners, last-first+1
-						simd.Weigh(sums[unit:], t.weights[unit*t.size+(plane*width+first-start)*width:], t.from.values[first*f.Stride:], f, gain, floor)
+						kernel.Weigh(sums[unit:], t.weights[unit*t.size+(plane*width+first-start)*width:], t.from.values[first*f.Stride:], f, gain, floor)
 					}
 				}
 			}
@@ -114,9 +114,9 @@ func (t *tract) learn(activity []float32, rate float32) {
 					continue
 				}
 				for plane := range t.Planes {
-					simd.Patch(b.patch[plane*width*width:], t.from.values[t.row(plane, y)*stride+int(t.corners[x]):], width, stride)
+					kernel.Patch(b.patch[plane*width*width:], t.from.values[t.row(plane, y)*stride+int(t.corners[x]):], width, stride)
 				}
-				simd.Hebb(t.weights[(y*t.Sheet+x)*size:][:size], b.patch, rate*active)
+				kernel.Hebb(t.weights[(y*t.Sheet+x)*size:][:size], b.patch, rate*active)
 			}
 		}
 	})

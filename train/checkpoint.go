@@ -9,9 +9,9 @@ import (
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
-	"github.com/striate/striate/internal/op"
 	"github.com/striate/striate/internal/parallel"
 	"github.com/striate/striate/layers"
+	"github.com/striate/striate/layers/op"
 )
 
 // progress is what a checkpoint holds in its metadata, beyond a model file's.

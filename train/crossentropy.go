@@ -4,7 +4,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/striate/striate/graph"
-	"github.com/striate/striate/internal/op"
+	"github.com/striate/striate/layers/op"
 )
 
 // CrossEntropy is the mean of -log softmax(logits)[class], a scalar, for a graph

@@ -9,9 +9,9 @@ import (
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
-	"github.com/striate/striate/internal/op"
 	"github.com/striate/striate/internal/parallel"
 	"github.com/striate/striate/layers"
+	"github.com/striate/striate/layers/op"
 )
 
 // A gradient differentiates a model's mean loss. A batch is cut into shards of

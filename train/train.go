@@ -19,10 +19,10 @@ import (
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
-	"github.com/striate/striate/internal/op"
 	"github.com/striate/striate/internal/pages"
 	"github.com/striate/striate/internal/parallel"
 	"github.com/striate/striate/layers"
+	"github.com/striate/striate/layers/op"
 	"github.com/striate/striate/train/optim"
 )
 

@@ -5,7 +5,7 @@ package main
 import (
 	"os"
 
-	"github.com/striate/striate/internal/cli"
+	"github.com/striate/striate/cmd/cli"
 )
 
 func main() { os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }

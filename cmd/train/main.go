@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/striate/striate/internal/cli"
+	"github.com/striate/striate/cmd/cli"
 )
 
 func main() {

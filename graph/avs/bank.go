@@ -11,9 +11,9 @@ import (
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
-	"github.com/striate/striate/internal/op"
 	"github.com/striate/striate/internal/settings"
 	"github.com/striate/striate/layers"
+	"github.com/striate/striate/layers/op"
 )
 
 // BankName is what the command and model files call a [Bank].

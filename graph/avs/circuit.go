@@ -8,16 +8,16 @@ import (
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
-	"github.com/striate/striate/internal/op"
-	"github.com/striate/striate/internal/simd"
+	"github.com/striate/striate/internal/kernel"
 	"github.com/striate/striate/layers"
+	"github.com/striate/striate/layers/op"
 )
 
 // window describes x_0 to x_8 of [layers.OnOff], by the points of the compass.
 func window() []layers.Input {
 	in := []layers.Input{{Name: "centre", Graded: true}}
 	for i, name := range []string{"E", "NE", "N", "NW", "W", "SW", "S", "SE"} {
-		in = append(in, layers.Input{Name: name, At: image.Pt(simd.Ring[i][0], simd.Ring[i][1])})
+		in = append(in, layers.Input{Name: name, At: image.Pt(kernel.Ring[i][0], kernel.Ring[i][1])})
 	}
 	return in
 }

@@ -8,9 +8,9 @@ import (
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
-	"github.com/striate/striate/internal/op"
 	"github.com/striate/striate/internal/retina"
 	"github.com/striate/striate/layers"
+	"github.com/striate/striate/layers/op"
 )
 
 const (

@@ -10,9 +10,9 @@ import (
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/data/orientation"
+	"github.com/striate/striate/internal/kernel"
 	"github.com/striate/striate/internal/parallel"
 	"github.com/striate/striate/internal/retina"
-	"github.com/striate/striate/internal/simd"
 )
 
 // The limits and default of a map's window: a Gaussian's standard deviation, in pixels.
@@ -132,7 +132,7 @@ func (m *Mapper) band(field *orientation.Map, img *data.Image, top, bottom int, 
 	slots, first := min(2*radius+1, img.Height), max(top-radius, margin)
 	padded, sums := make([]float32, 4*(width+2*radius)), make([]float32, 4*width)
 	ring, slotWeights := make([]float32, slots*4*width), make([]float32, slots*4)
-	var run simd.Windows
+	var run kernel.Windows
 	for y, next := top, first; y < bottom; y++ {
 		for ; next <= min(y+radius, img.Height-1-margin); next++ {
 			if (next-first)%batch == 0 {
@@ -141,17 +141,17 @@ func (m *Mapper) band(field *orientation.Map, img *data.Image, top, bottom int, 
 			row := retina.Strip{Windows: run.Skip((next - first) % batch * width)}
 			row.N = width - 2*margin
 			l := m.ladders[max(2*next+1-img.Height, img.Height-1-2*next)/2%ladders] // counted from the middle, as a flip leaves them
-			simd.Ladder(padded[4*(radius+margin):], l.table, scanner.Codes(row, l.thresholds...), row.N, row.N)
-			simd.Convolve(sums, padded, m.weights, 4)
+			kernel.Ladder(padded[4*(radius+margin):], l.table, scanner.Codes(row, l.thresholds...), row.N, row.N)
+			kernel.Convolve(sums, padded, m.weights, 4)
 			vek32.Mul_Into(ring[next%slots*4*width:][:4*width], sums, across)
 		}
 		clear(slotWeights)
 		for row := max(y-radius, margin); row < next; row++ {
 			vek32.Mul_Into(slotWeights[row%slots*4:][:4], m.weights[4*(row-y+radius):][:4], down[4*y:][:4])
 		}
-		simd.Convolve(sums, ring, slotWeights, 4*width)
+		kernel.Convolve(sums, ring, slotWeights, 4*width)
 		coherency, energy := field.Coherency[y*width:][:width], field.Energy[y*width:][:width]
-		simd.Polar(field.Angle[y*width:], coherency, energy, sums)
+		kernel.Polar(field.Angle[y*width:], coherency, energy, sums)
 		squared := vek32.Mul_Into(sums[:width], coherency, coherency)
 		strength += float64(vek32.Dot(vek32.Mul_Into(sums[width:][:width], squared, squared), energy))
 	}
@@ -163,7 +163,7 @@ func (m *Mapper) band(field *orientation.Map, img *data.Image, top, bottom int, 
 func (m *Mapper) amends(length, margin, gain int) []float32 {
 	responds, covered := make([]float32, 4*(length+2*m.radius)), make([]float32, 4*length)
 	vek32.Repeat_Into(responds[4*(m.radius+margin):], float32(gain), 4*(length-2*margin))
-	simd.Convolve(covered, responds, m.weights, 4)
+	kernel.Convolve(covered, responds, m.weights, 4)
 	for i, c := range covered {
 		covered[i] = 1 / c
 	}

@@ -6,9 +6,9 @@ import (
 
 	G "gorgonia.org/gorgonia"
 
-	"github.com/striate/striate/internal/op"
 	"github.com/striate/striate/internal/retina"
 	"github.com/striate/striate/layers"
+	"github.com/striate/striate/layers/op"
 )
 
 const (

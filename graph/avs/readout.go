@@ -10,9 +10,9 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/striate/striate/data"
-	"github.com/striate/striate/internal/op"
 	"github.com/striate/striate/internal/retina"
 	"github.com/striate/striate/layers"
+	"github.com/striate/striate/layers/op"
 )
 
 // A map runs the dendrites at a ladder of thresholds. It spans every contrast,

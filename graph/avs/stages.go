@@ -9,9 +9,9 @@ import (
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph/probe"
-	"github.com/striate/striate/internal/op"
 	"github.com/striate/striate/internal/retina"
 	"github.com/striate/striate/layers"
+	"github.com/striate/striate/layers/op"
 )
 
 // A mosaic says which distinct window lies at each pixel, so that a stage need

@@ -18,9 +18,9 @@ import (
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/internal/modelfile"
-	"github.com/striate/striate/internal/op"
 	"github.com/striate/striate/internal/settings"
 	"github.com/striate/striate/layers"
+	"github.com/striate/striate/layers/op"
 )
 
 // An architecture adds its stages to a builder, all but the classifier, and

@@ -11,8 +11,8 @@ import (
 
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/internal/kernel"
-	"github.com/striate/striate/internal/op"
 	"github.com/striate/striate/layers"
+	"github.com/striate/striate/layers/op"
 )
 
 // Recognise names the network of which f seems to be torchvision's state dict.

@@ -14,8 +14,8 @@ import (
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/internal/gradcheck"
 	"github.com/striate/striate/internal/kernel"
-	"github.com/striate/striate/internal/op"
 	"github.com/striate/striate/layers"
+	"github.com/striate/striate/layers/op"
 	"github.com/striate/striate/train"
 )
 

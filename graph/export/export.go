@@ -12,8 +12,8 @@ import (
 
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/internal/atomicfile"
-	"github.com/striate/striate/internal/op"
 	"github.com/striate/striate/internal/settings"
+	"github.com/striate/striate/layers/op"
 )
 
 var formats = map[string]func(m graph.Model, path string) error{

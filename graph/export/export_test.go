@@ -18,8 +18,8 @@ import (
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/graph/avs"
-	"github.com/striate/striate/internal/op"
 	"github.com/striate/striate/layers"
+	"github.com/striate/striate/layers/op"
 )
 
 var oddClasses = []string{`"quoted"`, `<b>a&b</b>`, `\N\`, "=1+1", "猫", "two\nlines"}

@@ -15,8 +15,8 @@ import (
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/graph/avs"
 	"github.com/striate/striate/internal/onnx"
-	"github.com/striate/striate/internal/op"
 	"github.com/striate/striate/layers"
+	"github.com/striate/striate/layers/op"
 )
 
 // shaken moves every weight, so that no path is silent, as some are before training.

@@ -8,7 +8,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/striate/striate/graph"
-	"github.com/striate/striate/internal/op"
+	"github.com/striate/striate/layers/op"
 )
 
 // batch is the number of images in a trace. Gorgonia treats a length of 1 specially.

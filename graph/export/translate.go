@@ -10,7 +10,7 @@ import (
 
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/internal/onnx"
-	"github.com/striate/striate/internal/op"
+	"github.com/striate/striate/layers/op"
 )
 
 // translate writes m's graph in ONNX, for any number of images. What depends

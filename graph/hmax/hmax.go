@@ -11,8 +11,8 @@ import (
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/internal/modelfile"
-	"github.com/striate/striate/internal/op"
 	"github.com/striate/striate/layers"
+	"github.com/striate/striate/layers/op"
 )
 
 // Name is the model's name in files and flags.

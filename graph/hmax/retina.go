@@ -7,7 +7,7 @@ import (
 	"github.com/viterin/vek/vek32"
 
 	"github.com/striate/striate/data"
-	"github.com/striate/striate/internal/simd"
+	"github.com/striate/striate/internal/kernel"
 	"github.com/striate/striate/layers"
 )
 
@@ -39,7 +39,7 @@ func (s Settings) retina(img *data.Image) (pix []float32, width int, err error) 
 	for i, red := range img.Plane(0) {
 		grey.Pix[i] = uint8((luma[0]*int(red) + luma[1]*int(green[i]) + luma[2]*int(blue[i]) + 128) >> 8)
 	}
-	if low, high := simd.Span(grey.Pix); low == high {
+	if low, high := kernel.Span(grey.Pix); low == high {
 		clear(grey.Pix) // any other level would leave S1 its rounding errors to respond to
 	}
 	pix = data.ResizeFloats(grey, width, height)

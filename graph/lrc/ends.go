@@ -12,8 +12,8 @@ import (
 	"github.com/striate/striate/graph/cnn"
 	"github.com/striate/striate/internal/modelfile"
 	"github.com/striate/striate/internal/onnx"
-	"github.com/striate/striate/internal/op"
 	"github.com/striate/striate/layers"
+	"github.com/striate/striate/layers/op"
 )
 
 // ends are what both models have: package cnn's front end, and a dense classifier.

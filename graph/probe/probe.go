@@ -13,7 +13,7 @@ import (
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
-	"github.com/striate/striate/internal/op"
+	"github.com/striate/striate/layers/op"
 )
 
 // Answer is the path of every model's last stage: each class's probability.

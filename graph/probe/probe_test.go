@@ -13,8 +13,8 @@ import (
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/graph/avs"
 	"github.com/striate/striate/graph/probe"
-	"github.com/striate/striate/internal/op"
 	"github.com/striate/striate/layers"
+	"github.com/striate/striate/layers/op"
 )
 
 func ExampleRecord() {

@@ -13,8 +13,8 @@ import (
 	"github.com/striate/striate/data/plot"
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/graph/probe"
-	"github.com/striate/striate/internal/op"
 	"github.com/striate/striate/layers"
+	"github.com/striate/striate/layers/op"
 )
 
 // The longer side of a panel, in points and in pixels.

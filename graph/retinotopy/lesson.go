@@ -10,7 +10,7 @@ import (
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
-	"github.com/striate/striate/internal/op"
+	"github.com/striate/striate/layers/op"
 )
 
 // misses reports whether the model learns a class beyond its own, "nothing here", whose logit is 0.

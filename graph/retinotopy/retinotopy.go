@@ -19,8 +19,8 @@ import (
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/graph/cnn"
 	"github.com/striate/striate/internal/modelfile"
-	"github.com/striate/striate/internal/op"
 	"github.com/striate/striate/layers"
+	"github.com/striate/striate/layers/op"
 )
 
 // Name is the model's name in files and on the command line.

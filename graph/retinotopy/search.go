@@ -12,8 +12,8 @@ import (
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
-	"github.com/striate/striate/internal/op"
 	"github.com/striate/striate/internal/parallel"
+	"github.com/striate/striate/layers/op"
 )
 
 // A Look is what the model sees at one fixation.

@@ -8,8 +8,8 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/striate/striate/data"
-	"github.com/striate/striate/internal/op"
 	"github.com/striate/striate/layers"
+	"github.com/striate/striate/layers/op"
 )
 
 // glance is the side at which the Where network sees the image: six pixels a cell.

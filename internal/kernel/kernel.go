@@ -8,7 +8,7 @@
 // those tables, so whoever builds one must check the arrays against it.
 package kernel
 
-//go:generate go run -C ../simd/gen . -out ../../kernel/kernels_amd64.s -stubs ../../kernel/kernels_amd64.go -pkg kernel
+//go:generate go run -C gen . -out ../kernels_amd64.s -stubs ../kernels_amd64.go -pkg kernel
 
 // A body is one instruction set's assembly.
 type body struct {

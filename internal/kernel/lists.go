@@ -2,8 +2,6 @@ package kernel
 
 import (
 	"slices"
-
-	"github.com/striate/striate/internal/simd"
 )
 
 // Lists give, for each pixel of an output, the pixels of an input that feed it.
@@ -123,7 +121,7 @@ func (p Patches) Add(out []float32) {
 	if fast == nil {
 		for i := 0; i < len(p.Corners); i += p.Step {
 			for r, gain := 0, p.Gains[i]; gain != 0 && r < p.Rows; r++ {
-				simd.AddScaled(out[r*p.N:][:p.N], gain, p.X[int(p.Corners[i])+r*p.XRow:])
+				AddScaled(out[r*p.N:][:p.N], gain, p.X[int(p.Corners[i])+r*p.XRow:])
 			}
 		}
 		return

@@ -1,7 +1,5 @@
 package kernel
 
-import "github.com/striate/striate/internal/simd"
-
 // A Product is a matrix product whose rows, and whose left factor's columns, are
 // wherever tables say:
 //
@@ -59,7 +57,7 @@ func (p *Product) plain() {
 				for k, col := range cols {
 					x[k], y[k] = upper[col], lower[col]
 				}
-				simd.AddRows(s, t, x[:len(cols)], y[:len(cols)], p.B[first*p.BRow+j:], p.BRow)
+				AddRows(s, t, x[:len(cols)], y[:len(cols)], p.B[first*p.BRow+j:], p.BRow)
 			}
 			p.store(p.Out, int(p.OutRows[i]), j, s)
 			p.store(p.Out, int(p.OutRows[next]), j, t)

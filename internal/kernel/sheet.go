@@ -2,8 +2,6 @@ package kernel
 
 import (
 	"math"
-
-	"github.com/striate/striate/internal/simd"
 )
 
 // An Activation is a function of one number.
@@ -120,7 +118,7 @@ func (s Sheet) Affine(out []float32) {
 	}
 	s.eachRun(func(i, _ int, _, z []float32) {
 		if s.Y != nil {
-			simd.AddScaled(z, 1, s.Y[i:])
+			AddScaled(z, 1, s.Y[i:])
 		}
 		s.Act.apply(z)
 		copy(out[i:], z)

@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 	"sync"
-
-	"github.com/striate/striate/internal/simd"
 )
 
 // A Transform is one of the three matrices of Winograd's F(4x4, 3x3), in which a
@@ -90,7 +88,7 @@ func (t Transform) Expand(p Planes, x []float32, table []int32) {
 					copy(b.x[e*n:][:n], x[int(offset)+j:])
 				}
 			}
-			b.sandwich(simd.Matrix{Data: matrices[t][:], Row: 6, Col: 1}, 6, side, n)
+			b.sandwich(Matrix{Data: matrices[t][:], Row: 6, Col: 1}, 6, side, n)
 			CopyRows(p.Data[i*p.Row+j:], b.x[:], 36, n, p.Plane, n)
 		}
 	}
@@ -112,7 +110,7 @@ func (t Transform) Contract(out []float32, p Planes, table []int32, f Finish) {
 		for j := 0; j < p.N; j += blockWidth {
 			n := min(blockWidth, p.N-j)
 			CopyRows(b.x[:], p.Data[i*p.Row+j:], 36, n, n, p.Plane)
-			b.sandwich(simd.Matrix{Data: matrices[t][:], Row: 1, Col: 6}, side, 6, n)
+			b.sandwich(Matrix{Data: matrices[t][:], Row: 1, Col: 6}, side, 6, n)
 			for e, offset := range table[i*side*side:][:side*side] {
 				if offset >= 0 {
 					f.store(out, int(offset), j, b.x[e*n:][:n])
@@ -130,10 +128,10 @@ type block struct{ x, half [36 * blockWidth]float32 }
 var blocks = sync.Pool{New: func() any { return new(block) }}
 
 // sandwich replaces X, [columns, columns, n], by M X Mᵀ, [rows, rows, n].
-func (b *block) sandwich(m simd.Matrix, rows, columns, n int) {
+func (b *block) sandwich(m Matrix, rows, columns, n int) {
 	times := func(out, x []float32, n int) {
 		clear(out[:rows*n])
-		simd.MulAdd(simd.Matrix{Data: out, Row: n}, m, simd.Matrix{Data: x, Row: n}, rows, n, columns)
+		MulAdd(Matrix{Data: out, Row: n}, m, Matrix{Data: x, Row: n}, rows, n, columns)
 	}
 	times(b.half[:], b.x[:], columns*n)
 	for r := range rows {

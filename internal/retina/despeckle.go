@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/striate/striate/data"
-	"github.com/striate/striate/internal/simd"
+	"github.com/striate/striate/internal/kernel"
 )
 
 // A spike is a pixel, off the border, that is 0 or 255 and more than SpikeGap
@@ -56,9 +56,9 @@ func (s *Scanner) Despeckle(img *data.Image) *data.Image {
 // findSpikes returns the positions of the first spikes, up to a limit.
 func findSpikes(plane *data.Image, limit int) (found []int) {
 	width := plane.Width
-	run := simd.Windows{Pix: plane.Pix, N: width*(plane.Height-2) - 2, Width: width, Channels: 1}
+	run := kernel.Windows{Pix: plane.Pix, N: width*(plane.Height-2) - 2, Width: width, Channels: 1}
 	for i := 0; len(found) < limit; i++ {
-		if i += simd.NextSpike(run.Skip(i), SpikeGap); i >= run.N {
+		if i += kernel.NextSpike(run.Skip(i), SpikeGap); i >= run.N {
 			break
 		}
 		if i%width < width-2 {
@@ -69,7 +69,7 @@ func findSpikes(plane *data.Image, limit int) (found []int) {
 }
 
 func ringOffsets(width int) (offsets [8]int) {
-	for bit, n := range &simd.Ring {
+	for bit, n := range &kernel.Ring {
 		offsets[bit] = n[1]*width + n[0]
 	}
 	return offsets
@@ -106,9 +106,9 @@ func (s *Scanner) mendRows(clean []uint8, plane *data.Image, top, bottom int) {
 		row[0], row[width-1], values[0], values[width-1] = 128, 128, unsound, unsound
 	}
 	alike, offsets := grow(&s.codes, n), ringOffsets(width)
-	simd.OnOff(alike[width+1:], simd.Windows{Pix: pix, N: n - 2*width - 2, Width: width, Channels: 1}, []uint8{0})
+	kernel.OnOff(alike[width+1:], kernel.Windows{Pix: pix, N: n - 2*width - 2, Width: width, Channels: 1}, []uint8{0})
 
-	loose := simd.AppendExtremes(s.loose[:0], pix, 2*width, n-2*width)
+	loose := kernel.AppendExtremes(s.loose[:0], pix, 2*width, n-2*width)
 	s.loose = slices.DeleteFunc(loose, func(i int) bool {
 		if code := alike[i]; Flanked(code) {
 			for rest := code; rest != 0; rest &= rest - 1 {

@@ -5,7 +5,7 @@ import (
 	"sort"
 
 	"github.com/striate/striate/data"
-	"github.com/striate/striate/internal/simd"
+	"github.com/striate/striate/internal/kernel"
 )
 
 const (
@@ -81,7 +81,7 @@ func (s *Scanner) Contrast(l Level) Contrast {
 	in := l.interior()
 	c := Contrast{Windows: in.Dx() * in.Dy()}
 	Strips(l.Image, in.Min.Y, in.Max.Y, func(strip Strip) {
-		sum, squares := simd.Steps(strip.Windows, s.Mask(strip, in.Min.X))
+		sum, squares := kernel.Steps(strip.Windows, s.Mask(strip, in.Min.X))
 		c.Sum, c.Squares = c.Sum+sum, c.Squares+squares
 	})
 	return c
@@ -121,7 +121,7 @@ func (s *Scanner) CountBank(counts []uint32, l Level, thresholds []uint8, keep f
 		all, mask, ellipse := s.Codes(strip, thresholds...), s.Mask(strip, 1), s.ellipse(l, strip)
 		for t := range thresholds {
 			codes := all[t*strip.N:][:strip.N]
-			simd.Count(counts[t*256:], codes, mask, codes, 1)
+			kernel.Count(counts[t*256:], codes, mask, codes, 1)
 			for y := 0; keep != nil && y < strip.Rows; y++ {
 				keep(t, strip.Top+y, codes[y*l.Width:][:l.Width-2])
 			}

@@ -2,7 +2,7 @@ package retina
 
 import (
 	"github.com/striate/striate/data"
-	"github.com/striate/striate/internal/simd"
+	"github.com/striate/striate/internal/kernel"
 )
 
 // A Scale is Num/Den source pixels to an output pixel. It is at most 3.
@@ -13,7 +13,7 @@ type Stretch struct{ Black, Gain int }
 
 // FullRange returns the largest stretch that clips no pixel of img.
 func FullRange(img *data.Image) Stretch {
-	low, high := simd.Span(img.Pix)
+	low, high := kernel.Span(img.Pix)
 	return Stretch{int(low), 255 / max(int(high-low), 1)}
 }
 
@@ -23,18 +23,18 @@ func FullRange(img *data.Image) Stretch {
 func (s *Scanner) Resample(dst, src *data.Image, scale Scale, stretch Stretch) {
 	across, down := s.filter(src.Width, dst.Width, scale), s.filter(src.Height, dst.Height, scale)
 	rows := max(1, 8192/src.Width)
-	tall := grow(&s.tall, rows*src.Width+simd.MaxTaps)
+	tall := grow(&s.tall, rows*src.Width+kernel.MaxTaps)
 	for c := range src.Channels {
 		for y := 0; y < dst.Height; y += rows {
 			n := min(rows, dst.Height-y)
-			simd.BlendRows(tall, src.Plane(c), src.Width, down.Slice(y, y+n))
-			simd.BlendColumns(dst.Plane(c)[y*dst.Width:], tall, n, src.Width, across, stretch.Black, stretch.Gain)
+			kernel.BlendRows(tall, src.Plane(c), src.Width, down.Slice(y, y+n))
+			kernel.BlendColumns(dst.Plane(c)[y*dst.Width:], tall, n, src.Width, across, stretch.Black, stretch.Gain)
 		}
 	}
 }
 
-func (s *Scanner) filter(from, to int, scale Scale) simd.Filter {
-	return remember(&s.filters, [4]int{from, to, scale.Num, scale.Den}, func() simd.Filter {
+func (s *Scanner) filter(from, to int, scale Scale) kernel.Taps {
+	return remember(&s.filters, [4]int{from, to, scale.Num, scale.Den}, func() kernel.Taps {
 		reach := 2 * max(scale.Num, scale.Den)
 		// below is the weight, from -64 to 64, that output i gives to the pixels before
 		// pixel j. It is odd about the output's centre, so mirroring is exact.
@@ -47,7 +47,7 @@ func (s *Scanner) filter(from, to int, scale Scale) simd.Filter {
 			}
 			return 64 * d * (2*reach - max(d, -d)) / (reach * reach)
 		}
-		f := simd.Filter{First: make([]int32, to), Weights: make([]int16, to*simd.MaxTaps), Taps: 1}
+		f := kernel.Taps{First: make([]int32, to), Weights: make([]int16, to*kernel.MaxTaps), Taps: 1}
 		for i, j := 0, 0; i < to; i++ {
 			for below(i, j+1) == -64 {
 				j++
@@ -60,7 +60,7 @@ func (s *Scanner) filter(from, to int, scale Scale) simd.Filter {
 			first := min(int(f.First[i]), from-f.Taps)
 			f.First[i] = int32(first)
 			for t := range f.Taps {
-				f.Weights[i*simd.MaxTaps+t] = int16(below(i, first+t+1) - below(i, first+t))
+				f.Weights[i*kernel.MaxTaps+t] = int16(below(i, first+t+1) - below(i, first+t))
 			}
 		}
 		return f

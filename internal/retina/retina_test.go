@@ -9,8 +9,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/striate/striate/data"
+	"github.com/striate/striate/internal/kernel"
 	_ "github.com/striate/striate/internal/seeded"
-	"github.com/striate/striate/internal/simd"
 )
 
 func randomImage(t *rapid.T, values ...uint8) *data.Image {
@@ -31,7 +31,7 @@ func TestCountAgainstPlainLoop(t *testing.T) {
 		for y := 1; y < img.Height-1; y++ {
 			for x := 1; x < img.Width-1; x++ {
 				code, centre := 0, int(img.Pix[y*img.Width+x])
-				for bit, n := range simd.Ring {
+				for bit, n := range kernel.Ring {
 					if math.Abs(float64(int(img.Pix[(y+n[1])*img.Width+x+n[0]])-centre)) <= 5 {
 						code |= 1 << bit
 					}

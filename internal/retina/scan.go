@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/striate/striate/data"
-	"github.com/striate/striate/internal/simd"
+	"github.com/striate/striate/internal/kernel"
 )
 
 // Check refuses an image that has no 3x3 window, or is not well formed.
@@ -29,7 +29,7 @@ func Channel(img *data.Image, c int) *data.Image {
 
 // A Strip is the windows centred on some whole rows, few enough to stay in cache.
 type Strip struct {
-	simd.Windows
+	kernel.Windows
 	Top, Rows int
 }
 
@@ -41,7 +41,7 @@ func (s Strip) Centres() []uint8 { return s.Pix[s.Width+1:][:s.N] }
 func Strips(img *data.Image, top, bottom int, visit func(Strip)) {
 	for y, rows := top, stripRows(img); y < bottom; y += rows {
 		n := min(rows, bottom-y)
-		visit(Strip{simd.Windows{
+		visit(Strip{kernel.Windows{
 			Pix: img.Pix[(y-1)*img.Width:], N: n*img.Width - 2,
 			Width: img.Width, Plane: img.Width * img.Height, Channels: img.Channels,
 		}, y, n})
@@ -64,7 +64,7 @@ type Scanner struct {
 	mask     []uint8
 	smooth   []uint8
 	levels   [][]uint8
-	filters  map[[4]int]simd.Filter
+	filters  map[[4]int]kernel.Taps
 }
 
 // grow returns buffer with length n, and whatever contents.
@@ -108,7 +108,7 @@ func fill(mask []uint8) {
 // Codes returns the strip's on-off codes, [thresholds, N], until the next call.
 func (s *Scanner) Codes(strip Strip, thresholds ...uint8) []uint8 {
 	codes := grow(&s.codes, len(thresholds)*strip.N)
-	simd.OnOff(codes, strip.Windows, thresholds)
+	kernel.OnOff(codes, strip.Windows, thresholds)
 	return codes
 }
 
@@ -118,7 +118,7 @@ func (s *Scanner) Codes(strip Strip, thresholds ...uint8) []uint8 {
 func (s *Scanner) Count(counts []uint32, img *data.Image, threshold uint8, levels int, blanks bool) {
 	Strips(img, 1, img.Height-1, func(strip Strip) {
 		codes, mask, centres := s.Codes(strip, threshold), s.Mask(strip, 1), strip.Centres()
-		simd.Count(counts, codes, mask, centres, levels)
+		kernel.Count(counts, codes, mask, centres, levels)
 		for i := 0; blanks && i < len(codes); i++ {
 			if code := codes[i]; code+1 <= 1 && mask[i] != 0 {
 				counts[int(centres[i])*levels&^255|int(code)]++

@@ -2,7 +2,7 @@ package retina
 
 import (
 	"github.com/striate/striate/data"
-	"github.com/striate/striate/internal/simd"
+	"github.com/striate/striate/internal/kernel"
 )
 
 // SmoothMargin is how far from the border [Scanner.Smoothed] can centre a window.
@@ -21,21 +21,21 @@ func SmoothMargin(img *data.Image) int {
 // longer step to a diagonal neighbour smooths of itself, so the other four are
 // compared in a copy that is smoothed a little more. Otherwise fine textures
 // would lean toward 0 and 90 degrees.
-func (s *Scanner) Smoothed(img *data.Image, top, bottom int, stretch Stretch) simd.Windows {
+func (s *Scanner) Smoothed(img *data.Image, top, bottom int, stretch Stretch) kernel.Windows {
 	width, rows := img.Width, bottom-top
 	if SmoothMargin(img) == 1 {
 		small := &data.Image{Width: width, Height: img.Height, Channels: img.Channels, Pix: grow(&s.smooth, len(img.Pix))}
 		for i, v := range img.Pix {
 			small.Pix[i] = uint8((int(v) - stretch.Black) * stretch.Gain)
 		}
-		return simd.Windows{Pix: small.Pix[(top-1)*width:], N: rows*width - 2, Width: width, Plane: width * img.Height, Channels: img.Channels}
+		return kernel.Windows{Pix: small.Pix[(top-1)*width:], N: rows*width - 2, Width: width, Plane: width * img.Height, Channels: img.Channels}
 	}
 	plane := (rows + 4) * width
 	pix := grow(&s.smooth, 2*img.Channels*plane)
 	for c := range img.Channels {
 		once := pix[(img.Channels+c)*plane:]
-		simd.Smooth(once, simd.Windows{Pix: img.Plane(c)[(top-3)*width:], N: plane - 2, Width: width, Channels: 1}, 4, stretch.Black, stretch.Gain)
-		simd.Smooth(pix[c*plane:], simd.Windows{Pix: once, N: plane - 2*width - 4, Width: width, Channels: 1}, 1, 0, 1)
+		kernel.Smooth(once, kernel.Windows{Pix: img.Plane(c)[(top-3)*width:], N: plane - 2, Width: width, Channels: 1}, 4, stretch.Black, stretch.Gain)
+		kernel.Smooth(pix[c*plane:], kernel.Windows{Pix: once, N: plane - 2*width - 4, Width: width, Channels: 1}, 1, 0, 1)
 	}
-	return simd.Windows{Pix: pix, N: rows*width - 6, Width: width, Plane: plane, Channels: img.Channels, Diagonal: img.Channels*plane + width + 1}
+	return kernel.Windows{Pix: pix, N: rows*width - 6, Width: width, Plane: plane, Channels: img.Channels, Diagonal: img.Channels*plane + width + 1}
 }

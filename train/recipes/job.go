@@ -172,54 +172,6 @@ func (j *Job) Check() error {
 	return cmp.Or(settings.Check(j), settings.Check(j.Settings), j.Config.Check())
 }
 
-// Datasets opens the training and test images. The test set may be empty. It also
-// settles the settings that were left to the data, such as a CNN's size.
-func (j *Job) Datasets() (training, test data.Dataset, err error) {
-	sources := Sources{j.Reader, j.Count, j.Config.Seed}
-	var source data.Source
-	if r, _ := Find(j.Model); r.Stimuli == nil {
-		source, err = sources.Open(j.Data, Training)
-	} else {
-		source.Train, err = r.Stimuli(j)
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	training, test = source.Train, source.Test
-	switch {
-	case j.Test != "":
-		if source, err = sources.Open(j.Test, Testing); err != nil {
-			return nil, nil, err
-		}
-		if test = source.Test; test == nil {
-			test = source.Train
-		}
-	case test == nil && !j.ByFile:
-		training, test = data.Split(numbered{training}, j.Holdout, j.Config.Seed)
-	case test == nil:
-		training, test = data.Split(training, j.Holdout, j.Config.Seed)
-	}
-	if j.Noise > 0 {
-		training = data.SaltAndPepper(training, j.Noise, j.Config.Seed)
-	}
-	if s, ok := j.Settings.(interface{ Suit(data.Dataset) error }); ok {
-		err = s.Suit(training)
-	}
-	if err == nil && j.Model == retinotopy.Name { // now, not some way into training
-		err = data.CheckTargets(data.Source{Train: training, Test: test}.All())
-	}
-	return training, test, err
-}
-
-// numbered gives each image a name of its own, even if it shares a file.
-type numbered struct{ data.Dataset }
-
-func (d numbered) Label(i int) data.Label {
-	label := d.Dataset.Label(i)
-	label.Name = fmt.Sprintf("%s (image %d)", label.Name, i+1)
-	return label
-}
-
 // Build returns the model that training starts from.
 func (j *Job) Build(classes []string) (graph.Model, error) {
 	r, err := Find(j.Model)

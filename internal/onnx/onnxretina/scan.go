@@ -7,8 +7,8 @@
 package onnxretina
 
 import (
+	"github.com/striate/striate/internal/kernel"
 	"github.com/striate/striate/internal/onnx"
-	"github.com/striate/striate/internal/simd"
 )
 
 // stripPixels is the area of a strip, if that holds stripRows.
@@ -57,9 +57,9 @@ func shifted(strip onnx.Value, x, y int) onnx.Value {
 // Centres is each window's centre.
 func Centres(strip onnx.Value) onnx.Value { return shifted(strip, 0, 0) }
 
-// ring is each window's neighbours, in the order of [simd.Ring].
+// ring is each window's neighbours, in the order of [kernel.Ring].
 func ring(strip onnx.Value) (neighbours [8]onnx.Value) {
-	for i, n := range simd.Ring {
+	for i, n := range kernel.Ring {
 		neighbours[i] = shifted(strip, n[0], n[1])
 	}
 	return neighbours

@@ -1,4 +1,4 @@
-package simd
+package kernel
 
 // A Matrix is a view of floats: element (i, j) is Data[i*Row+j*Col].
 type Matrix struct {

@@ -1,6 +1,6 @@
 //go:build !purego
 
-package simd
+package kernel
 
 import (
 	"slices"
@@ -83,7 +83,7 @@ func fastNextSpike(w Windows, gap uint8) int {
 	return nextSpikeAVX2(w.checked(), w.N, w.Width, int(gap))
 }
 
-func fastBlendRows(dst []int16, src []uint8, width int, f Filter) {
+func fastBlendRows(dst []int16, src []uint8, width int, f Taps) {
 	if width < 32 {
 		blendRows(dst, src, width, f)
 		return
@@ -92,7 +92,7 @@ func fastBlendRows(dst []int16, src []uint8, width int, f Filter) {
 	blendRowsAVX2(dst[:rows*width], src[:(int(f.First[rows-1])+f.Taps)*width], width, f.First, f.Weights[:rows*MaxTaps], f.Taps)
 }
 
-func fastBlendColumns(dst []uint8, src []int16, rows, width int, f Filter, black, gain int) {
+func fastBlendColumns(dst []uint8, src []int16, rows, width int, f Taps, black, gain int) {
 	n := len(f.First)
 	if n < 8 {
 		blendColumns(dst, src, rows, width, f, black, gain)
@@ -144,7 +144,7 @@ var (
 )
 
 // run reports whether there was a kernel for this shape.
-func (p Patches) run(kernel patchKernel, cells, table []float32, codes []uint8) bool {
+func (p Cells) run(kernel patchKernel, cells, table []float32, codes []uint8) bool {
 	if kernel == nil || p.Width != 24 {
 		return false
 	}
@@ -153,13 +153,13 @@ func (p Patches) run(kernel patchKernel, cells, table []float32, codes []uint8) 
 	return true
 }
 
-func fastGather(p Patches, cells, table []float32, codes []uint8) {
+func fastGather(p Cells, cells, table []float32, codes []uint8) {
 	if !p.run(gathers[p.Block], cells, table, codes) {
 		gather(p, cells, table, codes)
 	}
 }
 
-func fastScatter(p Patches, cells, table []float32, codes []uint8) {
+func fastScatter(p Cells, cells, table []float32, codes []uint8) {
 	if !p.run(scatters[p.Block], cells, table, codes) {
 		scatter(p, cells, table, codes)
 	}

@@ -1,4 +1,4 @@
-package simd
+package kernel
 
 import (
 	"math/rand/v2"
@@ -16,7 +16,7 @@ func TestFieldsOfWeights(t *testing.T) {
 		}
 		n := len(f.Corners)
 		f.Stride, f.Size = f.Width+20, r.IntN(2)*(f.Rows*f.Width+r.IntN(9))
-		weights, source, got := floats(r, (n-1)*f.Size+f.Rows*f.Width), floats(r, f.Rows*f.Stride+Slack), floats(r, n+3)
+		weights, source, got := randomFloats(r, (n-1)*f.Size+f.Rows*f.Width), randomFloats(r, f.Rows*f.Stride+Slack), randomFloats(r, n+3)
 		want, floor := slices.Clone(got), []float32{0, -9}[r.IntN(2)]
 		Weigh(got, weights, source, f, -0.7, floor)
 		weigh(want, weights, source, f, -0.7, floor)
@@ -25,7 +25,7 @@ func TestFieldsOfWeights(t *testing.T) {
 		}
 
 		side := 1 + r.IntN(20)
-		n, source = side*side, floats(r, side*(side+3)+Slack)
+		n, source = side*side, randomFloats(r, side*(side+3)+Slack)
 		x, plain := make([]float32, n+Slack+4), make([]float32, n+Slack+4)
 		Patch(x, source, side, side+3)
 		patch(plain, source, side, side+3)
@@ -33,7 +33,7 @@ func TestFieldsOfWeights(t *testing.T) {
 			t.Fatalf("Patch = %v, want %v", x, plain)
 		}
 
-		n, got = 1+r.IntN(n), floats(r, n+9)
+		n, got = 1+r.IntN(n), randomFloats(r, n+9)
 		for i := range n {
 			x[i] *= x[i]
 		}

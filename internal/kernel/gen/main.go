@@ -1,8 +1,7 @@
-// Command gen writes the assembly of packages simd and kernel. Run it with `go generate ./internal/...`.
+// Command gen writes the assembly of package kernel. Run it with `go generate ./internal/...`.
 package main
 
 import (
-	"flag"
 	"fmt"
 
 	a "github.com/mmcloughlin/avo/build"
@@ -12,11 +11,7 @@ import (
 
 func main() {
 	a.ConstraintExpr("amd64,!purego")
-	if flag.Parse(); flag.Lookup("pkg").Value.String() == "kernel" {
-		wideKernels()
-		a.Generate()
-		return
-	}
+	wideKernels()
 	windowKernels()
 	resampleKernels()
 	poolKernels()

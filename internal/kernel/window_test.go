@@ -1,4 +1,4 @@
-package simd
+package kernel
 
 import (
 	"math"
@@ -26,7 +26,7 @@ func pixels(r *rand.Rand, n int) []uint8 {
 	return pix
 }
 
-func floats(r *rand.Rand, n int) []float32 {
+func randomFloats(r *rand.Rand, n int) []float32 {
 	x := make([]float32, n)
 	for i := range x {
 		x[i] = 2*r.Float32() - 1
@@ -95,8 +95,8 @@ func TestStepsDoNotOverflow(t *testing.T) {
 	}
 }
 
-func randomFilter(r *rand.Rand, from, to int) Filter {
-	f := Filter{make([]int32, to), make([]int16, to*MaxTaps), 1 + r.IntN(min(from, MaxTaps))}
+func randomFilter(r *rand.Rand, from, to int) Taps {
+	f := Taps{make([]int32, to), make([]int16, to*MaxTaps), 1 + r.IntN(min(from, MaxTaps))}
 	for i := range f.First {
 		f.First[i] = int32(i * (from - f.Taps + 1) / to)
 		for range 128 {
@@ -128,9 +128,9 @@ func TestBlend(t *testing.T) {
 
 func TestPatches(t *testing.T) {
 	property(t, func(t *rapid.T, r *rand.Rand) {
-		p := Patches{1 + r.IntN(5), 1 + r.IntN(4), 24, 24 + r.IntN(30)}
+		p := Cells{1 + r.IntN(5), 1 + r.IntN(4), 24, 24 + r.IntN(30)}
 		codes := pixels(r, p.Side*p.Side*p.Block*p.Block)
-		cells, table := floats(r, p.Side*p.Side*24+9), floats(r, 256*p.Stride)
+		cells, table := randomFloats(r, p.Side*p.Side*24+9), randomFloats(r, 256*p.Stride)
 		plainCells, plainTable := slices.Clone(cells), slices.Clone(table)
 		Gather(p, cells, table, codes)
 		gather(p, plainCells, plainTable, codes)
@@ -145,8 +145,8 @@ func TestPatches(t *testing.T) {
 func TestFieldKernels(t *testing.T) {
 	property(t, func(t *rapid.T, r *rand.Rand) {
 		n, rungs := 1+r.IntN(60), 1+r.IntN(5)
-		tables, codes, weights := floats(r, rungs*1024), pixels(r, rungs*(n+2)), floats(r, 4*rungs)
-		got := floats(r, 4*n+9)
+		tables, codes, weights := randomFloats(r, rungs*1024), pixels(r, rungs*(n+2)), randomFloats(r, 4*rungs)
+		got := randomFloats(r, 4*n+9)
 		want := slices.Clone(got)
 		Ladder(got, tables, codes, n, n+2)
 		ladder(want, tables, codes, n, n+2)
@@ -164,7 +164,7 @@ func TestFieldKernels(t *testing.T) {
 func TestPolar(t *testing.T) {
 	property(t, func(t *rapid.T, r *rand.Rand) {
 		n := 1 + r.IntN(40)
-		sums := floats(r, 4*n)
+		sums := randomFloats(r, 4*n)
 		for i := range n {
 			sums[4*i+2]++
 			clear(sums[4*i:][:r.IntN(8)/2*r.IntN(2)])
@@ -183,11 +183,11 @@ func TestPolar(t *testing.T) {
 func TestMulAdd(t *testing.T) {
 	property(t, func(t *rapid.T, r *rand.Rand) {
 		m, n, k := 1+r.IntN(14), 1+r.IntN(70), 1+r.IntN(20)
-		a, b := Matrix{floats(r, m*k), k, 1}, Matrix{floats(r, k*(n+2)), n + 2, 1}
+		a, b := Matrix{randomFloats(r, m*k), k, 1}, Matrix{randomFloats(r, k*(n+2)), n + 2, 1}
 		if r.IntN(2) == 0 {
 			a.Row, a.Col = 1, m
 		}
-		got := floats(r, m*(n+3)+9)
+		got := randomFloats(r, m*(n+3)+9)
 		want := slices.Clone(got)
 		MulAdd(Matrix{got, n + 3, 1}, a, b, m, n, k)
 		mulAdd(Matrix{want, n + 3, 1}, a, b, m, n, k)

@@ -1,6 +1,6 @@
 //go:build !arm64 || purego
 
-package simd
+package kernel
 
 // NEON reports whether products run on ARM's vectors.
 const NEON = false

@@ -7,7 +7,7 @@ import (
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
-	"github.com/striate/striate/internal/simd"
+	"github.com/striate/striate/internal/kernel"
 )
 
 // Sample interpolates images, [N, H, W, C], at points, [rows, columns, 2], in each of an image's
@@ -35,11 +35,11 @@ type sampling struct {
 }
 
 // view returns the image, among these, that a window is on, and its place there.
-func (s sampling) view(i int, images, windows []float32) (*simd.Picture, simd.Placement) {
-	p, n := &simd.Picture{Width: s.images[2], Height: s.images[1], Channels: s.images[3]}, len(images)/s.images[0]
+func (s sampling) view(i int, images, windows []float32) (*kernel.Picture, kernel.Placement) {
+	p, n := &kernel.Picture{Width: s.images[2], Height: s.images[1], Channels: s.images[3]}, len(images)/s.images[0]
 	p.Pix = images[i/(s.views/s.images[0])*n:][:n]
 	w, halfX, halfY := windows[4*i:], float32(p.Width)/2, float32(p.Height)/2
-	return p, simd.Placement{X: (w[0]+1)*halfX - 0.5, Y: (w[1]+1)*halfY - 0.5, ScaleX: w[2] * halfX, ScaleY: w[3] * halfY}
+	return p, kernel.Placement{X: (w[0]+1)*halfX - 0.5, Y: (w[1]+1)*halfY - 0.5, ScaleX: w[2] * halfX, ScaleY: w[3] * halfY}
 }
 
 func (s sampling) forward(out []float32, in Args) {
@@ -50,7 +50,7 @@ func (s sampling) forward(out []float32, in Args) {
 	}
 	eachShare(s.views, len(out), func(i, from, to int) {
 		p, at := s.view(i, in.Floats(0), in.Floats(1))
-		simd.Bilinear(out[from:to], p, at, in.Floats(2))
+		kernel.Bilinear(out[from:to], p, at, in.Floats(2))
 	})
 }
 
@@ -63,7 +63,7 @@ func (s sampling) toImages(out []float32, in Args) {
 			p, at := s.view(i, out, in.Floats(1))
 			for j := 0; j < len(points); j, dy = j+2, dy[p.Channels:] {
 				pixels, across, down := p.Round(at, points[j], points[j+1])
-				for k, share := range simd.Shares(across, down) {
+				for k, share := range kernel.Shares(across, down) {
 					for c := 0; pixels[k] >= 0 && c < p.Channels; c++ {
 						p.Pix[pixels[k]+c] += share * dy[c]
 					}

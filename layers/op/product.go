@@ -7,11 +7,10 @@ import (
 
 	"github.com/striate/striate/internal/conv"
 	"github.com/striate/striate/internal/kernel"
-	"github.com/striate/striate/internal/simd"
 )
 
-func matrix(data []float32, width int) simd.Matrix {
-	return simd.Matrix{Data: data, Row: width, Col: 1}
+func matrix(data []float32, width int) kernel.Matrix {
+	return kernel.Matrix{Data: data, Row: width, Col: 1}
 }
 
 // product multiplies a run of m x k matrices by a run of k x n matrices, either
@@ -43,7 +42,7 @@ func (p product) body() func(out []float32, in Args) {
 				}
 				b = flipped
 			}
-			simd.MulAdd(matrix(out[i*p.m*p.n:], p.n), a, matrix(b, p.n), p.m, p.n, p.k)
+			kernel.MulAdd(matrix(out[i*p.m*p.n:], p.n), a, matrix(b, p.n), p.m, p.n, p.k)
 		}
 	}
 }
@@ -89,7 +88,7 @@ func Linear(xs, ws G.Nodes, bias *G.Node, rectify bool) *G.Node {
 					continue
 				}
 				k := len(in.Floats(i)) / rows
-				simd.MulAdd(matrix(out, n), matrix(in.Floats(i), k), matrix(in.Floats(terms+i), n), rows, n, k)
+				kernel.MulAdd(matrix(out, n), matrix(in.Floats(i), k), matrix(in.Floats(terms+i), n), rows, n, k)
 			}
 			if rectify {
 				vek32.MaximumNumber_Inplace(out, 0)

@@ -1,26 +1,26 @@
-package simd
+package kernel
 
 // MaxTaps is the most source pixels that one resampled pixel can draw on.
 const MaxTaps = 8
 
-// A Filter resamples one axis. Output i is the sum over t < Taps of
+// A Taps resamples one axis. Output i is the sum over t < Taps of
 // Weights[i*MaxTaps+t] times source pixel First[i]+t. The weights of an output
 // sum to 128, and those from Taps on are zero.
-type Filter struct {
+type Taps struct {
 	First   []int32
 	Weights []int16
 	Taps    int
 }
 
 // Slice returns the filter for outputs from i up to j.
-func (f Filter) Slice(i, j int) Filter {
-	return Filter{f.First[i:j], f.Weights[i*MaxTaps : j*MaxTaps], f.Taps}
+func (f Taps) Slice(i, j int) Taps {
+	return Taps{f.First[i:j], f.Weights[i*MaxTaps : j*MaxTaps], f.Taps}
 }
 
 // BlendRows resamples src vertically, without rounding.
 var BlendRows = blendRows
 
-func blendRows(dst []int16, src []uint8, width int, f Filter) {
+func blendRows(dst []int16, src []uint8, width int, f Taps) {
 	for y, first := range f.First {
 		out := dst[y*width:][:width]
 		clear(out)
@@ -36,7 +36,7 @@ func blendRows(dst []int16, src []uint8, width int, f Filter) {
 // (pixel - black) * gain to a byte. src needs MaxTaps spare values at its end.
 var BlendColumns = blendColumns
 
-func blendColumns(dst []uint8, src []int16, rows, width int, f Filter, black, gain int) {
+func blendColumns(dst []uint8, src []int16, rows, width int, f Taps, black, gain int) {
 	for y := range rows {
 		for x, first := range f.First {
 			total := 0

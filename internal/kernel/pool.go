@@ -1,14 +1,14 @@
-package simd
+package kernel
 
-// Patches is a square sheet of Side x Side cells, each of which sums the
+// Cells is a square sheet of Side x Side cells, each of which sums the
 // responses to a Block x Block patch of a square plane of codes.
-type Patches struct {
+type Cells struct {
 	Side, Block int
 	Width       int // floats in a cell, and in a response
 	Stride      int // floats from one code's response to the next
 }
 
-func (p Patches) each(cells, table []float32, codes []uint8, visit func(cell, response []float32)) {
+func (p Cells) each(cells, table []float32, codes []uint8, visit func(cell, response []float32)) {
 	for y := range p.Side * p.Block {
 		for x := range p.Side {
 			cell := cells[(y/p.Block*p.Side+x)*p.Width:][:p.Width]
@@ -22,14 +22,14 @@ func (p Patches) each(cells, table []float32, codes []uint8, visit func(cell, re
 // Gather adds each code's response in table to its cell.
 var Gather = gather
 
-func gather(p Patches, cells, table []float32, codes []uint8) {
+func gather(p Cells, cells, table []float32, codes []uint8) {
 	p.each(cells, table, codes, add)
 }
 
 // Scatter adds each cell to the responses of its codes: the transpose of [Gather].
 var Scatter = scatter
 
-func scatter(p Patches, cells, table []float32, codes []uint8) {
+func scatter(p Cells, cells, table []float32, codes []uint8) {
 	p.each(cells, table, codes, func(cell, response []float32) { add(response, cell) })
 }
 

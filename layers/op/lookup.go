@@ -4,7 +4,7 @@ import (
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
-	"github.com/striate/striate/internal/simd"
+	"github.com/striate/striate/internal/kernel"
 )
 
 // Lookup sums tabulated responses over patches. Each image's codes are square
@@ -20,9 +20,9 @@ func Lookup(table, codes *G.Node, side int, blocks []int) *G.Node {
 	}
 	need(size(table) == 256*width*len(blocks) && size(codes) == images*length, "lookup", table, codes)
 	// A plane at a time, so that its part of the table stays in cache.
-	sweep := func(move func(simd.Patches, []float32, []float32, []uint8), cells, table []float32, codes []uint8) {
+	sweep := func(move func(kernel.Cells, []float32, []float32, []uint8), cells, table []float32, codes []uint8) {
 		for i, b := range blocks {
-			p := simd.Patches{Side: side, Block: b, Width: width, Stride: width * len(blocks)}
+			p := kernel.Cells{Side: side, Block: b, Width: width, Stride: width * len(blocks)}
 			for n := range images {
 				move(p, cells[n*side*side*width:], table[i*width:], codes[n*length:])
 			}
@@ -33,12 +33,12 @@ func Lookup(table, codes *G.Node, side int, blocks []int) *G.Node {
 		Kind: "lookup", Ints: append([]int{side}, blocks...), Shape: tensor.Shape{images, side * side, width}, Fixed: 1,
 		Run: func(out []float32, in Args) {
 			clear(out)
-			sweep(simd.Gather, out, in.Floats(0), in[1].Uint8s())
+			sweep(kernel.Gather, out, in.Floats(0), in[1].Uint8s())
 		},
 		Diff: func(_ G.Nodes, _, dy *G.Node) G.Nodes {
 			return G.Nodes{Op{Kind: "lookup'", Shape: table.Shape(), Run: func(out []float32, in Args) {
 				clear(out)
-				sweep(simd.Scatter, in.Floats(0), out, in[1].Uint8s())
+				sweep(kernel.Scatter, in.Floats(0), out, in[1].Uint8s())
 			}}.Apply(dy, codes)}
 		},
 	}.Apply(table, codes)

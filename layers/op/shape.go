@@ -6,7 +6,7 @@ import (
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
-	"github.com/striate/striate/internal/simd"
+	"github.com/striate/striate/internal/kernel"
 )
 
 // Reshape copies x into another shape, in which one length may be -1.
@@ -106,11 +106,11 @@ func spread(out, x []float32, width int) {
 // sumRows is the transpose of spread.
 func sumRows(x *G.Node, shape tensor.Shape) *G.Node {
 	width, rows := last(x), size(x)/shape.TotalSize()
-	ones := simd.Matrix{Data: []float32{1}}
+	ones := kernel.Matrix{Data: []float32{1}}
 	return Op{Kind: "repeat'", Shape: shape, Run: func(out []float32, in Args) {
 		clear(out)
 		for i := 0; i < len(out); i += width {
-			simd.MulAdd(matrix(out[i:], width), ones, matrix(in.Floats(0)[i*rows:], width), 1, width, rows)
+			kernel.MulAdd(matrix(out[i:], width), ones, matrix(in.Floats(0)[i*rows:], width), 1, width, rows)
 		}
 	}}.Apply(x)
 }

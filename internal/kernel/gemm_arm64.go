@@ -1,6 +1,6 @@
 //go:build !purego
 
-package simd
+package kernel
 
 // NEON reports whether products run on ARM's vectors.
 const NEON = true

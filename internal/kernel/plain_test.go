@@ -1,4 +1,4 @@
-package simd
+package kernel
 
 import (
 	"math/rand/v2"
@@ -72,7 +72,7 @@ func TestWindowKernelsMatchTheirDefinitions(t *testing.T) {
 func TestSumsMatchTheirDefinitions(t *testing.T) {
 	property(t, func(t *rapid.T, r *rand.Rand) {
 		m, n, k := 1+r.IntN(5), 1+r.IntN(80), 1+r.IntN(80)
-		a, b, codes := floats(r, 4*80*5), floats(r, 5*1024+k*(n+1)), pixels(r, m*n)
+		a, b, codes := randomFloats(r, 4*80*5), randomFloats(r, 5*1024+k*(n+1)), pixels(r, m*n)
 		check := func(name string, size, terms int, term func(i, p int) float32, run func(out []float32)) {
 			got, want := make([]float32, size+9), make([]float32, size+9)
 			for i := range size * terms {

@@ -1,4 +1,4 @@
-module github.com/striate/striate/internal/simd/gen
+module github.com/striate/striate/internal/kernel/gen
 
 go 1.26.0
 

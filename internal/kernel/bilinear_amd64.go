@@ -1,6 +1,6 @@
 //go:build !purego
 
-package simd
+package kernel
 
 import (
 	"github.com/viterin/vek/vek32"

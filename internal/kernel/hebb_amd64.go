@@ -1,6 +1,6 @@
 //go:build !purego
 
-package simd
+package kernel
 
 import "golang.org/x/sys/cpu"
 

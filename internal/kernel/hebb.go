@@ -1,4 +1,4 @@
-package simd
+package kernel
 
 // Fields are the connection fields of a run of units: each unit has its own
 // weights on a window of one source plane.
