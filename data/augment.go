@@ -23,7 +23,9 @@ type Move struct {
 // Move returns the ith move that a seed gives.
 func (a Augmentation) Move(seed uint64, i int) Move {
 	r := Random(seed, "augment", i)
-	return Move{chance(r, 0.5) && a.Flip, uniform(r, -a.Degrees, a.Degrees), uniform(r, -a.Shift, a.Shift), uniform(r, -a.Shift, a.Shift), 0}
+	within := func(limit float64) float64 { return -limit + 2*limit*r.Float64() }
+	flip := r.Float64() < 0.5
+	return Move{Flip: flip && a.Flip, Degrees: within(a.Degrees), Right: within(a.Shift), Down: within(a.Shift)}
 }
 
 // Label returns the label of the moved image: an angle, and its class, move with it.
@@ -67,7 +69,8 @@ func (m Move) parts(width, height int) (mirror float64, by, to complex128) {
 	if mirror = 1; m.Flip {
 		mirror = -1
 	}
-	return mirror, turn(-m.Degrees) * complex(math.Exp2(m.Octaves), 0), complex(math.Round(m.Right*float64(width)), math.Round(m.Down*float64(height)))
+	sin, cos := math.Sincos(-m.Degrees * math.Pi / 180)
+	return mirror, complex(cos, sin) * complex(math.Exp2(m.Octaves), 0), complex(math.Round(m.Right*float64(width)), math.Round(m.Down*float64(height)))
 }
 
 // Target returns where a target lies in the moved image, of this size. Its boxes may then reach outside it.

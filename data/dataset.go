@@ -28,6 +28,8 @@ type Label struct {
 	Angle float64 // degrees; NaN for no orientation, or where the classes are not angles
 	// Target is where in the image the labelled object lies, or nil if that is not known.
 	Target *Target
+	// Tracing gives the centre lines of the image's fibres, or is nil if they are not known.
+	Tracing Tracer
 }
 
 // Subset returns the images of d that have the given indices, in that order.

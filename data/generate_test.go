@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"image"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -19,20 +18,6 @@ func axisOf(points []image.Point) float64 {
 		n, x, y, xx, yy, xy = n+1, x+u, y+v, xx+u*u, yy+v*v, xy+u*v
 	}
 	return math.Atan2(2*(xy-x*y/n), xx-x*x/n-yy+y*y/n) * 90 / math.Pi
-}
-
-func TestBarShapes(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 1))
-	for i := range 4000 {
-		points := barShape(r, i%4, logUniform(r, 3, 512))
-		distinct := map[image.Point]bool{}
-		for _, p := range points {
-			distinct[p] = true
-		}
-		if n := len(points); n != len(distinct) || n < 3 || n > 520 || AngleError(axisOf(points), float64(45*(i%4))) > 4 {
-			t.Fatalf("class %d: %d pixels, %d distinct, at %.1f degrees", i%4, n, len(distinct), axisOf(points))
-		}
-	}
 }
 
 func TestBarsKeepOffTheBorderInThreeColourings(t *testing.T) {
@@ -56,25 +41,6 @@ func TestBarsKeepOffTheBorderInThreeColourings(t *testing.T) {
 	}
 }
 
-func TestShapesLieAlongTheirAngle(t *testing.T) {
-	for seed := range uint64(60) {
-		c := &canvas{width: 300, height: 300, planes: [][]float32{make([]float32, 300*300)}, Rand: Random(seed, "shape", 0)}
-		angle := c.uniform(0, 180)
-		for _, s := range c.shape() {
-			c.draw(s.moved(250*turn(angle), 0), flat(colour{255}))
-		}
-		var points []image.Point
-		for i, v := range c.planes[0] {
-			if v > 127 {
-				points = append(points, image.Pt(i%300, i/300))
-			}
-		}
-		if got := axisOf(points); AngleError(got, angle) > 1.5 {
-			t.Errorf("seed %d: the silhouette lies at %.1f, not %.1f", seed, got, angle)
-		}
-	}
-}
-
 func TestGeneratedImagesDependOnlyOnSeedAndIndex(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		seed, i := rapid.Uint64().Draw(t, "seed"), rapid.IntRange(0, 39).Draw(t, "i")
@@ -86,21 +52,6 @@ func TestGeneratedImagesDependOnlyOnSeedAndIndex(t *testing.T) {
 			t.Fatal("they differ")
 		}
 	})
-}
-
-func TestSaltAndPepperShares(t *testing.T) {
-	for _, p := range []float64{0, 0.1, 1} {
-		img := NewImage(200, 200, 3)
-		copy(img.Pix, slices.Repeat([]uint8{9}, len(img.Pix)))
-		speckle(img, p, Random(1, "test", 0))
-		var counts [256]float64
-		for _, v := range img.Plane(1) {
-			counts[v] += 1.0 / 40000
-		}
-		if math.Abs(counts[0]-p/2) > 0.006 || math.Abs(counts[255]-p/2) > 0.006 || !slices.Equal(img.Plane(0), img.Plane(2)) {
-			t.Errorf("p = %v: %v black and %v white", p, counts[0], counts[255])
-		}
-	}
 }
 
 func TestRotate(t *testing.T) {

@@ -1,4 +1,4 @@
-package data
+package stimuli
 
 import (
 	"math"

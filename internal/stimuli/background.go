@@ -1,4 +1,4 @@
-package data
+package stimuli
 
 // background paints what a thing may lie on, and returns its main colour.
 func (c *canvas) background() colour {

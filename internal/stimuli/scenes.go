@@ -1,23 +1,16 @@
-package data
+package stimuli
 
 import (
-	"fmt"
 	"image"
 	"math"
 	"math/cmplx"
+	"math/rand/v2"
 )
 
 const sceneSide = 128
 
-// Scenes generates colour pictures with one whole shape off centre, among pieces of shapes in
-// the same pens and inks. The classes are the [ShapeNames], and each label has its [Target].
-func Scenes(n int, seed uint64) Dataset { return scenes{shapes{n, seed}} }
-
-type scenes struct{ shapes }
-
-// pose places the target wholly in the picture, with its centre at least 20 pixels from the picture's.
-func (s scenes) pose(i int) Pose {
-	r := Random(s.seed, "target", i)
+// ScenePose places a target wholly in a scene, with its centre at least 20 pixels from the scene's.
+func ScenePose(r *rand.Rand) Pose {
 	p := Pose{Size: uniform(r, 24, 40), Angle: uniform(r, -20, 20)}
 	for reach := sceneSide/2 - 0.7*p.Size; math.Hypot(p.X, p.Y) < 20; {
 		p.X, p.Y = uniform(r, -reach, reach), uniform(r, -reach, reach)
@@ -25,17 +18,18 @@ func (s scenes) pose(i int) Pose {
 	return p
 }
 
-func (s scenes) Label(i int) Label {
-	label, p := s.shapes.Label(i), s.pose(i)
+// SceneBox is the box, in a scene, of a target in this pose.
+func SceneBox(p Pose) image.Rectangle {
 	corner := func(side float64) image.Point {
-		return image.Pt(int(math.Round(sceneSide/2+p.X+side*p.Size/2)), int(math.Round(sceneSide/2-p.Y+side*p.Size/2)))
+		x, y := sceneSide/2+p.X+side*p.Size/2, sceneSide/2-p.Y+side*p.Size/2
+		return image.Pt(int(math.Round(x)), int(math.Round(y)))
 	}
-	label.Name, label.Target = fmt.Sprintf("scenes-%06d", i), NewTarget(image.Rectangle{corner(-1), corner(1)})
-	return label
+	return image.Rectangle{corner(-1), corner(1)}
 }
 
-func (s scenes) Image(i int) (*Image, error) {
-	c, target, names := greyCanvas(sceneSide, sceneSide, Random(s.seed, "scenes", i)), s.pose(i), ShapeNames()
+// Scene draws a whole shape among pieces of shapes in the same pens and inks.
+func Scene(r *rand.Rand, name string, target Pose) *Image {
+	c, names := greyCanvas(sceneSide, sceneSide, r), ShapeNames()
 	c.planes = append(c.planes, make([]float32, sceneSide*sceneSide), make([]float32, sceneSide*sceneSide))
 	ground := c.colour()
 	c.fill(ground)
@@ -46,9 +40,9 @@ func (s scenes) Image(i int) (*Image, error) {
 			pieces--
 		}
 	}
-	c.trace(names[i%len(names)], target, c.uniform(0.06, 0.1), 0.03, flat(c.against(ground, 80)))
+	c.trace(name, target, c.uniform(0.06, 0.1), 0.03, flat(c.against(ground, 80)))
 	c.noise(c.uniform(1, 8))
-	return c.pixels(), nil
+	return c.pixels()
 }
 
 // piece draws a third of a shape's longest line, but at least one stroke, about a point.

@@ -1,4 +1,4 @@
-package data
+package stimuli
 
 import (
 	"encoding/binary"
@@ -7,32 +7,24 @@ import (
 	"math/rand/v2"
 )
 
-// Bars re-creates the dataset of Chen et al., which is not public: 128x128 RGB
-// images, balanced over the four orientations, each with one hard-edged bar at
-// least a pixel from the border. The bar's area is log-uniform from 3 to 512
-// pixels. In equal shares it is constant on constant, constant on per-pixel
-// random, or per-pixel random on constant, every colour uniform over RGB.
-func Bars(n int, seed uint64) Dataset { return SizedBars(3, 512, n, seed) }
-
-// SizedBars is [Bars] with areas from least to most pixels, each held within 3 to 512.
-func SizedBars(least, most float64, n int, seed uint64) Dataset {
-	held := func(area float64) float64 { return max(3, min(area, 512)) }
-	return generate("bars", n, seed, stimulus{
+// Bars are those of Chen et al., at each of the four orientations in turn. Their areas, in pixels, are log-uniform.
+func Bars(least, most float64) Kind {
+	return Kind{
 		angle: func(_ *rand.Rand, i int) float64 { return float64(45 * (i % 4)) },
-		draw:  func(r *rand.Rand, angle float64) *Image { return bar(r, angle, logUniform(r, held(least), held(most))) },
-	})
+		draw:  func(r *rand.Rand, angle float64) *Image { return bar(r, angle, logUniform(r, least, most)) },
+	}
 }
 
 func bar(r *rand.Rand, angle, area float64) *Image {
 	const side = 128
-	points := barShape(r, NearestClass(angle), area)
+	points := barShape(r, int(angle/45), area)
 	var box image.Rectangle
 	for _, p := range points {
 		box = box.Union(image.Rectangle{p, p.Add(image.Pt(1, 1))})
 	}
 	at := image.Pt(1+r.IntN(side-1-box.Dx()), 1+r.IntN(side-1-box.Dy())).Sub(box.Min)
 
-	img, colouring := NewImage(side, side, 3), r.IntN(3)
+	img, colouring := newImage(side, side, 3), r.IntN(3)
 	for c := range img.Channels {
 		plane, ground, ink := img.Plane(c), uint64(r.IntN(256))*0x0101010101010101, uint8(r.Uint32())
 		for i := 0; i < len(plane); i += 8 {
@@ -51,11 +43,12 @@ func bar(r *rand.Rand, angle, area float64) *Image {
 	return img
 }
 
-var speckledBars = stimulus{
+// SpeckledBars are [Bars] of every size, most of them in salt and pepper.
+var SpeckledBars = Kind{
 	angle: func(r *rand.Rand, _ int) float64 { return float64(45 * r.IntN(4)) },
 	draw: func(r *rand.Rand, angle float64) *Image {
 		img := bar(r, angle, logUniform(r, 3, 512))
-		speckle(img, someNoise(r), r)
+		Speckle(img, SomeNoise(r), r)
 		return img
 	},
 }

@@ -1,7 +1,9 @@
-package data
+package stimuli
 
 import (
 	"bytes"
+	"image"
+	"image/draw"
 	"image/jpeg"
 	"math"
 	"math/rand/v2"
@@ -35,7 +37,7 @@ func (c *canvas) photograph() *Image {
 		img = compress(img, 35+c.IntN(60))
 	}
 	if c.chance(0.1) {
-		speckle(img, c.logUniform(0.01, 0.2), c.Rand)
+		Speckle(img, c.logUniform(0.01, 0.2), c.Rand)
 	}
 	return img
 }
@@ -130,7 +132,7 @@ func (c *canvas) border() {
 }
 
 func (c *canvas) pixels() *Image {
-	img := NewImage(c.width, c.height, len(c.planes))
+	img := newImage(c.width, c.height, len(c.planes))
 	for i, plane := range c.planes {
 		clip(plane)
 		for j, out := 0, img.Plane(i); j < len(out); j++ {
@@ -140,9 +142,47 @@ func (c *canvas) pixels() *Image {
 	return img
 }
 
+// compress returns the image as it comes back from a JPEG file.
 func compress(img *Image, quality int) *Image {
+	bounds := image.Rect(0, 0, img.Width, img.Height)
+	rgba := image.NewRGBA(bounds)
+	var source image.Image = &image.Gray{Pix: img.Pix, Stride: img.Width, Rect: bounds}
+	if img.Channels == 3 {
+		source = rgba
+		for c := range img.Channels {
+			for i, v := range img.Plane(c) {
+				rgba.Pix[4*i+c] = v
+			}
+		}
+	}
 	var file bytes.Buffer
-	_ = jpeg.Encode(&file, img.Standard(), &jpeg.Options{Quality: quality}) // memory cannot fail
+	_ = jpeg.Encode(&file, source, &jpeg.Options{Quality: quality}) // memory cannot fail
 	decoded, _ := jpeg.Decode(&file)
-	return FromImage(decoded)
+	draw.Draw(rgba, bounds, decoded, image.Point{}, draw.Src)
+	for c := range img.Channels {
+		plane := img.Plane(c)
+		for i := range plane {
+			plane[i] = rgba.Pix[4*i+c]
+		}
+	}
+	return img
+}
+
+// SomeNoise draws a share of pixels for [Speckle]: none three times in ten, and otherwise up to 0.14.
+func SomeNoise(r *rand.Rand) float64 { return max(0, uniform(r, -0.06, 0.14)) }
+
+// Speckle turns each pixel black or white, with probability p/2 each.
+func Speckle(img *Image, p float64, r *rand.Rand) {
+	n := img.Width * img.Height
+	if !(p > 0) {
+		return
+	}
+	// The gaps between hits are geometric.
+	gap := func() int { return int(min(r.ExpFloat64()/-math.Log1p(-min(p, 1)), float64(n))) }
+	for i := gap(); i < n; i += 1 + gap() {
+		v := uint8(255 * r.IntN(2))
+		for c := range img.Channels {
+			img.Pix[c*n+i] = v
+		}
+	}
 }

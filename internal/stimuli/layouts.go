@@ -1,11 +1,8 @@
-package data
+package stimuli
 
-import (
-	"fmt"
-	"math"
-)
+import "math/rand/v2"
 
-// marks are the shapes of [Layouts], each as lines through points in the unit square about 0.
+// marks are the shapes of [Layout], each as lines through points in the unit square about 0.
 var marks = []struct {
 	name  string
 	lines [][]complex128
@@ -24,20 +21,8 @@ var pairings = []struct {
 	x, y float64
 }{{"column", 1, -1}, {"diagonal", -1, -1}, {"row", -1, 1}}
 
-// Layouts generates grey 32 x 32 pictures, one class after another, with like marks
-// in two corners and hooks in the others. The class is the marks' shape, which is
-// local, and their layout: in a column, on a diagonal or in a row. Every class has
-// a mark in each corner equally often, so no one place tells the layout.
-func Layouts(n int, seed uint64) Dataset { return layouts{n, seed} }
-
-type layouts struct {
-	n    int
-	seed uint64
-}
-
-func (l layouts) Len() int { return l.n }
-
-func (l layouts) Classes() (names []string) {
+// LayoutNames lists the classes of [Layout]: each mark in each pairing.
+func LayoutNames() (names []string) {
 	for _, m := range marks {
 		for _, p := range pairings {
 			names = append(names, m.name+"-"+p.name)
@@ -46,14 +31,11 @@ func (l layouts) Classes() (names []string) {
 	return names
 }
 
-func (l layouts) Label(i int) Label {
-	return Label{Name: fmt.Sprintf("layouts-%06d", i), Class: i % (len(marks) * len(pairings)), Angle: math.NaN()}
-}
-
-func (l layouts) Image(i int) (*Image, error) {
+// Layout draws like marks in two corners, and hooks in the others.
+func Layout(r *rand.Rand, class int) *Image {
 	const side, corner, jitter = 32, 10, 1.5
-	c := greyCanvas(side, side, Random(l.seed, "layouts", i))
-	mark, pairing := marks[i/len(pairings)%len(marks)], pairings[i%len(pairings)]
+	c := greyCanvas(side, side, r)
+	mark, pairing := marks[class/len(pairings)], pairings[class%len(pairings)]
 	ground := c.uniform(60, 130)
 	c.fill(colour{float32(ground)})
 	draw := func(lines [][]complex128, x, y, tilt float64) {
@@ -78,5 +60,5 @@ func (l layouts) Image(i int) (*Image, error) {
 	for j := range c.planes[0] {
 		c.planes[0][j] += float32(8 * c.NormFloat64())
 	}
-	return c.pixels(), nil
+	return c.pixels()
 }

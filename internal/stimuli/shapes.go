@@ -1,13 +1,9 @@
-package data
+package stimuli
 
 import (
-	"fmt"
 	"maps"
-	"math"
 	"math/rand/v2"
 	"slices"
-
-	"github.com/striate/striate/internal/settings"
 )
 
 // outlines are the shapes, each as lines through points in the unit square about 0.
@@ -30,7 +26,7 @@ func polygon(n, step int, first, centre complex128) (corners []complex128) {
 	return corners
 }
 
-// ShapeNames lists the classes of [Shapes].
+// ShapeNames lists the shapes.
 func ShapeNames() []string { return slices.Sorted(maps.Keys(outlines)) }
 
 // A Pose places a shape, from the centre of the picture.
@@ -62,40 +58,19 @@ func greyCanvas(width, height int, r *rand.Rand) *canvas {
 }
 
 // Shape draws one of the [ShapeNames] cleanly, dark on a light square.
-func Shape(name string, side int, p Pose) (*Image, error) {
-	if outlines[name] == nil {
-		return nil, settings.Unknown("shape", name, ShapeNames())
-	} else if side < 1 || side > 4096 || !(p.Size > 0 && math.Abs(p.X)+math.Abs(p.Y)+math.Abs(p.Angle)+p.Size < 1e6) {
-		return nil, fmt.Errorf("cannot draw a shape at %+v on a side of %d", p, side)
-	}
+func Shape(name string, side int, p Pose) *Image {
 	c := greyCanvas(side, side, nil)
 	c.fill(colour{200})
 	c.trace(name, p, 0.06, 0, flat(colour{40}))
-	return c.pixels(), nil
+	return c.pixels()
 }
 
-// Shapes generates grey, photo-like pictures of line drawings, one class after
-// another. They vary in place, size, tilt, pen and ground.
-func Shapes(n int, seed uint64) Dataset { return shapes{n, seed} }
-
-type shapes struct {
-	n    int
-	seed uint64
-}
-
-func (s shapes) Len() int          { return s.n }
-func (s shapes) Classes() []string { return ShapeNames() }
-
-func (s shapes) Label(i int) Label {
-	return Label{Name: fmt.Sprintf("shapes-%06d", i), Class: i % len(outlines), Angle: math.NaN()}
-}
-
-func (s shapes) Image(i int) (*Image, error) {
-	r := Random(s.seed, "shapes", i)
+// ShapePhoto draws a shape in any place, size, tilt and pen, on any ground.
+func ShapePhoto(r *rand.Rand, name string) *Image {
 	c := greyCanvas(120+r.IntN(60), 120+r.IntN(30), r)
 	ground, share := c.background(), c.uniform(0.45, 0.8)
 	at := c.place(0.9 - share)
 	pose := Pose{real(at), imag(at), share * float64(min(c.width, c.height)), c.uniform(-15, 15)}
-	c.trace(ShapeNames()[s.Label(i).Class], pose, c.uniform(0.04, 0.09), 0.03, flat(c.against(ground, 80)))
-	return c.photograph(), nil
+	c.trace(name, pose, c.uniform(0.04, 0.09), 0.03, flat(c.against(ground, 80)))
+	return c.photograph()
 }

@@ -1,4 +1,4 @@
-package data
+package stimuli
 
 import (
 	"math"
@@ -7,16 +7,8 @@ import (
 	"github.com/viterin/vek/vek32"
 )
 
-// Gratings generates sine, square and thin-lined stripes with periods from 3 pixels up.
-func Gratings(n int, seed uint64) Dataset { return generate("gratings", n, seed, gratings) }
-
-// Lines generates one thin line, in noise that may nearly hide it.
-func Lines(n int, seed uint64) Dataset { return generate("lines", n, seed, lines) }
-
-// Noise generates images with no orientation: pixel noise of many kinds.
-func Noise(n int, seed uint64) Dataset { return generate("noise", n, seed, noise) }
-
-var gratings = stimulus{angle: anyAngle, draw: func(r *rand.Rand, angle float64) *Image {
+// Gratings are sine, square and thin-lined stripes.
+var Gratings = Kind{angle: anyAngle, draw: func(r *rand.Rand, angle float64) *Image {
 	c := newCanvas(r, 64, 290)
 	period := c.logUniform(3, 80)
 	if kind := c.Float64(); kind < 0.07 { // little more than a ramp
@@ -51,7 +43,8 @@ func harden(field []float32, gain float32) []float32 {
 	return field
 }
 
-var lines = stimulus{angle: anyAngle, draw: func(r *rand.Rand, angle float64) *Image {
+// Lines are one thin line, in noise that may nearly hide it.
+var Lines = Kind{angle: anyAngle, draw: func(r *rand.Rand, angle float64) *Image {
 	c := newCanvas(r, 64, 290)
 	ground := c.colour()
 	if c.chance(0.2) {
@@ -70,7 +63,7 @@ var lines = stimulus{angle: anyAngle, draw: func(r *rand.Rand, angle float64) *I
 	c.draw(stroke{centre - reach, centre + reach, half, half, true}, ink)
 	if c.chance(0.3) {
 		img := c.pixels()
-		speckle(img, c.uniform(0.02, 0.4), r)
+		Speckle(img, c.uniform(0.02, 0.4), r)
 		return img
 	} else if c.chance(0.25) {
 		return c.photograph()
@@ -80,7 +73,8 @@ var lines = stimulus{angle: anyAngle, draw: func(r *rand.Rand, angle float64) *I
 	return c.pixels()
 }}
 
-var noise = stimulus{angle: func(*rand.Rand, int) float64 { return math.NaN() }, draw: func(r *rand.Rand, _ float64) *Image {
+// Noise is pixel noise of many kinds.
+var Noise = Kind{angle: noAngle, draw: func(r *rand.Rand, _ float64) *Image {
 	c := newCanvas(r, 32, 330)
 	c.fill(c.colour())
 	switch kind := c.Float64(); {
@@ -96,7 +90,7 @@ var noise = stimulus{angle: func(*rand.Rand, int) float64 { return math.NaN() },
 		}
 	case kind < 0.4:
 		img := c.pixels()
-		speckle(img, c.logUniform(0.002, 1), r)
+		Speckle(img, c.logUniform(0.002, 1), r)
 		return img
 	case kind < 0.47:
 		c.noise(c.logUniform(10, 100))
@@ -109,10 +103,3 @@ var noise = stimulus{angle: func(*rand.Rand, int) float64 { return math.NaN() },
 	}
 	return c.pixels()
 }}
-
-// Mixed generates all the other stimuli, in the shares that train the built-in detector.
-func Mixed(n int, seed uint64) Dataset {
-	return generate("mixed", n, seed,
-		objects, speckledBars, objects, gratings, textures, objects, textures, noise, textures, gratings,
-		fibres, objects, speckledBars, gratings, objects, textures, lines, objects, textures, noise)
-}

@@ -1,4 +1,4 @@
-package data
+package stimuli
 
 import (
 	"math"
@@ -9,15 +9,8 @@ import (
 	"github.com/viterin/vek/vek32"
 )
 
-// Fibres generates mats of fibres. The angle is their mean direction.
-func Fibres(n int, seed uint64) Dataset { return generate("fibres", n, seed, fibres) }
-
-// Textures generates grain, weaves, brickwork and tangles, often several at
-// once and barely oriented. The angle is the direction in which the brightness
-// changes least, after smoothing by a Gaussian of one pixel.
-func Textures(n int, seed uint64) Dataset { return generate("textures", n, seed, textures) }
-
-var fibres = stimulus{angle: anyAngle, draw: func(r *rand.Rand, angle float64) *Image {
+// Fibres are mats of fibres. The angle is their mean direction.
+var Fibres = Kind{angle: anyAngle, draw: func(r *rand.Rand, angle float64) *Image {
 	c := newCanvas(r, 80, 330)
 	ground := c.colour()
 	c.fill(ground)
@@ -55,7 +48,8 @@ func (c *canvas) mat(heading complex128, spread float64, ink colour) {
 	}
 }
 
-var textures = stimulus{measured: func(r *rand.Rand) (*canvas, float64) {
+// Textures are grain, weaves, brickwork and tangles. The angle is measured from the picture.
+var Textures = Kind{measured: func(r *rand.Rand) (*canvas, float64) {
 	for {
 		c := newCanvas(r, 96, 380)
 		ground, heading := c.colour(), turn(uniform(r, 0, 180))

@@ -1,4 +1,4 @@
-package data
+package stimuli
 
 import (
 	"math"
@@ -6,14 +6,8 @@ import (
 	"math/rand/v2"
 )
 
-// Objects generates photo-like pictures of one elongated thing, shaded and made
-// of several parts, on a ground that may be plain, textured or cluttered. The
-// angle is the principal axis of its silhouette.
-func Objects(n int, seed uint64) Dataset { return generate("objects", n, seed, objects) }
-
-func anyAngle(r *rand.Rand, _ int) float64 { return uniform(r, 0, 180) }
-
-var objects = stimulus{angle: anyAngle, draw: func(r *rand.Rand, angle float64) *Image {
+// Objects are one elongated thing on a ground. The angle is the principal axis of its silhouette.
+var Objects = Kind{angle: anyAngle, draw: func(r *rand.Rand, angle float64) *Image {
 	c := newCanvas(r, 72, 270)
 	ground := c.background()
 	parts, heading := c.shape(), turn(angle+180*float64(c.IntN(2)))
