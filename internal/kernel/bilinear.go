@@ -1,6 +1,10 @@
 package kernel
 
-import "math"
+import (
+	"math"
+
+	"github.com/viterin/vek/vek32"
+)
 
 // A Picture is an image of floats: [Height, Width, Channels].
 type Picture struct {
@@ -34,7 +38,32 @@ func Shares(across, down float32) [4]float32 {
 }
 
 // Bilinear interpolates the picture, which is 0 outside, at each pair (u, v): out is [points, Channels].
-var Bilinear = bilinear
+func Bilinear(out []float32, p *Picture, at Placement, points []float32) {
+	if !hasAVX2() {
+		bilinear(out, p, at, points)
+		return
+	}
+	if len(points) >= p.Width*p.Height {
+		// Rings would fetch most of the picture a line at a time. Reading it in order is quicker.
+		vek32.Sum(p.Pix)
+	}
+	// The last point, and those near an edge, are left to the plain loop.
+	var offsets [512]int32
+	var fractions [len(offsets)]float32
+	limits := [4]int32{int32(p.Width - 3), int32(p.Height - 2), 12, int32(12 * p.Width)}
+	for len(points) > 8 && p.Channels == 3 && p.Width >= 3 && p.Height >= 2 && len(p.Pix) < 1<<29 {
+		n := min(len(points)-1, len(offsets)) &^ 7 / 2
+		_, _ = out[3*n], p.Pix[3*p.Width*p.Height-1]
+		locateAVX2(&offsets[0], &fractions[0], points[:2*n], &at.X, &limits[0])
+		for i := 0; i < n; i++ {
+			if i += blendAVX2(&out[3*i], &p.Pix[0], &offsets[2*i], &fractions[2*i], n-i, 12*p.Width); i < n {
+				bilinear(out[3*i:], p, at, points[2*i:][:2])
+			}
+		}
+		out, points = out[3*n:], points[2*n:]
+	}
+	bilinear(out, p, at, points)
+}
 
 func bilinear(out []float32, p *Picture, at Placement, points []float32) {
 	for n := p.Channels; len(points) > 0; out, points = out[n:], points[2:] {
@@ -49,7 +78,14 @@ func bilinear(out []float32, p *Picture, at Placement, points []float32) {
 }
 
 // AddBytes adds weight times x to sums. It is a bilinear resize's pass down the columns.
-var AddBytes = addBytes
+func AddBytes(sums []float32, x []uint8, weight float32) {
+	n := len(sums) &^ 7
+	if hasAVX2() && n > 0 {
+		addBytesAVX2(sums[:n], x[:n], weight)
+		sums, x = sums[n:], x[n:]
+	}
+	addBytes(sums, x, weight)
+}
 
 func addBytes(sums []float32, x []uint8, weight float32) {
 	for i, v := range x[:len(sums)] {

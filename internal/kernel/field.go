@@ -4,7 +4,14 @@ import "math"
 
 // Smooth filters a one-channel run with (side, 16 - 2 side, side)/16 along both
 // axes, and rounds (pixel - black) * gain to a byte.
-var Smooth = smooth
+func Smooth(dst []uint8, w Windows, side, black, gain int) {
+	if !hasAVX2() || w.N < 16 {
+		smooth(dst, w, side, black, gain)
+		return
+	}
+	centre, edge, corner := taps(side)
+	smoothAVX2(dst[:w.N], w.checked(), w.Width, centre*gain, edge*gain, corner*gain, 128-256*black*gain)
+}
 
 func taps(side int) (centre, edge, corner int) {
 	return (16 - 2*side) * (16 - 2*side), (16 - 2*side) * side, side * side
@@ -23,7 +30,14 @@ func smooth(dst []uint8, w Windows, side, black, gain int) {
 
 // Ladder gives each of n windows the sum, over the rungs, of its code's four
 // floats in that rung's table. codes is [rungs, stride] and tables [rungs, 256, 4].
-var Ladder = ladder
+func Ladder(out, tables []float32, codes []uint8, n, stride int) {
+	rungs := len(tables) / 1024
+	if !hasAVX2() || n < 8 {
+		ladder(out, tables, codes, n, stride)
+		return
+	}
+	ladderAVX2(out[:4*n], tables, codes[:(rungs-1)*stride+n], n, stride, rungs)
+}
 
 func ladder(out, tables []float32, codes []uint8, n, stride int) {
 	for i := range n {
@@ -38,7 +52,13 @@ func ladder(out, tables []float32, codes []uint8, n, stride int) {
 
 // Convolve sets dst[i] to the sum over t of weights[4t + i%4] * src[i + t*stride].
 // The length of dst is a multiple of 4.
-var Convolve = convolve
+func Convolve(dst, src, weights []float32, stride int) {
+	if !hasAVX2() || len(dst) < 64 {
+		convolve(dst, src, weights, stride)
+		return
+	}
+	convolveAVX2(dst, src[:(len(weights)/4-1)*stride+len(dst)], weights, stride)
+}
 
 func convolve(dst, src, weights []float32, stride int) {
 	for i := 0; i < len(dst); i += 4 {
@@ -54,7 +74,14 @@ func convolve(dst, src, weights []float32, stride int) {
 // Polar reads four sums a pixel: A, B, E and a spare. The angle is atan2(B, A)/2
 // in degrees in [0, 180), or NaN if (A, B) is nothing beside E; the coherency is
 // |(A, B)|/E, up to 1; and the energy is E.
-var Polar = polar
+func Polar(angle, coherency, energy, sums []float32) {
+	n := len(sums) / 4
+	if !hasAVX2() || n < 8 {
+		polar(angle, coherency, energy, sums)
+		return
+	}
+	polarAVX2(angle[:n], coherency[:n], energy[:n], sums[:4*n])
+}
 
 func polar(angle, coherency, energy, sums []float32) {
 	for i := range len(sums) / 4 {

@@ -1,14 +1,64 @@
 package kernel
 
+import "sync"
+
 // A Matrix is a view of floats: element (i, j) is Data[i*Row+j*Col].
 type Matrix struct {
 	Data     []float32
 	Row, Col int
 }
 
+type gemmKernel func(c, a, b *float32, tiles, k, cRow, aRow, aCol, bRow int)
+
+var (
+	fourRows = [...]gemmKernel{gemm4x8AVX2, gemm4x16AVX2, gemm4x24AVX2}
+	oneRow   = [...]gemmKernel{gemm1x8AVX2, gemm1x16AVX2, gemm1x24AVX2}
+	padding  = sync.Pool{New: func() any { return new([]float32) }}
+)
+
 // MulAdd adds A B to C, where A is m x k and B is k x n. The rows of B and C
 // must be contiguous. A row of the result does not depend on the other rows.
-var MulAdd = mulAdd
+func MulAdd(c, a, b Matrix, m, n, k int) {
+	if !hasAVX2() {
+		mulAdd(c, a, b, m, n, k)
+		return
+	}
+	_, _, _ = c.Data[(m-1)*c.Row+n-1], a.Data[(m-1)*a.Row+(k-1)*a.Col], b.Data[(k-1)*b.Row+n-1]
+	j := 0
+	for n-j >= 8 {
+		v := min((n-j)/8, 3)
+		if (n-j)/8 == 4 {
+			v = 2
+		}
+		if m >= 4 {
+			fourRows[v-1](&c.Data[j], &a.Data[0], &b.Data[j], m/4, k, c.Row, a.Row, a.Col, b.Row)
+		}
+		if i := m &^ 3; i < m {
+			oneRow[v-1](&c.Data[i*c.Row+j], &a.Data[i*a.Row], &b.Data[j], m-i, k, c.Row, a.Row, a.Col, b.Row)
+		}
+		j += 8 * v
+	}
+	if j == n {
+		return
+	}
+	// The last columns are widened to a whole vector.
+	spare := padding.Get().(*[]float32)
+	defer padding.Put(spare)
+	*spare = append((*spare)[:0], make([]float32, 8*(m+k))...)
+	wideC, wideB := Matrix{(*spare)[:8*m], 8, 1}, Matrix{(*spare)[8*m:], 8, 1}
+	copyColumns(wideC.Data, c.Data[j:], 8, c.Row, m, n-j)
+	copyColumns(wideB.Data, b.Data[j:], 8, b.Row, k, n-j)
+	MulAdd(wideC, a, wideB, m, 8, k)
+	copyColumns(c.Data[j:], wideC.Data, c.Row, 8, m, n-j)
+}
+
+func copyColumns(dst, src []float32, dstRow, srcRow, rows, columns int) {
+	for j := range columns {
+		for i := range rows {
+			dst[i*dstRow+j] = src[i*srcRow+j]
+		}
+	}
+}
 
 func mulAdd(c, a, b Matrix, m, n, k int) {
 	var x, y [64]float32
@@ -40,6 +90,20 @@ func AddRows(s, t, x, y, b []float32, stride int) {
 			addFour(s, t, x[p:], y[p:], b, stride)
 		}
 	}
+}
+
+// addColumns is [AddRows] for the columns that fill NEON's vectors, and returns their number.
+func addColumns(s, t, x, y, b []float32, stride int) int {
+	n := len(s) &^ 3
+	if active != neon || n == 0 || len(x) == 0 {
+		return 0
+	}
+	if len(t) == 0 { // The one row is then computed twice.
+		t, y = s, x
+	}
+	_, _, _ = t[n-1], y[len(x)-1], b[(len(x)-1)*stride+n-1]
+	addColumnsNEON(&s[0], &t[0], &x[0], &y[0], &b[0], n, len(x), stride)
+	return n
 }
 
 // addFour keeps two rows by four terms in registers, which measures faster than

@@ -14,9 +14,30 @@ type Fields struct {
 // source, where they must be finite, or write in a patch.
 const Slack = 8
 
+var laneMasks = [16]int32{-1, -1, -1, -1, -1, -1, -1, -1}
+
+// lastLanes masks the last vector of n floats.
+func lastLanes(n int) *int32 { return &laneMasks[7-(n-1)&7] }
+
+// weighFields has a body for each number of vectors, from 1, in a window's last strip.
+var weighFields = [...]func(
+	sums, weights, source *float32, corners, mask *int32, n, rows, width, stride, size, strips int, gain, floor float32,
+){weighFields1AVX2, weighFields2AVX2, weighFields3AVX2, weighFields4AVX2}
+
 // Weigh adds gain times the dot product of its weights and its window to each
 // unit's sum, if that is above floor.
-var Weigh = weigh
+func Weigh(sums, weights, source []float32, f *Fields, gain, floor float32) {
+	if !hasAVX2() {
+		weigh(sums, weights, source, f, gain, floor)
+		return
+	}
+	n := len(f.Corners)
+	_, _ = sums[n-1], weights[(n-1)*f.Size+f.Rows*f.Width-1]
+	_, _ = source[f.Corners[0]], source[int(f.Corners[n-1])+(f.Rows-1)*f.Stride+f.Width+Slack-1]
+	before := (f.Width - 1) / 8 // vectors before a row's last; four make a strip
+	weighFields[before%4](&sums[0], &weights[0], &source[0], &f.Corners[0], lastLanes(f.Width),
+		n, f.Rows, f.Width, f.Stride, f.Size, before/4, gain, floor)
+}
 
 func weigh(sums, weights, source []float32, f *Fields, gain, floor float32) {
 	for i, corner := range f.Corners {
@@ -39,7 +60,14 @@ func weigh(sums, weights, source []float32, f *Fields, gain, floor float32) {
 }
 
 // Patch copies a square window, whose rows are stride apart, to the start of dst.
-var Patch = patch
+func Patch(dst, source []float32, side, stride int) {
+	if !hasAVX2() {
+		patch(dst, source, side, stride)
+		return
+	}
+	_, _ = dst[side*side+Slack-1], source[(side-1)*stride+side+Slack-1]
+	patchAVX2(&dst[0], &source[0], side, stride)
+}
 
 func patch(dst, source []float32, side, stride int) {
 	for y := range side {
@@ -53,7 +81,15 @@ const Faintest = 1e-20
 
 // Hebb adds rate times x to the weights that are above 0, then scales them to
 // sum to 1. The others become 0. It overwrites x.
-var Hebb = hebb
+func Hebb(weights, x []float32, rate float32) {
+	n := len(weights)
+	if !hasAVX2() || n <= 8 {
+		hebb(weights, x, rate)
+		return
+	}
+	_ = x[n+Slack-1]
+	hebbAVX2(&weights[0], &x[0], lastLanes(n), (n-1)&^7, rate, Faintest)
+}
 
 func hebb(weights, x []float32, rate float32) {
 	var sum float32

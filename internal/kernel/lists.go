@@ -22,9 +22,9 @@ func (l Lists) of(h Head) []Link { return l.Links[h.First:][:h.Count] }
 
 // Weigh finishes, for each head, the sum over its links of x w.
 func (l Lists) Weigh(out, x, w []float32, f Finish) {
-	if fast != nil && len(l.Links) > 0 {
-		for j, most := 0, 4*fast.lanes; j < l.N; j += most {
-			fast.weigh(&out[j], &x[j], &w[j], &l.Heads[0].Out, &l.Links[0].X, len(l.Heads), min(most, l.N-j),
+	if hasAVX2() && len(l.Links) > 0 {
+		for j, most := 0, 4*Lanes(); j < l.N; j += most {
+			widest(weighAVX2, weighAVX512)(&out[j], &x[j], &w[j], &l.Heads[0].Out, &l.Links[0].X, len(l.Heads), min(most, l.N-j),
 				at(f.Scale, j, l.N), at(f.Bias, j, l.N), at(f.Addend, j, l.N), flag(f.Rectify))
 		}
 		return
@@ -47,9 +47,9 @@ func (l Lists) Weigh(out, x, w []float32, f Finish) {
 
 // Maximum writes the largest x of each list, which must not be empty.
 func (l Lists) Maximum(out, x []float32) {
-	if fast != nil {
-		for j, most := 0, 4*fast.lanes; j < l.N; j += most {
-			fast.maximum(&out[j], &x[j], &l.Heads[0].Out, &l.Links[0].X, len(l.Heads), min(most, l.N-j))
+	if hasAVX2() {
+		for j, most := 0, 4*Lanes(); j < l.N; j += most {
+			widest(maximumAVX2, maximumAVX512)(&out[j], &x[j], &l.Heads[0].Out, &l.Links[0].X, len(l.Heads), min(most, l.N-j))
 		}
 		return
 	}
@@ -68,8 +68,8 @@ func (l Lists) Maximum(out, x []float32) {
 // equals y, and zero to the others. It adds to dx if asked, as it must where
 // lists overlap.
 func (l Lists) Route(dx, x, y, dy []float32, add bool) {
-	if fast != nil {
-		fast.route(&dx[0], &x[0], &y[0], &dy[0], &l.Heads[0].Out, &l.Links[0].X, len(l.Heads), l.N, flag(add))
+	if hasAVX2() {
+		widest(routeAVX2, routeAVX512)(&dx[0], &x[0], &y[0], &dy[0], &l.Heads[0].Out, &l.Links[0].X, len(l.Heads), l.N, flag(add))
 		return
 	}
 	for _, h := range l.Heads {
@@ -90,8 +90,8 @@ func (l Lists) Route(dx, x, y, dy []float32, add bool) {
 
 // Winners writes the W of the first link of each list whose x equals y, or 0 if none does.
 func (l Lists) Winners(out []int32, x, y []float32) {
-	if fast != nil {
-		fast.winners(&out[0], &x[0], &y[0], &l.Heads[0].Out, &l.Links[0].X, len(l.Heads), l.N)
+	if hasAVX2() {
+		widest(winnersAVX2, winnersAVX512)(&out[0], &x[0], &y[0], &l.Heads[0].Out, &l.Links[0].X, len(l.Heads), l.N)
 		return
 	}
 	for _, h := range l.Heads {
@@ -118,7 +118,7 @@ type Patches struct {
 
 // Add adds each patch, times its gain, to out, [Rows, N].
 func (p Patches) Add(out []float32) {
-	if fast == nil {
+	if !hasAVX2() {
 		for i := 0; i < len(p.Corners); i += p.Step {
 			for r, gain := 0, p.Gains[i]; gain != 0 && r < p.Rows; r++ {
 				AddScaled(out[r*p.N:][:p.N], gain, p.X[int(p.Corners[i])+r*p.XRow:])
@@ -127,9 +127,9 @@ func (p Patches) Add(out []float32) {
 		return
 	}
 	for r := 0; r < p.Rows; r += 5 {
-		for j := 0; j < p.N; j += fast.lanes {
-			fast.patches(at(out, r*p.N+j, p.Rows*p.N), &p.X[r*p.XRow+j], at(p.Gains, 0, len(p.Corners)), &p.Corners[0],
-				(len(p.Corners)+p.Step-1)/p.Step, p.Step, min(5, p.Rows-r), min(fast.lanes, p.N-j), p.N, p.XRow)
+		for j := 0; j < p.N; j += Lanes() {
+			widest(patchesAVX2, patchesAVX512)(at(out, r*p.N+j, p.Rows*p.N), &p.X[r*p.XRow+j], at(p.Gains, 0, len(p.Corners)), &p.Corners[0],
+				(len(p.Corners)+p.Step-1)/p.Step, p.Step, min(5, p.Rows-r), min(Lanes(), p.N-j), p.N, p.XRow)
 		}
 	}
 }

@@ -20,14 +20,22 @@ func (p Cells) each(cells, table []float32, codes []uint8, visit func(cell, resp
 }
 
 // Gather adds each code's response in table to its cell.
-var Gather = gather
+func Gather(p Cells, cells, table []float32, codes []uint8) {
+	if !p.run(gathers[p.Block], cells, table, codes) {
+		gather(p, cells, table, codes)
+	}
+}
 
 func gather(p Cells, cells, table []float32, codes []uint8) {
 	p.each(cells, table, codes, add)
 }
 
 // Scatter adds each cell to the responses of its codes: the transpose of [Gather].
-var Scatter = scatter
+func Scatter(p Cells, cells, table []float32, codes []uint8) {
+	if !p.run(scatters[p.Block], cells, table, codes) {
+		scatter(p, cells, table, codes)
+	}
+}
 
 func scatter(p Cells, cells, table []float32, codes []uint8) {
 	p.each(cells, table, codes, func(cell, response []float32) { add(response, cell) })
@@ -37,4 +45,21 @@ func add(dst, src []float32) {
 	for i, v := range src[:len(dst)] {
 		dst[i] += v
 	}
+}
+
+type patchKernel func(cells, table []float32, codes []uint8, side, stride int)
+
+var (
+	gathers  = map[int]patchKernel{1: gather1AVX2, 2: gather2AVX2, 4: gather4AVX2}
+	scatters = map[int]patchKernel{1: scatter1AVX2, 2: scatter2AVX2, 4: scatter4AVX2}
+)
+
+// run reports whether there was a kernel for this shape.
+func (p Cells) run(kernel patchKernel, cells, table []float32, codes []uint8) bool {
+	if !hasAVX2() || kernel == nil || p.Width != 24 {
+		return false
+	}
+	n := p.Side * p.Side
+	kernel(cells[:n*p.Width], table[:255*p.Stride+p.Width], codes[:n*p.Block*p.Block], p.Side, p.Stride)
+	return true
 }

@@ -18,7 +18,14 @@ func (f Taps) Slice(i, j int) Taps {
 }
 
 // BlendRows resamples src vertically, without rounding.
-var BlendRows = blendRows
+func BlendRows(dst []int16, src []uint8, width int, f Taps) {
+	if !hasAVX2() || width < 32 {
+		blendRows(dst, src, width, f)
+		return
+	}
+	rows := len(f.First)
+	blendRowsAVX2(dst[:rows*width], src[:(int(f.First[rows-1])+f.Taps)*width], width, f.First, f.Weights[:rows*MaxTaps], f.Taps)
+}
 
 func blendRows(dst []int16, src []uint8, width int, f Taps) {
 	for y, first := range f.First {
@@ -34,7 +41,14 @@ func blendRows(dst []int16, src []uint8, width int, f Taps) {
 
 // BlendColumns resamples the output of [BlendRows] horizontally, and rounds
 // (pixel - black) * gain to a byte. src needs MaxTaps spare values at its end.
-var BlendColumns = blendColumns
+func BlendColumns(dst []uint8, src []int16, rows, width int, f Taps, black, gain int) {
+	n := len(f.First)
+	if !hasAVX2() || n < 8 {
+		blendColumns(dst, src, rows, width, f, black, gain)
+		return
+	}
+	blendColumnsAVX2(dst[:rows*n], src[:rows*width+MaxTaps], rows, width, f.First, f.Weights[:n*MaxTaps], gain, bias(black, gain))
+}
 
 func blendColumns(dst []uint8, src []int16, rows, width int, f Taps, black, gain int) {
 	for y := range rows {

@@ -112,8 +112,8 @@ func (s *Sheet) eachRun(visit func(i, j int, x, z []float32)) {
 
 // Affine writes Act(z + Y). Y may be nil.
 func (s Sheet) Affine(out []float32) {
-	if fast != nil {
-		s.run(fast.affine, out, len(s.X))
+	if hasAVX2() {
+		s.run(widest(affineAVX2, affineAVX512), out, len(s.X))
 		return
 	}
 	s.eachRun(func(i, _ int, _, z []float32) {
@@ -127,8 +127,8 @@ func (s Sheet) Affine(out []float32) {
 
 // Slope writes A g + C X + D.
 func (s Sheet) Slope(out []float32) {
-	if fast != nil {
-		s.run(fast.slope, out, len(s.X))
+	if hasAVX2() {
+		s.run(widest(slopeAVX2, slopeAVX512), out, len(s.X))
 		return
 	}
 	s.eachRun(func(i, j int, x, g []float32) {
@@ -142,8 +142,8 @@ func (s Sheet) Slope(out []float32) {
 
 // Sums adds each column's g to the first N of totals, and its g (X - C) to the next N.
 func (s Sheet) Sums(totals []float32) {
-	if fast != nil {
-		s.run(fast.sums, totals, 2*s.N)
+	if hasAVX2() {
+		s.run(widest(sumsAVX2, sumsAVX512), totals, 2*s.N)
 		return
 	}
 	s.eachRun(func(i, j int, x, g []float32) {
@@ -158,8 +158,9 @@ func (s Sheet) Sums(totals []float32) {
 
 // Moments adds each column's X - C to the first N of totals, and its squares to the next N.
 func (s Sheet) Moments(totals []float32) {
-	if s.Act = Linear; fast != nil {
-		s.run(fast.moments, totals, 2*s.N)
+	s.Act = Linear
+	if hasAVX2() {
+		s.run(widest(momentsAVX2, momentsAVX512), totals, 2*s.N)
 		return
 	}
 	first, second, c := totals[:s.N], totals[s.N:][:s.N], s.C[:s.N]

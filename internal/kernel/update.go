@@ -14,9 +14,9 @@ type Rule struct {
 
 // Update takes one step of the weights w, and of their running means m and v.
 func Update[T float32 | float64](r *Rule, w, grad []T, m, v []float32) {
-	if single, ok := any(w).([]float32); ok && fast != nil {
+	if single, ok := any(w).([]float32); ok && hasAVX2() {
 		n := len(w)
-		fast.update(&single[0], at(any(grad).([]float32), 0, n), at(m, 0, n), at(v, 0, n), &r.Decay, n, flag(r.AddV != 0))
+		widest(updateAVX2, updateAVX512)(&single[0], at(any(grad).([]float32), 0, n), at(m, 0, n), at(v, 0, n), &r.Decay, n, flag(r.AddV != 0))
 		return
 	}
 	// The conversions forbid fused products, so that every body gives the same bits.

@@ -26,6 +26,12 @@ func (w Windows) Skip(n int) Windows {
 	return w
 }
 
+// checked returns Pix, after checking that it holds every window.
+func (w *Windows) checked() []uint8 {
+	_ = w.Pix[(w.Channels-1)*w.Plane+2*w.Width+w.N+1+w.Diagonal]
+	return w.Pix
+}
+
 // differences gives, for the eight windows from i on and every step-th neighbour,
 // the largest distance in any channel from the centre.
 func (w *Windows) differences(d *[8]word, i, step int) {
@@ -51,7 +57,14 @@ func (w *Windows) differences(d *[8]word, i, step int) {
 
 // OnOff writes the windows' codes, [thresholds, N]: a bit is set where the
 // neighbour is within the threshold of the centre in every channel.
-var OnOff = onOff
+func OnOff(codes []uint8, w Windows, thresholds []uint8) {
+	if !hasAVX2() || w.N < 32 {
+		onOff(codes, w, thresholds)
+		return
+	}
+	_ = codes[len(thresholds)*w.N-1]
+	onOffAVX2(codes, w.checked(), w.N, w.Width, w.Plane, w.Channels, w.Diagonal, thresholds)
+}
 
 func onOff(codes []uint8, w Windows, thresholds []uint8) {
 	var d [8]word
@@ -68,7 +81,27 @@ func onOff(codes []uint8, w Windows, thresholds []uint8) {
 
 // Steps sums the differences, and their squares, between the centres whose
 // mask is 255 and their four nearest neighbours.
-var Steps = steps
+func Steps(w Windows, mask []uint8) (sum, squares int) {
+	if !hasAVX2() || w.N < 32 {
+		return steps(w, mask)
+	}
+	const most = 1 << 16 // windows whose squares fit the 32-bit lanes
+	block := func(w Windows, mask []uint8) {
+		var lanes [16]uint32
+		stepsAVX2(&lanes, w.checked(), mask, w.Width, w.Plane, w.Channels, w.Diagonal)
+		for i := range 8 {
+			sum, squares = sum+int(lanes[i]), squares+int(lanes[8+i])
+		}
+	}
+	whole := w.N &^ 31
+	for i := 0; i < whole; i += most {
+		block(w.Skip(i), mask[i:min(i+most, whole)])
+	}
+	var rest [32]uint8
+	copy(rest[32-w.N%32:], mask[whole:w.N])
+	block(w.Skip(w.N-32), rest[:])
+	return sum, squares
+}
 
 func steps(w Windows, mask []uint8) (sum, squares int) {
 	var d [8]word
@@ -89,7 +122,18 @@ func steps(w Windows, mask []uint8) (sum, squares int) {
 
 // Count adds each code whose mask is 255 to counts[level*256 + code], where
 // level is centre*levels/256. It passes over the blank codes, 0 and 255.
-var Count = count
+func Count(counts []uint32, codes, mask, centres []uint8, levels int) {
+	n := len(codes) &^ 63
+	switch {
+	case !hasAVX2() || n == 0:
+		n = 0
+	case levels == 1:
+		countAVX2(counts[:256], codes[:n], mask[:n], centres[:n], levels)
+	default:
+		countLevelsAVX2(counts[:256*levels], codes[:n], mask[:n], centres[:n], levels)
+	}
+	count(counts, codes[n:], mask[n:], centres[n:], levels)
+}
 
 func count(counts []uint32, codes, mask, centres []uint8, levels int) {
 	for i := 0; i < len(codes); i += 8 {
@@ -101,13 +145,25 @@ func count(counts []uint32, codes, mask, centres []uint8, levels int) {
 }
 
 // Span returns the least and greatest of pix, which must not be empty.
-var Span = span
+func Span(pix []uint8) (low, high uint8) {
+	if !hasAVX2() || len(pix) < 32 {
+		return span(pix)
+	}
+	var ends [64]uint8
+	spanAVX2(&ends, pix)
+	return slices.Min(ends[:32]), slices.Max(ends[32:])
+}
 
 func span(pix []uint8) (low, high uint8) { return slices.Min(pix), slices.Max(pix) }
 
 // NextSpike returns the first window of a one-channel run whose centre is 0 or
 // 255 and more than gap from all its neighbours, or N if there is none.
-var NextSpike = nextSpike
+func NextSpike(w Windows, gap uint8) int {
+	if !hasAVX2() || w.N < 32 {
+		return nextSpike(w, gap)
+	}
+	return nextSpikeAVX2(w.checked(), w.N, w.Width, int(gap))
+}
 
 func nextSpike(w Windows, gap uint8) int {
 	var d [8]word

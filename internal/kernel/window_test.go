@@ -11,10 +11,13 @@ import (
 	_ "github.com/striate/striate/internal/seeded"
 )
 
-// property runs check on seeded cases. Buffers are compared whole, spare ends
+// property runs check with each body on seeded cases. Buffers are compared whole, spare ends
 // included, so a kernel that writes too far fails.
 func property(t *testing.T, check func(t *rapid.T, r *rand.Rand)) {
-	rapid.Check(t, func(t *rapid.T) { check(t, rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))) })
+	rapid.Check(t, func(t *rapid.T) {
+		seed := rapid.Uint64().Draw(t, "seed")
+		EachBody(func(string) { check(t, rand.New(rand.NewPCG(seed, 0))) })
+	})
 }
 
 // pixels favours the extremes and near misses.

@@ -6,6 +6,14 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
+func init() {
+	families["bilinear"] = func() {
+		locateKernel()
+		blendKernel()
+		addBytesKernel()
+	}
+}
+
 // locateKernel takes four points (u, v) at a time to their fractions, and to the bytes from the
 // picture's start along each axis, which are -1 past the limits.
 func locateKernel() {

@@ -8,6 +8,8 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
+func init() { families["field"] = fieldKernels }
+
 func fieldKernels() {
 	smooth()
 	ladder()

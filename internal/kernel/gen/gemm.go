@@ -8,6 +8,8 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
+func init() { families["gemm"] = gemmKernels }
+
 func gemmKernels() {
 	for _, rows := range []int{1, 4} {
 		for vectors := 1; vectors <= 3; vectors++ {

@@ -8,6 +8,8 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
+func init() { families["hebb"] = hebbKernels }
+
 func hebbKernels() {
 	for vectors := 1; vectors <= 4; vectors++ {
 		weigh(vectors)
@@ -37,7 +39,7 @@ func addLanes(v reg.VecVirtual) {
 // weigh goes down a window in strips four vectors wide, then in one of so many
 // vectors, the last of them masked.
 func weigh(vectors int) {
-	a.TEXT(fmt.Sprint("weigh", vectors, "AVX2"), a.NOSPLIT,
+	a.TEXT(fmt.Sprint("weighFields", vectors, "AVX2"), a.NOSPLIT,
 		"func(sums, weights, source *float32, corners, mask *int32, n, rows, width, stride, size, strips int, gain, floor float32)")
 	mask := a.YMM()
 	a.VMOVUPS(at(number("mask"), 0), mask)

@@ -8,6 +8,8 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
+func init() { families["pool"] = poolKernels }
+
 func poolKernels() {
 	for _, block := range []int{1, 2, 4} {
 		pool(fmt.Sprint("gather", block, "AVX2"), block, true)

@@ -6,6 +6,8 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
+func init() { families["resample"] = resampleKernels }
+
 func resampleKernels() {
 	blendRows()
 	blendColumns()

@@ -6,6 +6,8 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
+func init() { families["window"] = windowKernels }
+
 func windowKernels() {
 	onOff()
 	steps()

@@ -6,6 +6,13 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
+func init() {
+	families["product"] = func() {
+		eachISA(isa.product, isa.copyRows)()
+		transposeBlocks()
+	}
+}
+
 // product is a kernel.Product of no more columns than the widest tile has.
 func (s isa) product() {
 	s.text("product", "out, a, b *float32, outRows, aRows, aCols *int32, m, n, k, bRow int, "+finishParams)

@@ -6,6 +6,8 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
+func init() { families["sparse"] = eachISA(isa.converge, isa.correlate) }
+
 // abreast is kernel.Abreast.
 const abreast = 32
 

@@ -4,34 +4,32 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	a "github.com/mmcloughlin/avo/build"
 	o "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// wideKernels writes package kernel's assembly, once for each width of vector.
-func wideKernels() {
-	a.GLOBL("laneNumbers", a.RODATA|a.NOPTR)
+// eachISA returns a family that writes its kernels once for each width of vector.
+func eachISA(kernels ...func(isa)) func() {
+	return func() {
+		for _, s := range []isa{{"AVX2", 8, 2}, {"AVX512", 16, 4}} {
+			for _, write := range kernels {
+				write(s)
+			}
+		}
+	}
+}
+
+// laneNumbers is the address of 0, 1, ... 15.
+var laneNumbers = sync.OnceValue(func() o.Mem {
+	numbers := a.GLOBL("laneNumbers", a.RODATA|a.NOPTR)
 	for i := range 16 {
 		a.DATA(4*i, o.U32(i))
 	}
-	for _, s := range []isa{{"AVX2", 8, 2}, {"AVX512", 16, 4}} {
-		s.product()
-		s.copyRows()
-		s.links()
-		s.maximum()
-		s.route()
-		s.winners()
-		s.patches()
-		s.sheets()
-		s.winograd()
-		s.update()
-		s.converge()
-		s.correlate()
-	}
-	transposeBlocks()
-}
+	return numbers
+})
 
 // An isa is an instruction set.
 type isa struct {
@@ -118,7 +116,7 @@ type part struct {
 
 // first returns the part with n lanes.
 func (s isa) first(n reg.Register) part {
-	v, numbers := s.vector(), o.NewDataAddr(o.NewStaticSymbol("laneNumbers"), 0)
+	v, numbers := s.vector(), laneNumbers()
 	a.VMOVQ(n, v.AsX())
 	a.VPBROADCASTD(v.AsX(), v)
 	p := part{isa: s, mask: v}

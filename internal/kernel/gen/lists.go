@@ -8,6 +8,8 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
+func init() { families["lists"] = eachISA(isa.links, isa.maximum, isa.route, isa.winners, isa.patches) }
+
 // listParams are those of a kernel.Lists.
 const listParams = "heads, links *int32, m, n int"
 

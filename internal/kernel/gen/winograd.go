@@ -9,6 +9,8 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
+func init() { families["winograd"] = eachISA(isa.winograd) }
+
 // winograd writes the transforms. Package kernel derives the same matrices from
 // their points, and is tested against these.
 func (s isa) winograd() {
