@@ -1,0 +1,122 @@
+// Package output tells the files that striate wrote from its users' own, by what they hold.
+// So a result is not measured as if it were an image, and a user's file is not replaced by a result.
+package output
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// Mark names the software in each picture that is a result: in a PNG's text chunk, a GIF's comment and
+// a TIFF's Software tag. Generated stimuli are inputs, and do not carry it.
+const Mark = "striate (a result, not an input)"
+
+// headSize is how much of a file is searched for its signature.
+const headSize = 2048
+
+// signatures holds, by extension, the pattern that the head of our own file matches.
+var signatures = sync.OnceValue(func() map[string]*regexp.Regexp {
+	marked := regexp.MustCompile(regexp.QuoteMeta(Mark))
+	// NumPy, and the libraries that imitate it, end the header with ", }".
+	array := regexp.MustCompile(`\{'descr': '<f4', 'fortran_order': False, 'shape': \((\d+,)*\)\}`)
+	return map[string]*regexp.Regexp{
+		".png":  marked,
+		".gif":  marked,
+		".tif":  marked,
+		".tiff": marked,
+		".npy":  array,
+		".npz":  array,
+		".svg":  regexp.MustCompile(`Plotinum VG -->\n<svg width="([\d.]+)pt" height="([\d.]+)pt"`),
+		".csv":  regexp.MustCompile(`^tensor,(axis\d+,)*value\n`),
+		".json": regexp.MustCompile(`^\{"format":"striate",`),
+		".dot":  regexp.MustCompile(`^digraph model \{\n\tgraph \[label=<<b>`),
+		".onnx": regexp.MustCompile(`(?s)^\x08.\x12\x07striate`), // the IR's version, then the producer's name
+	}
+})
+
+func signature(path string) *regexp.Regexp { return signatures()[strings.ToLower(filepath.Ext(path))] }
+
+// head returns the start of a file, or nothing if it cannot be read.
+func head(path string) []byte {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	b := make([]byte, headSize)
+	n, _ := f.Read(b)
+	return b[:n]
+}
+
+// Signed reports whether an ordinary file has the signature of our own files of its extension.
+func Signed(path string) bool {
+	pattern := signature(path)
+	return pattern != nil && pattern.Match(head(path))
+}
+
+// Is reports whether striate wrote a file, as a result. A figure's PNG from before they were
+// marked is known by the SVG beside it, whose size it has.
+func Is(path string) bool {
+	if !regular(path) {
+		return false
+	}
+	if Signed(path) {
+		return true
+	}
+	stem, isPNG := strings.CutSuffix(path, ".png")
+	if !isPNG || !regular(stem+".svg") {
+		return false
+	}
+	const dotsPerPoint = 192.0 / 72
+	size := signature(".svg").FindSubmatch(head(stem + ".svg"))
+	if size == nil {
+		return false
+	}
+	var points [2]float64
+	_, _ = fmt.Sscan(string(size[1])+" "+string(size[2]), &points[0], &points[1])
+	width, height := pngSize(head(path))
+	return math.Abs(points[0]*dotsPerPoint-width) < 1 && math.Abs(points[1]*dotsPerPoint-height) < 1
+}
+
+func regular(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// Same reports whether two paths lead to one file.
+func Same(a, b string) bool {
+	x, errX := os.Stat(a)
+	y, errY := os.Stat(b)
+	return errX == nil && errY == nil && os.SameFile(x, y)
+}
+
+// Check returns an error unless a result may be written to path: there must be nothing there, or an empty
+// file, or an earlier result of the same kind that is none of the inputs. Model files are never replaced.
+func Check(path string, inputs ...string) error { return check(path, Is, inputs) }
+
+// CheckText is [Check] for a kind of file that the caller knows by a pattern, which its first 2 kB match.
+func CheckText(path, pattern string) error {
+	return check(path, func(path string) bool { return regexp.MustCompile(pattern).Match(head(path)) }, nil)
+}
+
+func check(path string, ours func(path string) bool, inputs []string) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil //nolint:nilerr // Nothing is there to lose, and the writing will report any other fault.
+	}
+	for _, input := range inputs {
+		if Same(path, input) {
+			return fmt.Errorf("%s: it is an input, and is not overwritten: choose another -o", path)
+		}
+	}
+	if info.Mode().IsRegular() && (info.Size() == 0 || ours(path)) {
+		return nil
+	}
+	return fmt.Errorf("%s: it is not an earlier result of this kind, and is not overwritten: "+
+		"remove it, or choose another -o", path)
+}
