@@ -15,6 +15,7 @@ import (
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/internal/settings"
+	"github.com/striate/striate/train/recipes"
 )
 
 // A verb declares its flags, and returns the function that does its work.
@@ -47,6 +48,8 @@ the structure: 0 is -, 45 is /, 90 is | and 135 is \. No orientation gives null.
 
 // A command is one run of a verb.
 type command struct {
+	registry *recipes.Registry
+
 	flags  *flag.FlagSet
 	stdin  io.Reader
 	stdout *bufio.Writer // keeps its first error, which Main reports
@@ -63,10 +66,10 @@ type misuse struct{ error }
 
 func misusef(format string, args ...any) error { return misuse{fmt.Errorf(format, args...)} }
 
-// Main runs the command, and returns its exit code: 0 for success, 1 when
-// anything failed, 2 for misuse.
-func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	c := &command{stdin: stdin, stdout: bufio.NewWriter(stdout), stderr: stderr, log: logrus.New()}
+// Main runs the command with the models of a registry, and returns its exit code: 0 for
+// success, 1 when anything failed, 2 for misuse.
+func Main(registry *recipes.Registry, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	c := &command{registry: registry, stdin: stdin, stdout: bufio.NewWriter(stdout), stderr: stderr, log: logrus.New()}
 	c.log.SetOutput(stderr)
 	c.log.SetFormatter(&logrus.TextFormatter{DisableTimestamp: true})
 	if len(args) == 0 {

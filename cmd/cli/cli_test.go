@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"github.com/striate/striate/data"
+	"github.com/striate/striate/train/recipes"
 )
 
 // scratch runs the test in an empty folder.
@@ -107,7 +108,7 @@ func TestPredictGoesOnPastBadFiles(t *testing.T) {
 	b.write("in/.DS_Store", []byte("x"))
 	t.Chdir("in")
 	var out, errs bytes.Buffer
-	code := Main(strings.Fields("predict =a,b.PNG missing.png . -csv"), nil, &out, &errs)
+	code := Main(recipes.Default(), strings.Fields("predict =a,b.PNG missing.png . -csv"), nil, &out, &errs)
 	stdout, stderr := out.String(), errs.String()
 	rows := b.table(stdout)
 	for i, want := range []string{"", "no such file", "", "empty", "truncated", "not an image", "3x3", ""} {
@@ -129,7 +130,7 @@ func TestPredictAnswersEachLineAsItComes(t *testing.T) {
 	stdin, paths := io.Pipe()
 	results, stdout := io.Pipe()
 	code := make(chan int)
-	go func() { code <- Main([]string{"predict", "-json", "-"}, stdin, stdout, io.Discard) }()
+	go func() { code <- Main(recipes.Default(), []string{"predict", "-json", "-"}, stdin, stdout, io.Discard) }()
 	lines := bufio.NewScanner(results)
 	for path, want := range map[string]string{"a b.png\r\n": `"angle":135,"label":"135"`, "\nblank.png\n": `"angle":null,"label":null,"confidence":0,`} {
 		_, err := io.WriteString(paths, path)
@@ -154,7 +155,7 @@ func TestErrorsAreOneLineWithTheRightCode(t *testing.T) {
 			"fly": "choose from train,", "train -model gpt": "avs144", "train -optimizer lion": "adamw", "train -bogus": "-epochs",
 			"train -set bogus=1": "somas", "train -set somas=x": "somas", "train -epochs 0": "epochs", "train -lr -1": "lr",
 			"train -lr NaN": "lr", "train stray": "only flags", "train -resume r -lr 1": "-resume", "train -data list.csv -n 5": "-n",
-			"train -init builtin -model avs144": "holds avs", "train -freeze axon": "dendrite, texture", "train -init a -config b": "-config",
+			"train -init builtin -model avs144": "avs144 has no built-in weights", "train -freeze axon": "dendrite, texture", "train -init a -config b": "-config",
 			"train -data split.csv -holdout 0.5": "of its own", "eval -data bars -channel 2": "only to files", "eval -data bars -n 2.5": "whole",
 			"predict": "needs FILE", "predict -csv -json x": "one of", "predict -channel pink x": "green",
 			"eval": "-data", "eval -data bars -noise 2": "0 to 1", "eval -data bars -split test": "no split",
@@ -170,7 +171,7 @@ func TestErrorsAreOneLineWithTheRightCode(t *testing.T) {
 	} {
 		for args, want := range cases {
 			var stderr strings.Builder
-			got := Main(strings.Fields(args), nil, io.Discard, &stderr)
+			got := Main(recipes.Default(), strings.Fields(args), nil, io.Discard, &stderr)
 			lines := slices.DeleteFunc(strings.Split(strings.TrimSpace(stderr.String()), "\n"), func(l string) bool { return strings.HasPrefix(l, "level=info") })
 			if got != code || len(lines) != 1 || !strings.Contains(lines[0], want) {
 				t.Errorf("%s: exit %d, %q; want %d, %q", args, got, lines, code, want)
@@ -184,7 +185,7 @@ type closedPipe struct{}
 func (closedPipe) Write([]byte) (int, error) { return 0, io.ErrClosedPipe }
 
 func TestResultsThatCannotBeWrittenFail(t *testing.T) {
-	if code := Main([]string{"models"}, nil, closedPipe{}, io.Discard); code != 1 {
+	if code := Main(recipes.Default(), []string{"models"}, nil, closedPipe{}, io.Discard); code != 1 {
 		t.Errorf("exit %d", code)
 	}
 }

@@ -29,7 +29,7 @@ func evalVerb(c *command) func([]string) error {
 		if err != nil {
 			return err
 		}
-		source, err := recipes.Sources{Reader: *reader, Count: *count, Seed: *seed}.Open(*name, recipes.Testing)
+		source, err := c.registry.Sources(*reader, *count, *seed).Open(*name, recipes.Testing)
 		if err != nil {
 			return err
 		}

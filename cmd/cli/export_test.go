@@ -53,7 +53,7 @@ func TestExport(t *testing.T) {
 	}
 	for _, r := range rows {
 		var out bytes.Buffer
-		code := Main(strings.Fields("export "+r.args), nil, &out, &out)
+		code := Main(recipes.Default(), strings.Fields("export "+r.args), nil, &out, &out)
 		if code != r.code || !strings.Contains(out.String(), r.says) || strings.Count(out.String(), "\n") != 1 {
 			t.Errorf("export %s: exit %d, %q; want %d, %q", r.args, code, &out, r.code, r.says)
 		}

@@ -8,11 +8,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 
 	"github.com/striate/striate/graph"
-	"github.com/striate/striate/graph/avs"
 	"github.com/striate/striate/train/recipes"
 )
 
@@ -22,28 +20,36 @@ const sourceHelp = "`SOURCE`: a generator's name, a folder with one folder a cla
 func (c *command) preferFolders() {
 	c.flags.Visit(func(f *flag.Flag) {
 		name := f.Value.String()
-		if info, err := os.Stat(name); err == nil && info.IsDir() && (f.Name == "data" || f.Name == "test") && slices.Contains(recipes.Generators(), name) {
+		if info, err := os.Stat(name); err == nil && info.IsDir() && (f.Name == "data" || f.Name == "test") && c.registry.Generates(name) {
 			_ = f.Value.Set("./" + name)
 		}
 	})
 }
 
-// weightsFlag declares -weights, and returns what loads them.
-func (c *command) weightsFlag() func() (graph.Model, error) {
-	path := c.flags.String("weights", avs.Builtin, "a run folder or model `file`")
-	return func() (graph.Model, error) { return c.load(*path) }
+// weightsFlag declares -weights, and returns what loads them. They are the default model's built-in ones unless given.
+func (c *command) weightsFlag() func() (graph.Model, error) { return c.weightsFlagFor("") }
+
+// weightsFlagFor is weightsFlag for a verb in which builtin means this model's weights.
+func (c *command) weightsFlagFor(model string) func() (graph.Model, error) {
+	path := c.flags.String("weights", recipes.Builtin, "a run folder or model `file`")
+	return func() (graph.Model, error) {
+		if *path == recipes.Builtin && model != "" {
+			return c.load(recipes.Builtin + ":" + model)
+		}
+		return c.load(*path)
+	}
 }
 
 // load opens a model. One that learned from a single channel is shown that channel, unless -channel says otherwise.
 func (c *command) load(path string) (graph.Model, error) {
-	f, err := avs.ReadWeights(path)
+	f, err := c.registry.ReadWeights(path, "")
 	if _, missing := os.Stat(filepath.Join(path, recipes.ConfigFile)); errors.Is(err, fs.ErrNotExist) && missing == nil {
 		return nil, fmt.Errorf("%s: the run has not finished. %s", path, resumeHint(path))
 	} else if err != nil {
 		return nil, err
 	}
 	c.reader.Channel = cmp.Or(c.reader.Channel, recipes.Channel(f))
-	return recipes.Restore(f)
+	return c.registry.Restore(f)
 }
 
 // loadAnswering is load for a verb that needs the model to have classes.

@@ -10,7 +10,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/striate/striate/data"
@@ -30,15 +29,15 @@ func generateVerb(c *command) func([]string) error {
 		switch {
 		case len(operands) > 1:
 			return misusef("generate takes one stimulus, but was given %q", operands)
-		case !slices.Contains(recipes.Generators(), operands[0]):
-			return misuse{settings.Unknown("stimulus", operands[0], recipes.Generators())}
+		case !c.registry.Generates(operands[0]):
+			return misuse{settings.Unknown("stimulus", operands[0], c.registry.GeneratorNames())}
 		case *dir == "":
 			return misusef("generate needs -o, the folder to write to")
 		}
 		if entries, _ := os.ReadDir(*dir); len(entries) > 0 {
 			return fmt.Errorf("%s: the folder is not empty, and nothing is overwritten", *dir)
 		}
-		source, err := recipes.Sources{Count: *count, Seed: *seed}.Open(operands[0], recipes.Saving)
+		source, err := c.registry.Sources(data.Reader{}, *count, *seed).Open(operands[0], recipes.Saving)
 		if err != nil {
 			return err
 		}

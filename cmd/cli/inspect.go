@@ -3,13 +3,11 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/data/table"
 	"github.com/striate/striate/graph"
-	"github.com/striate/striate/graph/avs"
 	"github.com/striate/striate/layers"
 	"github.com/striate/striate/train"
 	"github.com/striate/striate/train/inspect"
@@ -46,10 +44,10 @@ func inspectVerb(c *command) func([]string) error {
 // openRuns opens those that it can, and the built-in detector if none is named.
 func (c *command) openRuns(paths []string) (runs []*inspect.Run) {
 	if len(paths) == 0 {
-		paths = []string{avs.Builtin}
+		paths = []string{recipes.Builtin}
 	}
 	for _, path := range paths {
-		if r, err := inspect.Open(path); err != nil {
+		if r, err := inspect.OpenIn(c.registry, path); err != nil {
 			c.fail(err)
 		} else {
 			runs = append(runs, r)
@@ -157,10 +155,10 @@ func (f testDataFlags) open(r *inspect.Run) (data.Dataset, string, error) {
 		return nil, "", nil
 	}
 	name := cmp.Or(f.name(), "bars")
-	source, err := recipes.Sources{Reader: *f.reader, Count: *f.count, Seed: 1}.Open(name, recipes.Testing)
+	source, err := f.c.registry.Sources(*f.reader, *f.count, 1).Open(name, recipes.Testing)
 	if err != nil {
 		return nil, "", err
-	} else if slices.Contains(recipes.Generators(), name) {
+	} else if f.c.registry.Generates(name) {
 		return source.All(), "generated " + name, nil
 	}
 	return source.All(), strings.TrimSuffix(name, "/"), nil

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"encoding/xml"
+	"github.com/striate/striate/train/recipes"
 	"math"
 	"os"
 	"path/filepath"
@@ -21,7 +22,7 @@ type bench struct{ *testing.T }
 func (b bench) run(code int, args string) (stdout, stderr string) {
 	b.Helper()
 	var out, errs bytes.Buffer
-	if got := Main(strings.Fields(args), nil, &out, &errs); got != code || code != 0 && strings.Count(errs.String(), "\n") != 1 {
+	if got := Main(recipes.Default(), strings.Fields(args), nil, &out, &errs); got != code || code != 0 && strings.Count(errs.String(), "\n") != 1 {
 		b.Fatalf("%s: exit %d, want %d: %s", args, got, code, &errs)
 	}
 	return out.String(), errs.String()

@@ -13,12 +13,12 @@ import (
 
 func modelsVerb(c *command) func([]string) error {
 	return func(names []string) error {
-		chosen := recipes.All()
+		chosen := c.registry.Models
 		if len(names) > 0 {
 			chosen = nil
 		}
 		for _, name := range names {
-			r, err := recipes.Find(name)
+			r, err := c.registry.Find(name)
 			if err != nil {
 				return misuse{err}
 			}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/striate/striate/data/table"
 	"github.com/striate/striate/train/experiment"
-	"github.com/striate/striate/train/recipes"
 )
 
 func reproduceVerb(c *command) func([]string) error {
@@ -29,7 +28,7 @@ func reproduceVerb(c *command) func([]string) error {
 			return misusef("reproduce runs one experiment, but was given %d", len(operands))
 		}
 		o.Seeds, o.Models = *seeds, strings.FieldsFunc(*models, func(r rune) bool { return r == ',' })
-		e, err := recipes.FindExperiment(operands[0])
+		e, err := c.registry.FindExperiment(operands[0])
 		if err == nil {
 			err = e.Check(o)
 		}
@@ -62,7 +61,7 @@ func reproduceVerb(c *command) func([]string) error {
 
 func (c *command) listExperiments() (err error) {
 	t := table.New("experiment", "what it measures", "-data")
-	for _, e := range recipes.Experiments() {
+	for _, e := range c.registry.Experiments {
 		if t.Add(e.Name, e.Summary, e.Data); c.json {
 			err = cmp.Or(err, c.print(map[string]any{"experiment": e.Name, "summary": e.Summary, "seeds": e.Seeds, "data": e.Data, "models": e.Models}, ""))
 		}

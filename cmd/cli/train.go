@@ -19,7 +19,7 @@ import (
 
 func trainVerb(c *command) func([]string) error {
 	f := trainFlags{
-		model:     c.flags.String("model", recipes.All()[0].Name, "`NAME`, from striate models, which also gives its defaults"),
+		model:     c.flags.String("model", c.registry.Models[0].Name, "`NAME`, from striate models, which also gives its defaults"),
 		init:      c.flags.String("init", "", "start from these `WEIGHTS` (builtin is the built-in detector), at a tenth of the usual rate"),
 		config:    c.flags.String("config", "", "repeat the run that this config.json `FILE` describes; other flags change it"),
 		optimizer: c.flags.String("optimizer", "", "`NAME`: "+strings.Join(optim.Names(), ", ")+"; each has its own default rate"),
@@ -40,7 +40,7 @@ func trainVerb(c *command) func([]string) error {
 	resume := c.flags.String("resume", "", "finish the interrupted run in this `folder`")
 
 	return func([]string) error {
-		run := recipes.Resume
+		run := c.registry.Resume
 		if *resume != "" {
 			if c.flags.NFlag() > 2 || c.flags.NFlag() == 2 && !c.given("json") {
 				return misusef("-resume goes on with the run's own settings, so only -json can go with it")

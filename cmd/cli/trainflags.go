@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/striate/striate/data"
-	"github.com/striate/striate/graph/retinotopy"
 	"github.com/striate/striate/train/recipes"
 )
 
@@ -30,13 +29,14 @@ func (f trainFlags) start(c *command) (job *recipes.Job, err error) {
 	case *f.config != "" && *f.init != "":
 		err = misusef("-init cannot go with -config, which has its own init, settings and rate")
 	case *f.config != "":
-		job, err = recipes.ReadJob(*f.config)
+		job, err = c.registry.ReadJob(*f.config)
 	case *f.init != "":
-		if job, err = recipes.FineTune(*f.init); err == nil && *f.model == retinotopy.Name {
-			job = job.Foveated()
+		job, err = c.registry.FineTune(*f.init, *f.model)
+		if err != nil && recipes.IsBuiltin(*f.init) {
+			err = misuse{err}
 		}
 	default:
-		if job, err = recipes.NewJob(*f.model); err != nil {
+		if job, err = c.registry.NewJob(*f.model); err != nil {
 			err = misuse{err}
 		}
 	}
@@ -102,7 +102,7 @@ func checkHoldout(c *command, job *recipes.Job) error {
 	} else if job.Test != "" {
 		return errors.New("-holdout cannot apply when -test names the test images")
 	}
-	if source, _ := (recipes.Sources{Reader: job.Reader}).Open(job.Data, recipes.Training); source.Test != nil {
+	if source, _ := c.registry.Sources(job.Reader, 0, 0).Open(job.Data, recipes.Training); source.Test != nil {
 		return fmt.Errorf("-holdout cannot apply: %s has a split of its own", job.Data)
 	}
 	return nil
@@ -113,7 +113,7 @@ func checkSteps(c *command, job *recipes.Job) error {
 	if job.Config.Epochs+job.Config.MinSteps > 0 || c.given("config") {
 		return nil
 	}
-	usual, _ := recipes.NewJob(job.Model)
+	usual, _ := c.registry.NewJob(job.Model)
 	usual.Init, usual.Config.Seed = job.Init, job.Config.Seed
 	if _ = usual.SetOptimizer(usual.Config.Optimizer); !reflect.DeepEqual(job.Config, usual.Config) {
 		return fmt.Errorf("%s takes no gradient steps without -epochs, so the settings of those steps cannot apply", job.Model)
@@ -123,7 +123,7 @@ func checkSteps(c *command, job *recipes.Job) error {
 
 // checkFreeze tries the paths on a model like the job's.
 func checkFreeze(job *recipes.Job) (err error) {
-	if r, _ := recipes.Find(job.Model); len(job.Config.Freeze) > 0 {
+	if r, _ := job.Registry().Find(job.Model); len(job.Config.Freeze) > 0 {
 		if m, _ := r.New(job.Settings, data.Orientations(), 0); m != nil {
 			_, err = job.Config.Free(m.Params())
 		}
@@ -133,7 +133,7 @@ func checkFreeze(job *recipes.Job) (err error) {
 
 // checkReader refuses the flags for reading files where none is read.
 func checkReader(c *command, sources ...string) error {
-	reads := slices.ContainsFunc(sources, func(s string) bool { return s != "" && !slices.Contains(recipes.Generators(), s) })
+	reads := slices.ContainsFunc(sources, func(s string) bool { return s != "" && !c.registry.Generates(s) })
 	if !reads && (c.given("channel") || c.given("max-megapixels")) {
 		return misusef("-channel and -max-megapixels apply only to files, and %s is generated", sources[0])
 	}
@@ -142,8 +142,8 @@ func checkReader(c *command, sources ...string) error {
 
 // checkCount refuses -n where nothing is generated.
 func checkCount(c *command, sources ...string) error {
-	if c.given("n") && !slices.ContainsFunc(sources, func(s string) bool { return slices.Contains(recipes.Generators(), s) }) {
-		return misusef("-n applies only to the generators: %s", strings.Join(recipes.Generators(), ", "))
+	if c.given("n") && !slices.ContainsFunc(sources, func(s string) bool { return c.registry.Generates(s) }) {
+		return misusef("-n applies only to the generators: %s", strings.Join(c.registry.GeneratorNames(), ", "))
 	}
 	return nil
 }

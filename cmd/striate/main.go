@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/striate/striate/cmd/cli"
+	"github.com/striate/striate/train/recipes"
 )
 
-func main() { os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }
+func main() { os.Exit(cli.Main(recipes.Default(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }

@@ -4,6 +4,7 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -27,6 +28,7 @@ type Experiment struct {
 	Data    string   // what [Options].Data is for; empty if it has no use
 	Models  []string // that [Options].Models can choose among
 	Run     func(*Lab) (*Report, error)
+	Recipes Recipes // for its Lab, if it trains models by name
 }
 
 // Options say how to run an experiment. Their zero value is its defaults.
@@ -57,6 +59,7 @@ type Lab struct {
 	Options
 	// Context ends when the run is interrupted. Long cells should watch it.
 	Context context.Context
+	Recipes Recipes
 	cells   []Cell
 }
 
@@ -91,7 +94,7 @@ func (e Experiment) Reproduce(ctx context.Context, o Options) (*Report, error) {
 			return nil, err
 		}
 	}
-	lab := &Lab{Options: o, Context: ctx}
+	lab := &Lab{Options: o, Context: ctx, Recipes: e.Recipes}
 	report, err := e.Run(lab)
 	if err != nil {
 		return nil, err
@@ -100,6 +103,15 @@ func (e Experiment) Reproduce(ctx context.Context, o Options) (*Report, error) {
 		return report, nil
 	}
 	return report, report.save(filepath.Join(o.Dir, path.Base(e.Name)))
+}
+
+// DataName names the lab's images for a cell's condition: its Data, or else the generator.
+func (l *Lab) DataName(generator string) string {
+	if l.Data == "" || l.Recipes.Generates(l.Data) {
+		return cmp.Or(l.Data, generator)
+	}
+	name, _ := filepath.Abs(l.Data)
+	return name
 }
 
 // Path is where a cell may keep a file of its own, such as its model, with this

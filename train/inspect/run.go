@@ -13,7 +13,6 @@ import (
 	"path/filepath"
 
 	"github.com/striate/striate/graph"
-	"github.com/striate/striate/graph/avs"
 	"github.com/striate/striate/train"
 	"github.com/striate/striate/train/recipes"
 )
@@ -35,22 +34,25 @@ func Train(name string, job *recipes.Job) (*Run, error) {
 	return &Run{Name: name, Job: job, Result: result}, nil
 }
 
-// Open reads a run folder, a model file or [avs.Builtin]. A run that has not
+// Open reads a run folder, a model file or [recipes.Builtin]. A run that has not
 // finished is read from its checkpoint.
-func Open(path string) (r *Run, err error) {
+func Open(path string) (*Run, error) { return OpenIn(recipes.Default(), path) }
+
+// OpenIn is [Open] for the models of any registry.
+func OpenIn(registry *recipes.Registry, path string) (r *Run, err error) {
 	r = &Run{Name: path}
-	if info, err := os.Stat(path); err == nil && info.IsDir() && path != avs.Builtin {
+	if info, err := os.Stat(path); err == nil && info.IsDir() && !recipes.IsBuiltin(path) {
 		r.Dir = path
 		if checkpoint := filepath.Join(path, recipes.CheckpointFile); !exists(filepath.Join(path, graph.FileName)) && exists(checkpoint) {
 			path = checkpoint
 		}
 	}
-	if r.Model, err = recipes.Load(path); err != nil {
+	if r.Model, err = registry.Load(path); err != nil {
 		return nil, err
 	} else if r.Dir == "" {
 		return r, nil
 	}
-	r.Job, err = recipes.ReadJob(filepath.Join(r.Dir, recipes.ConfigFile))
+	r.Job, err = registry.ReadJob(filepath.Join(r.Dir, recipes.ConfigFile))
 	history, errHistory := readLines[train.Epoch](filepath.Join(r.Dir, recipes.MetricsFile))
 	tests, errTest := readLines[train.Metrics](filepath.Join(r.Dir, recipes.TestFile))
 	if r.History = history; len(tests) > 0 {

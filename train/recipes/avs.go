@@ -1,6 +1,7 @@
 package recipes
 
 import (
+	"github.com/striate/striate/graph"
 	"github.com/striate/striate/graph/avs"
 	"github.com/striate/striate/train"
 )
@@ -22,7 +23,8 @@ func bank() Recipe {
 		Name:    avs.BankName,
 		Summary: "the same dendrites over thresholds and scales: a continuous angle and a confidence",
 		Data:    "mixed", Count: 10000,
-		Config: c,
-		Rates:  map[string]float64{"sgd": 0.1, "momentum": 0.02, "adagrad": 0.05, "rmsprop": 0.003, "adam": 0.01, "adamw": 0.01},
+		Builtin: func() (*graph.File, error) { return avs.ReadWeights(avs.Builtin) },
+		Config:  c,
+		Rates:   map[string]float64{"sgd": 0.1, "momentum": 0.02, "adagrad": 0.05, "rmsprop": 0.003, "adam": 0.01, "adamw": 0.01},
 	}, avs.BankDefaults, avs.NewBank)
 }

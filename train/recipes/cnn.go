@@ -1,12 +1,13 @@
 package recipes
 
 import (
+	"github.com/striate/striate/graph"
 	"github.com/striate/striate/graph/cnn"
 	"github.com/striate/striate/train"
 )
 
 func cnns() []Recipe {
-	return []Recipe{
+	all := []Recipe{
 		network("lenet", "LeNet-5: two convolutions and three dense layers", 20000, 10, 0.001),
 		network("cnn4", "four 3x3 convolutions, each with max pooling, and a dense layer", 20000, 15, 0.003),
 		network("cnn6", "six 3x3 convolutions with batch norm, and the mean over places", 5000, 5, 0.005),
@@ -15,6 +16,13 @@ func cnns() []Recipe {
 		network("resnet101", "torchvision's ResNet-101", 5000, 5, 0.001),
 		network("efficientnet_b0", "torchvision's EfficientNet-B0", 5000, 5, 0.003),
 	}
+	for i, r := range all {
+		all[i].Recognise = func(f *graph.File) bool {
+			name, _ := cnn.Recognise(f)
+			return name == r.Name
+		}
+	}
+	return all
 }
 
 // network makes a recipe from the rate that suits Adam.

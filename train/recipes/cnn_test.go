@@ -21,7 +21,7 @@ func TestCNNTakesItsSizeFromCIFARAndFineTunesToOtherClasses(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if job, err = recipes.FineTune(run); err != nil {
+	if job, err = recipes.Default().FineTune(run, ""); err != nil {
 		t.Fatal(err)
 	}
 	job.Count, job.Config.MinSteps, job.Config.Epochs, job.Config.Freeze = 10, 0, 1, []string{"conv1"}

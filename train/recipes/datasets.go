@@ -4,15 +4,14 @@ import (
 	"fmt"
 
 	"github.com/striate/striate/data"
-	"github.com/striate/striate/graph/retinotopy"
 )
 
 // Datasets opens the training and test images. The test set may be empty. It also
 // settles the settings that were left to the data, such as a CNN's size.
 func (j *Job) Datasets() (training, test data.Dataset, err error) {
-	sources := Sources{j.Reader, j.Count, j.Config.Seed}
+	sources := j.Registry().Sources(j.Reader, j.Count, j.Config.Seed)
 	var source data.Source
-	if r, _ := Find(j.Model); r.Stimuli == nil {
+	if r := j.recipe(); r.Stimuli == nil {
 		source, err = sources.Open(j.Data, Training)
 	} else {
 		source.Train, err = r.Stimuli(j)
@@ -40,8 +39,8 @@ func (j *Job) Datasets() (training, test data.Dataset, err error) {
 	if s, ok := j.Settings.(interface{ Suit(data.Dataset) error }); ok {
 		err = s.Suit(training)
 	}
-	if err == nil && j.Model == retinotopy.Name { // now, not some way into training
-		err = data.CheckTargets(data.Source{Train: training, Test: test}.All())
+	if check := j.recipe().CheckData; err == nil && check != nil {
+		err = check(data.Source{Train: training, Test: test}.All())
 	}
 	return training, test, err
 }

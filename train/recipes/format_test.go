@@ -44,7 +44,7 @@ func TestSavedRunsResume(t *testing.T) {
 	for _, saved := range must(filepath.Glob("testdata/v*/run*")) {
 		dir := t.TempDir()
 		must(0, os.CopyFS(dir, os.DirFS(saved)))
-		if r := must(recipes.Resume(t.Context(), dir, nil)); r.Test != nil && r.Test.Accuracy < 0.97 || len(r.History) == 0 {
+		if r := must(recipes.Default().Resume(t.Context(), dir, nil)); r.Test != nil && r.Test.Accuracy < 0.97 || len(r.History) == 0 {
 			t.Errorf("%s: %v", saved, r.Test)
 		}
 	}
@@ -91,7 +91,7 @@ func TestSmallFileCannotAskForALargeModel(t *testing.T) {
 	for model, settings := range map[string]string{"cnn4": `{"size":512}`, "lissom": `{"sheet":200}`, "gcal": `{}`, "hmax": `{"prototypes":4000}`} {
 		f := must(graph.ReadFile(fixture))
 		f.Metadata["model"], f.Metadata["settings"] = model, settings
-		if _, err := recipes.Restore(f); err == nil || !strings.Contains(err.Error(), "its settings call for") {
+		if _, err := recipes.Default().Restore(f); err == nil || !strings.Contains(err.Error(), "its settings call for") {
 			t.Errorf("%s: got %v", model, err)
 		}
 	}
@@ -104,7 +104,7 @@ func FuzzLoad(f *testing.F) {
 		file, err := graph.Decode("fuzz", bytes.NewReader(contents))
 		if err == nil {
 			var m graph.Model
-			if m, err = recipes.Restore(file); err == nil {
+			if m, err = recipes.Default().Restore(file); err == nil {
 				_, err = graph.Predict(m, data.NewImage(8, 8, 3))
 			}
 		}
@@ -117,7 +117,7 @@ func FuzzLoad(f *testing.F) {
 func TestSavedRunsKeepTheirSplit(t *testing.T) {
 	list := filepath.Join(t.TempDir(), "list.csv")
 	must(0, os.WriteFile(list, []byte("file,label\n"+strings.Repeat("a.png,0\nb.png,0\n", 5)), 0o666))
-	for held, job := range map[int]*recipes.Job{3: must(recipes.ReadJob("testdata/v1/run/config.json")), 5: must(recipes.NewJob("avs144"))} {
+	for held, job := range map[int]*recipes.Job{3: must(recipes.Default().ReadJob("testdata/v1/run/config.json")), 5: must(recipes.NewJob("avs144"))} {
 		job.Data, job.Holdout = list, 0.3
 		if _, test, err := job.Datasets(); err != nil || test.Len() != held {
 			t.Errorf("by file is %v: held out %d, not %d (%v)", job.ByFile, test.Len(), held, err)

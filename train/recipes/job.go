@@ -11,9 +11,6 @@ import (
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
-	"github.com/striate/striate/graph/avs"
-	"github.com/striate/striate/graph/cnn"
-	"github.com/striate/striate/graph/retinotopy"
 	"github.com/striate/striate/internal/settings"
 	"github.com/striate/striate/train"
 	"github.com/striate/striate/train/optim"
@@ -34,61 +31,43 @@ type Job struct {
 	Reader  data.Reader `json:"reader,omitzero"`
 
 	Config train.Config `json:"train"`
+
+	registry *Registry
 }
 
 // NewJob returns the default job for a model.
-func NewJob(model string) (*Job, error) {
-	r, err := Find(model)
+func (r *Registry) NewJob(model string) (*Job, error) {
+	recipe, err := r.Find(model)
 	if err != nil {
 		return nil, err
 	}
-	j := &Job{Model: model, Settings: r.Settings(), Data: r.Data, ByFile: true, Count: r.Count, Config: r.Config}
+	j := &Job{Model: model, Data: recipe.Data, ByFile: true, Count: recipe.Count, Config: recipe.Config, registry: r}
+	j.Settings = recipe.Settings()
 	if j.Labelled() {
 		j.Holdout = 0.2
 	}
 	return j, nil
 }
 
-// Labelled reports whether the model learns from labels, and so can be tested.
-func (j *Job) Labelled() bool {
-	r, _ := Find(j.Model)
-	return r.Stimuli == nil
+// Registry returns the registry in which the job's names are looked up.
+func (j *Job) Registry() *Registry {
+	if j.registry == nil {
+		return shared()
+	}
+	return j.registry
 }
 
-// FineTune returns the job that goes on from saved weights, with their model's
-// settings, and more gently than one that starts afresh. The weights may also
-// be a torchvision state dict.
-func FineTune(weights string) (*Job, error) {
-	f, err := avs.ReadWeights(weights)
-	if err != nil {
-		return nil, err
-	}
-	name, foreign := cnn.Recognise(f)
-	saved := []byte("{}")
-	if !foreign {
-		m, err := Restore(f)
-		if err != nil {
-			return nil, err
-		}
-		name = m.Spec().Name
-		saved, _ = json.Marshal(m.Spec().Settings)
-	}
-	j, _ := NewJob(name)
-	j.Init, j.Config.MinSteps, j.Reader.Channel = weights, j.Config.MinSteps/5, Channel(f)
-	if err := json.Unmarshal(saved, j.Settings); err != nil {
-		return nil, err
-	}
-	if s, ok := j.Settings.(*retinotopy.Settings); ok {
-		s.Learn = "auto" // the new data may have boxes where the old had none
-	}
-	if j.Config.Optimizer == train.NoOptimizer {
-		return j, nil
-	}
-	return j, j.SetOptimizer(j.Config.Optimizer)
+// recipe is empty if the model is unknown, which Check reports.
+func (j *Job) recipe() Recipe {
+	r, _ := j.Registry().Find(j.Model)
+	return r
 }
+
+// Labelled reports whether the model learns from labels, and so can be tested.
+func (j *Job) Labelled() bool { return j.recipe().Stimuli == nil }
 
 // ReadJob reads a config.json.
-func ReadJob(path string) (*Job, error) {
+func (r *Registry) ReadJob(path string) (*Job, error) {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
@@ -96,7 +75,7 @@ func ReadJob(path string) (*Job, error) {
 	var named struct{ Model string }
 	var j *Job
 	if err = json.Unmarshal(text, &named); err == nil {
-		j, err = NewJob(named.Model)
+		j, err = r.NewJob(named.Model)
 	}
 	if err == nil {
 		j.ByFile = false // in the runs that were saved before there was a choice
@@ -116,7 +95,7 @@ func ReadJob(path string) (*Job, error) {
 // SetOptimizer chooses the optimizer, with a rate that suits it and the model:
 // a tenth as much when fine-tuning.
 func (j *Job) SetOptimizer(name string) error {
-	r, err := Find(j.Model)
+	r, err := j.Registry().Find(j.Model)
 	if err = cmp.Or(err, j.Config.Applies("optimizer")); err != nil {
 		return err
 	}
@@ -141,7 +120,7 @@ func (j *Job) Set(assignment string) error {
 	if err := j.Config.Applies(name); err != nil {
 		return err
 	}
-	if r, _ := Find(j.Model); j.Init != "" && slices.Contains(r.Inherited, name) {
+	if j.Init != "" && slices.Contains(j.recipe().Inherited, name) {
 		return fmt.Errorf("setting %s cannot apply: it shapes a new model, and this one starts from %s", name, j.Init)
 	}
 	switch name {
@@ -155,13 +134,16 @@ func (j *Job) Set(assignment string) error {
 
 // Check reports the first setting that cannot work, without opening any file.
 func (j *Job) Check() error {
+	if _, err := j.Registry().Find(j.Model); err != nil {
+		return err
+	}
 	if j.Settings == nil {
 		return fmt.Errorf("the settings of %s are missing", j.Model)
 	}
 	if !j.Labelled() && (j.Test != "" || j.Holdout != 0) {
 		return fmt.Errorf("test and holdout cannot apply: %s learns without labels", j.Model)
 	}
-	if r, err := Find(j.Model); err == nil && r.Config.Epochs > 0 && j.Config.Epochs == 0 {
+	if j.recipe().Config.Epochs > 0 && j.Config.Epochs == 0 {
 		return fmt.Errorf("setting epochs: %s learns nothing in 0", j.Model)
 	}
 	if s, ok := j.Settings.(interface{ Check() error }); ok { // of settings that limit one another
@@ -174,7 +156,7 @@ func (j *Job) Check() error {
 
 // Build returns the model that training starts from.
 func (j *Job) Build(classes []string) (graph.Model, error) {
-	r, err := Find(j.Model)
+	r, err := j.Registry().Find(j.Model)
 	if err != nil {
 		return nil, err
 	}
@@ -182,16 +164,5 @@ func (j *Job) Build(classes []string) (graph.Model, error) {
 	if err != nil || j.Init == "" {
 		return m, err
 	}
-	f, err := avs.ReadWeights(j.Init)
-	if err != nil {
-		return nil, err
-	}
-	if own, ok := m.(interface{ Init(*graph.File) error }); ok {
-		return m, own.Init(f)
-	}
-	var learned []string
-	if json.Unmarshal([]byte(f.Metadata["classes"]), &learned) == nil && !slices.Equal(learned, classes) {
-		return nil, fmt.Errorf("%s: its classes are %q, but the data's are %q", f.Path, learned, classes)
-	}
-	return m, f.Get(m.Params())
+	return m, j.initialise(m, classes)
 }

@@ -38,10 +38,10 @@ func cortex[S interface{ Input() lissom.Input }](name, summary string, steps int
 
 // photos opens the job's data without regard to labels, so that any folder of images will do.
 func (j *Job) photos() (data.Dataset, error) {
-	_, generated := generators[j.Data]
+	generated := j.Registry().Generates(j.Data)
 	if _, missing := os.Stat(j.Data); !generated && missing == nil && !strings.EqualFold(filepath.Ext(j.Data), ".csv") && !data.IsCIFAR10(j.Data) && !data.IsMNIST(j.Data) {
 		return j.Reader.Unlabelled(j.Data)
 	}
-	source, err := Sources{j.Reader, lissom.MaxPhotos, j.Config.Seed}.Open(j.Data, Training)
+	source, err := j.Registry().Sources(j.Reader, lissom.MaxPhotos, j.Config.Seed).Open(j.Data, Training)
 	return source.Train, err
 }

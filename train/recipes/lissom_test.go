@@ -42,9 +42,9 @@ func TestCortexResumesExactly(t *testing.T) {
 			if cancel(); !errors.Is(err, context.Canceled) {
 				t.Fatal(model, err)
 			}
-			run = Resume
+			run = Default().Resume
 		}
-		got, err := Resume(t.Context(), dir, nil)
+		got, err := Default().Resume(t.Context(), dir, nil)
 		check(err)
 		fresh, err := job.Build(nil)
 		check(err)
@@ -61,7 +61,7 @@ func TestCortexResumesExactly(t *testing.T) {
 
 func TestTheManualsCortexConfigs(t *testing.T) {
 	for name, want := range map[string]lissom.Settings{"source": lissom.SourceDefaults(), "ocular": lissom.OcularDefaults()} {
-		job, err := ReadJob("../../docs/lissom/" + name + ".json")
+		job, err := Default().ReadJob("../../docs/lissom/" + name + ".json")
 		if err != nil || !reflect.DeepEqual(job.Settings, &want) {
 			t.Errorf("%s: %+v, %v", name, job, err)
 		}

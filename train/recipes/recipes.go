@@ -1,86 +1,49 @@
-// Package recipes knows every model: its settings, the data that it trains on,
-// and how to train it. [Load] opens any model file, and a [Job] is what
-// `striate train` runs.
+// Package recipes trains models by name. A [Recipe] gives a model's settings, data
+// and training, a [Registry] lists the recipes, and a [Job] is what `striate train`
+// runs. The package's functions use the [Default] registry.
 package recipes
 
 import (
-	"fmt"
+	"maps"
 	"slices"
+	"sync"
 
-	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
-	"github.com/striate/striate/graph/avs"
-	"github.com/striate/striate/internal/settings"
-	"github.com/striate/striate/train"
+	"github.com/striate/striate/train/experiment"
+	"github.com/striate/striate/train/papers"
 )
 
-// A Recipe makes and trains one kind of model.
-type Recipe struct {
-	Name    string
-	Summary string
-	Data    string // the default source
-	Count   int    // images to generate
-	Config  train.Config
-	Rates   map[string]float64 // that work, for each optimizer
-	// Inherited are the settings that saved weights overrule, although they would fit.
-	Inherited []string
-	// Stimuli, for a model that learns without labels, makes a job's Count images from its Data.
-	Stimuli func(*Job) (data.Dataset, error)
-	// Settings returns a pointer to a new copy of the model's default settings.
-	Settings func() any
-	// New builds an untrained model from what Settings returned.
-	New func(settings any, classes []string, seed uint64) (graph.Model, error)
-}
-
-// All returns every recipe, the default first.
+// All returns the recipe of every model in striate, the default first.
 func All() []Recipe {
-	return slices.Concat([]Recipe{bank(), paper(), hmaxRecipe()}, cnns(), cortices(), lrcRecipes(), []Recipe{retinotopic()})
+	return slices.Concat(
+		[]Recipe{bank(), paper(), hmaxRecipe()},
+		cnns(),
+		cortices(),
+		lrcRecipes(),
+		[]Recipe{retinotopic()},
+	)
 }
 
-// Find returns the recipe for a model.
-func Find(name string) (Recipe, error) {
-	var names []string
-	for _, r := range All() {
-		if r.Name == name {
-			return r, nil
-		}
-		names = append(names, r.Name)
-	}
-	return Recipe{}, settings.Unknown("model", name, names)
-}
-
-// of completes a recipe from a model's typed constructors.
-func of[S any, M graph.Model](r Recipe, defaults func() S, build func(S, []string, uint64) (M, error)) Recipe {
-	r.Settings = func() any { return new(defaults()) }
-	r.New = func(settings any, classes []string, seed uint64) (graph.Model, error) {
-		m, err := build(*settings.(*S), classes, seed)
-		if err != nil {
-			return nil, err
-		}
-		return m, nil
-	}
+// Default returns a new registry of all that striate has, for a program to add to.
+func Default() *Registry {
+	r := &Registry{Models: All(), Generators: maps.Clone(generators)}
+	r.Experiments = papers.All(planner{r})
 	return r
 }
 
-// Load opens a model file, a run folder or [avs.Builtin], whichever model it holds.
-func Load(path string) (graph.Model, error) {
-	f, err := avs.ReadWeights(path)
-	if err != nil {
-		return nil, err
-	}
-	return Restore(f)
-}
+// shared is the registry of the package's functions. It is never changed.
+var shared func() *Registry
 
-// Restore rebuilds the model that a file holds.
-func Restore(f *graph.File) (graph.Model, error) {
-	name, err := f.Model()
-	if err != nil {
-		return nil, err
-	}
-	r, err := Find(name)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", f.Path, err)
-	}
-	s := r.Settings()
-	return f.Restore(name, s, func(classes []string) (graph.Model, error) { return r.New(s, classes, 0) })
-}
+func init() { shared = sync.OnceValue(Default) } // a job falls back on it, so Default refers to it in turn
+
+// Load opens a model file, a run folder or [Builtin], whichever model it holds.
+func Load(path string) (graph.Model, error) { return shared().Load(path) }
+
+// NewJob returns the default job for a model.
+func NewJob(model string) (*Job, error) { return shared().NewJob(model) }
+
+// Experiments returns all that `striate reproduce` can run.
+func Experiments() []experiment.Experiment { return Default().Experiments }
+
+// FindExperiment returns the experiment with this name.
+func FindExperiment(name string) (experiment.Experiment, error) { return shared().FindExperiment(name) }

@@ -55,7 +55,7 @@ func TestRunFolder(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	_, err := job.Run(ctx, broken, func(trainer *train.Trainer) {
 		if done, _ := trainer.Progress(); done == 5 {
-			if _, err := recipes.Resume(t.Context(), broken, nil); err == nil || !strings.Contains(err.Error(), "another process") {
+			if _, err := recipes.Default().Resume(t.Context(), broken, nil); err == nil || !strings.Contains(err.Error(), "another process") {
 				t.Errorf("sharing the folder gave %v", err)
 			}
 			stop()
@@ -64,8 +64,8 @@ func TestRunFolder(t *testing.T) {
 	if !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v", err)
 	}
-	must(recipes.Resume(t.Context(), broken, nil))
-	must(must(recipes.ReadJob(filepath.Join(whole, recipes.ConfigFile))).Run(t.Context(), repeated, nil))
+	must(recipes.Default().Resume(t.Context(), broken, nil))
+	must(must(recipes.Default().ReadJob(filepath.Join(whole, recipes.ConfigFile))).Run(t.Context(), repeated, nil))
 	for _, dir := range []string{broken, repeated} {
 		if !bytes.Equal(modelBytes(dir), modelBytes(whole)) {
 			t.Errorf("the model in %s differs", dir)
@@ -80,7 +80,7 @@ func TestFinishedRunIsNotTrainedAgain(t *testing.T) {
 	dir := t.TempDir()
 	must(smallJob(20, "epochs=1").Run(t.Context(), dir, nil))
 	must(0, os.Remove(filepath.Join(dir, recipes.CheckpointFile)))
-	if _, err := recipes.Resume(t.Context(), dir, nil); err == nil || !strings.Contains(err.Error(), "has finished") {
+	if _, err := recipes.Default().Resume(t.Context(), dir, nil); err == nil || !strings.Contains(err.Error(), "has finished") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -94,7 +94,7 @@ func TestFailedRunLeavesNoFolder(t *testing.T) {
 }
 
 func TestFineTuningLearnsAnotherConvention(t *testing.T) {
-	job := must(recipes.FineTune(avs.Builtin))
+	job := must(recipes.Default().FineTune(avs.Builtin, ""))
 	m, d := must(job.Build(data.Orientations())), tilted{data.Gratings(128, 1)}
 	before := must(train.Evaluate(m, d))
 	job.Config.MinSteps = 40
@@ -113,7 +113,7 @@ func (d tilted) Label(i int) data.Label {
 }
 
 func TestBuiltinRecipeIsValid(t *testing.T) {
-	if job := must(recipes.ReadJob("../../graph/avs/builtin.json")); job.Model != avs.BankName || job.Data != "mixed" {
+	if job := must(recipes.Default().ReadJob("../../graph/avs/builtin.json")); job.Model != avs.BankName || job.Data != "mixed" {
 		t.Errorf("got %+v", job)
 	}
 }

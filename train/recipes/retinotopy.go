@@ -3,6 +3,7 @@ package recipes
 import (
 	"cmp"
 
+	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph/cnn"
 	"github.com/striate/striate/graph/retinotopy"
 )
@@ -10,19 +11,21 @@ import (
 func retinotopic() Recipe {
 	r := network(retinotopy.Name, "a CNN behind a log-polar retina, with a Where network that moves it", 15000, 6, 0.005)
 	r.Data, r.Config.MinSteps = "scenes", 1200
+	r.CheckData = data.CheckTargets
+	r.Adopt = adoptCNN
+	r.Reset = func(settings any) {
+		settings.(*retinotopy.Settings).Learn = "auto" // the new data may have boxes where the old had none
+	}
 	return of(r, retinotopy.Defaults, retinotopy.New)
 }
 
-// Foveated turns the job that [FineTune] gives for a CNN into one for the retinotopic
-// model that has it as its What network. It returns any other job as it is.
-func (j *Job) Foveated() *Job {
-	theirs, ok := j.Settings.(*cnn.Settings)
-	if !ok {
-		return j
+// adoptCNN makes a CNN the What network.
+func adoptCNN(settings any, other *Job) bool {
+	theirs, ok := other.Settings.(*cnn.Settings)
+	if ok {
+		s := settings.(*retinotopy.Settings)
+		s.Network = other.Model
+		s.Size = cmp.Or(theirs.Size, 128)
 	}
-	f, _ := NewJob(retinotopy.Name)
-	s := f.Settings.(*retinotopy.Settings)
-	s.Network, s.Size, f.Init, f.Reader = j.Model, cmp.Or(theirs.Size, 128), j.Init, j.Reader
-	_ = f.SetOptimizer(f.Config.Optimizer)
-	return f
+	return ok
 }

@@ -14,8 +14,8 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
-	"github.com/striate/striate/graph/avs"
 	"github.com/striate/striate/internal/atomicfile"
 	"github.com/striate/striate/train"
 )
@@ -63,14 +63,19 @@ func (j *Job) prepare() (graph.Model, *train.Trainer, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	m, t, err := j.trainer(training)
+	if err == nil && test.Len() > 0 {
+		t.Test = test
+	}
+	return m, t, err
+}
+
+func (j *Job) trainer(training data.Dataset) (graph.Model, *train.Trainer, error) {
 	m, err := j.Build(training.Classes())
 	if err != nil {
 		return nil, nil, err
 	}
 	t, err := train.New(m, training, j.Config)
-	if err == nil && test.Len() > 0 {
-		t.Test = test
-	}
 	return m, t, err
 }
 
@@ -119,8 +124,8 @@ func (j *Job) Run(ctx context.Context, dir string, observe Observer) (result Res
 }
 
 // Resume finishes the run in a folder, with the weights that it would have had unbroken.
-func Resume(ctx context.Context, dir string, observe Observer) (Result, error) {
-	j, err := ReadJob(filepath.Join(dir, ConfigFile))
+func (r *Registry) Resume(ctx context.Context, dir string, observe Observer) (Result, error) {
+	j, err := r.ReadJob(filepath.Join(dir, ConfigFile))
 	if err != nil {
 		return Result{}, err
 	}
@@ -193,9 +198,8 @@ func (j *Job) runIn(ctx context.Context, dir string, checkpoint *graph.File, obs
 // anchored returns the job with absolute paths, so that it runs from any folder.
 func (j *Job) anchored() Job {
 	fixed := *j
-	r, _ := Find(j.Model)
 	for _, path := range []*string{&fixed.Data, &fixed.Test, &fixed.Init} {
-		if _, generated := generators[*path]; *path != "" && *path != avs.Builtin && *path != r.Data && !generated {
+		if *path != "" && !IsBuiltin(*path) && *path != j.recipe().Data && !j.Registry().Generates(*path) {
 			*path, _ = filepath.Abs(*path)
 		}
 	}

@@ -13,14 +13,11 @@ import (
 	"github.com/striate/striate/data"
 )
 
-var generators = map[string]func(n int, seed uint64) data.Dataset{
+var generators = map[string]Generator{
 	"bars": data.Bars, "objects": data.Objects, "fibres": data.Fibres, "gratings": data.Gratings,
 	"textures": data.Textures, "lines": data.Lines, "noise": data.Noise, "mixed": data.Mixed, "shapes": data.Shapes,
 	"layouts": data.Layouts, "scenes": data.Scenes,
 }
-
-// Generators names the generated stimuli.
-func Generators() []string { return slices.Sorted(maps.Keys(generators)) }
 
 // The lists that describe a folder of images, if it has one.
 const (
@@ -38,23 +35,25 @@ const (
 	Saving
 )
 
-// Sources opens datasets by name.
+// Sources opens datasets by name. [Registry.Sources] makes one.
 type Sources struct {
 	Reader data.Reader
 	Count  int // images to generate
 	Seed   uint64
+
+	Generators map[string]Generator
 }
 
 // Open returns a generator's images, a CSV list, or a folder: through its
 // [ListName] or [BoxesName] if it has one, as CIFAR-10 or MNIST if it has their files, and
 // otherwise as one folder a class.
 func (s Sources) Open(name string, use Use) (data.Source, error) {
-	if generate, ok := generators[name]; ok {
+	if generate, ok := s.Generators[name]; ok {
 		return data.Source{Train: generate(s.Count, s.Seed^uint64(use))}, nil
 	}
 	info, err := os.Stat(name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return data.Source{}, fmt.Errorf("%s: no such file or folder, and the generators are %s", name, strings.Join(Generators(), ", "))
+		return data.Source{}, fmt.Errorf("%s: no such file or folder, and the generators are %s", name, strings.Join(slices.Sorted(maps.Keys(s.Generators)), ", "))
 	} else if err != nil {
 		return data.Source{}, err
 	}

@@ -1,4 +1,4 @@
-package recipes
+package papers
 
 import (
 	"errors"
@@ -110,7 +110,7 @@ func (c *contest) trained(e entrant, condition string, seed int, training data.D
 	if cost, err = c.Measure(e.model, condition+": training", seed, fit); err != nil || m != nil {
 		return m, cost, err
 	}
-	if m, err = Load(path); errors.Is(err, fs.ErrNotExist) {
+	if m, err = c.Recipes.Load(path); errors.Is(err, fs.ErrNotExist) {
 		_, err = fit()
 	}
 	return m, cost, err
@@ -120,13 +120,13 @@ func (c *contest) fit(e entrant, seed int, training data.Dataset) (graph.Model, 
 	if e.noisy {
 		training = data.SomeSaltAndPepper(training, uint64(seed))
 	}
-	return fitJob(c.Context, e.model, e.set, seed, e.shown(training))
+	return c.Fit(e.model, e.set, seed, e.shown(training))
 }
 
 // validation scores on bars that no table reports.
 func (c *contest) validation(e entrant, on course) (float64, error) {
 	s, err := c.run(e, on, "validation", func(m graph.Model, e entrant, _ data.Dataset) (experiment.Values, error) {
-		return e.percent(m, map[string]data.Dataset{"accuracy": data.SizedBars(on.least, 512, c.tests/2, uint64(Saving))})
+		return e.percent(m, map[string]data.Dataset{"accuracy": data.SizedBars(on.least, 512, c.tests/2, validationSeed)})
 	})
 	return s.Mean("accuracy"), err
 }

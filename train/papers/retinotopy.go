@@ -1,4 +1,4 @@
-package recipes
+package papers
 
 import (
 	"fmt"
@@ -44,10 +44,11 @@ type drill struct {
 
 func openDrill(l *experiment.Lab) (c drill, err error) {
 	c.Lab = l
-	if c.name, c.training, c.test, err = openLabData(retinotopy.Name, l.Data, 1); err != nil {
+	c.name = l.DataName("scenes")
+	if c.training, c.test, err = openData(l, retinotopy.Name, "scenes", 1); err != nil {
 		return c, err
 	}
-	if c.generated = generators[c.name] != nil; c.generated {
+	if c.generated = l.Recipes.Generates(c.name); c.generated {
 		c.test = data.Sample(c.test, 1000)
 	}
 	if l.Quick {
@@ -67,7 +68,7 @@ func (c drill) repeat(model, task string, set []string, measure func(*retinotopy
 		set = append(set, "size=16", "epochs=3")
 	}
 	return c.Repeat(model, fmt.Sprintf("%s on %d and %d examples from %s", task, c.training.Len(), c.test.Len(), c.name), c.Seeds, func(seed int) (experiment.Values, error) {
-		m, err := fitJob(c.Context, retinotopy.Name, set, seed, c.training)
+		m, err := c.Fit(retinotopy.Name, set, seed, c.training)
 		if err != nil {
 			return nil, err
 		}

@@ -1,4 +1,4 @@
-package recipes
+package papers
 
 import (
 	"cmp"
@@ -30,7 +30,8 @@ type wireLab struct {
 func openWireLab(l *experiment.Lab) (*wireLab, error) {
 	w := &wireLab{Lab: l, tile: 8, set: map[string][]string{lrc.CNNName: {fmt.Sprint("size=", lrcSide)}}}
 	var err error
-	if w.name, w.training, w.test, err = openLabData(lrc.Name, l.Data, 0); err != nil {
+	w.name = l.DataName("layouts")
+	if w.training, w.test, err = openData(l, lrc.Name, "layouts", 0); err != nil {
 		return nil, err
 	}
 	if w.name == "layouts" {
@@ -111,17 +112,13 @@ func (w *wireLab) trial(model string, v view, set ...string) (sample experiment.
 	set = slices.Concat(w.set[model], set)
 	condition := fmt.Sprintf("%s on %d %s images of %s", cmp.Or(strings.Join(set, " "), "defaults"), w.training.Len(), v.name, w.name)
 	sample, w.err = w.Repeat(model, condition, w.Seeds, func(seed int) (experiment.Values, error) {
-		job, err := seededJob(model, set, seed)
-		if err != nil {
-			return nil, err
-		}
-		return w.measure(job, viewed{w.training, v}, viewed{w.test, v})
+		return w.measure(experiment.Plan{Model: model, Set: set, Seed: seed}, viewed{w.training, v}, viewed{w.test, v})
 	})
 	return sample
 }
 
-func (w *wireLab) measure(job *Job, training, test data.Dataset) (experiment.Values, error) {
-	m, err := job.Build(training.Classes())
+func (w *wireLab) measure(plan experiment.Plan, training, test data.Dataset) (experiment.Values, error) {
+	m, t, err := w.Recipes.Trainer(plan, training)
 	if err != nil {
 		return nil, err
 	}
@@ -137,10 +134,6 @@ func (w *wireLab) measure(job *Job, training, test data.Dataset) (experiment.Val
 			c := sheet.Census()
 			values[when+"links"], values[when+"long"], values[when+"length"] = float64(c.Links), float64(c.Long), c.Length/1000
 		}
-	}
-	t, err := train.New(m, training, job.Config)
-	if err != nil {
-		return nil, err
 	}
 	if pruned {
 		record(atPart(0))

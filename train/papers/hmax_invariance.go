@@ -1,4 +1,4 @@
-package recipes
+package papers
 
 import (
 	"fmt"
@@ -87,7 +87,7 @@ func tolerance(l *experiment.Lab, seed int) (experiment.Values, error) {
 	if l.Quick {
 		set = append(set, "prototypes=32")
 	}
-	trained, err := fitJob(l.Context, hmax.Name, set, seed, home)
+	trained, err := l.Fit(hmax.Name, set, seed, home)
 	if err != nil {
 		return nil, err
 	}

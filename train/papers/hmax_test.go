@@ -1,4 +1,4 @@
-package recipes
+package papers
 
 import (
 	"math"
@@ -11,7 +11,7 @@ import (
 )
 
 func TestGalleryScoresAsEvalDoes(t *testing.T) {
-	g, err := openGallery(&experiment.Lab{Options: experiment.Options{Quick: true}, Context: t.Context()})
+	g, err := openGallery(&experiment.Lab{Options: experiment.Options{Quick: true}, Context: t.Context(), Recipes: Recipes})
 	if err != nil {
 		t.Fatal(err)
 	}

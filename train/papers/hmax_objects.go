@@ -1,4 +1,4 @@
-package recipes
+package papers
 
 import (
 	"cmp"
@@ -32,21 +32,16 @@ type gallery struct {
 }
 
 func openGallery(l *experiment.Lab) (*gallery, error) {
-	g := &gallery{Lab: l, name: "shapes", sizes: []int{1, 5, 15, 30}, seen: map[float64][][]layers.Band{}}
+	g := &gallery{Lab: l, name: l.DataName("shapes"), sizes: []int{1, 5, 15, 30}, seen: map[float64][][]layers.Band{}}
 	count := 640
 	if l.Quick {
 		g.sizes, count = []int{1, 5}, 120
 	}
-	source, err := Sources{Count: count}.Open(cmp.Or(l.Data, g.name), Testing)
-	if _, generated := generators[l.Data]; generated {
-		g.name = l.Data
-	} else if err == nil && l.Data != "" {
-		g.name, err = filepath.Abs(l.Data)
-	}
+	source, err := l.Recipes.Open(cmp.Or(l.Data, "shapes"), count)
 	if err != nil {
 		return nil, err
 	}
-	if g.pool, g.test = data.Split(source.All(), 0.4, 0); l.Quick {
+	if g.pool, g.test = data.Split(source, 0.4, 0); l.Quick {
 		g.test = data.Sample(g.test, 100)
 	}
 	if g.test.Len() == 0 || len(g.test.Classes()) < 2 {
@@ -78,7 +73,7 @@ func (g *gallery) fit(model string, training data.Dataset, seed int, set ...stri
 	if g.Quick {
 		set = append(slices.Clone(set), map[string]string{hmax.Name: "prototypes=32", "lenet": "size=32"}[model])
 	}
-	return fitJob(g.Context, model, set, seed, training)
+	return g.Fit(model, set, seed, training)
 }
 
 // eachImage returns what use makes of each image.

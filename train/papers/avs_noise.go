@@ -1,4 +1,4 @@
-package recipes
+package papers
 
 import (
 	"fmt"
@@ -16,7 +16,7 @@ import (
 func (c *contest) inNoise(m graph.Model, e entrant, test data.Dataset) (experiment.Values, error) {
 	sets := map[string]data.Dataset{}
 	for _, percent := range []int{0, 5, 10} {
-		sets[strconv.Itoa(percent)] = data.SaltAndPepper(data.Sample(test, c.tests), float64(percent)/100, uint64(Testing))
+		sets[strconv.Itoa(percent)] = data.SaltAndPepper(data.Sample(test, c.tests), float64(percent)/100, testSeed)
 	}
 	return e.percent(m, sets)
 }
@@ -28,8 +28,8 @@ func (c *contest) bySize(m graph.Model, e entrant, _ data.Dataset) (experiment.V
 	sets := map[string]data.Dataset{}
 	for i, least := range areas[:len(areas)-1] {
 		for _, percent := range []int{5, 10} {
-			bars := data.SizedBars(least, areas[i+1], c.tests/5, uint64(Testing))
-			sets[fmt.Sprint(percent, " ", i)] = data.SaltAndPepper(bars, float64(percent)/100, uint64(Testing))
+			bars := data.SizedBars(least, areas[i+1], c.tests/5, testSeed)
+			sets[fmt.Sprint(percent, " ", i)] = data.SaltAndPepper(bars, float64(percent)/100, testSeed)
 		}
 	}
 	return e.percent(m, sets)
@@ -41,13 +41,13 @@ func (c *contest) objects() (data.Dataset, string, error) {
 	if c.Data == "" {
 		return nil, "", nil
 	}
-	source, err := Sources{Count: c.tests}.Open(c.Data, Testing)
+	source, err := c.Recipes.Open(c.Data, c.tests)
 	if err != nil {
 		return nil, "", err
 	}
 	var near []int
-	for i := range source.All().Len() {
-		if l := source.All().Label(i); l.Class >= 0 && data.AngleError(l.Angle, 45*float64(l.Class)) <= 12 {
+	for i := range source.Len() {
+		if l := source.Label(i); l.Class >= 0 && data.AngleError(l.Angle, 45*float64(l.Class)) <= 12 {
 			near = append(near, i)
 		}
 	}
@@ -55,7 +55,7 @@ func (c *contest) objects() (data.Dataset, string, error) {
 		return nil, "", fmt.Errorf("%s: no image has an angle within 12 degrees of 0, 45, 90 or 135", c.Data)
 	}
 	path, err := filepath.Abs(c.Data)
-	return data.Subset(source.All(), near), fmt.Sprint(len(near), " objects in ", path), err
+	return data.Subset(source, near), fmt.Sprint(len(near), " objects in ", path), err
 }
 
 // helped returns the CNN that did best on validation bars, with the noise

@@ -1,4 +1,4 @@
-package recipes
+package papers
 
 import (
 	"math"
@@ -12,7 +12,7 @@ import (
 
 func tinyWireLab(t *testing.T, images int, set ...string) *wireLab {
 	return &wireLab{
-		Lab:      &experiment.Lab{Options: experiment.Options{Seeds: 1}, Context: t.Context()},
+		Lab:      &experiment.Lab{Options: experiment.Options{Seeds: 1}, Context: t.Context(), Recipes: Recipes},
 		training: data.Layouts(images, 1), test: data.Layouts(450, 2), tile: 8,
 		set: map[string][]string{lrc.Name: set, lrc.CNNName: {"size=32", "epochs=1"}},
 	}

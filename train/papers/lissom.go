@@ -1,4 +1,4 @@
-package recipes
+package papers
 
 import (
 	"errors"
@@ -22,6 +22,9 @@ func lissomExperiments() []experiment.Experiment {
 	}
 }
 
+// spots is the source that a cortical map draws for its own retina.
+const spots = "spots"
+
 // A rearing is one way of growing a map: a column of a table.
 type rearing struct {
 	name     string
@@ -39,9 +42,8 @@ func (r *rearing) condition() string {
 
 // grow trains one seed, keeps its model, and measures it.
 func (r *rearing) grow(l *experiment.Lab, seed int) (experiment.Values, error) {
-	job, _ := NewJob(r.model)
-	job.Settings, job.Data, job.Count, job.Config.Seed = r.settings, r.data, r.steps, uint64(seed)
-	m, t, err := job.prepare()
+	plan := experiment.Plan{Model: r.model, Settings: r.settings, Data: r.data, Count: r.steps, Seed: seed}
+	m, t, err := l.Recipes.Trainer(plan, nil)
 	if err == nil {
 		err = t.Run(l.Context, nil)
 	}

@@ -1,12 +1,22 @@
-package recipes_test
+package papers_test
 
 import (
 	"regexp"
 	"testing"
 
 	"github.com/striate/striate/train/experiment"
+	"github.com/striate/striate/train/papers"
 	"github.com/striate/striate/train/recipes"
 )
+
+func init() { papers.Recipes = recipes.Experiments()[0].Recipes }
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
 
 func TestPaperTablesShareTheirModels(t *testing.T) {
 	trained := 0

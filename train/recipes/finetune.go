@@ -1,0 +1,77 @@
+package recipes
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/striate/striate/graph"
+	"github.com/striate/striate/train"
+)
+
+// FineTune returns the job that goes on from saved weights, with their model's settings, and
+// more gently than one that starts afresh. The weights may be another program's, if a recipe
+// recognises them. The job is for their own model, unless model names one that can adopt them.
+func (r *Registry) FineTune(weights, model string) (*Job, error) {
+	f, err := r.ReadWeights(weights, model)
+	if err != nil {
+		return nil, err
+	}
+	j, err := r.jobOf(f)
+	if err != nil {
+		return nil, err
+	}
+	j.Config.MinSteps /= 5
+	if own, _ := r.NewJob(model); own != nil && model != j.Model {
+		if adopt := own.recipe().Adopt; adopt != nil && adopt(own.Settings, j) {
+			j = own
+		}
+	}
+	j.Init = weights
+	j.Reader.Channel = Channel(f)
+	if j.Config.Optimizer == train.NoOptimizer {
+		return j, nil
+	}
+	return j, j.SetOptimizer(j.Config.Optimizer)
+}
+
+// jobOf returns the default job of the model in a file, with the settings that it was saved with.
+func (r *Registry) jobOf(f *graph.File) (*Job, error) {
+	for _, recipe := range r.Models {
+		if recipe.Recognise != nil && recipe.Recognise(f) {
+			return r.NewJob(recipe.Name)
+		}
+	}
+	m, err := r.Restore(f)
+	if err != nil {
+		return nil, err
+	}
+	j, err := r.NewJob(m.Spec().Name)
+	if err != nil {
+		return nil, err
+	}
+	saved, err := json.Marshal(m.Spec().Settings)
+	if err == nil {
+		err = json.Unmarshal(saved, j.Settings)
+	}
+	if reset := j.recipe().Reset; reset != nil {
+		reset(j.Settings)
+	}
+	return j, err
+}
+
+// initialise gives m the weights that the job starts from.
+func (j *Job) initialise(m graph.Model, classes []string) error {
+	f, err := j.Registry().ReadWeights(j.Init, j.Model)
+	if err != nil {
+		return err
+	}
+	if own, ok := m.(interface{ Init(*graph.File) error }); ok {
+		return own.Init(f)
+	}
+	var learned []string
+	if json.Unmarshal([]byte(f.Metadata["classes"]), &learned) == nil && !slices.Equal(learned, classes) {
+		return fmt.Errorf("%s: its classes are %q, but the data's are %q", f.Path, learned, classes)
+	}
+	return f.Get(m.Params())
+}
