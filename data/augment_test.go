@@ -36,14 +36,14 @@ func TestMovesAndResizingKeepLabelsTrue(t *testing.T) {
 }
 
 func TestFlipAndShiftAreExact(t *testing.T) {
-	got := Move{Flip: true, Right: 0.3}.Image(&Image{3, 1, 3, []uint8{1, 2, 3, 4, 5, 6, 7, 8, 9}})
+	got := Move{Flip: true, Right: 0.3}.Image(&Image{Width: 3, Height: 1, Channels: 3, Pix: []uint8{1, 2, 3, 4, 5, 6, 7, 8, 9}})
 	if want := []uint8{3, 3, 2, 6, 6, 5, 9, 9, 8}; !slices.Equal(got.Pix, want) {
 		t.Errorf("got %v, want %v", got.Pix, want)
 	}
 }
 
 func TestResizeWeighsAsATriangle(t *testing.T) {
-	img := &Image{4, 1, 1, []uint8{0, 70, 140, 210}}
+	img := &Image{Width: 4, Height: 1, Channels: 1, Pix: []uint8{0, 70, 140, 210}}
 	for width, want := range map[int][]uint8{2: {50, 160}, 4: img.Pix, 8: {0, 18, 53, 88, 123, 158, 193, 210}} {
 		if got := Resize(img, img.Bounds(), width, 1); !slices.Equal(got.Pix, want) {
 			t.Errorf("width %d gives %v, want %v", width, got.Pix, want)

@@ -58,7 +58,8 @@ func parseCIFAR(path string, contents []byte) (Dataset, error) {
 	}
 	p := packed{path: path, classes: strings.Fields("airplane automobile bird cat deer dog frog horse ship truck")}
 	for r := range slices.Chunk(contents, record) {
-		p.labels, p.images = append(p.labels, r[0]), append(p.images, Image{32, 32, 3, r[1:]})
+		p.labels = append(p.labels, r[0])
+		p.images = append(p.images, Image{Width: 32, Height: 32, Channels: 3, Pix: r[1:]})
 	}
 	return p.checked()
 }

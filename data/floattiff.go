@@ -1,13 +1,25 @@
 package data
 
 import (
+	"errors"
 	"io"
 
+	"github.com/striate/striate/internal/raster"
 	"github.com/striate/striate/internal/tiff"
 )
 
-// WriteFloatTIFF writes pix, row by row, as a 32-bit float TIFF that Fiji,
-// Pillow and tifffile open. Values are kept exactly, NaN included.
+// WriteTIFF writes a grey image and its pixel size as a 32-bit float TIFF that
+// Fiji, Pillow and tifffile open. The values are those of [Image.Row], NaN included.
+// Software, unless it is empty, names the program that made the file.
+func (m *Image) WriteTIFF(w io.Writer, software string) error {
+	if m.Channels != 1 {
+		return errors.New("only a grey image can be written as a float TIFF")
+	}
+	row := func(dst []float32, y int) { m.Row(dst, 0, y, 0) }
+	return tiff.WriteFloat(w, m.Width, m.Height, raster.PixelSize(m.PixelSize), software, row)
+}
+
+// WriteFloatTIFF is [Image.WriteTIFF] of plain values.
 func WriteFloatTIFF(w io.Writer, width, height int, pix []float32) error {
-	return tiff.WriteFloat(w, width, height, pix)
+	return FromFloats(width, height, 1, pix).WriteTIFF(w, "")
 }

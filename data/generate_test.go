@@ -55,7 +55,7 @@ func TestGeneratedImagesDependOnlyOnSeedAndIndex(t *testing.T) {
 }
 
 func TestRotate(t *testing.T) {
-	if got := Rotate(&Image{3, 2, 1, []uint8{1, 2, 3, 4, 5, 6}}, 90); got.Width != 2 || !slices.Equal(got.Pix, []uint8{3, 6, 2, 5, 1, 4}) {
+	if got := Rotate(&Image{Width: 3, Height: 2, Channels: 1, Pix: []uint8{1, 2, 3, 4, 5, 6}}, 90); got.Width != 2 || !slices.Equal(got.Pix, []uint8{3, 6, 2, 5, 1, 4}) {
 		t.Errorf("a quarter turn gave %+v", got)
 	}
 	img := NewImage(101, 81, 1)

@@ -70,7 +70,7 @@ func readMNIST(imagesPath, labelsPath string) (Dataset, error) {
 		return nil, fileError(labelsPath, fmt.Errorf("there are %d labels for %d images", len(p.labels), shape[0]))
 	}
 	for plane := range slices.Chunk(pix, shape[1]*shape[2]) {
-		p.images = append(p.images, Image{shape[2], shape[1], 1, plane})
+		p.images = append(p.images, Image{Width: shape[2], Height: shape[1], Channels: 1, Pix: plane})
 	}
 	return p.checked()
 }

@@ -25,6 +25,11 @@ type Reader struct {
 	// of a colour image. Zero keeps red, green and blue, and averages the
 	// samples of a TIFF that has several which are not colours.
 	Channel int
+	// ChannelName picks a channel by the name that its file gives it, in any letter
+	// case. Channel, if it is not zero, serves for a file that has no such name.
+	ChannelName string `json:",omitempty"`
+	// PixelSize, if it is not zero, replaces the size that a file gives.
+	PixelSize PixelSize `json:",omitzero"`
 }
 
 // DefaultReader returns a reader of all channels and up to 256 megapixels.
@@ -108,6 +113,14 @@ func (s *Stack) findPages(size int64) (err error) {
 // Len is the number of pages, which is at least 1.
 func (s *Stack) Len() int { return (s.pages.Len()-s.first-1)/s.step + 1 }
 
+// Position is the place of page i among the file's axes.
+func (s *Stack) Position(i int) Position {
+	if n := s.pages.Channels(); n > 1 {
+		return Position{Channel: (s.first+i*s.step)%n + 1}
+	}
+	return Position{}
+}
+
 // Page reads page i, counting from 0. Its errors count pages from 1.
 func (s *Stack) Page(i int) (*Image, error) {
 	img, _, err := s.Measure(i)
@@ -120,8 +133,12 @@ func (s *Stack) Page(i int) (*Image, error) {
 func (s *Stack) Measure(i int) (img *Image, unit float64, err error) {
 	img, err = s.read(i, func(r *raster.Raster) (raster.Planes, error) {
 		planes, err := r.Flatten(s.reader.Channel)
-		unit = cmp.Or(r.Unit, 1)
-		return planes, err
+		if err != nil {
+			return planes, err
+		}
+		low, high := planes.Span()
+		unit = (high - low) / 255
+		return planes.Quantise(low, high), nil
 	})
 	return img, unit, err
 }
@@ -161,7 +178,7 @@ func (s *Stack) decode(i int, convert conversion) (_ *Image, err error) {
 		return nil, err
 	}
 	planes, err := convert(page)
-	return (*Image)(&planes), err
+	return new(Image).with(planes), err
 }
 
 // Close closes the file.

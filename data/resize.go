@@ -13,30 +13,41 @@ func (m *Image) Square() image.Rectangle {
 	return image.Rect(0, 0, side, side).Add(image.Pt((m.Width-side)/2, (m.Height-side)/2))
 }
 
-// Resize returns a part of the image, which must lie within it, at another size.
+// Resize returns a part of the image, which must lie within it, at another size and in 8 bits.
 // The filter is bilinear, and widens when it shrinks, as Pillow's does.
 func Resize(img *Image, part image.Rectangle, width, height int) *Image {
 	out := NewImage(width, height, img.Channels)
-	resize(out.Pix, img, part, width, height, 0.5013) // just over a half, so that ties go up however they were summed
+	const rounding = 0.5013 // just over a half, so that ties go up however they were summed
+	resize(out.Pix, img.Stretched(), part, width, height, rounding)
 	return out
 }
 
 // ResizeFloats is [Resize] of the whole image, without rounding: [Channels, height, width].
 func ResizeFloats(img *Image, width, height int) []float32 {
 	out := make([]float32, img.Channels*height*width)
-	resize(out, img, img.Bounds(), width, height, 0)
+	resize(out, img.Stretched(), img.Bounds(), width, height, 0)
 	return out
 }
 
 func resize[T uint8 | float32](out []T, img *Image, part image.Rectangle, width, height int, rounding float32) {
 	line := make([]float32, part.Dx())
+	add := func(c, y int, weight float32) {
+		kernel.AddBytes(line, img.Plane(c)[y*img.Width+part.Min.X:], weight)
+	}
+	if img.Deep() {
+		values := make([]float32, len(line))
+		add = func(c, y int, weight float32) {
+			img.Row(values, c, y, part.Min.X)
+			kernel.AddScaled(line, weight, values)
+		}
+	}
 	rows, columns := triangles(part.Dy(), height), triangles(part.Dx(), width)
 	for c := range img.Channels {
-		from, to := img.Plane(c)[part.Min.Y*img.Width+part.Min.X:], out[c*height*width:]
+		to := out[c*height*width:]
 		for y, row := range rows {
 			clear(line)
 			for i, weight := range row.weights {
-				kernel.AddBytes(line, from[(row.first+i)*img.Width:], weight)
+				add(c, part.Min.Y+row.first+i, weight)
 			}
 			for x, column := range columns {
 				sum := rounding

@@ -75,9 +75,12 @@ func TestMapAgreesWithOrientationJ(t *testing.T) {
 		f := must(os.Open(filepath.Join(dir, "reference", name)))
 		defer f.Close()
 		page := must(must(tiff.Open(f, must(f.Stat()).Size())).Page(0, 1<<20))
-		for y, row := 0, make([]float64, page.Width); y < page.Height; y++ {
-			page.Values(row, 0, y)
-			values = append(values, row...)
+		planes := must(page.Flatten(0))
+		for y, row := 0, make([]float32, page.Width); y < page.Height; y++ {
+			planes.Row(row, 0, y, 0)
+			for _, v := range row {
+				values = append(values, float64(v))
+			}
 		}
 		return values
 	}

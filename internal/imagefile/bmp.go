@@ -37,7 +37,7 @@ func decodeBMP(s *source) (*raster.Raster, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &raster.Raster{Width: h.width, Height: max(h.height, -h.height), Samples: 3, Size: 1, Model: raster.RGB}
+	r := &raster.Raster{Width: h.width, Height: max(h.height, -h.height), Samples: 3, Type: raster.Uint8, Model: raster.RGB}
 	if h.height > 0 {
 		r.Orientation = 4 // bottom row first
 	}

@@ -30,7 +30,7 @@ func decodePNM(s *source) (*raster.Raster, error) {
 	kind := s.bytes(1, 1)[0] - '1'
 	text, bitmap := kind < 3, kind%3 == 0
 	in := &pnmReader{Reader: s.from(2)}
-	r := &raster.Raster{Width: in.number(9), Height: in.number(9), Samples: 1, Size: 1}
+	r := &raster.Raster{Width: in.number(9), Height: in.number(9), Samples: 1, Type: raster.Uint8, BigEndian: true}
 	top, density := 1, 8.0
 	if bitmap {
 		r.Model = raster.Inverted
@@ -47,12 +47,12 @@ func decodePNM(s *source) (*raster.Raster, error) {
 		r.Model, r.Samples = raster.RGB, 3
 	}
 	if top > 255 {
-		r.Size = 2
+		r.Type = raster.Uint16
 	}
-	if err := s.admit(r.Width, r.Height, density/float64(r.Samples*r.Size)); err != nil {
+	if err := s.admit(r.Width, r.Height, density/float64(r.Samples*r.Size())); err != nil {
 		return nil, err
 	}
-	r.Stride = r.Width * r.Samples * r.Size
+	r.Stride = r.Width * r.Samples * r.Size()
 	r.Pix = make([]byte, r.Stride*r.Height)
 	switch {
 	case text:
@@ -80,8 +80,8 @@ func (in *pnmReader) readText(r *raster.Raster, bitmap bool) {
 	if bitmap {
 		digits = 1 // Bits need no space between them.
 	}
-	for i := 0; i < len(r.Pix) && in.err == nil; i += r.Size {
-		if v := in.number(digits); r.Size == 2 {
+	for i := 0; i < len(r.Pix) && in.err == nil; i += r.Size() {
+		if v := in.number(digits); r.Size() == 2 {
 			binary.BigEndian.PutUint16(r.Pix[i:], uint16(min(v, math.MaxUint16)))
 		} else {
 			r.Pix[i] = uint8(min(v, 255))

@@ -2,19 +2,13 @@ package raster
 
 import "slices"
 
-// opacity returns a function that gives the opacity along a row, or nil if the
-// picture cannot have any transparency. Each row overwrites the one before.
-func (r *Raster) opacity() func(y int) []uint8 {
+// opacity returns the opacity of each pixel, or nil if all are opaque.
+func (r *Raster) opacity() []uint8 {
 	var fill func(dst []uint8, y int)
 	switch {
-	case r.Alpha > 0 && r.Kind == Unsigned, r.Model == yCbCr && r.Pix != nil:
-		fill = func(dst []uint8, y int) { r.topBytes(dst, r.Alpha, y) }
-	case r.Alpha > 0 && r.Kind == Float:
-		values := make([]float64, r.Width)
-		fill = func(dst []uint8, y int) {
-			r.Values(values, r.Alpha, y)
-			quantise(dst, values, 0, 1)
-		}
+	case r.Alpha > 0 && r.Kind != Signed, r.Model == yCbCr && r.Pix != nil:
+		levels := r.levels()
+		fill = func(dst []uint8, y int) { levels(dst, r.Alpha, y) }
 	case r.Model == Indexed:
 		var table [256]uint8
 		for i, c := range r.colours() {
@@ -27,37 +21,80 @@ func (r *Raster) opacity() func(y int) []uint8 {
 	default:
 		return nil
 	}
+	var all []uint8
 	row := make([]uint8, r.Width)
-	return func(y int) []uint8 {
+	for y := range r.Height {
 		fill(row, y)
-		return row
+		if all == nil && slices.Min(row) < 255 {
+			all = slices.Repeat([]uint8{255}, r.Width*r.Height)
+		}
+		if all != nil {
+			copy(all[y*r.Width:], row)
+		}
 	}
+	return all
 }
 
-// composite lays the picture on a ground that it shows against.
-func (p Planes) composite(opacity func(y int) []uint8, premultiplied bool) {
-	if opacity == nil || p.opaque(opacity) {
-		return
+// withOpacity settles what transparency means. A picture keeps its values, and what is
+// transparent is its margin. A drawing is only its outline, so it is laid on a ground.
+func (p Planes) withOpacity(opacity []uint8, premultiplied bool) Planes {
+	if opacity == nil {
+		return p
 	}
-	ground := p.ground(opacity, premultiplied)
-	for y := range p.Height {
-		alpha := opacity(y)
+	p.Opacity, p.premultiplied = opacity, premultiplied
+	if slices.Contains(opacity, 0) {
+		if p.Margin = p.margin(); p.Margin == nil && p.Deep() {
+			return p.Quantise(p.Span())
+		}
+	}
+	if !p.Deep() {
+		p.composite()
+		p.Opacity = nil
+	}
+	return p
+}
+
+// margin marks all but the most opaque pixels, provided that more of those differ from
+// their neighbour than lie on the outline. Otherwise this is a drawing, and it returns nil.
+func (p Planes) margin() []bool {
+	margin, solid := make([]bool, len(p.Opacity)), slices.Max(p.Opacity)
+	for i, a := range p.Opacity {
+		margin[i] = a < solid
+	}
+	size, detail, outline := p.Size(), 0, 0
+	differ := func(i, j int) bool {
 		for c := range p.Channels {
-			row := p.row(c, y)
-			for x, a := range alpha {
-				row[x] = uint8(min((weigh(row[x], a, premultiplied)+ground*int(^a)+127)/255, 255))
+			if plane := p.plane(c); string(plane[i*size:][:size]) != string(plane[j*size:][:size]) {
+				return true
+			}
+		}
+		return false
+	}
+	for y := 1; y < p.Height; y++ {
+		for i := y*p.Width + 1; i < (y+1)*p.Width; i++ {
+			switch left, above := i-1, i-p.Width; {
+			case margin[i] != margin[left] || margin[i] != margin[above]:
+				outline++
+			case !margin[i] && (differ(i, left) || differ(i, above)):
+				detail++
 			}
 		}
 	}
+	if solid == 0 || detail <= outline {
+		return nil
+	}
+	return margin
 }
 
-func (p Planes) opaque(opacity func(y int) []uint8) bool {
-	for y := range p.Height {
-		if slices.Min(opacity(y)) < 255 {
-			return false
+// composite lays an 8-bit picture on a ground that it shows against.
+func (p Planes) composite() {
+	ground := p.ground()
+	for c := range p.Channels {
+		plane := p.plane(c)
+		for i, a := range p.Opacity {
+			plane[i] = uint8(min((weigh(plane[i], a, p.premultiplied)+ground*int(^a)+127)/255, 255))
 		}
 	}
-	return true
 }
 
 // weigh is a level times its opacity.
@@ -70,14 +107,13 @@ func weigh(level, alpha uint8, premultiplied bool) int {
 
 // ground is black for a light object and white for a dark one, or mid grey for
 // one that has more of both extremes than of the tones between.
-func (p Planes) ground(opacity func(y int) []uint8, premultiplied bool) int {
+func (p Planes) ground() int {
 	var dark, middle, light, sum int64
 	for y := range p.Height {
-		alpha := opacity(y)
-		for x, a := range alpha {
+		for x, a := range p.Opacity[y*p.Width:][:p.Width] {
 			level := 0
 			for c := range p.Channels {
-				level += weigh(p.Pix[(c*p.Height+y)*p.Width+x], a, premultiplied)
+				level += weigh(p.Pix[(c*p.Height+y)*p.Width+x], a, p.premultiplied)
 			}
 			switch full := int(a) * p.Channels; {
 			case level < 64*full:

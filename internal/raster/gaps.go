@@ -6,13 +6,13 @@ import (
 )
 
 // sample returns values from all over the picture, in order.
-func (p Planes) sample(read func(dst []float64, c, y int)) (values []float64) {
+func (p Planes) sample() (values []float64) {
 	const side = 128
 	row := make([]float64, p.Width)
 	for k := range min(side, p.Height) {
-		read(row, k%p.Channels, k*p.Height/min(side, p.Height))
+		p.values(row, k%p.Channels, k*p.Height/min(side, p.Height))
 		for x := k % (1 + p.Width/side); x < p.Width; x += 1 + p.Width/side {
-			if math.Abs(row[x]) <= noData {
+			if math.Abs(row[x]) <= largest {
 				values = append(values, row[x])
 			}
 		}
@@ -25,7 +25,7 @@ func (p Planes) sample(read func(dst []float64, c, y int)) (values []float64) {
 // set: a saturated speck, a hot column, or padding of one value. Real structure
 // fades into its ground, so it leaves no such gap. The outliers stay the brightest
 // or darkest thing, and the picture gets at least a ninth of the levels.
-func (p Planes) closeGaps(read func(dst []float64, c, y int), sample []float64, low, high float64) (float64, float64) {
+func (p Planes) closeGaps(sample []float64, low, high float64) (float64, float64) {
 	const room = 4 // beyond the picture's values, in multiples of their range
 	first, last := len(sample)*2/5, len(sample)*3/5
 	for grown := true; grown; {
@@ -47,7 +47,7 @@ func (p Planes) closeGaps(read func(dst []float64, c, y int), sample []float64, 
 		}
 		between, row := 0, make([]float64, p.Width)
 		for i := range p.Height * p.Channels {
-			read(row, i%p.Channels, i/p.Channels)
+			p.values(row, i%p.Channels, i/p.Channels)
 			for _, v := range row {
 				if past := sign * (v - edge) / spread; 1 < past && past < room {
 					between++

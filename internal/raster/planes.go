@@ -1,181 +1,110 @@
 package raster
 
 import (
-	"bytes"
-	"fmt"
-	"image/color"
-	"runtime/debug"
+	"image"
+	"math"
 	"slices"
 )
 
-// Planes is an opaque 8-bit picture, grey or RGB, stored one plane after another.
+// Planes is a picture's stored values, grey or RGB, one plane after another.
 type Planes struct {
 	Width, Height int
 	Channels      int
-	Pix           []uint8
+	Type
+	Pix      []byte  // [Channels, Height, Width] samples, in the machine's byte order
+	Invalid  []bool  // [Height, Width]: pixels that hold no measurement, as NaN does not; or nil
+	Margin   []bool  // [Height, Width]: the transparent margin round a picture; or nil
+	Opacity  []uint8 // [Height, Width]: what has still to be composited, in a deep picture; or nil
+	Averaged bool    // the one plane is the mean of several channels
+	Inverted bool    // deep values are shown with zero for white
+
+	premultiplied bool
 }
 
-func (p Planes) plane(c int) []uint8  { return p.Pix[c*p.Width*p.Height:][:p.Width*p.Height] }
-func (p Planes) row(c, y int) []uint8 { return p.plane(c)[y*p.Width:][:p.Width] }
-
-func (r *Raster) newPlanes(channels int) Planes {
-	return Planes{r.Width, r.Height, channels, make([]uint8, r.Width*r.Height*channels)}
+// NewPlanes returns a picture of zeros.
+func NewPlanes(width, height, channels int, t Type) Planes {
+	pix := make([]byte, width*height*channels*t.Size())
+	return Planes{Width: width, Height: height, Channels: channels, Type: t, Pix: pix}
 }
 
-// Flatten converts the picture and turns it upright. A channel other than 0
-// picks that one, counting from 1.
-func (r *Raster) Flatten(channel int) (Planes, error) {
-	stored := r.Model == Grey || r.Model == Inverted || r.Model == RGB
-	channels := 3
-	if stored {
-		channels = r.Samples
-	}
-	if channel < 0 || channel > channels {
-		return Planes{}, fmt.Errorf("no channel %d: the image has %d, counted from 1", channel, channels)
-	}
-	if r.Width == 0 || r.Height == 0 {
-		return r.newPlanes(1), nil
-	}
-	orientation := r.Orientation
-	Reclaim(r.Width * r.Height)
-	var p Planes
-	switch r.Model {
-	case yCbCr:
-		p = r.fromYCbCr()
-	case Indexed:
-		p = r.fromPalette()
-	case CMYK:
-		p = r.fromInk()
-	default:
-		p = r.fromSamples(r.sources(channel))
-	}
-	if !stored && channel > 0 && p.Channels > 1 {
-		p.Channels, p.Pix = 1, slices.Clone(p.plane(channel-1))
-	}
-	if pickedAlpha := stored && channel > 1 && channel-1 == r.Alpha; !pickedAlpha {
-		p.composite(r.opacity(), r.Premultiplied)
-	}
-	return p.upright(orientation), nil
+// FromFloats returns a picture that shares the values.
+func FromFloats(width, height, channels int, values []float32) Planes {
+	return Planes{Width: width, Height: height, Channels: channels, Type: Float32, Pix: view[byte](values)}
 }
 
-// Reclaim frees what earlier steps left behind, if that may be much. The
-// collector would otherwise let the heap double first.
-func Reclaim(pixels int) {
-	if pixels > 32e6 {
-		debug.FreeOSMemory()
-	}
+// Deep reports whether the samples are anything but unsigned bytes.
+func (p Planes) Deep() bool { return p.Type != Uint8 }
+
+// plane and row return bytes, whatever the depth.
+func (p Planes) plane(c int) []byte {
+	n := p.Width * p.Height * p.Size()
+	return p.Pix[c*n:][:n]
 }
 
-// sources lists, for each plane to be made, the samples whose mean it is.
-func (r *Raster) sources(channel int) [][]int {
-	switch {
-	case channel > 0:
-		return [][]int{{channel - 1}}
-	case r.Model == RGB && r.colourless():
-		return [][]int{{0}}
-	case r.Model == RGB:
-		return [][]int{{0}, {1}, {2}}
-	}
-	all := []int{0}
-	for s := 1; s < r.Samples; s++ {
-		if s != r.Alpha {
-			all = append(all, s)
-		}
-	}
-	return [][]int{all}
+func (p Planes) row(c, y int) []byte {
+	n := p.Width * p.Size()
+	return p.plane(c)[y*n:][:n]
 }
 
-// colourless reports whether red, green and blue are equal everywhere.
-func (r *Raster) colourless() bool {
-	n := r.Size
-	for y := range r.Height {
-		for px := r.row(y); len(px) > 0; px = px[r.Samples*n:] {
-			if !bytes.Equal(px[:2*n], px[n:3*n]) {
-				return false
-			}
-		}
-	}
-	return true
+// Row fills dst with row y of channel c from column x on. Invalid pixels and the margin are NaN.
+func (p Planes) Row(dst []float32, c, y, x int) {
+	decode(dst, p.row(c, y)[x*p.Size():], p.Type)
+	blank(dst, p.Invalid, y*p.Width+x)
+	blank(dst, p.Margin, y*p.Width+x)
 }
 
-func (r *Raster) fromSamples(sources [][]int) Planes {
-	p := r.newPlanes(len(sources))
-	if r.Size == 1 && r.Kind == Unsigned && len(sources[0]) == 1 {
-		for y := range r.Height {
-			for c, s := range sources {
-				r.topBytes(p.row(c, y), s[0], y)
-			}
-		}
-	} else {
-		r.Unit = r.stretch(p, sources)
-	}
-	if r.Model == Inverted {
-		for i, v := range p.Pix {
-			p.Pix[i] = ^v
-		}
-	}
-	return p
+// values is Row at full precision, of a whole row with its margin.
+func (p Planes) values(dst []float64, c, y int) {
+	decode(dst, p.row(c, y), p.Type)
+	blank(dst, p.Invalid, y*p.Width)
 }
 
-// topBytes fills dst with the most significant byte of one sample along row y.
-func (r *Raster) topBytes(dst []uint8, sample, y int) {
-	row, step := r.row(y)[sample*r.Size:], r.Samples*r.Size
-	if step == 1 {
-		copy(dst, row)
+// blank puts NaN where there are marks, of which the first to count is marks[from].
+func blank[T float32 | float64](dst []T, marks []bool, from int) {
+	if marks == nil {
 		return
 	}
-	for x := range dst {
-		dst[x] = row[x*step]
+	for x, marked := range marks[from:][:len(dst)] {
+		if marked {
+			dst[x] = T(math.NaN())
+		}
 	}
 }
 
-// colours is the palette, padded with black so that any byte is an index.
-func (r *Raster) colours() (table [256]color.NRGBA) {
-	for i := range table {
-		table[i].A = 255
-		if i < len(r.Palette) {
-			table[i] = color.NRGBAModel.Convert(r.Palette[i]).(color.NRGBA)
-		}
-	}
-	return table
-}
-
-func (r *Raster) fromPalette() Planes {
-	var tables [3][256]uint8
-	for i, c := range r.colours() {
-		tables[0][i], tables[1][i], tables[2][i] = c.R, c.G, c.B
-	}
-	channels := 3
-	if tables[0] == tables[1] && tables[1] == tables[2] {
-		channels = 1
-	}
-	p := r.newPlanes(channels)
-	for y := range r.Height {
-		for c := range channels {
-			r.lookUp(p.row(c, y), &tables[c], y)
-		}
-	}
+// Channel returns plane c alone, sharing its pixels.
+func (p Planes) Channel(c int) Planes {
+	p.Channels, p.Pix = 1, p.plane(c)
 	return p
 }
 
-func (r *Raster) lookUp(dst []uint8, table *[256]uint8, y int) {
-	row, step := r.row(y), r.Samples
-	for x := range dst {
-		dst[x] = table[row[x*step]]
-	}
-}
-
-func (r *Raster) fromInk() Planes {
-	p, black := r.newPlanes(3), make([]uint8, r.Width)
-	for y := range r.Height {
-		r.topBytes(black, 3, y)
-		for c := range 3 {
-			row := p.row(c, y)
-			r.topBytes(row, c, y)
-			for x, ink := range row {
-				row[x] = uint8((int(^ink)*int(^black[x]) + 127) / 255)
-			}
+// Crop returns a copy of a part, which must lie within the picture.
+func (p Planes) Crop(part image.Rectangle) Planes {
+	pix := make([]byte, 0, part.Dx()*part.Dy()*p.Channels*p.Size())
+	for c := range p.Channels {
+		for y := part.Min.Y; y < part.Max.Y; y++ {
+			pix = append(pix, p.row(c, y)[part.Min.X*p.Size():part.Max.X*p.Size()]...)
 		}
 	}
+	p.Invalid, p.Margin = cropMarks(p.Invalid, p.Width, part), cropMarks(p.Margin, p.Width, part)
+	p.Opacity = crop(p.Opacity, p.Width, part)
+	p.Width, p.Height, p.Pix = part.Dx(), part.Dy(), pix
 	return p
+}
+
+func crop[T any](plane []T, width int, part image.Rectangle) []T {
+	if plane == nil {
+		return nil
+	}
+	out := make([]T, 0, part.Dx()*part.Dy())
+	for y := part.Min.Y; y < part.Max.Y; y++ {
+		out = append(out, plane[y*width:][part.Min.X:part.Max.X]...)
+	}
+	return out
+}
+
+func cropMarks(marks []bool, width int, part image.Rectangle) []bool {
+	if marks = crop(marks, width, part); slices.Contains(marks, true) {
+		return marks
+	}
+	return nil
 }

@@ -1,9 +1,8 @@
-// Package raster turns decoded pixels of any layout and depth into opaque
-// 8-bit planes.
+// Package raster turns decoded pixels of any layout into planes of their stored
+// values, and those into 8 bits for the models that need them.
 package raster
 
 import (
-	"encoding/binary"
 	"image"
 	"image/color"
 	"image/draw"
@@ -25,22 +24,12 @@ const (
 	yCbCr
 )
 
-// A Kind says how a sample's bits make a number.
-type Kind int
-
-// The kinds, in the order of TIFF's SampleFormat.
-const (
-	Unsigned Kind = iota
-	Signed
-	Float
-)
-
-// A Raster is a picture as it was stored: interleaved, big-endian samples.
+// A Raster is a picture as it was stored, with its samples interleaved.
 type Raster struct {
 	Width, Height int
 	Samples       int // to a pixel, with alpha
-	Size          int // bytes to a sample: 1, 2, 4 or 8
-	Kind          Kind
+	Type
+	BigEndian     bool
 	Model         Model
 	Alpha         int // which sample is opacity; 0 for none
 	Premultiplied bool
@@ -49,7 +38,10 @@ type Raster struct {
 	Orientation   int // as EXIF numbers it; 0 is upright too
 	Stride        int // bytes from one row to the next
 	Pix           []byte
-	Unit          float64 // set by Flatten if it stretches: the stored units to one of its levels
+	Borrowed      bool // Pix is the caller's, so it must be neither kept nor changed
+
+	NoData *float64 // the value that stands for no measurement, if there is one
+	Footer int      // rows at the bottom that are not picture, such as a microscope's data bar
 
 	ycc *image.YCbCr // the colours of a yCbCr raster, whose Pix is its opacity, if any
 }
@@ -58,8 +50,9 @@ type Raster struct {
 // decoders return.
 func From(src image.Image) *Raster {
 	b := src.Bounds()
-	view := func(pix []byte, stride int, model Model, samples, size int) *Raster {
-		r := &Raster{Width: b.Dx(), Height: b.Dy(), Samples: samples, Size: size, Model: model, Stride: stride, Pix: pix}
+	describe := func(pix []byte, stride int, model Model, samples, size int) *Raster {
+		r := &Raster{Width: b.Dx(), Height: b.Dy(), Samples: samples, Model: model, Stride: stride, Pix: pix}
+		r.Bits, r.BigEndian = 8*size, true
 		if model == RGB && samples == 4 {
 			r.Alpha = 3
 			r.Premultiplied = src.ColorModel() == color.RGBAModel || src.ColorModel() == color.RGBA64Model
@@ -68,31 +61,31 @@ func From(src image.Image) *Raster {
 	}
 	switch m := src.(type) {
 	case *image.Gray:
-		return view(m.Pix, m.Stride, Grey, 1, 1)
+		return describe(m.Pix, m.Stride, Grey, 1, 1)
 	case *image.Gray16:
-		return view(m.Pix, m.Stride, Grey, 1, 2)
+		return describe(m.Pix, m.Stride, Grey, 1, 2)
 	case *nrgb.Image:
-		return view(m.Pix, m.Stride, RGB, 3, 1)
+		return describe(m.Pix, m.Stride, RGB, 3, 1)
 	case *image.RGBA:
-		return view(m.Pix, m.Stride, RGB, 4, 1)
+		return describe(m.Pix, m.Stride, RGB, 4, 1)
 	case *image.NRGBA:
-		return view(m.Pix, m.Stride, RGB, 4, 1)
+		return describe(m.Pix, m.Stride, RGB, 4, 1)
 	case *image.RGBA64:
-		return view(m.Pix, m.Stride, RGB, 4, 2)
+		return describe(m.Pix, m.Stride, RGB, 4, 2)
 	case *image.NRGBA64:
-		return view(m.Pix, m.Stride, RGB, 4, 2)
+		return describe(m.Pix, m.Stride, RGB, 4, 2)
 	case *image.CMYK:
-		return view(m.Pix, m.Stride, CMYK, 4, 1)
+		return describe(m.Pix, m.Stride, CMYK, 4, 1)
 	case *image.Paletted:
-		r := view(m.Pix, m.Stride, Indexed, 1, 1)
+		r := describe(m.Pix, m.Stride, Indexed, 1, 1)
 		r.Palette = m.Palette
 		return r
 	case *image.YCbCr:
-		r := view(nil, 0, yCbCr, 1, 1)
+		r := describe(nil, 0, yCbCr, 1, 1)
 		r.ycc = m
 		return r
 	case *image.NYCbCrA:
-		r := view(m.A, m.AStride, yCbCr, 1, 1)
+		r := describe(m.A, m.AStride, yCbCr, 1, 1)
 		r.ycc = &m.YCbCr
 		return r
 	}
@@ -108,51 +101,38 @@ func From(src image.Image) *Raster {
 }
 
 // row returns the bytes of row y.
-func (r *Raster) row(y int) []byte { return r.Pix[y*r.Stride:][:r.Width*r.Samples*r.Size] }
+func (r *Raster) row(y int) []byte { return r.Pix[y*r.Stride:][:r.Width*r.Samples*r.Size()] }
 
-// Values fills dst with the stored values of one sample along row y.
-func (r *Raster) Values(dst []float64, sample, y int) {
-	r.decode(dst, r.row(y)[sample*r.Size:], r.Samples*r.Size)
+// sampleRow fills dst with one sample along row y, in the machine's byte order.
+func (r *Raster) sampleRow(dst []byte, sample, y int) {
+	Stride(dst, 1, r.row(y)[sample*r.Size():], r.Samples, r.Size())
+	ToNative(dst, r.Size(), r.BigEndian)
 }
 
-// decode fills dst with the values that lie step bytes apart.
-func (r *Raster) decode(dst []float64, row []byte, step int) {
-	be := binary.BigEndian
-	switch {
-	case r.Kind == Unsigned && r.Size == 2:
-		for x := range dst {
-			dst[x] = float64(be.Uint16(row[x*step:]))
-		}
-	case r.Kind == Float && r.Size == 4:
-		for x := range dst {
-			dst[x] = float64(math.Float32frombits(be.Uint32(row[x*step:])))
-		}
-	default:
-		spare := 64 - 8*r.Size
-		for x := range dst {
-			var bits uint64
-			for _, b := range row[x*step:][:r.Size] {
-				bits = bits<<8 | uint64(b)
-			}
-			switch r.Kind {
-			case Unsigned:
-				dst[x] = float64(bits)
-			case Signed:
-				dst[x] = float64(int64(bits<<spare) >> spare)
-			case Float:
-				dst[x] = math.Float64frombits(bits)
-			}
-		}
+// values returns a function that gives one sample along a row. Each row overwrites the one before.
+func (r *Raster) values() func(sample, y int) []float64 {
+	stored, row := make([]byte, r.Width*r.Size()), make([]float64, r.Width)
+	return func(sample, y int) []float64 {
+		r.sampleRow(stored, sample, y)
+		decode(row, stored, r.Type)
+		return row
 	}
 }
 
-// Unpack returns sample i of a row in which each takes the given number of
-// bits, from 1 to 16, most significant first.
-func Unpack(row []byte, i, bits int) int {
-	start, end := i*bits, (i+1)*bits
-	v := 0
-	for _, b := range row[start/8 : (end+7)/8] {
-		v = v<<8 | int(b)
+// levels returns a function that fills dst with one sample along a row, as a share of its type's range.
+func (r *Raster) levels() func(dst []uint8, sample, y int) {
+	if r.Type == Uint8 {
+		return r.sampleRow
 	}
-	return v >> (-end & 7) & (1<<bits - 1)
+	values := r.values()
+	return func(dst []uint8, sample, y int) {
+		if r.Kind == Float {
+			quantise(dst, values(sample, y), 0, 1)
+			return
+		}
+		step := math.Ldexp(1, r.Bits-8)
+		for x, v := range values(sample, y) {
+			dst[x] = uint8(min(v/step, 255))
+		}
+	}
 }

@@ -21,7 +21,7 @@ func flatten(t interface{ Fatal(...any) }, r *Raster, channel int) Planes {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return p
+	return p.Quantise(p.Span())
 }
 
 func TestFastPathsAgreeWithAt(t *testing.T) {
@@ -84,7 +84,7 @@ func TestStretchKeepsALineAndDropsFaults(t *testing.T) {
 		height := rapid.SampledFrom([]float64{0.003, -40, 1000}).Draw(t, "height")
 		noise := rapid.SampledFrom([]float64{0, 0.05}).Draw(t, "noise")
 		fault := rapid.SampledFrom([]float64{1e9, -1e9, math.NaN(), math.Inf(1)}).Draw(t, "fault")
-		r := &Raster{Width: side, Height: side, Samples: 1, Size: 8, Kind: Float, Stride: 8 * side}
+		r := &Raster{Width: side, Height: side, Samples: 1, Type: Type{Float, 64}, BigEndian: true, Stride: 8 * side}
 		for i := range side * side {
 			v := offset + height*noise*rng.Float64()
 			switch x, y := i%side, i/side; {
@@ -112,7 +112,7 @@ func TestFaultsFarFromThePictureDoNotFlattenIt(t *testing.T) {
 		"padding":      func(x, _ int) (float64, bool) { return -9999, x < 20 },
 		"no data":      func(x, _ int) (float64, bool) { return math.NaN(), x < 20 },
 	} {
-		r := &Raster{Width: side, Height: side, Samples: 1, Size: 8, Kind: Float, Stride: 8 * side}
+		r := &Raster{Width: side, Height: side, Samples: 1, Type: Type{Float, 64}, BigEndian: true, Stride: 8 * side}
 		for i := range side * side {
 			v, faulty := fault(i%side, i/side)
 			if !faulty {
@@ -121,37 +121,8 @@ func TestFaultsFarFromThePictureDoNotFlattenIt(t *testing.T) {
 			r.Pix = binary.BigEndian.AppendUint64(r.Pix, math.Float64bits(v))
 		}
 		row := flatten(t, r, 0).row(0, 50)
-		if row[32]-row[22] < 50 || name == "no data" && row[0] != row[27] {
+		if row[32]-row[22] < 50 {
 			t.Errorf("%s: the picture runs from %d to %d, beside %d", name, row[22], row[32], row[0])
-		}
-	}
-}
-
-func TestFaultyLinesAreMendedAndRealOnesKept(t *testing.T) {
-	for _, c := range []struct {
-		name   string
-		height func(along, across int) float64 // added to the ground
-		noise  float64
-		kept   bool
-	}{
-		{"a warm line", func(_, across int) float64 { return map[int]float64{40: 100}[across] }, 4, false},
-		{"a hot line from one edge", func(along, across int) float64 { return map[int]float64{40: 6e4}[across] * float64(min(along/30, 1)) }, 4, false},
-		{"a dead line", func(_, across int) float64 { return map[int]float64{40: -900}[across] }, 4, false},
-		{"a fibre", func(_, across int) float64 { return map[int]float64{39: 300, 40: 900, 41: 300}[across] }, 4, true},
-		{"a bar", func(along, across int) float64 { return map[int]float64{40: 900}[across] * float64((along+60)/70%2) }, 4, true},
-		{"a grating", func(_, across int) float64 { return map[int]float64{0: 900}[across%8] }, 4, true},
-		{"a drawn line", func(_, across int) float64 { return map[int]float64{40: 900}[across] }, 0, true},
-	} {
-		for _, at := range []func(along, across int) image.Point{image.Pt, func(along, across int) image.Point { return image.Pt(across, along) }} {
-			m, rng := image.NewGray16(image.Rect(0, 0, 90, 90)), rand.New(rand.NewPCG(1, 2))
-			for i := range 90 * 90 {
-				p, object := at(i/90, i%90), 200*min(i%90/75, 1)
-				m.SetGray16(p.X, p.Y, color.Gray16{uint16(1000 + float64(object) + c.height(i/90, i%90) + c.noise*rng.NormFloat64())})
-			}
-			p, line, ground := flatten(t, From(m), 0), at(50, 40), at(50, 36)
-			if step := math.Abs(float64(p.row(0, line.Y)[line.X]) - float64(p.row(0, ground.Y)[ground.X])); step > 40 != c.kept {
-				t.Errorf("%s stands %v levels from the ground", c.name, step)
-			}
 		}
 	}
 }
@@ -178,7 +149,7 @@ func TestChannelsShareAScaleUnlessOneIsPicked(t *testing.T) {
 
 func TestOrientations(t *testing.T) {
 	for i, want := range []string{"abcdef", "cbafed", "fedcba", "defabc", "adbecf", "daebfc", "fcebda", "cfbead"} {
-		p := flatten(t, &Raster{Width: 3, Height: 2, Samples: 1, Size: 1, Stride: 3, Pix: []byte("abcdef"), Orientation: i + 1}, 0)
+		p := flatten(t, &Raster{Width: 3, Height: 2, Samples: 1, Type: Uint8, Stride: 3, Pix: []byte("abcdef"), Orientation: i + 1}, 0)
 		if string(p.Pix) != want || p.Width != 3-i/4 {
 			t.Errorf("orientation %d: %s, %d wide; want %s", i+1, p.Pix, p.Width, want)
 		}

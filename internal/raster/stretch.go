@@ -5,56 +5,65 @@ import (
 	"slices"
 )
 
-// stretch fills p with the mean of each plane's source samples. All but 8-bit
-// ones are scaled, alike in every plane, so that their range fills 0 to 255.
-// It returns the stored units to one level.
-func (r *Raster) stretch(p Planes, sources [][]int) (unit float64) {
-	spare := make([]float64, r.Width)
-	read := func(dst []float64, c, y int) {
-		r.Values(dst, sources[c][0], y)
-		if n := len(sources[c]); n > 1 {
-			for _, s := range sources[c][1:] {
-				r.Values(spare, s, y)
-				for x, v := range spare {
-					dst[x] += v
-				}
-			}
-			for x := range dst {
-				dst[x] /= float64(n)
-			}
+// Range is the range of a deep picture's values, less hot pixels and what lies far beyond the rest.
+// Low is not below high if the picture is flat.
+func (p Planes) Range() (low, high float64) {
+	low, high = p.extremes()
+	if sample := p.sample(); len(sample) > 0 {
+		return p.closeGaps(sample, low, high)
+	}
+	return low, high
+}
+
+// Span is what a stretch of this picture alone spreads over 8 bits: its Range, or else that of its type.
+func (p Planes) Span() (low, high float64) {
+	if p.Deep() && len(p.Pix) > 0 {
+		if low, high = p.Range(); low < high {
+			return low, high
 		}
 	}
-	low, high, middle := 0.0, 0.0, math.NaN()
-	if r.Size > 1 || r.Kind != Unsigned {
-		if len(sources) == 1 { // Colour cameras blend a fault into its neighbours.
-			columns, rows := r.faultyLines(sources[0][0])
-			read = withoutLines(read, columns, rows)
-		}
-		low, high = p.span(read)
-		if sample := p.sample(read); len(sample) > 0 {
-			low, high = p.closeGaps(read, sample, low, high)
-			middle = sample[len(sample)/2]
-		}
+	if p.Kind == Float {
+		return 0, 1
 	}
-	if low >= high { // There is nothing to stretch, so the type's own range serves.
-		low, high = 0, 1
-		if r.Kind != Float {
-			high = math.Ldexp(1, 8*r.Size) - 1
-		}
-	}
-	values := make([]float64, r.Width)
-	for y := range p.Height {
+	return 0, math.Ldexp(1, p.Bits) - 1
+}
+
+// Quantise returns an opaque 8-bit picture in which low is 0 and high is 255, and
+// invalid pixels are filled from their surroundings. Bytes keep their levels.
+func (p Planes) Quantise(low, high float64) Planes {
+	out := Planes{Width: p.Width, Height: p.Height, Channels: p.Channels, Type: Uint8, Pix: p.Pix}
+	holes := p.Holes()
+	switch {
+	case p.Deep():
+		out.Pix = make([]uint8, p.Width*p.Height*p.Channels)
+		values := make([]float64, p.Width)
 		for c := range p.Channels {
-			read(values, c, y)
-			for x := 0; r.Kind == Float && x < len(values); x++ {
-				if !(math.Abs(values[x]) <= noData) {
-					values[x] = middle // so that missing data makes no edge
-				}
+			for y := range p.Height {
+				p.values(values, c, y)
+				quantise(out.row(c, y), values, low, high)
 			}
-			quantise(p.row(c, y), values, low, high)
 		}
+	case holes != nil:
+		out.Pix = slices.Clone(p.Pix)
 	}
-	return (high - low) / 255
+	if p.Inverted {
+		invert(out.Pix)
+	}
+	if p.Opacity != nil {
+		out.Opacity, out.premultiplied = p.Opacity, p.premultiplied
+		out.composite()
+		out.Opacity = nil
+	}
+	for c := 0; holes != nil && c < p.Channels; c++ {
+		fill(out.plane(c), holes, p.Width, p.Height)
+	}
+	return out
+}
+
+func invert(levels []uint8) {
+	for i, v := range levels {
+		levels[i] = ^v
+	}
 }
 
 // quantise maps low to 0 and high to 255, clipping beyond them. NaN is 0.
@@ -72,11 +81,11 @@ func quantise(dst []uint8, values []float64, low, high float64) {
 	}
 }
 
-// span is the range of the values that belong to the picture. Percentiles
+// extremes is the range of the values that belong to the picture. Percentiles
 // would drop a thin line along with the hot pixels, as both are rare. They
 // differ in having neighbours, so a pixel counts only as far as one of the
 // eight around it goes too.
-func (p Planes) span(read func(dst []float64, c, y int)) (low, high float64) {
+func (p Planes) extremes() (low, high float64) {
 	// Faulty pixels also come in small clusters, and by chance in pairs.
 	n := p.Width * p.Height
 	ignored := max(min(n/1024, 9), n/50000)
@@ -90,10 +99,10 @@ func (p Planes) span(read func(dst []float64, c, y int)) (low, high float64) {
 			rows[0], rows[1], rows[2] = rows[1], rows[2], rows[0]
 			next := rows[2][1 : p.Width+1]
 			if y < p.Height {
-				read(next, c, y)
+				p.values(next, c, y)
 			}
 			for x, v := range next {
-				if y == p.Height || math.Abs(v) > noData {
+				if y == p.Height || math.Abs(v) > largest {
 					next[x] = math.NaN()
 				}
 			}
@@ -109,10 +118,6 @@ func (p Planes) span(read func(dst []float64, c, y int)) (low, high float64) {
 	}
 	return -dark.furthest, bright.furthest
 }
-
-// noData is the size beyond which a value marks a gap, as infinities and the
-// largest float32 do.
-const noData = 1e38
 
 // peaks keeps the most extreme values in one direction.
 type peaks struct {

@@ -2,7 +2,7 @@ package raster
 
 // fromYCbCr gives the colours of color.YCbCrToRGB, a row at a time.
 func (r *Raster) fromYCbCr() Planes {
-	m, p := r.ycc, r.newPlanes(3)
+	m, p := r.ycc, NewPlanes(r.Width, r.Height, 3, Uint8)
 	left, top := m.Rect.Min.X, m.Rect.Min.Y
 	// Where each column's chroma lies within a row is the same for all rows.
 	columns := make([]int32, r.Width)

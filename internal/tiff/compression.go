@@ -71,7 +71,7 @@ func newBlockReader(f *File, l *layout) *blockReader {
 	return &blockReader{
 		layout: l, file: f,
 		row:    make([]byte, l.rowBytes()),
-		spare:  make([]byte, l.blockWidth*l.Samples/l.planes*l.Size),
+		spare:  make([]byte, l.blockWidth*l.Samples/l.planes*l.Size()),
 		stored: bufio.NewReaderSize(nil, min(l.rowBytes()*l.blockHeight, 1<<16)),
 	}
 }

@@ -23,8 +23,12 @@ const (
 	tagSamples        = 277
 	tagRowsPerStrip   = 278
 	tagStripBytes     = 279
+	tagXResolution    = 282
+	tagYResolution    = 283
 	tagPlanar         = 284
 	tagFaxOptions     = 292
+	tagResolutionUnit = 296
+	tagSoftware       = 305
 	tagPredictor      = 317
 	tagColourMap      = 320
 	tagTileWidth      = 322
@@ -36,8 +40,10 @@ const (
 	tagJPEGTables     = 347
 )
 
+const noUnit = 1
+
 // typeSizes gives the bytes to a value of each type of text or whole number.
-var typeSizes = [...]uint64{1: 1, 2: 1, 3: 2, 4: 4, 6: 1, 7: 1, 8: 2, 9: 4, 13: 4, 16: 8, 17: 8, 18: 8}
+var typeSizes = [...]uint64{1: 1, 2: 1, 3: 2, 4: 4, 5: 8, 6: 1, 7: 1, 8: 2, 9: 4, 13: 4, 16: 8, 17: 8, 18: 8}
 
 // A directory holds the tags of one page.
 type directory struct {

@@ -2,6 +2,7 @@ package tiff
 
 import (
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"image/color"
@@ -60,7 +61,7 @@ func (l *layout) readSamples(d *directory) error {
 		return err
 	}
 	l.Samples, l.bits = d.number(tagSamples, 1), d.number(tagBits, 1)
-	l.Size = (l.bits + 7) / 8
+	l.Bits, l.BigEndian = max(l.bits, 8), d.file.order == binary.BigEndian
 	if l.Samples < 1 || l.Samples > 1024 {
 		return unsupported("%d samples to a pixel", l.Samples)
 	}
@@ -97,7 +98,7 @@ func (l *layout) readColour(d *directory) error {
 		l.Model = raster.Grey // The palette of a deep image is only a way to display it.
 	case p == rgb, p == yCbCr && l.compression == jpegCoded && l.Samples == 3:
 		l.Model, colours = raster.RGB, 3
-	case p == inks && l.Samples >= 4 && l.Kind == raster.Unsigned && l.bits == 8*l.Size:
+	case p == inks && l.Samples >= 4 && l.Kind == raster.Unsigned && l.bits == 8*l.Size():
 		l.Model, colours = raster.CMYK, 4
 	default:
 		return unsupported("%s colour (photometric %d)", cmp.Or(colourNames[p], "unknown"), p)
@@ -140,7 +141,7 @@ func (l *layout) readCoding(d *directory) error {
 		return unsupported("two-dimensional Group 3 fax compression")
 	case fax && l.bits*l.Samples != 1, l.compression == jpegCoded && (l.bits != 8 || l.Samples != 1 && l.Samples != 3):
 		return unsupported("%s compression of %d samples of %d bits", scheme.name, l.Samples, l.bits)
-	case l.predictor > 3, l.predictor > 1 && l.bits != 8*l.Size:
+	case l.predictor > 3, l.predictor > 1 && l.bits != 8*l.Size():
 		return unsupported("predictor %d on %d-bit samples", l.predictor, l.bits)
 	}
 	return nil

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/striate/striate/internal/raster"
 )
@@ -32,7 +31,8 @@ func (f *File) Page(i int, maxPixels int64) (*raster.Raster, error) {
 		return nil, err
 	}
 	page := l.Raster
-	page.Stride = l.Width * l.Samples * l.Size
+	page.BigEndian = raster.BigEndianMachine
+	page.Stride = l.Width * l.Samples * l.Size()
 	page.Pix = make([]byte, page.Stride*l.Height)
 
 	blocks := newBlockReader(f, l)
@@ -59,9 +59,9 @@ func (l *layout) checkRoom(fileSize, maxPixels int64) error {
 	if err := raster.CheckRoom(l.Width, l.Height, fileSize, perByte*schemes[l.compression].ratio); err != nil {
 		return err
 	}
-	if float64(l.blockWidth*l.across)*float64(l.Height)*float64(l.Samples*l.Size) > maxPixelBytes*float64(max(maxPixels, 1<<16)) {
+	if float64(l.blockWidth*l.across)*float64(l.Height)*float64(l.Samples*l.Size()) > maxPixelBytes*float64(max(maxPixels, 1<<16)) {
 		return fmt.Errorf("%dx%d pixels of %d bytes each is past the limit of %g megapixels of %d bytes",
-			l.Width, l.Height, l.Samples*l.Size, float64(maxPixels)/1e6, maxPixelBytes)
+			l.Width, l.Height, l.Samples*l.Size(), float64(maxPixels)/1e6, maxPixelBytes)
 	}
 	return nil
 }
@@ -76,83 +76,50 @@ func (r *blockReader) decode(page *raster.Raster, b int, offset uint64) error {
 	if err != nil {
 		return err
 	}
-	pixel := r.Samples * r.Size
+	size := r.Size()
 	for y := range height {
 		if _, err := io.ReadFull(src, r.row); err != nil {
 			return err
 		}
-		samples, dst := r.samples(), page.Pix[(top+y)*page.Stride+left*pixel:][:width*pixel]
-		if r.planes == 1 {
-			copy(dst, samples)
-			continue
-		}
-		for k := range r.Size {
-			for x := range width {
-				dst[x*pixel+plane*r.Size+k] = samples[x*r.Size+k]
-			}
-		}
+		dst := page.Pix[(top+y)*page.Stride+left*r.Samples*size:][:width*r.Samples*size]
+		raster.Stride(dst[plane*size:], r.planes, r.samples(), 1, size)
 	}
 	return r.verify()
 }
 
-// samples turns the stored row into big-endian samples of whole bytes.
+// samples turns the stored row into samples of whole bytes, in the machine's byte order.
 func (r *blockReader) samples() []byte {
-	row, size, step := r.row, r.Size, r.Samples/r.planes
+	row, size, step := r.row, r.Size(), r.Samples/r.planes
 	switch {
 	case r.bits != 8*size:
 		r.unpack()
 		return r.spare
 	case r.predictor == 3:
-		// The row holds the first byte of every sample, then the second, and so on.
-		accumulate(row, 1, step)
-		n := len(row) / size
+		// The row holds the top byte of every sample, then the next, and so on.
+		raster.Accumulate(row, 1, step)
 		for k := range size {
-			for i, b := range row[k*n:][:n] {
-				r.spare[i*size+k] = b
-			}
+			raster.Stride(r.spare[k:], size, row[k*len(row)/size:], 1, 1)
 		}
+		raster.ToNative(r.spare, size, true)
 		return r.spare
 	}
-	if size > 1 && r.file.order == binary.LittleEndian {
-		for i := 0; i < len(row); i += size {
-			slices.Reverse(row[i : i+size])
-		}
-	}
+	raster.ToNative(row, size, r.BigEndian)
 	if r.predictor == 2 {
-		accumulate(row, size, step)
+		raster.Accumulate(row, size, step)
 	}
 	return row
 }
 
-// unpack widens samples that do not fill their bytes.
+// unpack widens samples that do not fill their bytes. Grey of under 8 bits is spread over 0 to 255.
 func (r *blockReader) unpack() {
-	for i := range len(r.spare) / r.Size {
+	for i := range len(r.spare) / r.Size() {
 		switch v := raster.Unpack(r.row, i, r.bits); {
-		case r.Size == 2:
-			binary.BigEndian.PutUint16(r.spare[2*i:], uint16(v<<(16-r.bits)))
+		case r.bits > 8:
+			binary.NativeEndian.PutUint16(r.spare[2*i:], uint16(v))
 		case r.Model == raster.Indexed:
 			r.spare[i] = uint8(v)
 		default:
 			r.spare[i] = uint8(v * 255 / (1<<r.bits - 1))
-		}
-	}
-}
-
-// accumulate undoes differencing: to each big-endian number of size bytes it
-// adds the one that is step numbers before.
-func accumulate(row []byte, size, step int) {
-	back := size * step
-	if size == 1 {
-		for i := back; i < len(row); i++ {
-			row[i] += row[i-back]
-		}
-		return
-	}
-	for i := back; i < len(row); i += size {
-		carry := 0
-		for k := i + size - 1; k >= i; k-- {
-			carry += int(row[k]) + int(row[k-back])
-			row[k], carry = uint8(carry), carry>>8
 		}
 	}
 }

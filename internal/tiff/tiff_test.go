@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"image"
 	"maps"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -102,28 +101,11 @@ func TestReadsAnotherEncoder(t *testing.T) {
 		if err := xtiff.Encode(&b, m, &xtiff.Options{Compression: compression}); err != nil {
 			t.Fatal(err)
 		}
+		raster.ToNative(m.Pix, 2, true)
 		if page, err := firstPage(b.Bytes()); err != nil || !bytes.Equal(page.Pix, m.Pix) || page.Alpha != 3 {
 			t.Fatalf("read %v, %v", page, err)
 		}
 	})
-}
-
-func TestWriteFloat(t *testing.T) {
-	var b bytes.Buffer
-	if err := WriteFloat(&b, 2, 2, []float32{1, 2, -0.25, float32(math.NaN())}); err != nil {
-		t.Fatal(err)
-	}
-	page, err := firstPage(b.Bytes())
-	if err != nil {
-		t.Fatal(err)
-	}
-	row := make([]float64, 2)
-	if page.Values(row, 0, 1); row[0] != -0.25 || !math.IsNaN(row[1]) {
-		t.Errorf("the second row is %v", row)
-	}
-	if WriteFloat(&b, 2, 2, make([]float32, 3)) == nil {
-		t.Error("wrote 3 values as 2x2")
-	}
 }
 
 func FuzzPage(f *testing.F) {

@@ -1,53 +1,109 @@
 package tiff
 
 import (
+	"bufio"
 	"encoding/binary"
 	"fmt"
 	"io"
 	"math"
 	"slices"
+	"strings"
+
+	"github.com/striate/striate/internal/raster"
 )
 
-// WriteFloat writes rows of float32 as one uncompressed grey page.
-func WriteFloat(w io.Writer, width, height int, pix []float32) error {
-	if width < 1 || height < 1 || len(pix)%width != 0 || len(pix)/width != height {
-		return fmt.Errorf("%d values do not make a TIFF of %dx%d pixels", len(pix), width, height)
+// The types of value that are written.
+const (
+	typeText     = 2
+	typeShort    = 3
+	typeLong     = 4
+	typeRational = 5
+)
+
+var le = binary.LittleEndian
+
+// An entry is a tag to be written.
+type entry struct {
+	tag, kind uint16
+	value     []byte
+}
+
+func short(tag uint16, v int) entry { return entry{tag, typeShort, le.AppendUint16(nil, uint16(v))} }
+func long(tag uint16, v int) entry  { return entry{tag, typeLong, le.AppendUint32(nil, uint32(v))} }
+
+// rational holds v to about nine digits, if it is near 1.
+func rational(tag uint16, v float64) entry {
+	const most = 1 << 31
+	above, below := most*min(v, 1), most*min(1/v, 1)
+	value := le.AppendUint32(nil, uint32(max(math.Round(above), 1)))
+	return entry{tag, typeRational, le.AppendUint32(value, uint32(max(math.Round(below), 1)))}
+}
+
+func text(tag uint16, s string) entry { return entry{tag, typeText, append([]byte(s), 0)} }
+
+// WriteFloat writes rows of float32 as one uncompressed grey page. A pixel size is written as ImageJ writes it.
+func WriteFloat(
+	w io.Writer, width, height int, size raster.PixelSize, software string, row func(dst []float32, y int),
+) error {
+	const start = 1024 // of the pixels, after the directory
+	if width < 1 || height < 1 || int64(width)*int64(height) > (math.MaxUint32-start)/4 {
+		return fmt.Errorf("a TIFF cannot hold %dx%d floats: its limit is 4 GB", width, height)
 	}
-	const short, long = 3, 4
-	const start = 256 // of the pixels, after the directory
-	if int64(len(pix)) > (math.MaxUint32-start)/4 {
-		return fmt.Errorf("%dx%d floats are past the 4 GB limit of a TIFF", width, height)
+	entries := []entry{
+		long(tagWidth, width), long(tagHeight, height), long(tagRowsPerStrip, height),
+		short(tagSamples, 1), short(tagBits, 32), short(tagSampleFormat, 3),
+		short(tagCompression, uncompressed), short(tagPhotometric, blackIsZero),
+		long(tagStripOffsets, start), long(tagStripBytes, 4*width*height),
 	}
-	entries := []struct {
-		tag, kind uint16
-		value     int
-	}{
-		{tagWidth, long, width},
-		{tagHeight, long, height},
-		{tagBits, short, 32},
-		{tagCompression, short, uncompressed},
-		{tagPhotometric, short, blackIsZero},
-		{tagStripOffsets, long, start},
-		{tagSamples, short, 1},
-		{tagRowsPerStrip, long, height},
-		{tagStripBytes, long, 4 * len(pix)},
-		{tagSampleFormat, short, 3},
+	if size.X > 0 && size.Y > 0 {
+		entries = append(entries,
+			text(tagDescription, fmt.Sprintf("ImageJ=1.11a\nunit=%.64s\n", imageJUnit(size.Unit))),
+			rational(tagXResolution, 1/size.X), rational(tagYResolution, 1/size.Y), short(tagResolutionUnit, noUnit))
 	}
-	le := binary.LittleEndian
+	if software != "" {
+		entries = append(entries, text(tagSoftware, fmt.Sprintf("%.128s", software)))
+	}
+	slices.SortFunc(entries, func(a, b entry) int { return int(a.tag) - int(b.tag) })
+
+	out := bufio.NewWriterSize(w, 1<<16) // It keeps its first error for Flush.
+	head := header(entries)
+	_, _ = out.Write(append(head, make([]byte, start-len(head))...))
+	values, stored := make([]float32, width), make([]byte, 4*width)
+	for y := range height {
+		row(values, y)
+		for x, v := range values {
+			le.PutUint32(stored[4*x:], math.Float32bits(v))
+		}
+		_, _ = out.Write(stored)
+	}
+	return out.Flush()
+}
+
+// imageJUnit spells a unit in plain letters.
+func imageJUnit(unit string) string {
+	switch {
+	case unit == raster.Micron:
+		return "micron"
+	case unit == "" || strings.ContainsFunc(unit, func(r rune) bool { return r < ' ' || r > '~' }):
+		return "pixel"
+	}
+	return unit
+}
+
+// header is the start of a file: its one directory, and then the values that do not fit in that.
+func header(entries []entry) []byte {
 	b := le.AppendUint16([]byte("II*\x00\x08\x00\x00\x00"), uint16(len(entries)))
+	end := len(b) + 12*len(entries) + 4
+	var values []byte
 	for _, e := range entries {
 		b = le.AppendUint16(le.AppendUint16(b, e.tag), e.kind)
-		b = le.AppendUint32(le.AppendUint32(b, 1), uint32(e.value))
-	}
-	b = append(b, make([]byte, start-len(b))...)
-	for chunk := range slices.Chunk(pix, 1<<14) {
-		for _, v := range chunk {
-			b = le.AppendUint32(b, math.Float32bits(v))
+		b = le.AppendUint32(b, uint32(len(e.value))/uint32(typeSizes[e.kind]))
+		if len(e.value) <= 4 {
+			b = append(append(b, e.value...), make([]byte, 4-len(e.value))...)
+			continue
 		}
-		if _, err := w.Write(b); err != nil {
-			return err
-		}
-		b = b[:0]
+		b = le.AppendUint32(b, uint32(end+len(values)))
+		values = append(append(values, e.value...), make([]byte, len(e.value)%2)...)
 	}
-	return nil
+	return append(le.AppendUint32(b, 0), values...)
 }

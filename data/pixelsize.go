@@ -1,0 +1,61 @@
+package data
+
+import (
+	"math"
+
+	"github.com/striate/striate/internal/raster"
+)
+
+// A PixelSize is the width and height of a pixel in the specimen. It is zero if they are not known.
+type PixelSize struct {
+	X    float64 `json:"x"`
+	Y    float64 `json:"y"`
+	Unit string  `json:"unit,omitempty"` // "µm" for any length that a file names; "" if only the shape is known
+}
+
+// Aspect is a pixel's height over its width. It is 1 if they are not known, or are within
+// 0.5% of each other, which turns no angle by more than 0.15 degrees.
+func (s PixelSize) Aspect() float64 {
+	if aspect := s.Y / s.X; s.X > 0 && s.Y > 0 && math.Abs(aspect-1) > 0.005 {
+		return aspect
+	}
+	return 1
+}
+
+// Angle turns an angle on the grid of pixels into that in the specimen, both in degrees.
+func (s PixelSize) Angle(degrees float64) float64 {
+	if s.Aspect() == 1 {
+		return degrees
+	}
+	sin, cos := math.Sincos(degrees * math.Pi / 180)
+	return math.Mod(math.Atan2(sin*s.Aspect(), cos)*180/math.Pi+180, 180)
+}
+
+// Specimen returns what there is to measure: the image cropped to its valid pixels, and with
+// square pixels. Oblong ones are merged along their short side, which leaves noise without a
+// direction. An image that needs neither is returned as it is.
+func (m *Image) Specimen() *Image {
+	if m == nil {
+		return nil
+	}
+	if valid := m.planes().ValidBounds(); m.stored != nil && valid != m.Bounds() && !valid.Empty() {
+		m = m.Crop(valid)
+	}
+	aspect := m.PixelSize.Aspect()
+	if aspect == 1 || m.Bounds().Empty() {
+		return m
+	}
+	width := max(1, int(math.Round(float64(m.Width)/max(aspect, 1))))
+	height := max(1, int(math.Round(float64(m.Height)*min(aspect, 1))))
+	var out *Image
+	if m.Deep() {
+		values := make([]float32, m.Channels*height*width)
+		resize(values, m, m.Bounds(), width, height, 0)
+		out = m.with(raster.FromFloats(width, height, m.Channels, values))
+	} else {
+		out = Resize(m, m.Bounds(), width, height)
+	}
+	side := max(m.PixelSize.X, m.PixelSize.Y)
+	out.PixelSize, out.Position = PixelSize{side, side, m.PixelSize.Unit}, m.Position
+	return out
+}
