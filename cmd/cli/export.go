@@ -9,6 +9,7 @@ import (
 
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/graph/export"
+	"github.com/striate/striate/internal/output"
 	"github.com/striate/striate/train/recipes"
 )
 
@@ -31,6 +32,9 @@ func exportVerb(c *command) func([]string) error {
 		modelFile := strings.EqualFold(filepath.Ext(*path), ".safetensors")
 		if _, err := os.Lstat(*path); modelFile && err == nil {
 			return fmt.Errorf("%s: the file exists, and a model is never overwritten: choose another -o", *path)
+		}
+		if err := output.Check(*path); err != nil {
+			return err
 		}
 		m, err := load()
 		if err == nil && modelFile {

@@ -7,13 +7,16 @@ import (
 	"fmt"
 	"image/png"
 	"io"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/internal/atomicfile"
+	"github.com/striate/striate/internal/output"
 	"github.com/striate/striate/internal/parallel"
 	"github.com/striate/striate/internal/settings"
 	"github.com/striate/striate/train/recipes"
@@ -34,9 +37,6 @@ func generateVerb(c *command) func([]string) error {
 		case *dir == "":
 			return misusef("generate needs -o, the folder to write to")
 		}
-		if entries, _ := os.ReadDir(*dir); len(entries) > 0 {
-			return fmt.Errorf("%s: the folder is not empty, and nothing is overwritten", *dir)
-		}
 		source, err := c.registry.Sources(data.Reader{}, *count, *seed).Open(operands[0], recipes.Saving)
 		if err != nil {
 			return err
@@ -44,41 +44,95 @@ func generateVerb(c *command) func([]string) error {
 		list, err := writeDataset(data.SaltAndPepper(source.Train, *noise, *seed), *dir)
 		if err != nil {
 			return err
-		} else if list == "" {
+		}
+		if list == "" {
 			return c.print(map[string]any{"count": *count}, fmt.Sprintf("wrote %d images to %s", *count, printable(*dir)))
 		}
-		return c.print(map[string]any{"count": *count, "list": list}, fmt.Sprintf("wrote %d images, listed in %s", *count, printable(list)))
+		text := fmt.Sprintf("wrote %d images, listed in %s", *count, printable(list))
+		return c.print(map[string]any{"count": *count, "list": list}, text)
 	}
 }
 
-// writeDataset writes one folder a class, and a list of the exact angles or the boxes if it has them.
+// writeDataset writes one folder a class, and returns the path of their list, if they have one.
+// All stays hidden until it is whole, and what a killed run left is cleared.
 func writeDataset(d data.Dataset, dir string) (list string, err error) {
-	rows := make([][]string, d.Len())
-	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
-	err = parallel.Try(d.Len(), func(i int) error {
-		label := d.Label(i)
-		name := path.Join(append([]string{"none"}, d.Classes()...)[label.Class+1], label.Name+".png")
-		rows[i] = []string{name, cmp.Or(rounded(label.Angle, 3).String(), "null")}
-		if t := label.Target; t != nil {
-			rows[i] = append([]string{name, d.Classes()[label.Class]}, strings.Fields(fmt.Sprint(t.Box.Min.X, t.Box.Min.Y, t.Box.Max.X, t.Box.Max.Y))...)
-		}
-		img, err := d.Image(i)
-		file := filepath.Join(dir, name)
-		if err = cmp.Or(err, os.MkdirAll(filepath.Dir(file), 0o777)); err != nil {
-			return err
-		}
-		// The list comes last, so an image need not be written atomically.
-		var encoded bytes.Buffer
-		return cmp.Or(encoder.Encode(&encoded, img.Standard()), os.WriteFile(file, encoded.Bytes(), 0o666))
-	})
-	list, header := filepath.Join(dir, recipes.ListName), []string{"file", "angle_deg"}
-	if d.Label(0).Target != nil {
-		list, header = filepath.Join(dir, recipes.BoxesName), []string{"file", "label", "x0", "y0", "x1", "y1"}
-	} else if !data.Oriented(d.Classes()) {
+	entries, _ := os.ReadDir(dir)
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() != output.Generating }) {
+		return "", fmt.Errorf("%s: the folder is not empty, and nothing is overwritten", dir)
+	}
+	hidden := filepath.Join(dir, output.Generating)
+	if err := os.MkdirAll(hidden, 0o777); err != nil {
 		return "", err
 	}
+	unlock, err := atomicfile.Lock(hidden)
 	if err != nil {
 		return "", err
 	}
-	return list, atomicfile.Write(list, func(w io.Writer) error { return csv.NewWriter(w).WriteAll(append([][]string{header}, rows...)) })
+	draft := filepath.Join(hidden, "images")
+	err = os.RemoveAll(draft)
+	if err == nil {
+		err = writeImages(d, draft)
+	}
+	if err == nil {
+		list, err = writeList(d, draft)
+	}
+	entries, _ = os.ReadDir(draft)
+	for i := 0; err == nil && i < len(entries); i++ {
+		err = atomicfile.Rename(filepath.Join(draft, entries[i].Name()), filepath.Join(dir, entries[i].Name()))
+	}
+	unlock()
+	if err != nil {
+		return "", err
+	}
+	if list != "" {
+		list = filepath.Join(dir, list)
+	}
+	return list, os.RemoveAll(hidden)
+}
+
+// imageName is the path of a dataset's image within its folder.
+func imageName(d data.Dataset, label data.Label) string {
+	class := "none"
+	if label.Class >= 0 {
+		class = d.Classes()[label.Class]
+	}
+	return path.Join(class, label.Name+".png")
+}
+
+func writeImages(d data.Dataset, dir string) error {
+	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
+	return parallel.Try(d.Len(), func(i int) error {
+		img, err := d.Image(i)
+		file := filepath.Join(dir, imageName(d, d.Label(i)))
+		if err = cmp.Or(err, os.MkdirAll(filepath.Dir(file), 0o777)); err != nil {
+			return err
+		}
+		var encoded bytes.Buffer
+		return cmp.Or(encoder.Encode(&encoded, img.Standard()), os.WriteFile(file, encoded.Bytes(), 0o666))
+	})
+}
+
+// writeList writes the exact angles or the boxes, if the dataset has them, and returns the list's name.
+func writeList(d data.Dataset, dir string) (name string, err error) {
+	name, header := recipes.ListName, []string{"file", "angle_deg"}
+	if d.Label(0).Target != nil {
+		name, header = recipes.BoxesName, []string{"file", "label", "x0", "y0", "x1", "y1"}
+	} else if !data.Oriented(d.Classes()) {
+		return "", nil
+	}
+	rows := [][]string{header}
+	for i := range d.Len() {
+		label := d.Label(i)
+		row := []string{imageName(d, label)}
+		if label.Target == nil {
+			row = append(row, cmp.Or(rounded(label.Angle, 3).String(), "null"))
+		} else {
+			box := label.Target.Box
+			row = append(row, d.Classes()[label.Class])
+			row = append(row, strings.Fields(fmt.Sprint(box.Min.X, box.Min.Y, box.Max.X, box.Max.Y))...)
+		}
+		rows = append(rows, row)
+	}
+	write := func(w io.Writer) error { return csv.NewWriter(w).WriteAll(rows) }
+	return name, atomicfile.Write(filepath.Join(dir, name), write)
 }

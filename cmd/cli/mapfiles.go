@@ -5,7 +5,6 @@ import (
 	"encoding/csv"
 	"fmt"
 	"image"
-	"image/png"
 	"io"
 	"os"
 	"path/filepath"
@@ -22,6 +21,7 @@ import (
 	"github.com/striate/striate/data/plot"
 	"github.com/striate/striate/internal/atomicfile"
 	"github.com/striate/striate/internal/npy"
+	"github.com/striate/striate/internal/output"
 	"github.com/striate/striate/internal/parallel"
 )
 
@@ -95,13 +95,13 @@ func (f *mapFolder) claim(name, source string) string {
 }
 
 // An output is a file to write, if its kind was asked for.
-type output struct {
+type mapOutput struct {
 	kind, suffix string
 	write        func(io.Writer) error
 }
 
-func (f *mapFolder) write(name string, outputs ...output) error {
-	outputs = slices.DeleteFunc(outputs, func(o output) bool { return !slices.Contains(f.kinds, o.kind) })
+func (f *mapFolder) write(name string, outputs ...mapOutput) error {
+	outputs = slices.DeleteFunc(outputs, func(o mapOutput) bool { return !slices.Contains(f.kinds, o.kind) })
 	return parallel.Try(len(outputs), func(i int) error {
 		return atomicfile.Write(filepath.Join(f.dir, name+outputs[i].suffix), outputs[i].write)
 	})
@@ -110,7 +110,7 @@ func (f *mapFolder) write(name string, outputs ...output) error {
 // writeMap gives the energy in the file's own units, so many to a grey level.
 func (f *mapFolder) writeMap(name string, o plot.Orientations, unit float64) error {
 	picture := func(draw func() image.Image) func(io.Writer) error {
-		return func(w io.Writer) error { return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, draw()) }
+		return func(w io.Writer) error { return output.WritePNG(w, draw()) }
 	}
 	m, angles := o.Map, o.Map.Angle
 	if o.Signed {
@@ -123,15 +123,15 @@ func (f *mapFolder) writeMap(name string, o plot.Orientations, unit float64) err
 	if unit != 1 && (slices.Contains(f.kinds, "npy") || slices.Contains(f.kinds, "tiff")) {
 		energy = vek32.MulNumber(energy, float32(unit*unit))
 	}
-	outputs := []output{{"map", "-map.png", picture(o.Colours)}, {"vectors", "-vectors.png", picture(o.Vectors)}}
+	outputs := []mapOutput{{"map", "-map.png", picture(o.Colours)}, {"vectors", "-vectors.png", picture(o.Vectors)}}
 	for suffix, array := range map[string][]float32{"-angle": angles, "-coherency": m.Coherency, "-energy": energy} {
 		outputs = append(outputs, arrayOutputs(suffix, m.Width, m.Height, array)...)
 	}
 	return f.write(name, outputs...)
 }
 
-func arrayOutputs(suffix string, width, height int, array []float32) []output {
-	return []output{
+func arrayOutputs(suffix string, width, height int, array []float32) []mapOutput {
+	return []mapOutput{
 		{"npy", suffix + ".npy", func(w io.Writer) error { return npy.Write(w, []int{height, width}, array) }},
 		{"tiff", suffix + ".tif", func(w io.Writer) error { return data.WriteFloatTIFF(w, width, height, array) }},
 	}
@@ -147,6 +147,6 @@ func (f *mapFolder) writeHistogram(suffix string, row mapRow, o plot.Orientation
 	}
 	title := page{filepath.Base(row.File), row.Number}.String() + ", " + printable(row.Region)
 	return f.write(row.Output,
-		output{"histogram", suffix + ".png", func(w io.Writer) error { return o.Histogram(title, s).WritePNG(w) }},
-		output{"histogram", suffix + ".csv", func(w io.Writer) error { return csv.NewWriter(w).WriteAll(table) }})
+		mapOutput{"histogram", suffix + ".png", func(w io.Writer) error { return o.Histogram(title, s).WritePNG(w) }},
+		mapOutput{"histogram", suffix + ".csv", func(w io.Writer) error { return csv.NewWriter(w).WriteAll(table) }})
 }

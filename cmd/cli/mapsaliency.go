@@ -120,7 +120,7 @@ func (s *saliencyMapper) search(img *data.Image, name string) (*saccadeRow, erro
 			return nil, err
 		}
 	}
-	picture := output{"map", "-saliency.png", func(w io.Writer) error {
+	picture := mapOutput{"map", "-saliency.png", func(w io.Writer) error {
 		f, err := s.eye.Picture(img, search, s.class, chosen[0])
 		if err != nil {
 			return err

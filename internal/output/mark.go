@@ -24,12 +24,6 @@ func WritePNG(w io.Writer, picture image.Image) error {
 	return encoder.Encode(&insert{w, pngHeader, chunk}, picture)
 }
 
-// pngSize reads the size in a PNG's head, and is 0 for any other file.
-func pngSize(head []byte) (width, height float64) {
-	config, _ := png.DecodeConfig(bytes.NewReader(head))
-	return float64(config.Width), float64(config.Height)
-}
-
 // WriteGIF writes an animation that carries the [Mark].
 func WriteGIF(w io.Writer, film *gif.GIF) error {
 	var encoded bytes.Buffer

@@ -4,17 +4,23 @@ package output
 
 import (
 	"fmt"
-	"math"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
+
+	"github.com/striate/striate/internal/parallel"
 )
 
 // Mark names the software in each picture that is a result: in a PNG's text chunk, a GIF's comment and
 // a TIFF's Software tag. Generated stimuli are inputs, and do not carry it.
 const Mark = "striate (a result, not an input)"
+
+// Generating is the hidden folder in which a dataset grows, until all of it is there.
+const Generating = ".generating"
 
 // headSize is how much of a file is searched for its signature.
 const headSize = 2048
@@ -59,28 +65,22 @@ func Signed(path string) bool {
 	return pattern != nil && pattern.Match(head(path))
 }
 
-// Is reports whether striate wrote a file, as a result. A figure's PNG from before they were
-// marked is known by the SVG beside it, whose size it has.
-func Is(path string) bool {
-	if !regular(path) {
-		return false
-	}
-	if Signed(path) {
-		return true
-	}
-	stem, isPNG := strings.CutSuffix(path, ".png")
-	if !isPNG || !regular(stem+".svg") {
-		return false
-	}
-	const dotsPerPoint = 192.0 / 72
-	size := signature(".svg").FindSubmatch(head(stem + ".svg"))
-	if size == nil {
-		return false
-	}
-	var points [2]float64
-	_, _ = fmt.Sscan(string(size[1])+" "+string(size[2]), &points[0], &points[1])
-	width, height := pngSize(head(path))
-	return math.Abs(points[0]*dotsPerPoint-width) < 1 && math.Abs(points[1]*dotsPerPoint-height) < 1
+// IsResult reports whether striate wrote an ordinary file, as a result.
+func IsResult(path string) bool { return Signed(path) || oldFigure(path) || oldMap(path, oldMapNames) }
+
+// Results is [IsResult] for each entry of a folder.
+func Results(dir string, entries []fs.DirEntry) []bool {
+	hasSVG := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.HasSuffix(e.Name(), ".svg") })
+	names := sync.OnceValue(func() map[string]bool { return oldMapNames(dir) })
+	results := make([]bool, len(entries))
+	parallel.For(len(entries), func(i int) {
+		path := filepath.Join(dir, entries[i].Name())
+		if entries[i].Type().IsRegular() || regular(path) {
+			results[i] = Signed(path) || hasSVG && oldFigure(path) ||
+				oldMap(path, func(string) map[string]bool { return names() })
+		}
+	})
+	return results
 }
 
 func regular(path string) bool {
@@ -97,7 +97,7 @@ func Same(a, b string) bool {
 
 // Check returns an error unless a result may be written to path: there must be nothing there, or an empty
 // file, or an earlier result of the same kind that is none of the inputs. Model files are never replaced.
-func Check(path string, inputs ...string) error { return check(path, Is, inputs) }
+func Check(path string, inputs ...string) error { return check(path, IsResult, inputs) }
 
 // CheckText is [Check] for a kind of file that the caller knows by a pattern, which its first 2 kB match.
 func CheckText(path, pattern string) error {
