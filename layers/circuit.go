@@ -5,8 +5,6 @@ import (
 	"image"
 	"slices"
 	"strings"
-
-	"github.com/striate/striate/layers/op"
 )
 
 // State is what a synapse does over inputs from 0 to 1 (Todo et al. 2019). It
@@ -50,8 +48,11 @@ func (g Gate) Pruned() bool {
 
 // Kept returns the inputs whose synapses survive pruning.
 func (g Gate) Kept() (inputs []int) {
+	if g.Pruned() {
+		return nil
+	}
 	for i, c := range g {
-		if c.State() != Constant1 && !g.Pruned() {
+		if c.State() != Constant1 {
 			inputs = append(inputs, i)
 		}
 	}
@@ -68,7 +69,7 @@ func (g Gate) Passes(x []float32) bool {
 	return true
 }
 
-// An Input is what the synapses in one column of the weights listen to.
+// An Input is what the synapses in one column of the weights are joined to.
 type Input struct {
 	Name   string
 	Graded bool        // it takes values between 0 and 1, so a comparator's level matters
@@ -131,43 +132,17 @@ func (n Neuron) Term(g Gate) string {
 // Circuit reads each soma as logic, given a description of each input. The
 // neurons are named by number, from 0.
 func (d *Dendrite) Circuit(inputs ...Input) []Neuron {
-	w, q, shape := d.Synapse.W.Data(), d.Synapse.Q.Data(), d.Synapse.W.Value.Shape()
+	branches, synapses := d.size()
 	neurons := make([]Neuron, d.Somas)
-	for b := range shape[0] {
-		g, soma := make(Gate, shape[1]), b*d.Somas/shape[0]
-		for i := range g {
-			g[i] = Contact{w[b*len(g)+i], q[b*len(g)+i]}
+	for soma := range neurons {
+		neurons[soma] = Neuron{Name: fmt.Sprint(soma), Inputs: inputs, Branches: make([]Gate, branches)}
+		for b := range branches {
+			gate := make(Gate, synapses)
+			for i := range gate {
+				gate[i] = d.Synapse.contact((soma*branches+b)*synapses + i)
+			}
+			neurons[soma].Branches[b] = gate
 		}
-		neurons[soma] = Neuron{fmt.Sprint(soma), inputs, append(neurons[soma].Branches, g)}
 	}
 	return neurons
-}
-
-// saturated is a drive, k (w x - q), at which a sigmoid is 0 or 1 to float32's precision.
-const saturated = 20
-
-// Pruned returns a copy in which every constant synapse is exactly 1 or 0,
-// which removes it or its branch. The others keep their sigmoids.
-func (d *Dendrite) Pruned() *Dendrite { return d.saturate(Constant0, Constant1) }
-
-// Hardened is Pruned with the other synapses as steps, for inputs that are 0
-// or 1, so that each branch is an AND. The somas keep their sigmoid.
-func (d *Dendrite) Hardened() *Dendrite {
-	return d.saturate(Constant0, Constant1, Excitatory, Inhibitory)
-}
-
-func (d *Dendrite) saturate(states ...State) *Dendrite {
-	clone := func(p *Param) *Param {
-		return &Param{Path: p.Path, Value: op.Tensor(slices.Clone(p.Data()), p.Value.Shape()...)}
-	}
-	c := *d
-	c.Synapse.W, c.Synapse.Q = clone(d.Synapse.W), clone(d.Synapse.Q)
-	w, q, far := c.Synapse.W.Data(), c.Synapse.Q.Data(), saturated/d.Synapse.K
-	steps := map[State]Contact{Constant0: {0, far}, Constant1: {0, -far}, Excitatory: {2 * far, far}, Inhibitory: {-2 * far, -far}}
-	for i := range w {
-		if state := (Contact{w[i], q[i]}).State(); slices.Contains(states, state) {
-			w[i], q[i] = steps[state].W, steps[state].Q
-		}
-	}
-	return &c
 }

@@ -52,7 +52,7 @@ func TestGradients(t *testing.T) {
 		"synapse":  func(r *rig) *G.Node { return r.dendrite().Synapse.Apply(r.input(0, 1, 3, 9)) },
 		"branch":   func(r *rig) *G.Node { return layers.Branch(r.input(0.3, 1, 3, 2, 4)) },
 		"membrane": func(r *rig) *G.Node { return layers.Membrane(r.input(0, 1, 3, 6), 2) },
-		"soma":     func(r *rig) *G.Node { return layers.Soma(r.input(0, 1, 3, 4)) },
+		"soma":     func(r *rig) *G.Node { return layers.Soma{Gain: 7, Threshold: 0.4}.Apply(r.input(0, 1, 3, 4)) },
 		"dendrite": func(r *rig) *G.Node { return r.dendrite().Apply(r.input(0, 1, 5, 9)) },
 		"one row":  func(r *rig) *G.Node { return r.dendrite().Apply(r.input(0, 1, 1, 9)) },
 		"tabulate": func(r *rig) *G.Node { return r.dendrite().Tabulate(r.g, layers.OnOff{Levels: 3}.Distinct()) },

@@ -42,7 +42,9 @@ func (m *Paper) Circuit() []layers.Neuron {
 func (m *Paper) detectors() (somas []int, distinct bool) {
 	lines := make([]float32, orientations*inputs)
 	for i := range orientations {
-		lines[i*inputs], lines[i*inputs+1+i], lines[i*inputs+5+i] = 0.5, 1, 1
+		line := lines[i*inputs:]
+		line[0] = 0.5               // a grey centre,
+		line[1+i], line[5+i] = 1, 1 // like two opposite neighbours
 	}
 	responses := m.Dendrite.Apply(op.Constant(G.NewGraph(), lines, orientations, inputs))
 	inTurn := []int{0, 1, 2, 3}
@@ -75,7 +77,8 @@ func (m *Paper) Pruned() graph.Model {
 func (m *Paper) Wired() graph.Model {
 	rest, neurons := *m, m.Circuit()
 	if somas, distinct := m.detectors(); distinct && data.Oriented(m.Classes) {
-		rest.Network, neurons = nil, []layers.Neuron{neurons[somas[0]], neurons[somas[1]], neurons[somas[2]], neurons[somas[3]]}
+		rest.Network = nil
+		neurons = []layers.Neuron{neurons[somas[0]], neurons[somas[1]], neurons[somas[2]], neurons[somas[3]]}
 	}
 	return wired{m, &rest, neurons}
 }
@@ -96,7 +99,8 @@ func (w wired) Forward(p *graph.Pass) *G.Node {
 			truth[i] = 1
 		}
 	}
-	return w.rest.Decide(layers.SumPool(p.Floats("counts", channels, rows), op.Constant(p.Graph, truth, rows, orientations)))
+	counts := p.Floats("counts", channels, rows)
+	return w.rest.Decide(layers.SumPool(counts, op.Constant(p.Graph, truth, rows, orientations)))
 }
 
 // Circuit reads the somas as logic, with the inputs of [Paper.Circuit] but the centre.

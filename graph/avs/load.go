@@ -35,15 +35,17 @@ func Default() *Bank {
 }
 
 // Load reads an avs model.
-func Load(path string) (*Bank, error) { return load(path, BankName, NewBank) }
+func Load(path string) (*Bank, error) { return load(path, BankName, BankDefaults(), NewBank) }
 
 // LoadPaper reads an avs144 model.
-func LoadPaper(path string) (*Paper, error) { return load(path, PaperName, NewPaper) }
+func LoadPaper(path string) (*Paper, error) { return load(path, PaperName, PaperDefaults(), NewPaper) }
 
-func load[S any, M graph.Model](path, name string, build func(S, []string, uint64) (M, error)) (none M, err error) {
+func load[S any, M graph.Model](
+	path, name string, defaults S, build func(S, []string, uint64) (M, error),
+) (none M, err error) {
 	f, err := ReadWeights(path)
 	if err != nil {
 		return none, err
 	}
-	return modelfile.Restore(f, name, *new(S), build)
+	return modelfile.Restore(f, name, defaults, build)
 }

@@ -27,19 +27,30 @@ const (
 
 // PaperSettings shape a [Paper].
 type PaperSettings struct {
-	Threshold int    `json:"threshold" range:"-1 255" help:"on-off threshold in grey levels; -1 chooses it on the training data"`
-	Levels    int    `json:"levels" range:"1 16" help:"steps of the centre's brightness"`
-	Branches  int    `json:"branches" range:"1 64" help:"branches on each soma"`
-	Turn      string `json:"turn" oneof:"first always never" help:"turn one soma's weights to give the other three: first (for 85% of training), always or never"`
-	Silence   bool   `json:"silence" help:"silence windows whose neighbours are all alike or all unlike"`
-	Soften    bool   `json:"soften" help:"start each soma in the middle of its range, not with w and q from U(-1, 1)"`
-	Hidden    []int  `json:"hidden" range:"1 1024" help:"widths of the orientation network's hidden layers; empty for no network"`
+	Threshold int `json:"threshold" range:"-1 255" help:"on-off threshold in grey levels; -1 fits it to the data"`
+	Levels    int `json:"levels" range:"1 16" help:"steps of the centre's brightness"`
+	Branches  int `json:"branches" range:"1 64" help:"branches on each soma"`
+
+	// With "first", the somas are turned copies of one for the share tiedShare of training, and then free.
+	Turn string `json:"turn" oneof:"first always never" help:"tie the somas as turned copies: first, always or never"`
+
+	Silence bool  `json:"silence" help:"silence windows whose neighbours are all alike or all unlike"`
+	Soften  bool  `json:"soften" help:"start each soma in the middle of its range, not with w and q from U(-1, 1)"`
+	Hidden  []int `json:"hidden" range:"1 1024" help:"widths of the orientation network's hidden layers, if any"`
+
+	layers.DendriteSettings
 }
+
+// tiedShare is ours: tied somas learn reliably, and the rest of training frees all 144 parameters.
+const tiedShare = 0.85
 
 // PaperDefaults returns the settings that train reliably. The literal model has
 // Threshold 0, Turn "never" and neither Silence nor Soften.
 func PaperDefaults() PaperSettings {
-	return PaperSettings{Threshold: -1, Levels: 2, Branches: 2, Turn: "first", Silence: true, Soften: true, Hidden: []int{16}}
+	return PaperSettings{
+		Threshold: -1, Levels: 2, Branches: 2, Turn: "first", Silence: true, Soften: true, Hidden: []int{16},
+		DendriteSettings: layers.DendriteDefaults(),
+	}
 }
 
 // Paper is the paper's detector: on-off cells, four dendritic neurons, sum
@@ -63,15 +74,17 @@ func NewPaper(s PaperSettings, classes []string, seed uint64) (*Paper, error) {
 		return nil, fmt.Errorf("%s needs two classes or more, and has %q", PaperName, classes)
 	}
 	if len(s.Hidden) == 0 && len(classes) != orientations {
-		return nil, fmt.Errorf("setting hidden: without a network there are four classes, one a soma, not %d", len(classes))
+		return nil, fmt.Errorf("setting hidden: without a network there are four classes, one a soma, not %d",
+			len(classes))
 	}
 	r := rand.New(rand.NewPCG(seed, 144))
-	m := &Paper{Settings: s, Classes: classes, Dendrite: layers.NewDendrite("dendrite", r, orientations, s.Branches, inputs)}
+	m := &Paper{Settings: s, Classes: classes}
+	m.Dendrite = s.DendriteSettings.New("dendrite", r, orientations, s.Branches, inputs)
 	if s.Soften {
 		m.Dendrite.Soften()
 	}
 	if len(s.Hidden) > 0 {
-		m.Network = layers.NewNetwork("network", r, append(append([]int{orientations}, s.Hidden...), len(classes))...)
+		m.Network = layers.NewNetwork("network", r, slices.Concat([]int{orientations}, s.Hidden, []int{len(classes)})...)
 		m.startAsIdentity()
 	}
 	if s.Turn != "never" {
@@ -119,8 +132,8 @@ func (m *Paper) eachTurn(visit func(copies [orientations]int)) {
 
 // Tie gives turned copies the same gradient, which keeps them equal under any optimizer.
 func (m *Paper) Tie(p *layers.Param, grad []float32, progress float64) {
-	tied := m.Settings.Turn == "always" || m.Settings.Turn == "first" && progress < 0.85
-	if !tied || p != m.Dendrite.Synapse.W && p != m.Dendrite.Synapse.Q {
+	tied := m.Settings.Turn == "always" || m.Settings.Turn == "first" && progress < tiedShare
+	if !tied || !slices.Contains(m.Dendrite.Params(), p) {
 		return
 	}
 	m.eachTurn(func(c [orientations]int) {
@@ -130,6 +143,9 @@ func (m *Paper) Tie(p *layers.Param, grad []float32, progress float64) {
 		}
 	})
 }
+
+// AfterStep prunes the dendrites, if the settings ask for that.
+func (m *Paper) AfterStep(progress float64) { m.Dendrite.Prune(progress) }
 
 // Spec implements [graph.Model].
 func (m *Paper) Spec() graph.Spec {
@@ -161,13 +177,21 @@ func (m *Paper) Encode(img *data.Image, f *graph.Features) error {
 			clear(counts)
 			scanner.Count(counts, retina.Channel(img, c), uint8(cells.Threshold), cells.Levels, !m.Settings.Silence)
 		}
-		for i, out := 0, f.GrowFloats(len(counts)); i < len(out); i++ {
-			if n := counts[i]; n > 0 {
-				out[i], f.Blank = float32(n), f.Blank && uint8(i+1) <= 1
+		out := f.GrowFloats(len(counts))
+		for i, n := range counts {
+			if n > 0 {
+				out[i] = float32(n)
+				f.Blank = f.Blank && !hasContrast(i%layers.Codes)
 			}
 		}
 	}
 	return nil
+}
+
+// hasContrast is [layers.Contrast] for a window's code.
+func hasContrast(code int) bool {
+	const allUnlike, allAlike = 0, layers.Codes - 1
+	return code != allUnlike && code != allAlike
 }
 
 // Forward implements [graph.Model].
@@ -186,13 +210,15 @@ func (m *Paper) Decide(pooled *G.Node) *G.Node {
 	evidence := G.Must(G.Log(cone))
 	// mean gives each row's mean in every one of so many columns.
 	mean := func(x *G.Node, columns int) *G.Node {
-		return op.MatMul(x, op.Constant(x.Graph(), slices.Repeat([]float32{1.0 / orientations}, orientations*columns), orientations, columns))
+		shares := slices.Repeat([]float32{1.0 / orientations}, orientations*columns)
+		return op.MatMul(x, op.Constant(x.Graph(), shares, orientations, columns))
 	}
 	evidence = op.Sub(evidence, mean(evidence, orientations))
 	length := func(columns int) *G.Node {
 		return G.Must(G.Sqrt(op.Plus(mean(op.Mul(evidence, evidence), columns), 1e-8)))
 	}
-	return layers.Named("network", op.Mul(m.Network.Apply(op.Div(evidence, length(orientations))), length(len(m.Classes))))
+	direction := op.Div(evidence, length(orientations))
+	return layers.Named("network", op.Mul(m.Network.Apply(direction), length(len(m.Classes))))
 }
 
 // Respond maps [layers.Windows] to each soma's response at each, [rows, 4]: the

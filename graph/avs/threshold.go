@@ -10,6 +10,7 @@ import (
 	"github.com/striate/striate/layers"
 )
 
+// candidates are the thresholds that are tried, in grey levels (ours).
 var candidates = []uint8{0, 1, 3, 6, 10, 16, 24, 36, 54}
 
 // Calibrate chooses the on-off threshold, if that is left to the data. It takes
@@ -36,10 +37,12 @@ func (m *Paper) Calibrate(d data.Dataset) error {
 	}
 	scores := make([]float64, len(candidates))
 	for t := range scores {
-		scores[t] = explained(d, func(i int) [orientations]float64 { return votes[i][t] })
+		scores[t] = varianceBetween(d, func(i int) [orientations]float64 { return votes[i][t] })
 	}
 	// The least that is about as good as any: a higher one hides faint edges, which a small sample may lack.
-	m.Settings.Threshold = int(candidates[slices.IndexFunc(scores, func(s float64) bool { return s >= 0.96*slices.Max(scores) })])
+	const nearly = 0.96
+	least := slices.IndexFunc(scores, func(s float64) bool { return s >= nearly*slices.Max(scores) })
+	m.Settings.Threshold = int(candidates[least])
 	return nil
 }
 
@@ -52,7 +55,7 @@ func wiredVotes(img *data.Image, threshold uint8) (votes [orientations]float64) 
 		var counts [layers.Codes]uint32
 		scanner.Count(counts[:], retina.Channel(img, c), threshold, 1, false)
 		for o := range votes {
-			pooled, axis := 1.0, 0x11<<o
+			pooled, axis := 1.0, 1<<o|1<<(o+4) // the bits of two opposite neighbours
 			for code, n := range counts {
 				if code&axis == axis {
 					pooled += float64(n)
@@ -71,8 +74,8 @@ func wiredVotes(img *data.Image, threshold uint8) (votes [orientations]float64) 
 	return votes
 }
 
-// explained is the variance of x between the classes of d.
-func explained(d data.Dataset, x func(i int) [orientations]float64) (variance float64) {
+// varianceBetween is the variance of x between the classes of d.
+func varianceBetween(d data.Dataset, x func(i int) [orientations]float64) (variance float64) {
 	sums, sizes := make([][orientations]float64, len(d.Classes())+1), make([]float64, len(d.Classes())+1)
 	var all [orientations]float64
 	for i := range d.Len() {
