@@ -3,38 +3,38 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/data/table"
 	"github.com/striate/striate/graph"
-	"github.com/striate/striate/layers"
+	"github.com/striate/striate/graph/view"
 	"github.com/striate/striate/train"
 	"github.com/striate/striate/train/inspect"
 	"github.com/striate/striate/train/recipes"
 )
 
 func inspectVerb(c *command) func([]string) error {
-	testData := c.testDataFlags("measure the pruned model and the circuit on", c.readerFlags())
+	testData := c.testDataFlags("measure the model's own tables on, such as its circuit", c.readerFlags())
 
 	return func(operands []string) error {
-		if err := checkCount(c, cmp.Or(testData.name(), "bars")); err != nil {
+		options, err := testData()
+		if err != nil {
 			return err
 		}
 		runs := c.openRuns(operands)
 		if len(runs) == 0 {
 			return nil
 		}
-		c.printTables(inspect.Settings(runs...), inspect.Shapes(runs...), inspect.Metrics(runs...))
-		for _, r := range runs {
-			record := describeRun(r)
-			if m, ok := r.Model.(inspect.Dendritic); ok {
-				c.inspectDendrites(r, m, testData, record)
+		for _, t := range []*table.Table{inspect.Settings(runs...), inspect.Shapes(runs...), inspect.Metrics(runs...)} {
+			if !c.json && len(t.Rows) > 0 {
+				fmt.Fprintf(c.stdout, "%s\n\n", t)
 			}
-			if c.json {
-				if err := c.print(record, ""); err != nil {
-					return err
-				}
+		}
+		for _, r := range runs {
+			if err := c.printViews(r, options); err != nil {
+				return err
 			}
 		}
 		return nil
@@ -56,13 +56,40 @@ func (c *command) openRuns(paths []string) (runs []*inspect.Run) {
 	return runs
 }
 
-// printTables prints those that have rows, unless the results are to be JSON.
-func (c *command) printTables(tables ...*table.Table) {
-	for _, t := range tables {
-		if !c.json && len(t.Rows) > 0 {
-			fmt.Fprintf(c.stdout, "%s\n\n", t)
+// printViews prints the tables of a run's views or, under -json, the run's whole record.
+func (c *command) printViews(r *inspect.Run, options inspect.Options) error {
+	record, tables := describeRun(r), map[string]any{}
+	views, context := r.Views(options)
+	for _, v := range views {
+		if v.Table == nil {
+			continue
+		}
+		t, err := v.Table(context)
+		if err != nil {
+			c.fail(fmt.Errorf("%s: %w", r.Name, err))
+		}
+		switch {
+		case t == nil:
+		case !c.json:
+			c.printTable(r, t)
+		case t.JSON != nil:
+			maps.Copy(record, t.JSON)
+		default:
+			tables[v.Name] = map[string]any{"header": t.Header, "rows": t.Rows}
+			record["tables"] = tables
 		}
 	}
+	if !c.json {
+		return nil
+	}
+	return c.print(record, "")
+}
+
+func (c *command) printTable(r *inspect.Run, t *view.Table) {
+	if t.Caption != "" {
+		fmt.Fprintln(c.stdout, printable(r.Name+": "+t.Caption))
+	}
+	fmt.Fprintf(c.stdout, "%s\n\n", t.Table)
 }
 
 func describeRun(r *inspect.Run) map[string]any {
@@ -83,83 +110,30 @@ func describeRun(r *inspect.Run) map[string]any {
 	return record
 }
 
-// inspectDendrites prints the circuit and adds it to the record, unscored if the images cannot be had.
-func (c *command) inspectDendrites(r *inspect.Run, m inspect.Dendritic, testData testDataFlags, record map[string]any) {
-	d, source, err := testData.open(r)
-	var forms inspect.Forms
-	if err == nil {
-		forms, err = inspect.Prune(m, d)
-	}
-	if err != nil {
-		c.fail(fmt.Errorf("%s: the circuit cannot be measured: %w", r.Name, err))
-		d = nil
-		forms, _ = inspect.Prune(m, nil)
-	}
-	neurons, scores := m.Circuit(), "not measured: name some images with -data"
-	if d != nil {
-		record["measured_on"], scores = source, fmt.Sprintf("measured on %d images: %s", d.Len(), printable(source))
-	}
-	record["circuit"], record["forms"] = describeCircuit(neurons), forms
-	if !c.json {
-		fmt.Fprintf(c.stdout, "%s: synapses\n%s\n%s\n\n%s\n\n", printable(r.Name), inspect.Legend, inspect.Synapses(neurons), inspect.Formulas(neurons))
-		fmt.Fprintf(c.stdout, "%s: %s\n%s\n\n", printable(r.Name), scores, forms.Table())
-	}
-}
+// testDataFlags declares the flags that replace a run's own test images, and returns what reads them.
+func (c *command) testDataFlags(purpose string, reader *data.Reader) func() (inspect.Options, error) {
+	const unlessGiven = " (default: the run's own test images, or else generated bars)"
+	given := c.flags.String("data", "", "`SOURCE` to "+purpose+unlessGiven)
+	count := c.countFlag("n", inspect.TestCount, 1, 1e8, "`number` of images to generate")
 
-func describeCircuit(neurons []layers.Neuron) (records []map[string]any) {
-	for _, n := range neurons {
-		var branches []map[string]layers.State
-		for _, gate := range n.Branches {
-			states := map[string]layers.State{}
-			for i, contact := range gate {
-				states[n.Inputs[i].Name] = contact.State()
-			}
-			branches = append(branches, states)
+	open := func(r *inspect.Run) (data.Dataset, string, error) {
+		if *given == "" && !data.Oriented(r.Model.Spec().Classes) {
+			return nil, "", nil
 		}
-		records = append(records, map[string]any{"soma": n.Name, "formula": n.Formula(), "branches": branches})
-	}
-	return records
-}
-
-// testDataFlags choose the images that a run is measured on.
-type testDataFlags struct {
-	c      *command
-	source *string
-	count  *int
-	reader *data.Reader
-}
-
-func (c *command) testDataFlags(purpose string, reader *data.Reader) testDataFlags {
-	return testDataFlags{
-		c:      c,
-		source: c.flags.String("data", "", "`SOURCE` to "+purpose+" (default: the run's own test images, or else generated bars)"),
-		count:  c.countFlag("n", 2000, 1, 1e8, "`number` of images to generate"),
-		reader: reader,
-	}
-}
-
-func (f testDataFlags) name() string { return *f.source }
-
-// given reports whether the flags replace a run's own test images.
-func (f testDataFlags) given() bool { return f.name() != "" || f.c.given("n") }
-
-// open returns the images and their description, or nil if none suit the model.
-func (f testDataFlags) open(r *inspect.Run) (data.Dataset, string, error) {
-	if !f.given() && r.Job != nil && r.Job.Labelled() {
-		_, test, err := r.Job.Datasets()
-		if err != nil || test.Len() > 0 {
-			return test, "the run's test set, from " + cmp.Or(r.Job.Test, r.Job.Data), err
+		name := cmp.Or(*given, "bars")
+		source, err := c.registry.Sources(*reader, *count, 1).Open(name, recipes.Testing)
+		if err != nil {
+			return nil, "", err
 		}
+		if c.registry.Generates(name) {
+			return source.All(), "generated " + name, nil
+		}
+		return source.All(), strings.TrimSuffix(name, "/"), nil
 	}
-	if f.name() == "" && !data.Oriented(r.Model.Spec().Classes) {
-		return nil, "", nil
+	return func() (o inspect.Options, err error) {
+		if *given != "" || c.given("n") {
+			o.Test = open
+		}
+		return o, checkCount(c, cmp.Or(*given, "bars"))
 	}
-	name := cmp.Or(f.name(), "bars")
-	source, err := f.c.registry.Sources(*f.reader, *f.count, 1).Open(name, recipes.Testing)
-	if err != nil {
-		return nil, "", err
-	} else if f.c.registry.Generates(name) {
-		return source.All(), "generated " + name, nil
-	}
-	return source.All(), strings.TrimSuffix(name, "/"), nil
 }

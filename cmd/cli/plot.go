@@ -11,8 +11,8 @@ import (
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/data/plot"
 	"github.com/striate/striate/graph/probe"
+	"github.com/striate/striate/internal/output"
 	"github.com/striate/striate/internal/settings"
-	"github.com/striate/striate/train"
 	"github.com/striate/striate/train/inspect"
 	"github.com/striate/striate/train/recipes"
 )
@@ -20,63 +20,44 @@ import (
 // A plotter draws the figures that the command line asks for.
 type plotter struct {
 	*command
-	shown    stimulusFlags
-	testData testDataFlags
-	stages   *[]string
+	stimulus stimulusFlags
+	options  inspect.Options
+	only     []string // nil for every figure
 	formats  []string
-	img      *data.Image
-	sweeps   []data.Sweep
-}
-
-// A drawing is one of a run's figures. draw returns nil if it does not apply to the run.
-type drawing struct {
-	name string
-	draw func(*inspect.Run) (*plot.Figure, error)
-}
-
-func (p *plotter) drawings() []drawing {
-	return append([]drawing{
-		{"learning", learning}, {"confusion", p.confusion}, drawingOf("dendrite", dendrite),
-		{"tuning", p.tuning}, {"responses", p.responses},
-	}, p.modelDrawings()...)
 }
 
 func plotVerb(c *command) func([]string) error {
-	p := &plotter{command: c, shown: c.stimulusFlags()}
-	p.testData = c.testDataFlags("draw the confusion matrix of", p.shown.reader)
-	p.stages = c.listFlag("stage", "draw all of the stage with this `PATH`, and its tuning curves; may be repeated")
-	var names []string
-	for _, d := range p.drawings() {
-		names = append(names, d.name)
-	}
-	names = append(names, "comparison")
+	p := &plotter{command: c, stimulus: c.stimulusFlags()}
+	testData := c.testDataFlags("draw the confusion matrix of", p.stimulus.reader)
+	stages := c.listFlag("stage", "draw all of the stage with this `PATH`, and its tuning curves; may be repeated")
 	sweeps := c.listFlag("sweep", sweepHelp+"; may be repeated (default: the angle of a bar and of a grating)")
-	only := c.flags.String("only", strings.Join(names, ","), "`NAMES` of the figures to draw")
+	only := c.flags.String("only", "", "`NAMES` of the figures to draw, such as learning,tuning (default: all)")
 	formats := c.flags.String("format", "png,svg", "`FORMATS` to write")
 	out := c.flags.String("o", "", "`folder` to write to (default: figures, in the run folder if there is one)")
 
-	return func(operands []string) error {
-		chosen, errOnly := chooseFrom("figure", *only, names)
-		var errFormat error
-		p.formats, errFormat = chooseFrom("format", *formats, []string{"png", "svg"})
-		err := cmp.Or(errOnly, errFormat, p.readSweeps(*sweeps), checkCount(c, cmp.Or(p.testData.name(), "bars")))
-		if err != nil {
-			return misuse{err}
-		}
-		if p.img, err = p.shown.image(); err != nil {
+	return func(operands []string) (err error) {
+		if p.options, err = testData(); err != nil {
 			return err
 		}
-		runs := c.openRuns(operands)
-		dirs := figureFolders(runs, *out)
-		for i, r := range runs {
-			if err := p.drawRun(r, dirs[i], chosen); err != nil {
+		if p.formats, err = chooseFrom("format", *formats, []string{"png", "svg"}); err != nil {
+			return misuse{err}
+		}
+		if p.options.Sweeps, err = p.stimulus.sweeps(*sweeps); err != nil {
+			return misuse{err}
+		}
+		if c.given("image") || p.stimulus.generated() {
+			if p.options.Image, err = p.stimulus.image(); err != nil {
 				return err
 			}
 		}
-		if len(runs) > 1 && (slices.Contains(chosen, "learning") || slices.Contains(chosen, "comparison")) && slices.ContainsFunc(runs, (*inspect.Run).HasLoss) {
-			return p.save(cmp.Or(*out, dirs[0]), "comparison", inspect.Learning(runs...))
+		p.options.Stages = *stages
+		runs := c.openRuns(operands)
+		if c.given("only") && len(runs) > 0 {
+			if p.only, err = chooseFrom("figure", *only, figureNames(runs)); err != nil {
+				return misuse{err}
+			}
 		}
-		return nil
+		return p.drawRuns(runs, *out)
 	}
 }
 
@@ -90,14 +71,29 @@ func chooseFrom(kind, list string, known []string) ([]string, error) {
 	return chosen, nil
 }
 
-func (p *plotter) readSweeps(specs []string) error {
-	pattern, err := p.shown.pattern()
+// figureNames lists the figures that any of the runs has.
+func figureNames(runs []*inspect.Run) (names []string) {
+	for _, r := range runs {
+		views, _ := r.Views(inspect.Options{})
+		for _, v := range views {
+			if v.Figure != nil && !slices.Contains(names, v.Name) {
+				names = append(names, v.Name)
+			}
+		}
+	}
+	return append(names, "comparison")
+}
+
+// sweeps returns those that -sweep and the stimulus ask for.
+func (f stimulusFlags) sweeps(specs []string) (sweeps []data.Sweep, err error) {
+	pattern, err := f.pattern()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	patterns := []data.Pattern{pattern}
 	if len(specs) == 0 {
-		if specs = []string{"angle"}; !p.given("stimulus") {
+		specs = []string{"angle"}
+		if !f.c.given("stimulus") {
 			pattern.Kind = "grating"
 			patterns = append(patterns, pattern)
 		}
@@ -106,10 +102,26 @@ func (p *plotter) readSweeps(specs []string) error {
 		for _, spec := range specs {
 			sweep, err := pattern.Sweep(spec)
 			if err != nil {
-				return err
+				return nil, err
 			}
-			p.sweeps = append(p.sweeps, sweep)
+			sweeps = append(sweeps, sweep)
 		}
+	}
+	return sweeps, nil
+}
+
+func (p *plotter) wants(figure string) bool { return p.only == nil || slices.Contains(p.only, figure) }
+
+func (p *plotter) drawRuns(runs []*inspect.Run, out string) error {
+	dirs := figureFolders(runs, out)
+	for i, r := range runs {
+		if err := p.drawRun(r, dirs[i]); err != nil {
+			return err
+		}
+	}
+	hasCurves := len(runs) > 1 && slices.ContainsFunc(runs, (*inspect.Run).HasLoss)
+	if hasCurves && (p.wants("learning") || p.wants("comparison")) {
+		return p.save(cmp.Or(out, dirs[0]), "comparison", inspect.Learning(runs...))
 	}
 	return nil
 }
@@ -119,7 +131,9 @@ func figureFolders(runs []*inspect.Run, out string) (dirs []string) {
 	for i, r := range runs {
 		dir := cmp.Or(out, filepath.Join(r.Dir, recipes.FiguresFolder))
 		if len(runs) > 1 && (out != "" || r.Dir == "") {
-			dir = filepath.Join(dir, fmt.Sprint(i+1, "-", strings.TrimSuffix(filepath.Base(r.Name), ".safetensors")))
+			name := strings.TrimSuffix(filepath.Base(r.Name), ".safetensors")
+			name = strings.ReplaceAll(name, ":", "-") // of builtin:NAME, which Windows would refuse
+			dir = filepath.Join(dir, fmt.Sprint(i+1, "-", name))
 		}
 		dirs = append(dirs, dir)
 	}
@@ -127,89 +141,71 @@ func figureFolders(runs []*inspect.Run, out string) (dirs []string) {
 }
 
 // drawRun goes on past a figure that cannot be drawn, but not past one that cannot be saved.
-func (p *plotter) drawRun(r *inspect.Run, dir string, chosen []string) error {
-	stages, err := p.shown.record(r.Model, p.img)
-	if err == nil {
-		stages, err = chooseStages(stages, *p.stages)
+func (p *plotter) drawRun(r *inspect.Run, dir string) error {
+	views, context := r.Views(p.options)
+	var stages probe.Stages
+	if p.given("stage") || context.Chosen { // an image that the model refuses is reported once
+		all, err := p.stimulus.record(r.Model, context.Image)
+		if err != nil {
+			return err
+		}
+		if stages, err = chooseStages(all, p.options.Stages); err != nil {
+			return err
+		}
 	}
-	if err != nil {
-		return err
-	}
-	for _, d := range p.drawings() {
-		if !slices.Contains(chosen, d.name) {
+	drawn := map[string]bool{"comparison": true}
+	for _, v := range views {
+		if v.Figure == nil || !p.wants(v.Name) {
 			continue
 		}
-		switch f, err := d.draw(r); {
-		case err != nil:
-			p.fail(fmt.Errorf("%s: %s: %w", r.Name, d.name, err))
-		case f != nil:
-			if err := p.save(dir, d.name, f); err != nil {
-				return err
-			}
-		case p.given("only"):
-			p.fail(fmt.Errorf("%s: there is nothing to draw for %s", r.Name, d.name))
-		}
-	}
-	for i := 0; err == nil && p.given("stage") && i < len(stages); i++ {
-		err = p.save(dir, "stage-"+strings.ReplaceAll(stages[i].Path, "/", "-"), inspect.Stage(stages[i]))
-	}
-	return err
-}
-
-func (p *plotter) save(dir, name string, f *plot.Figure) error {
-	err := os.MkdirAll(dir, 0o777)
-	for i, formats := 0, f.Formats(p.formats...); err == nil && i < len(formats); i++ {
-		path := filepath.Join(dir, name+"."+formats[i])
-		if err = f.Save(path); err == nil {
-			err = p.print(map[string]string{"figure": name, "file": path}, printable(path))
-		}
-	}
-	return err
-}
-
-func learning(r *inspect.Run) (*plot.Figure, error) {
-	if !r.HasLoss() {
-		return nil, nil
-	}
-	return inspect.Learning(r), nil
-}
-
-func (p *plotter) confusion(r *inspect.Run) (*plot.Figure, error) {
-	if r.Test != nil && !p.testData.given() {
-		return inspect.Confusion(r.Model.Spec().Classes, *r.Test)
-	}
-	d, _, err := p.testData.open(r)
-	if err != nil || d == nil {
-		return nil, err
-	}
-	metrics, err := train.Evaluate(r.Model, d)
-	if err != nil {
-		return nil, err
-	}
-	return inspect.Confusion(r.Model.Spec().Classes, metrics)
-}
-
-func (p *plotter) tuning(r *inspect.Run) (*plot.Figure, error) {
-	paths := *p.stages
-	if len(paths) == 0 && len(r.Model.Spec().Classes) == 0 {
-		return nil, nil
-	} else if len(paths) == 0 {
-		paths = []string{probe.Answer}
-		if _, ok := r.Model.(inspect.Dendritic); ok {
-			paths = []string{"dendrite/soma", probe.Answer}
-		}
-	}
-	var all []probe.Tuning
-	for _, sweep := range p.sweeps {
-		tunings, err := probe.Tune(r.Model, sweep, paths...)
+		f, err := v.Figure(context)
+		drawn[v.Name] = f != nil || err != nil
 		if err != nil {
-			return nil, err
+			p.fail(fmt.Errorf("%s: %s: %w", r.Name, v.Name, err))
+		} else if err := p.save(dir, v.Name, f); err != nil {
+			return err
 		}
-		all = append(all, tunings...)
 	}
-	return inspect.Tuning(all...), nil
+	for _, name := range p.only {
+		if !drawn[name] {
+			p.fail(fmt.Errorf("%s: there is nothing to draw for %s", r.Name, name))
+		}
+	}
+	if !p.given("stage") {
+		return nil
+	}
+	for _, s := range stages {
+		if err := p.save(dir, "stage-"+s.Path, inspect.Stage(s)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func (p *plotter) responses(r *inspect.Run) (*plot.Figure, error) {
-	return inspect.Responses(r.Model, p.img)
+// save writes a figure, unless it is nil, in each format. It replaces nothing but an earlier figure.
+func (p *plotter) save(dir, name string, f *plot.Figure) error {
+	if f == nil {
+		return nil
+	}
+	name = strings.ReplaceAll(name, "/", "-")
+	var paths []string
+	for _, format := range f.Formats(p.formats...) {
+		path := filepath.Join(dir, name+"."+format)
+		if err := output.Check(path, *p.stimulus.file); err != nil {
+			return err
+		}
+		paths = append(paths, path)
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	for _, path := range paths {
+		if err := f.Save(path); err != nil {
+			return err
+		}
+		if err := p.print(map[string]string{"figure": name, "file": path}, printable(path)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -14,7 +14,9 @@ import (
 	"github.com/striate/striate/graph/probe"
 	"github.com/striate/striate/internal/atomicfile"
 	"github.com/striate/striate/internal/npy"
+	"github.com/striate/striate/internal/output"
 	"github.com/striate/striate/internal/settings"
+	"github.com/striate/striate/train/inspect"
 )
 
 const sweepHelp = "take the stimulus through a `SETTING`, or SETTING=from:to:step, for tuning curves"
@@ -32,6 +34,9 @@ func probeVerb(c *command) func([]string) error {
 			return misusef("a .npy file holds one stage: name one, or write a .npz")
 		case *shown.file != "" && (*swept != "" || shown.generated()):
 			return misusef("-image cannot go with -stimulus, -set or -sweep, which are for a generated image")
+		}
+		if err := output.Check(*out, *shown.file); err != nil {
+			return err
 		}
 		pattern, err := shown.pattern()
 		var sweep data.Sweep
@@ -83,7 +88,7 @@ type stimulusFlags struct {
 
 func (c *command) stimulusFlags() stimulusFlags {
 	var names []string
-	for _, f := range settings.List(firstPattern("bar"))[1:] {
+	for _, f := range settings.List(inspect.Stimulus("bar"))[1:] {
 		names = append(names, f.Name+"="+f.Value)
 	}
 	return stimulusFlags{
@@ -95,17 +100,11 @@ func (c *command) stimulusFlags() stimulusFlags {
 	}
 }
 
-func firstPattern(kind string) data.Pattern {
-	p := data.NewPattern(kind)
-	p.Angle = 45
-	return p
-}
-
 // generated reports whether the command line describes a stimulus.
 func (f stimulusFlags) generated() bool { return f.c.given("stimulus") || f.c.given("set") }
 
 func (f stimulusFlags) pattern() (data.Pattern, error) {
-	p := firstPattern(*f.kind)
+	p := inspect.Stimulus(*f.kind)
 	for _, assignment := range *f.set {
 		if err := settings.Set(assignment, &p); err != nil {
 			return p, err

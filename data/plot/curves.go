@@ -17,7 +17,10 @@ type Series struct {
 	Dashed bool
 }
 
-func (s Series) points() (points plotter.XYs) {
+// Add appends a point.
+func (s *Series) Add(x, y float64) { s.X, s.Y = append(s.X, x), append(s.Y, y) }
+
+func (s *Series) points() (points plotter.XYs) {
 	for i := range min(len(s.X), len(s.Y)) {
 		if finite(s.X[i]) && finite(s.Y[i]) {
 			points = append(points, plotter.XY{X: s.X[i], Y: s.Y[i]})
@@ -29,7 +32,7 @@ func (s Series) points() (points plotter.XYs) {
 func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
 // style is that of the series at place i. Once the colours repeat, lines are dotted.
-func (s Series) style(i int) draw.LineStyle {
+func (s *Series) style(i int) draw.LineStyle {
 	style := draw.LineStyle{Color: s.Colour, Width: 1.2}
 	if s.Colour == nil {
 		style.Color = Colour(i)

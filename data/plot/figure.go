@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"image"
 	"image/color"
-	"image/png"
 	"io"
 	"path/filepath"
 	"strings"
@@ -21,6 +20,7 @@ import (
 	"gonum.org/v1/plot/vg/vgsvg"
 
 	"github.com/striate/striate/internal/atomicfile"
+	"github.com/striate/striate/internal/output"
 )
 
 // Dots an inch, as an [image.Image] and in a PNG file.
@@ -73,7 +73,7 @@ func (f *Figure) Save(path string) error {
 // WritePNG writes the figure at 192 dots an inch.
 func (f *Figure) WritePNG(w io.Writer) (err error) {
 	defer caught(&err)
-	return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, f.raster(printDPI))
+	return output.WritePNG(w, f.raster(printDPI))
 }
 
 // WriteSVG writes the figure with its text as text, which an editor can change.

@@ -8,6 +8,8 @@ import (
 	"image/gif"
 	"io"
 	"slices"
+
+	"github.com/striate/striate/internal/output"
 )
 
 // WriteGIF writes the figure's Frames as an animation, which rests on the last and starts again.
@@ -37,7 +39,7 @@ func (f *Figure) WriteGIF(w io.Writer) (err error) {
 		film.Image, film.Delay = append(film.Image, out), append(film.Delay, 25)
 	}
 	film.Delay[len(film.Delay)-1] = 200
-	return gif.EncodeAll(w, &film)
+	return output.WriteGIF(w, &film)
 }
 
 // Formats returns the still formats given, such as "png", and "gif" if the figure is animated.

@@ -5,32 +5,46 @@ import (
 	"image"
 	"image/color"
 	"math"
-	"slices"
 
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/data/plot"
+	"github.com/striate/striate/graph/view"
 )
 
 const mapSide = 170 // points
 
-// FigureNames lists what [Model.Figure] draws.
-func FigureNames() []string {
-	return []string{"orientation", "columns", "fields", "links", "dominance", "spectrum", "development"}
+var _ view.Provider = (*Model)(nil)
+
+// Views implements [view.Provider].
+func (m *Model) Views() []view.View {
+	drawing := func(name string, draw func(history) *plot.Figure) view.View {
+		return view.Drawing(name, func() *plot.Figure {
+			frames := m.Development()
+			return draw(history{Model: m, frames: frames, first: frames[0], last: frames[len(frames)-1]})
+		})
+	}
+	return []view.View{
+		drawing("orientation", history.orientation),
+		drawing("columns", history.columns),
+		drawing("fields", history.receptiveFields),
+		drawing("links", history.links),
+		drawing("dominance", history.dominance),
+		drawing("spectrum", history.spectrum),
+		drawing("development", history.development),
+	}
 }
 
-// Figure draws the figure that has this name. It is nil for another name, and
-// for the dominance of one eye.
-func (m *Model) Figure(name string) *plot.Figure {
-	i := slices.Index(FigureNames(), name)
-	if i < 0 || name == "dominance" && m.Eyes() == 1 {
-		return nil
+// Figure draws the view that has this name. It is nil for another name, and for the dominance of one eye.
+func (m *Model) Figure(name string) (f *plot.Figure) {
+	for _, v := range m.Views() {
+		if v.Name == name {
+			f, _ = v.Figure(view.Context{})
+		}
 	}
-	frames := m.Development()
-	h := history{m, frames, frames[0], frames[len(frames)-1]}
-	return []func() *plot.Figure{h.orientation, h.columns, h.receptiveFields, h.links, h.dominance, h.spectrum, h.development}[i]()
+	return f
 }
 
 // A history draws a model's development.
@@ -70,6 +84,9 @@ func (h history) columns() *plot.Figure {
 }
 
 func (h history) dominance() *plot.Figure {
+	if h.Eyes() == 1 {
+		return nil
+	}
 	return h.beforeAndAfter("Ocular dominance: black for the left eye, white for the right", (*Map).Stripes)
 }
 

@@ -13,12 +13,31 @@ import (
 	"github.com/striate/striate/data/plot"
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/graph/probe"
+	"github.com/striate/striate/graph/view"
 	"github.com/striate/striate/layers"
 	"github.com/striate/striate/layers/op"
 )
 
 // The longer side of a panel, in points and in pixels.
 const panel, panelPixels = 128, 384
+
+var _ view.Provider = (*Model)(nil)
+
+// Views implements [view.Provider].
+func (m *Model) Views() []view.View { return []view.View{{Name: "saliency", Figure: m.drawSaliency}} }
+
+// drawSaliency searches the image that was asked for, or else a scene.
+func (m *Model) drawSaliency(c view.Context) (*plot.Figure, error) {
+	if !c.Chosen {
+		c.Image, _ = data.Scenes(1, 0).Image(0)
+	}
+	eye := NewEye(m)
+	search, err := eye.Search(c.Image)
+	if err != nil {
+		return nil, err
+	}
+	return eye.Picture(c.Image, search, NoPrior, search.Best(NoPrior))
+}
 
 // Picture draws a search for a class, or with [NoPrior]: the saccade to the chosen look, the
 // saliency map over the image, what the retina then sees, and the Where network's own choice.

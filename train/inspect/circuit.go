@@ -4,8 +4,10 @@ import (
 	"fmt"
 
 	"github.com/striate/striate/data"
+	"github.com/striate/striate/data/plot"
 	"github.com/striate/striate/data/table"
 	"github.com/striate/striate/graph"
+	"github.com/striate/striate/graph/view"
 	"github.com/striate/striate/layers"
 	"github.com/striate/striate/train"
 )
@@ -20,17 +22,72 @@ type Dendritic interface {
 	Wired() graph.Model
 }
 
-// Legend explains the cells of [Synapses].
-const Legend = "+ excitatory, - inhibitory, 1 constant 1 (the synapse is pruned), 0 constant 0 (its branch is pruned)"
+// circuitViews are the drawing and the tables that a dendritic model has.
+func circuitViews(m Dendritic) []view.View {
+	const legend = "+ excitatory, - inhibitory, 1 constant 1 (the synapse is pruned), " +
+		"0 constant 0 (its branch is pruned)"
+	return []view.View{
+		view.Drawing("dendrite", func() *plot.Figure { return Dendrite(m.Circuit()) }),
+		{Name: "synapses", Table: func(view.Context) (*view.Table, error) {
+			record := map[string]any{"circuit": describeCircuit(m.Circuit())}
+			return &view.Table{Caption: "synapses: " + legend, Table: synapses(m.Circuit()), JSON: record}, nil
+		}},
+		{Name: "formulas", Table: func(view.Context) (*view.Table, error) {
+			return &view.Table{Table: Formulas(m.Circuit()), JSON: map[string]any{}}, nil // "circuit" has them
+		}},
+		{Name: "forms", Table: func(c view.Context) (*view.Table, error) { return measureForms(m, c) }},
+	}
+}
 
-// Synapses gives each synapse's state, a row a branch, in the signs of [Legend].
-func Synapses(neurons []layers.Neuron) *table.Table {
-	signs := map[layers.State]string{layers.Excitatory: "+", layers.Inhibitory: "-", layers.Constant1: "1", layers.Constant0: "0"}
-	t := table.New("soma", "branch")
-	for i, n := range neurons {
-		for j := 0; i == 0 && j < len(n.Inputs); j++ {
-			t.Header = append(t.Header, n.Inputs[j].Name)
+// measureForms gives the forms' sizes, with their scores if there are images to be had.
+func measureForms(m Dendritic, c view.Context) (*view.Table, error) {
+	var forms Forms
+	images, source, err := c.Test()
+	if err == nil {
+		forms, err = Prune(m, images)
+	}
+	if err != nil {
+		err = fmt.Errorf("the circuit cannot be measured: %w", err)
+		images = nil
+		forms, _ = Prune(m, nil)
+	}
+	t := &view.Table{Table: forms.Table(), JSON: map[string]any{"forms": forms}}
+	t.Caption = "not measured: name some images with -data"
+	if images != nil {
+		t.Caption = fmt.Sprintf("measured on %d images: %s", images.Len(), source)
+		t.JSON["measured_on"] = source
+	}
+	return t, err
+}
+
+func describeCircuit(neurons []layers.Neuron) (records []map[string]any) {
+	for _, n := range neurons {
+		var branches []map[string]layers.State
+		for _, gate := range n.Branches {
+			states := map[string]layers.State{}
+			for i, contact := range gate {
+				states[n.Inputs[i].Name] = contact.State()
+			}
+			branches = append(branches, states)
 		}
+		records = append(records, map[string]any{"soma": n.Name, "formula": n.Formula(), "branches": branches})
+	}
+	return records
+}
+
+// synapses gives each synapse's state, a row a branch.
+func synapses(neurons []layers.Neuron) *table.Table {
+	signs := map[layers.State]string{
+		layers.Excitatory: "+", layers.Inhibitory: "-", layers.Constant1: "1", layers.Constant0: "0",
+	}
+	t := table.New("soma", "branch")
+	if len(neurons) > 0 {
+		for _, in := range neurons[0].Inputs {
+			t.Header = append(t.Header, in.Name)
+		}
+	}
+	t.Header = append(t.Header, "after pruning")
+	for _, n := range neurons {
 		for b, gate := range n.Branches {
 			row := []string{n.Name, fmt.Sprint("b", b)}
 			for _, c := range gate {
@@ -39,7 +96,6 @@ func Synapses(neurons []layers.Neuron) *table.Table {
 			t.Add(append(row, n.Term(gate))...)
 		}
 	}
-	t.Header = append(t.Header, "after pruning")
 	return t
 }
 
@@ -68,9 +124,11 @@ func Prune(m Dendritic, d data.Dataset) (Forms, error) {
 	var whole, kept Form
 	for _, n := range m.Circuit() {
 		for _, gate := range n.Branches {
-			whole.Branches, whole.Synapses = whole.Branches+1, whole.Synapses+len(gate)
+			whole.Branches++
+			whole.Synapses += len(gate)
 			if !gate.Pruned() {
-				kept.Branches, kept.Synapses = kept.Branches+1, kept.Synapses+len(gate.Kept())
+				kept.Branches++
+				kept.Synapses += len(gate.Kept())
 			}
 		}
 	}
@@ -96,7 +154,8 @@ func (forms Forms) Table() *table.Table {
 	for _, f := range forms {
 		accuracy, meanError := "-", "-"
 		if f.Metrics != nil {
-			if accuracy = percent(f.Accuracy); f.AngleErrors != nil {
+			accuracy = percent(f.Accuracy)
+			if f.AngleErrors != nil {
 				meanError = degrees(f.MeanError)
 			}
 		}

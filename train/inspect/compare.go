@@ -23,9 +23,11 @@ func sideBySide(heading string, runs []*Run, describe func(r *Run, put func(name
 			row := slices.IndexFunc(t.Rows, func(cells []string) bool { return cells[0] == name })
 			if row < 0 {
 				row = next
-				t.Rows = slices.Insert(t.Rows, row, append([]string{name}, slices.Repeat([]string{"-"}, len(runs))...))
+				t.Rows = slices.Insert(t.Rows, row, slices.Repeat([]string{"-"}, 1+len(runs)))
+				t.Rows[row][0] = name
 			}
-			t.Rows[row][1+column], next = fmt.Sprint(value), row+1
+			t.Rows[row][1+column] = fmt.Sprint(value)
+			next = row + 1
 		})
 	}
 	return t
@@ -43,7 +45,7 @@ func Settings(runs ...*Run) *table.Table {
 		}
 		if r.Job != nil {
 			for _, f := range settings.List(r.Job) {
-				if !slices.Contains([]string{"model", "settings", "reader", "train"}, f.Name) {
+				if !slices.Contains([]string{"model", "settings", "reader", "train", "version"}, f.Name) {
 					fields = append(fields, f)
 				}
 			}
@@ -82,6 +84,8 @@ func Metrics(runs ...*Run) *table.Table {
 			put("seconds", fmt.Sprintf("%.1f", last.Seconds))
 			if r.HasLoss() {
 				put("loss", fmt.Sprintf("%.3g", last.Loss))
+			}
+			if r.HasLoss() && r.classifies() {
 				put("training accuracy", percent(last.Accuracy))
 			}
 		}

@@ -10,45 +10,63 @@ import (
 )
 
 // HasLoss reports whether the run has a history of its loss, which a [train.Learner] has not.
-func (r *Run) HasLoss() bool { return len(r.History) > 0 && r.History[0].Measures == nil }
+func (r *Run) HasLoss() bool {
+	return slices.ContainsFunc(r.History, func(e train.Epoch) bool { return e.Measures == nil || e.Loss != 0 })
+}
 
 // Learning overlays the runs' loss and accuracy and, for angles, their mean error.
 func Learning(runs ...*Run) *plot.Figure {
-	var loss, accuracy, angles, key []plot.Series
+	var losses, accuracies, angleErrors, key []plot.Series
 	for i, r := range runs {
 		if !r.HasLoss() {
 			continue
 		}
-		training := plot.Series{Name: r.Name, Colour: plot.Colour(i)}
-		l, a, test, angle := training, training, training, training
-		test.Dashed, angle.Dashed = true, true
+		solid := plot.Series{Name: r.Name, Colour: plot.Colour(i)}
+		dashed := plot.Series{Name: r.Name, Colour: plot.Colour(i), Dashed: true}
+		loss, accuracy := solid, solid
+		testAccuracy, angleError := dashed, dashed
 		for _, e := range r.History {
-			add := func(s *plot.Series, y float64) { s.X, s.Y = append(s.X, float64(e.Step)), append(s.Y, y) }
-			add(&l, e.Loss)
-			add(&a, 100*e.Accuracy)
-			if e.Test != nil {
-				if add(&test, 100*e.Test.Accuracy); e.Test.AngleErrors != nil {
-					add(&angle, e.Test.MeanError)
-				}
+			step := float64(e.Step)
+			loss.Add(step, e.Loss)
+			accuracy.Add(step, 100*e.Accuracy)
+			if e.Test == nil {
+				continue
+			}
+			testAccuracy.Add(step, 100*e.Test.Accuracy)
+			if e.Test.AngleErrors != nil {
+				angleError.Add(step, e.Test.MeanError)
 			}
 		}
-		loss, accuracy, key = append(loss, l), append(accuracy, a, test), append(key, training)
-		if len(angle.X) > 0 {
-			angles = append(angles, angle)
+		key = append(key, solid)
+		losses = append(losses, loss)
+		if r.classifies() {
+			accuracies = append(accuracies, accuracy, testAccuracy)
+		}
+		if len(angleError.X) > 0 {
+			angleErrors = append(angleErrors, angleError)
 		}
 	}
-	panels := []*plot.Figure{plot.Curves("Loss", "step", "training loss", loss...).LogY(), plot.Curves("Accuracy", "step", "right (%)", accuracy...)}
-	if angles != nil {
-		panels = append(panels, plot.Curves("Angle", "step", "mean error (°)", angles...))
-		panels[2].Plot.Y.Min = 0
+	panels := []*plot.Figure{plot.Curves("Loss", "step", "training loss", losses...).LogY()}
+	if accuracies != nil {
+		panels = append(panels, plot.Curves("Accuracy", "step", "right (%)", accuracies...))
+	}
+	if angleErrors != nil {
+		angles := plot.Curves("Angle", "step", "mean error (°)", angleErrors...)
+		angles.Plot.Y.Min = 0
+		panels = append(panels, angles)
 	}
 	for _, p := range panels {
-		p.Width, p.Height, p.Plot.X.Min = 180, 150, 0
+		p.Width, p.Height = 180, 150
+		p.Plot.X.Min = 0
 	}
 	grey := color.Gray{0x77}
-	key = append(key, plot.Series{Name: "training", Colour: grey}, plot.Series{Name: "test", Colour: grey, Dashed: true})
+	key = append(key, plot.Series{Name: "training", Colour: grey})
+	key = append(key, plot.Series{Name: "test", Colour: grey, Dashed: true})
 	return plot.Row(append(panels, plot.Key(key...))...)
 }
+
+// classifies reports whether the run has an accuracy. One that is only a history is taken to.
+func (r *Run) classifies() bool { return r.Model == nil || len(r.Model.Spec().Classes) > 0 }
 
 // Confusion draws the confusion matrix of a model that has these classes.
 func Confusion(classes []string, m train.Metrics) (*plot.Figure, error) {
@@ -56,5 +74,33 @@ func Confusion(classes []string, m train.Metrics) (*plot.Figure, error) {
 	if len(m.Confusion) != n || slices.ContainsFunc(m.Confusion, func(row []int) bool { return len(row) != n }) {
 		return nil, fmt.Errorf("the metrics hold no confusion matrix for %d classes", len(classes))
 	}
-	return plot.Confusion(fmt.Sprintf("%s of %d images right", percent(m.Accuracy), m.Count), classes, m.Confusion), nil
+	title := fmt.Sprintf("%s of %d images right", percent(m.Accuracy), m.Count)
+	return plot.Confusion(title, classes, m.Confusion), nil
+}
+
+// Cost draws the total length of a [train.Pruner]'s links through training, then
+// accuracy against it. It is nil for a history without links.
+func Cost(history []train.Epoch) *plot.Figure {
+	var length plot.Series
+	training, test := plot.Series{Name: "training"}, plot.Series{Name: "test", Dashed: true}
+	for _, e := range history {
+		if e.Wiring == nil || e.Wiring.Links == 0 {
+			continue
+		}
+		thousands := e.Wiring.Length / 1000
+		length.Add(float64(e.Epoch), thousands)
+		training.Add(thousands, 100*e.Accuracy)
+		if e.Test != nil {
+			test.Add(thousands, 100*e.Test.Accuracy)
+		}
+	}
+	if length.X == nil {
+		return nil
+	}
+	const label = "total length (thousands of units)"
+	cost := plot.Curves("Cost", "epoch", label, length)
+	cost.Plot.Y.Min = 0
+	accuracy := plot.Curves("Accuracy against cost, epoch by epoch", label, "right (%)", training, test)
+	accuracy.Plot.X.Min = 0
+	return plot.Row(cost, accuracy, plot.Key(training, test))
 }
