@@ -28,8 +28,9 @@ func (a Augmentation) Move(seed uint64, i int) Move {
 	return Move{Flip: flip && a.Flip, Degrees: within(a.Degrees), Right: within(a.Shift), Down: within(a.Shift)}
 }
 
-// Label returns the label of the moved image: an angle, and its class, move with it.
+// Label returns the label of the moved image: an angle, and its class, move with it. It has no tracing.
 func (m Move) Label(label Label) Label {
+	label.Tracing = nil
 	if math.IsNaN(label.Angle) {
 		return label
 	}
@@ -39,25 +40,47 @@ func (m Move) Label(label Label) Label {
 	return AngleLabel(label.Name, label.Angle+m.Degrees)
 }
 
-// Image returns the moved image, at the same size. What comes in from outside
+// Image returns the moved image, at the same size and depth. What comes in from outside
 // repeats the nearest pixel, since a plain fill would draw edges of its own.
 func (m Move) Image(img *Image) *Image {
+	mirror, by, to := m.parts(img.Width, img.Height)
+	midX, midY := float64(img.Width-1)/2, float64(img.Height-1)/2
+	cos, sin := real(1/by), imag(1/by)
+	// Oblong pixels are turned as the specimen is.
+	sinX, sinY := sin*img.PixelSize.Aspect(), sin/img.PixelSize.Aspect()
+	source := func(x, y int) (float64, float64) {
+		u, v := float64(x)-real(to)-midX, float64(y)-imag(to)-midY
+		return midX + mirror*(u*cos-v*sinX), midY + u*sinY + v*cos
+	}
+	var moved *Image
+	if img.Deep() {
+		moved = warpDeep(img, img.Width, img.Height, source)
+	} else {
+		moved = warp(img.Stretched(), source)
+	}
+	moved.PixelSize, moved.Position = img.PixelSize, img.Position
+	return moved
+}
+
+// warp returns the 8-bit image whose pixel (x, y) is img's at source(x, y), interpolated bilinearly.
+func warp(img *Image, source func(x, y int) (u, v float64)) *Image {
 	w, h := img.Width, img.Height
 	out := NewImage(w, h, img.Channels)
-	mirror, by, to := m.parts(w, h)
-	midX, midY, cos, sin := float64(w-1)/2, float64(h-1)/2, real(1/by), imag(1/by)
 	for y := range h {
 		for x := range w {
-			u, v := float64(x)-real(to)-midX, float64(y)-imag(to)-midY
-			left, across := between(midX+mirror*(u*cos-v*sin), w)
-			top, along := between(midY+u*sin+v*cos, h)
+			u, v := source(x, y)
+			left, across := between(u, w)
+			top, down := between(v, h)
+			right, below := min(across, 1), w*min(down, 1)
 			for from, to := top*w+left, y*w+x; to < len(out.Pix); from, to = from+w*h, to+w*h {
-				if out.Pix[to] = img.Pix[from]; across|along != 0 {
-					near, far := img.Pix[from:], img.Pix[from+w*min(along, 1):]
-					next := min(across, 1)
-					upper, lower := int(near[0])*(256-across)+int(near[next])*across, int(far[0])*(256-across)+int(far[next])*across
-					out.Pix[to] = uint8((upper*(256-along) + lower*along + 1<<15) >> 16)
+				at := img.Pix[from:]
+				if across == 0 && down == 0 {
+					out.Pix[to] = at[0]
+					continue
 				}
+				upper := int(at[0])*(256-across) + int(at[right])*across
+				lower := int(at[below])*(256-across) + int(at[below+right])*across
+				out.Pix[to] = uint8((upper*(256-down) + lower*down + 1<<15) >> 16)
 			}
 		}
 	}
@@ -66,11 +89,14 @@ func (m Move) Image(img *Image) *Image {
 
 // parts gives the move as x + iy -> (mirror x + iy) by + to, in pixels right and down from the middle.
 func (m Move) parts(width, height int) (mirror float64, by, to complex128) {
-	if mirror = 1; m.Flip {
+	mirror = 1
+	if m.Flip {
 		mirror = -1
 	}
 	sin, cos := math.Sincos(-m.Degrees * math.Pi / 180)
-	return mirror, complex(cos, sin) * complex(math.Exp2(m.Octaves), 0), complex(math.Round(m.Right*float64(width)), math.Round(m.Down*float64(height)))
+	by = complex(cos, sin) * complex(math.Exp2(m.Octaves), 0)
+	to = complex(math.Round(m.Right*float64(width)), math.Round(m.Down*float64(height)))
+	return mirror, by, to
 }
 
 // Target returns where a target lies in the moved image, of this size. Its boxes may then reach outside it.

@@ -35,6 +35,40 @@ func TestMovesAndResizingKeepLabelsTrue(t *testing.T) {
 	})
 }
 
+func TestDeepImagesMoveAsShallowOnesDo(t *testing.T) {
+	shallow, stored := NewImage(21, 14, 1), make([]float32, 21*14)
+	for i := range stored {
+		shallow.Pix[i] = uint8(5*(i%21) + 9*(i/21))
+		stored[i] = 1000 + 100*float32(shallow.Pix[i])
+	}
+	deep, move := FromFloats(21, 14, 1, stored), Move{Flip: true, Degrees: 25, Right: 0.1}
+	for name, change := range map[string]func(*Image) *Image{
+		"move":    move.Image,
+		"quarter": func(img *Image) *Image { return Rotate(img, 90) },
+		"rotate":  func(img *Image) *Image { return Rotate(img, -35) },
+	} {
+		want := change(shallow).Pix
+		for i, v := range values(change(deep)) {
+			if math.Abs(float64(v-1000)/100-float64(want[i])) > 1.5 {
+				t.Fatalf("%s: value %d is %v, where the level is %d", name, i, v, want[i])
+			}
+		}
+	}
+	noisy, _ := SaltAndPepper(inMemory{deep}, 0.5, 1).Image(0)
+	changed := 0
+	for i, v := range values(noisy) {
+		if v != stored[i] {
+			changed++
+		}
+		if v != stored[i] && (v < 1000 || v > 3000 && v < 20000 || v > 22700) {
+			t.Fatalf("noise of %v is neither black nor white", v)
+		}
+	}
+	if changed < 120 || changed > 175 {
+		t.Errorf("%d of 294 values changed", changed)
+	}
+}
+
 func TestFlipAndShiftAreExact(t *testing.T) {
 	got := Move{Flip: true, Right: 0.3}.Image(&Image{Width: 3, Height: 1, Channels: 3, Pix: []uint8{1, 2, 3, 4, 5, 6, 7, 8, 9}})
 	if want := []uint8{3, 3, 2, 6, 6, 5, 9, 9, 8}; !slices.Equal(got.Pix, want) {

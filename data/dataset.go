@@ -2,12 +2,8 @@ package data
 
 import (
 	"fmt"
-	"math"
 	"math/rand/v2"
-	"slices"
 	"strings"
-
-	"github.com/striate/striate/internal/parallel"
 )
 
 // A Dataset is a numbered collection of labelled images, made or read on
@@ -58,42 +54,6 @@ func Blame(name string, err error) error {
 		return err
 	}
 	return fmt.Errorf("%s: %w", name, err)
-}
-
-// Split holds out the given share of each class, chosen at random. Labels with one name, such as
-// the objects of an image or the pages of a stack, stay together, and count as one of one
-// class. Every class keeps at least one of its own for training.
-func Split(d Dataset, share float64, seed uint64) (train, test Dataset) {
-	if share <= 0 {
-		return d, Subset(d, nil)
-	}
-	byClass := make([][]int, len(d.Classes())+1)
-	labels, namesakes := make([]Label, d.Len()), map[string][]int{}
-	parallel.For(d.Len(), func(i int) { labels[i] = d.Label(i) })
-	for _, i := range Random(seed, "split", 0).Perm(d.Len()) {
-		name, class := labels[i].Name, labels[i].Class+1
-		if others, seen := namesakes[name]; seen && name != "" { // the first that is drawn stands for all
-			namesakes[name] = append(others, i)
-		} else {
-			namesakes[name], byClass[class] = nil, append(byClass[class], i)
-		}
-	}
-	var kept, held []int
-	seen := 0
-	for _, members := range byClass {
-		seen += len(members)
-		// Rounding the running total keeps the share right when classes are small.
-		n := max(0, min(int(math.Round(share*float64(seen)))-len(held), len(members)-1))
-		held, kept = append(held, members[:n]...), append(kept, members[n:]...)
-	}
-	whole := func(indices []int) Dataset {
-		for _, i := range indices {
-			indices = append(indices, namesakes[labels[i].Name]...)
-		}
-		slices.Sort(indices)
-		return Subset(d, indices)
-	}
-	return whole(kept), whole(held)
 }
 
 // Random returns the generator for item i of a named stream, so that an image

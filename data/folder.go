@@ -3,23 +3,47 @@ package data
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/striate/striate/internal/output"
 )
 
-// Folder reads a dataset that has one folder for each class, or such a dataset
-// in each of the folders train and test (or val). Classes are sorted by name.
-// They are angles if each is named 0, 45, 90 or 135, or has a unit, as in 30deg.
+// Folder reads a dataset that has one folder for each class, or such a dataset in each of the folders train and test
+// (or val), beside which other folders are passed over. Classes are sorted by name. They are angles only if they are
+// the four orientations: see [AsAngles] for others.
 func (r Reader) Folder(dir string) (Source, error) {
-	parts, err := subfolders(dir)
+	names, err := subfolders(dir)
 	if err != nil {
 		return Source{}, err
 	}
-	notSplit := func(name string) bool { return roleOf(name) == unsplit }
-	if slices.ContainsFunc(parts, notSplit) {
-		parts = []string{""}
+	parts := slices.DeleteFunc(slices.Clone(names), notARole)
+	if len(parts) >= 2 || len(parts) == len(names) {
+		return r.classFolders(dir, parts)
 	}
+	// One such name among others may be a class, as train is among vehicles.
+	if len(parts) == 1 && holdsOnlyFolders(filepath.Join(dir, parts[0])) {
+		for _, name := range names {
+			if !holdsOnlyFolders(filepath.Join(dir, name)) {
+				return Source{}, fileError(dir, fmt.Errorf(
+					"%q holds class folders, but %q does not: name the folder that has the classes", parts[0], name))
+			}
+		}
+	}
+	return r.classFolders(dir, []string{""})
+}
+
+func notARole(name string) bool { return roleOf(name) == unsplit }
+
+// holdsOnlyFolders reports whether all of dir's images lie in folders below it.
+func holdsOnlyFolders(dir string) bool {
+	return !slices.ContainsFunc(Files(dir), func(f File) bool { return filepath.Dir(f.Path) == dir })
+}
+
+// classFolders reads the class folders in each of dir's parts.
+func (r Reader) classFolders(dir string, parts []string) (Source, error) {
 	var paths, names []string
 	var roles []role
 	for _, part := range parts {
@@ -34,15 +58,28 @@ func (r Reader) Folder(dir string) (Source, error) {
 				return Source{}, err
 			}
 			for _, f := range files {
-				paths, names, roles = append(paths, f.Path), append(names, class), append(roles, roleOf(part))
+				paths = append(paths, f.Path)
+				names = append(names, class)
+				roles = append(roles, roleOf(part))
 			}
 		}
 	}
-	return divide(r.classify(paths, names), roles), nil
+	if len(paths) == 0 {
+		return Source{}, fileError(dir, errors.New("no images, other than striate's own results"))
+	}
+	classes, labels := classify(paths, names)
+	pages := make([]page, len(labels))
+	for i, label := range labels {
+		pages[i] = page{Label: label, index: everyPage, role: roles[i]}
+	}
+	return divide(r.newFileSet(classes, pages)), nil
 }
 
 // subfolders names the folders in dir, of which there must be some.
 func subfolders(dir string) ([]string, error) {
+	if err := Unfinished(dir); err != nil {
+		return nil, err
+	}
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, fileError(dir, err)
@@ -59,7 +96,7 @@ func subfolders(dir string) ([]string, error) {
 	return names, nil
 }
 
-// classFiles lists the images of one class.
+// classFiles lists the images of one class. There are none in a folder of our own results, which is no class.
 func classFiles(root, class string) ([]File, error) {
 	// A link back to the root must not bring in the other classes.
 	target, err := realPath(root)
@@ -67,7 +104,7 @@ func classFiles(root, class string) ([]File, error) {
 		return nil, fileError(root, err)
 	}
 	files := walk(filepath.Join(root, class), map[string]bool{target: true})
-	if len(files) == 0 {
+	if len(files) == 0 && !holdsResults(filepath.Join(root, class)) {
 		return nil, fileError(root, fmt.Errorf("class %q is empty: add images to its folder, or remove it", class))
 	}
 	for _, f := range files {
@@ -76,4 +113,18 @@ func classFiles(root, class string) ([]File, error) {
 		}
 	}
 	return files, nil
+}
+
+// holdsResults reports whether striate wrote a run, a summary of maps or any other result in or below dir.
+func holdsResults(dir string) (found bool) {
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			found = slices.Contains([]string{"config.json", "summary.csv"}, entry.Name()) || output.IsResult(path)
+		}
+		if found {
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return found
 }

@@ -8,123 +8,186 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
 
-// List reads a dataset from a CSV file with the columns file, then label or
-// angle_deg, and optionally split. Paths are relative to the CSV. Labels are
-// angles by the rule of [Reader.Folder], and angle_deg is preferred to them.
-// An angle_deg of null, none or NaN means no orientation. Without either, the column class
-// holds the labels. The columns x0, y0, x1 and y1, and fixation_x and fixation_y, give a row its [Target].
-func (r Reader) List(csvPath string) (Source, error) {
+// The headings that a list's columns may have, the preferred first.
+var (
+	fileColumns  = []string{"file", "filename", "file_name", "path", "image"}
+	labelColumns = []string{"label", "class"}
+	angleColumns = []string{"angle_deg", "angle_degrees", "orientation_deg"}
+)
+
+// List reads a dataset from a CSV file with the columns file, then label or angle_deg, and optionally page and split.
+// Paths are relative to the CSV, and pages count from 1. Labels are angles by the rule of [Reader.Folder], and
+// angle_deg is preferred to them. An angle_deg of null, none or NaN means no orientation. The columns x0, y0, x1 and
+// y1, or x, y, width and height, and fixation_x and fixation_y, give a row its [Target].
+func (r Reader) List(csvPath string) (Source, error) { return r.readList(csvPath, func(sheet) {}) }
+
+// readList reads a list, after edit has seen its table.
+func (r Reader) readList(csvPath string, edit func(sheet)) (Source, error) {
 	contents, err := os.ReadFile(csvPath)
 	if err != nil {
 		return Source{}, fileError(csvPath, err)
 	}
-	source, err := r.parseList(contents, csvPath)
+	s, err := parseListSheet(contents)
+	if err != nil {
+		return Source{}, fileError(csvPath, err)
+	}
+	edit(s)
+	source, err := r.listed(s, csvPath)
 	if err != nil {
 		return Source{}, fileError(csvPath, err)
 	}
 	return source, nil
 }
 
-func (r Reader) parseList(contents []byte, csvPath string) (Source, error) {
-	dir := filepath.Dir(csvPath)
+func parseListSheet(contents []byte) (sheet, error) {
+	var nearest sheet // the likeliest header, for the error
 	s, err := parseSheet(contents, func(columns []string) bool {
-		return slices.Contains(columns, "file") && labelColumn(columns) != ""
+		header := sheet{columns: columns}
+		hasFile := header.find(fileColumns...) != ""
+		if nearest.find(fileColumns...) == "" && (hasFile || len(columns) > len(nearest.columns)) {
+			nearest = header
+		}
+		return hasFile && header.find(slices.Concat(labelColumns, angleColumns, []string{"angle"})...) != ""
 	})
 	switch {
+	case errors.Is(err, errNoHeader) && len(nearest.columns) > 1:
+		return s, fmt.Errorf("%w: the columns are %.200s", errNoListHeader, strings.Join(nearest.columns, ", "))
 	case errors.Is(err, errNoHeader):
-		return Source{}, errors.New("no header row with the columns file and label, or file and angle_deg")
-	case err != nil:
-		return Source{}, err
-	case len(s.rows) == 0:
-		return Source{}, errors.New("no rows under the header")
+		return s, errNoListHeader
+	case err == nil && len(s.rows) == 0:
+		return s, errors.New("no rows under the header")
 	}
-	paths, err := parseColumn(s, "file", func(cell string) (string, error) { return parsePath(cell, dir) })
+	return s, err
+}
+
+var errNoListHeader = errors.New("no header row with the columns file and label, or file and angle_deg")
+
+// listed returns the dataset that a list's table describes.
+func (r Reader) listed(s sheet, csvPath string) (Source, error) {
+	dir := filepath.Dir(csvPath)
+	paths, err := parseColumn(s, s.find(fileColumns...), func(cell string) (string, error) {
+		return parsePath(cell, dir)
+	})
 	if err != nil {
 		return Source{}, err
 	}
-	roles := make([]role, len(paths))
-	if slices.Contains(s.columns, "split") {
+	classes, labels, err := listLabels(s, paths)
+	if err != nil {
+		return Source{}, err
+	}
+	indices, roles := slices.Repeat([]int{everyPage}, len(paths)), make([]role, len(paths))
+	if s.has("page") {
+		if indices, err = r.listPages(s, paths); err != nil {
+			return Source{}, err
+		}
+	}
+	if s.has("split") {
 		if roles, err = parseColumn(s, "split", parseRole); err != nil {
 			return Source{}, err
 		}
 	}
-	set, err := r.labelList(s, paths)
-	if err != nil {
-		return Source{}, err
+	pages := make([]page, len(paths))
+	for i, label := range labels {
+		pages[i] = page{Label: label, index: indices[i], role: roles[i]}
 	}
-	addTargets(set.labels, s, csvPath)
-	return divide(set, roles), nil
+	addTargets(pages, s, csvPath)
+	return divide(r.newFileSet(classes, pages)), nil
 }
 
-// labelColumn is the one that says what each image shows, or empty.
-func labelColumn(columns []string) string {
-	for _, name := range []string{"angle_deg", "label", "class"} {
-		if slices.Contains(columns, name) {
-			return name
+// listPages reads the page column, as indices from 0.
+func (r Reader) listPages(s sheet, paths []string) ([]int, error) {
+	indices, err := parseColumn(s, "page", parsePage)
+	counts := map[string]int{}
+	for i, index := range indices {
+		if index < 1 {
+			continue
+		}
+		path := paths[i]
+		if counts[path] == 0 {
+			stack, err := r.Open(path)
+			if err != nil {
+				return nil, fmt.Errorf("line %d: %w", s.rows[i].line, err)
+			}
+			counts[path] = stack.Len()
+			stack.Close()
+		}
+		if index >= counts[path] {
+			return nil, fmt.Errorf("line %d: page is %d, but %q has %d: correct it, or rename the column",
+				s.rows[i].line, index+1, path, counts[path])
 		}
 	}
-	return ""
+	return indices, err
 }
 
-func (r Reader) labelList(s sheet, paths []string) (fileSet, error) {
-	column := labelColumn(s.columns)
-	if column != "angle_deg" {
+// listLabels reads what each row's image shows.
+func listLabels(s sheet, paths []string) (classes []string, labels []Label, err error) {
+	column := angleColumn(s)
+	if column == "" {
+		column = s.find(labelColumns...)
 		names, err := parseColumn(s, column, labelParser())
 		if err != nil {
-			return fileSet{}, err
+			return nil, nil, err
 		}
-		if set := r.classify(paths, names); !anglesWithText(set.classes) {
-			return set, nil
+		if classes, labels = classify(paths, names); Oriented(classes) || !orientationsAndWords(classes) {
+			return classes, labels, nil
 		}
 	}
 	angles, err := parseColumn(s, column, parseAngle)
-	set := fileSet{reader: r, classes: Orientations()}
+	if column == "angle" && couldBeRadians(angles) {
+		return nil, nil, errors.New("the column angle may be in radians: give degrees, and name it angle_deg")
+	}
+	labels = make([]Label, len(angles))
 	for i, angle := range angles {
-		set.labels = append(set.labels, AngleLabel(paths[i], angle))
+		labels[i] = AngleLabel(paths[i], angle)
 	}
-	return set, err
+	return Orientations(), labels, err
 }
 
-// anglesWithText reports whether the classes are mostly orientations and partly
-// words, such as none or n/a, which must not make plain classes of them all.
-func anglesWithText(classes []string) bool {
-	orientations, words := 0, 0
-	for _, name := range classes {
-		if slices.Contains(Orientations(), name) {
-			orientations++
-		} else if _, err := parseDecimal(name); err != nil {
-			words++
+// angleColumn returns the column of angles, or "" if the labels are to be used. A heading with no unit gives way to
+// labels, unless they only round the angles to their classes, as those that predict writes do.
+func angleColumn(s sheet) string {
+	if column := s.find(angleColumns...); column != "" {
+		return column
+	}
+	label := s.find(labelColumns...)
+	if label == "" {
+		return "angle"
+	}
+	filled := false
+	for _, row := range s.rows {
+		name := s.cell(row, label)
+		if name != "" && !isNone(name) && !slices.Contains(Orientations(), name) {
+			return ""
+		}
+		if angle, err := parseAngle(s.cell(row, "angle")); err == nil && !math.IsNaN(angle) {
+			filled = true
 		}
 	}
-	return words > 0 && 2*orientations > len(classes)
+	if !filled {
+		return ""
+	}
+	return "angle"
 }
 
-// parseColumn parses each cell of a column. An error from parse says what to write instead.
-func parseColumn[T any](s sheet, name string, parse func(cell string) (T, error)) ([]T, error) {
-	column := slices.Index(s.columns, name)
-	if slices.Contains(s.columns[column+1:], name) {
-		return nil, fmt.Errorf("two columns are named %s: remove or rename one", name)
-	}
-	values := make([]T, len(s.rows))
-	for i, row := range s.rows {
-		var err error
-		cell := row.cells[column]
-		if values[i], err = parse(cell); !utf8.ValidString(cell) {
-			err = errors.New("save the list as CSV UTF-8")
-		}
-		switch {
-		case err != nil && cell == "":
-			return nil, fmt.Errorf("line %d: %s is blank: %w", row.line, name, err)
-		case err != nil:
-			return nil, fmt.Errorf("line %d: %s is %q: %w", row.line, name, cell, err)
-		}
-	}
-	return values, nil
+// couldBeRadians reports whether no angle is past a full turn in radians, and some have a fraction.
+func couldBeRadians(angles []float64) bool {
+	large := slices.ContainsFunc(angles, func(angle float64) bool { return math.Abs(angle) > 2*math.Pi })
+	fraction := slices.ContainsFunc(angles, func(angle float64) bool { return angle > math.Floor(angle) })
+	return fraction && !large
+}
+
+// orientationsAndWords reports whether the classes are the four orientations and a few words, such as none or n/a,
+// which must not make plain classes of them all.
+func orientationsAndWords(classes []string) bool {
+	numbers := slices.DeleteFunc(slices.Clone(classes), func(name string) bool {
+		_, err := parseDecimal(name)
+		return err != nil
+	})
+	return fourOrientations(numbers) && len(classes) < 2*len(numbers)
 }
 
 func parsePath(cell, dir string) (string, error) {
@@ -138,6 +201,17 @@ func parsePath(cell, dir string) (string, error) {
 	return filepath.Join(dir, path), nil
 }
 
+func parsePage(cell string) (index int, err error) {
+	if cell == "" {
+		return everyPage, nil
+	}
+	number, err := parseDecimal(cell)
+	if err != nil || number < 1 || number > math.MaxInt32 || number != math.Floor(number) {
+		return 0, errors.New("count pages from 1, or leave it blank for all the file's pages")
+	}
+	return int(number) - 1, nil
+}
+
 func parseRole(cell string) (role, error) {
 	if r := roleOf(cell); r != unsplit {
 		return r, nil
@@ -145,8 +219,12 @@ func parseRole(cell string) (role, error) {
 	return unsplit, errors.New("write train, val or test")
 }
 
+func isNone(cell string) bool {
+	return slices.Contains([]string{"null", "none", "nan"}, strings.ToLower(cell))
+}
+
 func parseAngle(cell string) (float64, error) {
-	if slices.Contains([]string{"null", "none", "nan"}, strings.ToLower(cell)) {
+	if isNone(cell) {
 		return math.NaN(), nil
 	}
 	number, _ := cutDegrees(cell)

@@ -1,6 +1,7 @@
 package data
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -8,7 +9,7 @@ import (
 )
 
 // SaltAndPepper returns d with each pixel turned black or white, with
-// probability p/2 each.
+// probability p/2 each. In a deep image those are the ends of its own range.
 func SaltAndPepper(d Dataset, p float64, seed uint64) Dataset {
 	return speckled{d, func(*rand.Rand) float64 { return p }, seed}
 }
@@ -28,9 +29,36 @@ func (s speckled) Image(i int) (*Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	img := *clean
-	img.Pix = slices.Clone(clean.Pix)
 	r := Random(s.seed, "salt and pepper", i)
-	stimuli.Speckle(&stimuli.Image{Width: img.Width, Height: img.Height, Channels: img.Channels, Pix: img.Pix}, s.share(r), r)
-	return &img, nil
+	share := s.share(r)
+	var img *Image
+	if clean.Deep() {
+		img = speckleDeep(clean, share, r)
+	} else {
+		m := &stimuli.Image{Width: clean.Width, Height: clean.Height, Channels: clean.Channels}
+		m.Pix = slices.Clone(clean.Stretched().Pix)
+		stimuli.Speckle(m, share, r)
+		img = fromStimulus(m)
+	}
+	img.PixelSize, img.Position = clean.PixelSize, clean.Position
+	return img, nil
+}
+
+func speckleDeep(clean *Image, share float64, r *rand.Rand) *Image {
+	const untouched = 128
+	n := clean.Width * clean.Height
+	hits := &stimuli.Image{Width: n, Height: 1, Channels: 1, Pix: slices.Repeat([]uint8{untouched}, n)}
+	stimuli.Speckle(hits, share, r)
+	stored := values(clean)
+	black, white := blackAndWhite(clean, stored)
+	for i, v := range stored {
+		switch hit := hits.Pix[i%n]; {
+		case math.IsNaN(float64(v)):
+		case hit < untouched:
+			stored[i] = black
+		case hit > untouched:
+			stored[i] = white
+		}
+	}
+	return FromFloats(clean.Width, clean.Height, clean.Channels, stored)
 }

@@ -30,7 +30,8 @@ func (p packed) Image(i int) (*Image, error) {
 // checked refuses a label that names no class.
 func (p packed) checked() (Dataset, error) {
 	if top := slices.Max(p.labels); int(top) >= len(p.classes) {
-		return nil, fileError(p.path, fmt.Errorf("the file is damaged: it has the label %d, but there are %d classes", top, len(p.classes)))
+		err := fmt.Errorf("the file is damaged: it has the label %d, but there are %d classes", top, len(p.classes))
+		return nil, fileError(p.path, err)
 	}
 	return p, nil
 }

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	textunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -15,8 +17,9 @@ import (
 
 // A sheet is a table as a spreadsheet saves it.
 type sheet struct {
-	columns []string // in lower case, with _ between words
-	rows    []sheetRow
+	headings []string // as they are written
+	columns  []string // the headings in lower case, with _ between words
+	rows     []sheetRow
 }
 
 type sheetRow struct {
@@ -38,7 +41,7 @@ func parseSheet(contents []byte, isHeader func(columns []string) bool) (sheet, e
 		line, rest, _ := strings.Cut(text, "\n")
 		for _, separator := range ",;\t|" {
 			if cells, err := newCSV(line, separator).Read(); err == nil && isHeader(columnNames(cells)) {
-				s := sheet{columns: columnNames(cells)}
+				s := sheet{headings: cells, columns: columnNames(cells)}
 				err := s.readRows(newCSV(rest, separator), above+1)
 				return s, err
 			}
@@ -54,10 +57,11 @@ func newCSV(text string, separator rune) *csv.Reader {
 	return r
 }
 
-// columnNames spells headings one way: "Angle (deg)" is angle_deg.
+// columnNames spells headings one way: "Angle (deg)" and "Angle (°)" are angle_deg.
 func columnNames(cells []string) []string {
 	names := make([]string, len(cells))
 	for i, cell := range cells {
+		cell = strings.ReplaceAll(strings.ReplaceAll(cell, "°", " deg "), "º", " deg ")
 		words := strings.FieldsFunc(cell, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 		names[i] = strings.ToLower(strings.Join(words, "_"))
 	}
@@ -69,7 +73,8 @@ func (s *sheet) readRows(r *csv.Reader, above int) error {
 	for {
 		cells, err := r.Read()
 		if e, ok := errors.AsType[*csv.ParseError](err); ok {
-			return fmt.Errorf(`line %d: a stray quotation mark: put the whole cell in quotes, and write " inside it as ""`, above+e.StartLine)
+			const advice = `put the whole cell in quotes, and write " inside it as ""`
+			return fmt.Errorf("line %d: a stray quotation mark: %s", above+e.StartLine, advice)
 		}
 		if errors.Is(err, io.EOF) {
 			return nil
@@ -86,8 +91,65 @@ func (s *sheet) readRows(r *csv.Reader, above int) error {
 		}
 		cells = append(cells, make([]string, max(len(s.columns)-len(cells), 0))...)
 		if extra := strings.Join(cells[len(s.columns):], ""); extra != "" {
-			return fmt.Errorf("line %d: %q lies past the last column: put quotes round any cell that contains %q", above+line, extra, r.Comma)
+			return fmt.Errorf("line %d: %q lies past the last column: put quotes round any cell that contains %q",
+				above+line, extra, r.Comma)
 		}
 		s.rows = append(s.rows, sheetRow{above + line, cells[:len(s.columns)]})
 	}
+}
+
+// has reports whether the sheet has all these columns.
+func (s sheet) has(names ...string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(s.columns, name) })
+}
+
+// find returns the first of these columns that the sheet has, or "".
+func (s sheet) find(names ...string) string {
+	for _, name := range names {
+		if s.has(name) {
+			return name
+		}
+	}
+	return ""
+}
+
+// cell is a row's text in a column, or "" if there is no such column.
+func (s sheet) cell(row sheetRow, name string) string {
+	if column := slices.Index(s.columns, name); column >= 0 {
+		return row.cells[column]
+	}
+	return ""
+}
+
+// parseColumn parses each cell of a column. An error from parse says what to write instead.
+func parseColumn[T any](s sheet, name string, parse func(cell string) (T, error)) ([]T, error) {
+	column := slices.Index(s.columns, name)
+	if slices.Contains(s.columns[column+1:], name) {
+		return nil, fmt.Errorf("two columns are named %s: remove or rename one", name)
+	}
+	values := make([]T, len(s.rows))
+	for i, row := range s.rows {
+		var err error
+		cell := row.cells[column]
+		if values[i], err = parse(cell); !utf8.ValidString(cell) {
+			err = errors.New("save the file as CSV UTF-8")
+		}
+		switch {
+		case err != nil && cell == "":
+			return nil, fmt.Errorf("line %d: %s is blank: %w", row.line, name, err)
+		case err != nil:
+			return nil, fmt.Errorf("line %d: %s is %q: %w", row.line, name, cell, err)
+		}
+	}
+	return values, nil
+}
+
+// parseDecimal reads a finite number that may have a decimal comma or a
+// typeset minus sign.
+func parseDecimal(s string) (float64, error) {
+	s = strings.ReplaceAll(strings.ReplaceAll(s, ",", "."), "−", "-")
+	if strings.Trim(s, "0123456789+-.eE") != "" { // ParseFloat also takes Inf and hexadecimal.
+		return 0, strconv.ErrSyntax
+	}
+	return strconv.ParseFloat(s, 64)
 }

@@ -36,17 +36,18 @@ func (t *Target) Check(img *Image) (err error) {
 		return nil
 	}
 	box := fmt.Sprintf("the box from (%d, %d) to (%d, %d)", t.Box.Min.X, t.Box.Min.Y, t.Box.Max.X, t.Box.Max.Y)
+	fixation := fmt.Sprintf("the fixation (%d, %d)", t.Fixation.X, t.Fixation.Y)
 	switch {
 	case t.fault != nil:
 		err = t.fault
 	case t.Box.Dx() < 2 || t.Box.Dy() < 2:
-		err = fmt.Errorf("%s is empty: give pixels, with x1 and y1 at least 2 past x0 and y0", box)
+		err = fmt.Errorf("%s is empty: give pixels, and make it at least 2 wide and high", box)
 	case !t.Box.In(img.Bounds().Inset(-1)):
 		err = fmt.Errorf("%s reaches outside the image, which is %dx%d", box, img.Width, img.Height)
 	case !t.Fixation.In(img.Bounds()):
-		err = fmt.Errorf("the fixation (%d, %d) is outside the image, which is %dx%d", t.Fixation.X, t.Fixation.Y, img.Width, img.Height)
+		err = fmt.Errorf("%s is outside the image, which is %dx%d", fixation, img.Width, img.Height)
 	case !t.Fixation.In(t.Box.Inset(-1)):
-		err = fmt.Errorf("the fixation (%d, %d) is outside %s", t.Fixation.X, t.Fixation.Y, box)
+		err = fmt.Errorf("%s is outside %s", fixation, box)
 	}
 	return Blame(cmp.Or(t.row, "target"), err)
 }
@@ -84,40 +85,45 @@ func (t *Target) mapped(move func(x, y float64) complex128) *Target {
 	return moved
 }
 
-// boxColumns returns the list's own names for x0, y0, x1 and y1.
-func boxColumns(s sheet) []string {
-	for _, names := range []string{"x0 y0 x1 y1", "x1 y1 x2 y2", "xmin ymin xmax ymax", "x_min y_min x_max y_max", "left top right bottom"} {
-		if columns := strings.Fields(names); !slices.ContainsFunc(columns, func(name string) bool { return !slices.Contains(s.columns, name) }) {
-			return columns
-		}
-	}
-	return strings.Fields("x0 y0 x1 y1")
+// A boxFormat names the columns of a box: its top left corner, then the opposite corner or its size.
+type boxFormat struct {
+	columns string
+	sized   bool
 }
 
-// addTargets gives each label the target in its row of a list, if there is one.
-func addTargets(labels []Label, s sheet, list string) {
-	corners, targets := boxColumns(s), map[string][]*Target{} // of each image
+var boxFormats = []boxFormat{
+	{"x0 y0 x1 y1", false},
+	{"x1 y1 x2 y2", false},
+	{"xmin ymin xmax ymax", false},
+	{"x_min y_min x_max y_max", false},
+	{"left top right bottom", false},
+	{"bx by width height", true}, // ImageJ's, whose x and y are the centroid
+	{"x y width height", true},
+	{"x y w h", true},
+	{"x0 y0 width height", true},
+	{"left top width height", true},
+}
+
+// addTargets gives each page the target in its row of a list, if there is one.
+func addTargets(pages []page, s sheet, list string) {
+	found := slices.IndexFunc(boxFormats, func(f boxFormat) bool { return s.has(strings.Fields(f.columns)...) })
+	format := boxFormats[max(found, 0)]
+	type picture struct {
+		path  string
+		index int
+	}
+	targets := map[picture][]*Target{}
 	for i, row := range s.rows {
-		cell := func(name string) string {
-			if column := slices.Index(s.columns, name); column >= 0 {
-				return row.cells[column]
-			}
-			return ""
-		}
-		box, errBox := parsePixels(cell, corners...)
-		fixation, errFixation := parsePixels(cell, "fixation_x", "fixation_y")
-		if box == nil && fixation == nil {
+		cell := func(name string) string { return s.cell(row, name) }
+		t := parseTarget(cell, format)
+		if t == nil {
 			continue
 		}
-		t := new(Target)
-		if box == nil {
-			errBox = errors.New("a fixation needs a box, in the columns x0, y0, x1 and y1")
-		} else if t = NewTarget(image.Rectangle{box[0], box[1]}); fixation != nil {
-			t.Fixation = fixation[0]
-		}
 		t.Mask, _ = parsePath(cell("mask"), filepath.Dir(list))
-		t.row, t.fault = fmt.Sprintf("%s: line %d", list, row.line), cmp.Or(errBox, errFixation)
-		labels[i].Target, targets[labels[i].Name] = t, append(targets[labels[i].Name], t)
+		t.row = fmt.Sprintf("%s: line %d", list, row.line)
+		pages[i].Target = t
+		in := picture{pages[i].Name, pages[i].index}
+		targets[in] = append(targets[in], t)
 	}
 	for _, together := range targets {
 		// One ring of boxes serves them all, so that a crowd takes memory in proportion.
@@ -131,6 +137,26 @@ func addTargets(labels []Label, s sheet, list string) {
 	}
 }
 
+// parseTarget reads a row's box and fixation. It returns nil if both are blank.
+func parseTarget(cell func(column string) string, format boxFormat) *Target {
+	box, errBox := parsePixels(cell, strings.Fields(format.columns)...)
+	fixation, errFixation := parsePixels(cell, "fixation_x", "fixation_y")
+	switch {
+	case box == nil && fixation == nil:
+		return nil
+	case box == nil:
+		return &Target{fault: errors.New("a fixation needs a box, in the columns x0, y0, x1 and y1")}
+	case format.sized:
+		box[1] = box[0].Add(box[1])
+	}
+	t := NewTarget(image.Rectangle{Min: box[0], Max: box[1]})
+	if fixation != nil {
+		t.Fixation = fixation[0]
+	}
+	t.fault = cmp.Or(errBox, errFixation)
+	return t
+}
+
 // parsePixels reads pairs of cells as points. They are nil if all the cells are blank.
 func parsePixels(cell func(column string) string, columns ...string) (points []image.Point, err error) {
 	if !slices.ContainsFunc(columns, func(name string) bool { return cell(name) != "" }) {
@@ -139,7 +165,8 @@ func parsePixels(cell func(column string) string, columns ...string) (points []i
 	pixel := func(name string) int {
 		x, fault := parseDecimal(cell(name))
 		if err == nil && (fault != nil || math.Abs(x) > 1e9) {
-			err = fmt.Errorf("%s is %q: write a number of pixels in each of %s", name, cell(name), strings.Join(columns, ", "))
+			err = fmt.Errorf("%s is %q: write a number of pixels in each of %s",
+				name, cell(name), strings.Join(columns, ", "))
 		}
 		return int(math.Round(x))
 	}

@@ -25,13 +25,27 @@ func TestBadTargetsNameTheirRows(t *testing.T) {
 		"1;2;9;9;20;3":   "the fixation (20, 3) is outside the box",
 		";;;;4;3":        "a fixation needs a box",
 	} {
-		s, err := DefaultReader().parseList([]byte("Boxes\nFile;Class;X0;Y0;X1;Y1;Fixation X;Fixation Y\n\na.png;cat;"+row), "list.csv")
+		s, err := parseList("Boxes\nFile;Class;X0;Y0;X1;Y1;Fixation X;Fixation Y\n\na.png;cat;" + row)
 		if err != nil {
 			t.Fatal(err)
 		}
 		err = s.Train.Label(0).Target.Check(img)
-		if got := fmt.Sprint(err); (err == nil) != (want == "") || err != nil && (!strings.HasPrefix(got, "list.csv: line 4: ") || !strings.Contains(got, want)) {
+		got := fmt.Sprint(err)
+		named := strings.HasPrefix(got, "list.csv: line 4: ") && strings.Contains(got, want)
+		if (err == nil) != (want == "") || err != nil && !named {
 			t.Errorf("%s: got %v, want %q", row, err, want)
+		}
+	}
+}
+
+func TestBoxesByCornersOrBySize(t *testing.T) {
+	for _, text := range []string{
+		"file,label,X,Y,Width,Height\na,b,3,4,10,20",
+		"file,label,x,y,bx,by,width,height\na,b,8,14,3,4,10,20",
+		"file,label,width,height,x0,y0,x1,y1\na,b,640,480,3,4,13,24",
+	} {
+		if s, err := parseList(text); err != nil || s.Train.Label(0).Target.Box != image.Rect(3, 4, 13, 24) {
+			t.Errorf("%q: %v", text, err)
 		}
 	}
 }
@@ -41,7 +55,7 @@ func TestObjectsOfOneImageKnowEachOtherAndStayTogether(t *testing.T) {
 	for i := range 60 {
 		text += fmt.Sprintf("%d.png,%c,%d,0,99,99\n", i%20, 'a'+i%3, i)
 	}
-	s, err := DefaultReader().parseList([]byte(text), "list.csv")
+	s, err := parseList(text)
 	if got := fmt.Sprint(s.Train.Label(21).Target.Others); err != nil || got != "[(41,0)-(99,99) (1,0)-(99,99)]" {
 		t.Errorf("the others are %s (%v)", got, err)
 	}
@@ -67,7 +81,8 @@ func TestTargetsMoveWithTheirImages(t *testing.T) {
 		}
 		img, target = move.Image(img), move.Target(target, image.Pt(90, 70))
 		for i, v := range img.Pix {
-			if at := image.Pt(i%90, i/90); v > 128 && !at.In(target.Box.Inset(-1)) || at == target.Fixation && v < 255 {
+			at := image.Pt(i%90, i/90)
+			if v > 128 && !at.In(target.Box.Inset(-1)) || at == target.Fixation && v < 255 {
 				t.Fatalf("pixel %v is %d, with the target %+v", at, v, target)
 			}
 		}

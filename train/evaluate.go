@@ -3,12 +3,15 @@ package train
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
+	"github.com/striate/striate/internal/cell"
 )
 
 // Metrics score a model on a dataset.
@@ -16,9 +19,21 @@ type Metrics struct {
 	Count    int     `json:"count"`
 	Accuracy float64 `json:"accuracy"` // from 0 to 1
 	*AngleErrors
+	// Where the classes are uneven, ByClass has the accuracy on each, and BalancedAccuracy their mean.
+	ByClass          []ClassAccuracy `json:"by_class,omitempty"`
+	BalancedAccuracy float64         `json:"balanced_accuracy,omitempty"`
 	// Confusion counts images by true class, then answer. Its last row and
 	// column are for no class.
 	Confusion [][]int `json:"confusion,omitempty"`
+	// Measures are those by which a model scores itself.
+	Measures map[string]float64 `json:"measures,omitempty"`
+}
+
+// A ClassAccuracy is the share of one class's images that were answered rightly: its recall.
+type ClassAccuracy struct {
+	Class    string  `json:"class"`
+	Count    int     `json:"count"`
+	Accuracy float64 `json:"accuracy"`
 }
 
 // AngleErrors are in degrees. No answer, where there is an angle, is wrong by 90.
@@ -28,54 +43,118 @@ type AngleErrors struct {
 	Misses      int     `json:"misses"` // errors of 22.5 or more
 }
 
-// String gives the metrics in a line.
+// miss is the error that reaches the next orientation class: half of the 45 degrees between them.
+const miss = 22.5
+
+// String gives the metrics in a line, and then a line for each class if they are uneven.
 func (m Metrics) String() string {
-	s := fmt.Sprintf("%d images, accuracy %.2f%%", m.Count, 100*m.Accuracy)
+	var s strings.Builder
+	fmt.Fprintf(&s, "%d images", m.Count)
+	fmt.Fprintf(&s, ", accuracy %.2f%%", 100*m.Accuracy)
 	if m.AngleErrors != nil {
-		s += fmt.Sprintf(", mean error %.2f°, median %.2f°, %d off by 22.5° or more", m.MeanError, m.MedianError, m.Misses)
+		fmt.Fprintf(&s, ", mean error %.2f°, median %.2f°", m.MeanError, m.MedianError)
+		fmt.Fprintf(&s, ", %d off by %v° or more", m.Misses, miss)
 	}
-	return s
+	for _, name := range slices.Sorted(maps.Keys(m.Measures)) {
+		fmt.Fprintf(&s, ", %s %.4g", name, m.Measures[name])
+	}
+	if m.ByClass != nil {
+		fmt.Fprintf(&s, "\nthe classes are uneven: balanced accuracy %.2f%%", 100*m.BalancedAccuracy)
+	}
+	for _, c := range m.ByClass {
+		fmt.Fprintf(&s, "\n  %s: %.2f%% of %d", cell.Printable(c.Class), 100*c.Accuracy, c.Count)
+	}
+	return s.String()
 }
 
-// Evaluate scores m on d, whose classes it matches by name.
+// Evaluate scores m on d, whose classes it matches by name. A model of orientations reads them by [data.AsAngles].
 func Evaluate(m graph.Model, d data.Dataset) (Metrics, error) {
-	classes := m.Spec().Classes
 	if err := m.Spec().Answers(); err != nil {
 		return Metrics{}, err
 	}
 	if d.Len() == 0 {
 		return Metrics{}, errors.New("there are no images to evaluate on")
 	}
-	index := []int{len(classes)} // for class -1
-	for _, name := range d.Classes() {
-		if !slices.Contains(classes, name) {
+	return scoreAnswers(m, d)
+}
+
+// scoreAnswers compares m's answers with d's labels.
+func scoreAnswers(m graph.Model, d data.Dataset) (Metrics, error) {
+	classes := m.Spec().Classes
+	if data.Oriented(classes) {
+		d = data.AsAngles(d)
+	}
+	none := len(classes)
+	rows := map[int]int{-1: none} // of the confusion matrix, by d's class
+	for i, name := range d.Classes() {
+		if rows[i] = slices.Index(classes, name); rows[i] < 0 {
 			return Metrics{}, fmt.Errorf("the data has the class %q, but the model's classes are %q", name, classes)
 		}
-		index = append(index, slices.Index(classes, name))
 	}
-	result := Metrics{Count: d.Len(), Confusion: make([][]int, len(classes)+1)}
-	for i := range result.Confusion {
-		result.Confusion[i] = make([]int, len(classes)+1)
+	confusion := make([][]int, none+1)
+	for i := range confusion {
+		confusion[i] = make([]int, none+1)
 	}
-	var misses []float64
+	var angleErrors []float64
 	err := answer(m, d, func(label data.Label, p graph.Prediction) {
-		result.Confusion[index[label.Class+1]][(p.Class+len(classes)+1)%(len(classes)+1)]++
-		misses = append(misses, data.AngleError(label.Angle, p.Angle))
+		if p.Class < 0 {
+			p.Class = none
+		}
+		confusion[rows[label.Class]][p.Class]++
+		angleErrors = append(angleErrors, data.AngleError(label.Angle, p.Angle))
 	})
 	if err != nil {
 		return Metrics{}, err
 	}
-	for i, row := range result.Confusion {
-		result.Accuracy += float64(row[i])
+	right := 0
+	for i, row := range confusion {
+		right += row[i]
 	}
-	result.Accuracy /= float64(d.Len())
+	result := Metrics{Count: d.Len(), Accuracy: float64(right) / float64(d.Len()), Confusion: confusion}
+	if byClass := recalls(confusion, classes); uneven(byClass) {
+		result.ByClass = byClass
+		for _, c := range byClass {
+			result.BalancedAccuracy += c.Accuracy / float64(len(byClass))
+		}
+	}
 	if data.Oriented(d.Classes()) && data.Oriented(classes) {
-		slices.Sort(misses)
-		n := len(misses)
-		near, _ := slices.BinarySearch(misses, 22.5)
-		result.AngleErrors = &AngleErrors{stat.Mean(misses, nil), (misses[(n-1)/2] + misses[n/2]) / 2, n - near}
+		result.AngleErrors = summarise(angleErrors)
 	}
 	return result, nil
+}
+
+// recalls gives the accuracy on each class that has images.
+func recalls(confusion [][]int, classes []string) (byClass []ClassAccuracy) {
+	for i, name := range slices.Concat(classes, []string{"none"}) {
+		count := 0
+		for _, n := range confusion[i] {
+			count += n
+		}
+		if count > 0 {
+			byClass = append(byClass, ClassAccuracy{name, count, float64(confusion[i][i]) / float64(count)})
+		}
+	}
+	return byClass
+}
+
+// uneven reports whether the largest class passes the smallest by over a tenth, and by more than a split's rounding.
+func uneven(byClass []ClassAccuracy) bool {
+	least, most := byClass[0].Count, byClass[0].Count
+	for _, c := range byClass {
+		least, most = min(least, c.Count), max(most, c.Count)
+	}
+	return most-least > max(1, least/10)
+}
+
+func summarise(angleErrors []float64) *AngleErrors {
+	slices.Sort(angleErrors)
+	n := len(angleErrors)
+	near, _ := slices.BinarySearch(angleErrors, miss)
+	return &AngleErrors{
+		MeanError:   stat.Mean(angleErrors, nil),
+		MedianError: (angleErrors[(n-1)/2] + angleErrors[n/2]) / 2,
+		Misses:      n - near,
+	}
 }
 
 // answer passes m's answer for each image to use, in order.
@@ -83,7 +162,8 @@ func answer(m graph.Model, d data.Dataset, use func(data.Label, graph.Prediction
 	const chunk = 1024
 	predictor := graph.NewPredictor(m)
 	for start := 0; start < d.Len(); start += chunk {
-		answers, errs := predictor.PredictEach(min(chunk, d.Len()-start), func(i int) (*data.Image, error) { return d.Image(start + i) })
+		load := func(i int) (*data.Image, error) { return d.Image(start + i) }
+		answers, errs := predictor.PredictEach(min(chunk, d.Len()-start), load)
 		for i, p := range answers {
 			label := d.Label(start + i)
 			if errs[i] != nil {

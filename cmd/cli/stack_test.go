@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -78,7 +79,7 @@ func TestEnergiesOfPagesCompare(t *testing.T) {
 func TestStacksAreHeldOutWhole(t *testing.T) {
 	b := scratch(t)
 	for i := range 4 {
-		b.write(fmt.Sprintf("in/45/%d.tif", i), stack(45, 45, 45))
+		b.write(fmt.Sprintf("in/45/%d.tif", i), stack(slices.Repeat([]float64{float64(40 + i)}, 3)...))
 	}
 	source, err := data.DefaultReader().Folder("in")
 	b.check(err)

@@ -8,7 +8,6 @@ package cnn
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -53,61 +52,6 @@ func Names() (names []string) {
 	return slices.Sorted(slices.Values(names))
 }
 
-// The sides of the images that a network takes: the least, and the most that is chosen unasked.
-const smallest, usual = 16, 128
-
-// Settings shape a [Model].
-type Settings struct {
-	Size int    `json:"size" range:"0 512" help:"side of the square that images are resized to, from 16; 0 takes the training images' own, up to 128"`
-	Fit  string `json:"fit" oneof:"crop stretch" help:"how an oblong image is made square: crop its middle, or stretch it, which changes its angles"`
-	Wrap string `json:"wrap" oneof:"none rows columns" help:"axis that is padded with its opposite edge: none, rows or columns"`
-}
-
-// Defaults returns the settings for ordinary pictures.
-func Defaults() Settings { return Settings{Fit: "crop", Wrap: "none"} }
-
-// Check reports the first setting that cannot work.
-func (s Settings) Check() error {
-	if 0 < s.Size && s.Size < smallest {
-		return fmt.Errorf("setting size: %d is below the least, %d", s.Size, smallest)
-	}
-	return settings.Check(s)
-}
-
-// FewestWeights implements [graph.Sized], for the classifier, which the classes can make huge.
-func (s Settings) FewestWeights(model string, classes int) int64 {
-	features := 84 // lenet's, the fewest
-	if model == "cnn4" {
-		features = s.Size / 16 * (s.Size / 16) * 64
-	}
-	return int64(classes) * int64(features)
-}
-
-// Suit chooses the size, if it is 0, from the shorter sides of some of d's
-// images: their median, up to a multiple of 16 so that poolings drop nothing.
-func (s *Settings) Suit(d data.Dataset) error {
-	if s.Size != 0 || d.Len() == 0 {
-		return nil
-	}
-	side, err := TypicalSide(d, func(img *data.Image) int { return img.Square().Dx() })
-	s.Size = min((side+smallest-1)/smallest*smallest, usual)
-	return err
-}
-
-// TypicalSide is the median of a measure of nine of d's images, of which there must be some.
-func TypicalSide(d data.Dataset, measure func(*data.Image) int) (int, error) {
-	var sides []int
-	for i, sample := 0, data.Sample(d, 9); i < sample.Len(); i++ {
-		img, err := sample.Image(i)
-		if err != nil {
-			return 0, err
-		}
-		sides = append(sides, measure(img))
-	}
-	slices.Sort(sides)
-	return sides[len(sides)/2], nil
-}
-
 // A Model is one of the networks.
 type Model struct {
 	Settings   Settings
@@ -128,7 +72,8 @@ func New(name string, s Settings, classes []string, seed uint64) (*Model, error)
 	if err := s.Check(); err != nil {
 		return nil, err
 	}
-	if s.Size = cmp.Or(s.Size, usual); name == "lenet" && s.Wrap != "none" {
+	s.Size = cmp.Or(s.Size, usual)
+	if name == "lenet" && s.Wrap != "none" {
 		return nil, fmt.Errorf("setting wrap cannot apply: %s has no padding", name)
 	}
 	if len(classes) < 2 {
@@ -138,10 +83,14 @@ func New(name string, s Settings, classes []string, seed uint64) (*Model, error)
 	b := &builder{r: rand.New(rand.NewPCG(seed, 1998)), side: s.Size, channels: 3}
 	b.wrap = map[string]layers.Wrap{"rows": layers.WrapRows, "columns": layers.WrapColumns}[s.Wrap]
 	classifier := layers.NewDense(a.classifier, b.r, len(classes), false, a.build(b))
-	for i, w := 0, classifier.W[0].Data(); i < len(w); i++ {
+	w := classifier.W[0].Data()
+	for i := range w {
 		w[i] /= 4 // so that training starts from nearly even odds
 	}
-	return &Model{s, classes, classifier, a, b.stages, b.params}, nil
+	return &Model{
+		Settings: s, Classes: classes, Classifier: classifier,
+		architecture: a, stages: b.stages, params: b.params,
+	}, nil
 }
 
 // Spec implements [graph.Model].
@@ -159,23 +108,6 @@ func (m *Model) Params() []*layers.Param { return slices.Concat(m.params, m.Clas
 
 // Encode implements [graph.Model].
 func (m *Model) Encode(img *data.Image, f *graph.Features) error { return m.Settings.Encode(img, f) }
-
-// Encode resizes the image: [3, Size, Size] bytes.
-func (s Settings) Encode(img *data.Image, f *graph.Features) error {
-	if img == nil || img.Width < 1 || img.Height < 1 || img.Channels != 1 && img.Channels != 3 || len(img.Pix) != img.Width*img.Height*img.Channels {
-		return errors.New("the network needs a grey or RGB image of at least one pixel")
-	}
-	if part := img.Bounds(); img.Width != s.Size || img.Height != s.Size {
-		if s.Fit == "crop" {
-			part = img.Square()
-		}
-		img = data.Resize(img, part, s.Size, s.Size)
-	}
-	for c := range 3 {
-		f.Bytes = append(f.Bytes, img.Plane(c)...)
-	}
-	return nil
-}
 
 // Forward implements [graph.Model].
 func (m *Model) Forward(p *graph.Pass) *G.Node {
@@ -208,7 +140,9 @@ func Restore(f *graph.File) (*Model, error) {
 	if !slices.Contains(Names(), name) {
 		return nil, fmt.Errorf("%s: the file holds the model %s, which is not a CNN", f.Path, name)
 	}
-	return modelfile.Restore(f, name, Settings{}, func(s Settings, classes []string, seed uint64) (*Model, error) { return New(name, s, classes, seed) })
+	return modelfile.Restore(f, name, Settings{}, func(s Settings, classes []string, seed uint64) (*Model, error) {
+		return New(name, s, classes, seed)
+	})
 }
 
 // Load reads a network's model file or run folder.

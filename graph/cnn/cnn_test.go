@@ -33,7 +33,8 @@ func same(a, b []*layers.Param) bool {
 
 func TestParameterCountsArePyTorchs(t *testing.T) {
 	for name, want := range map[string]int{
-		"lenet": 1628216, "cnn4": 76900, "resnet18": 11178564, "resnet50": 23516228, "resnet101": 42508356, "efficientnet_b0": 4012672,
+		"lenet": 1628216, "cnn4": 76900, "resnet18": 11178564, "resnet50": 23516228,
+		"resnet101": 42508356, "efficientnet_b0": 4012672,
 	} {
 		if got := graph.CountParams(must(New(name, Defaults(), data.Orientations(), 1)).Params()); got != want {
 			t.Errorf("%s has %d parameters, want %d", name, got, want)
@@ -118,8 +119,10 @@ func TestInitReplacesTheClassifierWhenClassesDiffer(t *testing.T) {
 		kept    bool
 	}{{own, "a b", true}, {own, "a c", false}, {torch, "a c", true}, {torch, "a b c", false}} {
 		m := tiny("resnet18", strings.Fields(c.classes), 2)
-		if must(0, m.Init(c.from)); m.params[3].Data()[0] != 7 || m.Classifier.B.Data()[0] == 7 != c.kept {
-			t.Errorf("classes %s from %q: the body's mean is %v, and the classifier's bias %v", c.classes, c.from.Path, m.params[3].Data()[0], m.Classifier.B.Data())
+		must(0, m.Init(c.from))
+		mean, bias := m.params[3].Data()[0], m.Classifier.B.Data()
+		if mean != 7 || bias[0] == 7 != c.kept {
+			t.Errorf("classes %s from %q: the body's mean is %v, and the bias %v", c.classes, c.from.Path, mean, bias)
 		}
 	}
 	torch.Tensors["layer1.2.conv1.weight"] = torch.Tensors["conv1.weight"] // as in resnet34
@@ -128,8 +131,31 @@ func TestInitReplacesTheClassifierWhenClassesDiffer(t *testing.T) {
 	}
 }
 
+func TestAnOblongPictureIsSeenWholeOnItsMean(t *testing.T) {
+	img, s := data.NewImage(32, 8, 1), Defaults()
+	for y := range 8 {
+		copy(img.Pix[32*y:], slices.Repeat([]uint8{200}, 8)) // a square at the left end
+	}
+	must(0, s.Suit(data.Subset(pictures{img: img}, []int{0})))
+	var f graph.Features
+	must(0, s.Encode(img, &f))
+	want := slices.Concat(slices.Repeat([]uint8{50}, 12*32), img.Pix, slices.Repeat([]uint8{50}, 12*32))
+	if s.Size != 32 || !slices.Equal(f.Bytes, slices.Repeat(want, 3)) {
+		t.Errorf("at size %d: %v", s.Size, f.Bytes)
+	}
+}
+
+type pictures struct {
+	data.Dataset
+	img *data.Image
+}
+
+func (p pictures) Image(int) (*data.Image, error) { return p.img, nil }
+
 func TestBadInputIsAnError(t *testing.T) {
-	for want, s := range map[string]Settings{"below the least": {15, "crop", "none"}, "outside": {513, "crop", "none"}, "unknown fit": {32, "pad", "none"}} {
+	for want, s := range map[string]Settings{
+		"below the least": {15, "crop", "none"}, "outside": {513, "crop", "none"}, "unknown fit": {32, "wrap", "none"},
+	} {
 		if _, err := New("lenet", s, data.Orientations(), 1); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v gives %v, want %q", s, err, want)
 		}
@@ -139,7 +165,7 @@ func TestBadInputIsAnError(t *testing.T) {
 		if name == "lenet" { // which has no padding
 			wrap = "none"
 		}
-		m := must(New(name, Settings{smallest, "crop", wrap}, data.Orientations(), 1))
+		m := must(New(name, Settings{smallest, "pad", wrap}, data.Orientations(), 1))
 		must(graph.Predict(m, data.NewImage(1, 1, 1), data.NewImage(300, 2, 3)))
 		if _, err := graph.Predict(m, &data.Image{Width: 4, Height: 4, Channels: 3}); err == nil {
 			t.Errorf("%s answers for an image with no pixels", name)

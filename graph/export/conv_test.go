@@ -28,7 +28,7 @@ func TestCNNsAgreeWithONNXRuntime(t *testing.T) {
 	}
 	for name, s := range map[string]cnn.Settings{
 		"lenet": {Size: 32, Fit: "stretch", Wrap: "none"}, "cnn4": {Size: 32, Fit: "crop", Wrap: "columns"},
-		"resnet18": {Size: 32, Fit: "crop", Wrap: "rows"}, "efficientnet_b0": {Size: 32, Fit: "crop", Wrap: "none"},
+		"resnet18": {Size: 32, Fit: "pad", Wrap: "rows"}, "efficientnet_b0": {Size: 32, Fit: "crop", Wrap: "none"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			// A little training moves the biases, and fits the norms' statistics to these images.

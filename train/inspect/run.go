@@ -52,7 +52,7 @@ func OpenIn(registry *recipes.Registry, path string) (r *Run, err error) {
 	} else if r.Dir == "" {
 		return r, nil
 	}
-	r.Job, err = registry.ReadJob(filepath.Join(r.Dir, recipes.ConfigFile))
+	r.Job, err = registry.ReadRun(r.Dir)
 	history, errHistory := readLines[train.Epoch](filepath.Join(r.Dir, recipes.MetricsFile))
 	tests, errTest := readLines[train.Metrics](filepath.Join(r.Dir, recipes.TestFile))
 	if r.History = history; len(tests) > 0 {

@@ -2,54 +2,112 @@ package recipes
 
 import (
 	"fmt"
+	"slices"
+
+	"github.com/sirupsen/logrus"
 
 	"github.com/striate/striate/data"
+	"github.com/striate/striate/graph"
 )
 
-// Datasets opens the training and test images. The test set may be empty. It also
-// settles the settings that were left to the data, such as a CNN's size.
+// Datasets opens the training and test images, which share no picture. The test set may be empty.
+// It also settles the settings that were left to the data, such as a CNN's size.
 func (j *Job) Datasets() (training, test data.Dataset, err error) {
-	sources := j.Registry().Sources(j.Reader, j.Count, j.Config.Seed)
-	var source data.Source
-	if r := j.recipe(); r.Stimuli == nil {
-		source, err = sources.Open(j.Data, Training)
-	} else {
-		source.Train, err = r.Stimuli(j)
-	}
+	source, err := j.open()
 	if err != nil {
 		return nil, nil, err
 	}
-	training, test = source.Train, source.Test
 	switch {
-	case j.Test != "":
-		if source, err = sources.Open(j.Test, Testing); err != nil {
+	case j.version1 != nil:
+		source = j.version1.split(source, j.Holdout, j.Config.Seed)
+	case source.Test == nil:
+		source.Train, source.Test = data.Split(source.Train, j.Holdout, j.Config.Seed)
+	default:
+		if source.Train, err = j.keepApart(source); err != nil {
 			return nil, nil, err
 		}
-		if test = source.Test; test == nil {
-			test = source.Train
-		}
-	case test == nil && !j.ByFile:
-		training, test = data.Split(numbered{training}, j.Holdout, j.Config.Seed)
-	case test == nil:
-		training, test = data.Split(training, j.Holdout, j.Config.Seed)
 	}
 	if j.Noise > 0 {
-		training = data.SaltAndPepper(training, j.Noise, j.Config.Seed)
+		source.Train = data.SaltAndPepper(source.Train, j.Noise, j.Config.Seed)
 	}
 	if s, ok := j.Settings.(interface{ Suit(data.Dataset) error }); ok {
-		err = s.Suit(training)
+		err = s.Suit(source.Train)
 	}
 	if check := j.recipe().CheckData; err == nil && check != nil {
-		err = check(data.Source{Train: training, Test: test}.All())
+		err = check(source.All())
 	}
-	return training, test, err
+	return source.Train, source.Test, err
 }
 
-// numbered gives each image a name of its own, even if it shares a file.
-type numbered struct{ data.Dataset }
+// open returns the job's images, with test images only if they were given.
+func (j *Job) open() (source data.Source, err error) {
+	sources := j.Registry().Sources(j.Reader, j.Count, j.Config.Seed)
+	sources.version1 = j.version1 != nil
+	if stimuli := j.recipe().Stimuli; stimuli != nil {
+		source.Train, err = stimuli(j)
+		return source, err
+	}
+	if source, err = sources.Open(j.Data, Training); err != nil {
+		return source, err
+	}
+	if j.Test != "" {
+		other, err := sources.Open(j.Test, Testing)
+		if err != nil {
+			return source, err
+		}
+		if source.Test = other.Test; other.Test == nil {
+			source.Test = other.Train
+		}
+	}
+	if j.readsAsAngles(source.Train) {
+		source.Train = data.AsAngles(source.Train)
+		if source.Test != nil {
+			source.Test = data.AsAngles(source.Test)
+		}
+	}
+	return source, nil
+}
 
-func (d numbered) Label(i int) data.Label {
-	label := d.Dataset.Label(i)
-	label.Name = fmt.Sprintf("%s (image %d)", label.Name, i+1)
-	return label
+// readsAsAngles reports whether d's classes, if they are named like angles, are to be read as angles. They are for
+// a model that learns continuous angles, and for one that can only have the four orientations, if none are merged.
+func (j *Job) readsAsAngles(d data.Dataset) bool {
+	classes := d.Classes()
+	if slices.Equal(classes, data.AsAngles(d).Classes()) {
+		return false
+	}
+	if j.weights != "" { // the run has already chosen
+		f, err := graph.ReadFile(j.weights)
+		return err == nil && f.Knows(data.Orientations())
+	}
+	m, err := j.Build(data.Orientations())
+	if err != nil {
+		return false
+	}
+	if m.Spec().Readout == graph.Axis {
+		return true
+	}
+	_, err = j.Build(classes)
+	return err != nil && !data.MergedAsAngles(classes)
+}
+
+// keepApart returns the training images of a source whose test images were given, or an error if they overlap.
+//
+// Published datasets often have a few duplicates across their split. If those are at most a hundredth of the test
+// images, their copies are left out of training, so that the test set stays the published one.
+func (j *Job) keepApart(source data.Source) (data.Dataset, error) {
+	overlap := data.FindOverlap(source.Train, source.Test)
+	if overlap.Count == 0 {
+		return source.Train, nil
+	}
+	if ownSplit := j.Test == "" || j.Test == j.Data; ownSplit && 100*overlap.Count <= source.Test.Len() {
+		logrus.Warnf("%d of the %d test images are also training images, such as %q: their copies are not trained on",
+			overlap.Count, source.Test.Len(), overlap.Test)
+		return overlap.Rest, nil
+	}
+	reason := fmt.Sprintf("%q has the pixels of %q", overlap.Test, overlap.Train)
+	if overlap.Test == overlap.Train {
+		reason = fmt.Sprintf("%q is in both", overlap.Test)
+	}
+	return nil, fmt.Errorf("%d of the %d test images are also trained on (%s): "+
+		"keep each picture, and each stack, on one side", overlap.Count, source.Test.Len(), reason)
 }

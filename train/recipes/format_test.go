@@ -113,14 +113,3 @@ func FuzzLoad(f *testing.F) {
 		}
 	})
 }
-
-func TestSavedRunsKeepTheirSplit(t *testing.T) {
-	list := filepath.Join(t.TempDir(), "list.csv")
-	must(0, os.WriteFile(list, []byte("file,label\n"+strings.Repeat("a.png,0\nb.png,0\n", 5)), 0o666))
-	for held, job := range map[int]*recipes.Job{3: must(recipes.Default().ReadJob("testdata/v1/run/config.json")), 5: must(recipes.NewJob("avs144"))} {
-		job.Data, job.Holdout = list, 0.3
-		if _, test, err := job.Datasets(); err != nil || test.Len() != held {
-			t.Errorf("by file is %v: held out %d, not %d (%v)", job.ByFile, test.Len(), held, err)
-		}
-	}
-}

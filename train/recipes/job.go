@@ -1,11 +1,8 @@
 package recipes
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -25,7 +22,6 @@ type Job struct {
 	Data    string      `json:"data"`
 	Test    string      `json:"test,omitempty"`              // empty for Data's own split, or else a share of it
 	Holdout float64     `json:"holdout" range:"0 0.9999"`    // that share
-	ByFile  bool        `json:"by_file"`                     // the rows of one file are held out together
 	Count   int         `json:"count" range:"1 100000000"`   // images to generate
 	Noise   float64     `json:"noise,omitempty" range:"0 1"` // salt and pepper on the training images
 	Reader  data.Reader `json:"reader,omitzero"`
@@ -33,6 +29,8 @@ type Job struct {
 	Config train.Config `json:"train"`
 
 	registry *Registry
+	weights  string    // the file in which a run that was read keeps what it has learned, if anything
+	version1 *version1 // nil unless that run is of version 1
 }
 
 // NewJob returns the default job for a model.
@@ -41,7 +39,7 @@ func (r *Registry) NewJob(model string) (*Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	j := &Job{Model: model, Data: recipe.Data, ByFile: true, Count: recipe.Count, Config: recipe.Config, registry: r}
+	j := &Job{Model: model, Data: recipe.Data, Count: recipe.Count, Config: recipe.Config, registry: r}
 	j.Settings = recipe.Settings()
 	if j.Labelled() {
 		j.Holdout = 0.2
@@ -65,32 +63,6 @@ func (j *Job) recipe() Recipe {
 
 // Labelled reports whether the model learns from labels, and so can be tested.
 func (j *Job) Labelled() bool { return j.recipe().Stimuli == nil }
-
-// ReadJob reads a config.json.
-func (r *Registry) ReadJob(path string) (*Job, error) {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	var named struct{ Model string }
-	var j *Job
-	if err = json.Unmarshal(text, &named); err == nil {
-		j, err = r.NewJob(named.Model)
-	}
-	if err == nil {
-		j.ByFile = false // in the runs that were saved before there was a choice
-		strict := json.NewDecoder(bytes.NewReader(text))
-		strict.DisallowUnknownFields()
-		err = strict.Decode(j)
-	}
-	if err == nil {
-		err = j.Check()
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return j, nil
-}
 
 // SetOptimizer chooses the optimizer, with a rate that suits it and the model:
 // a tenth as much when fine-tuning.

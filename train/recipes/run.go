@@ -45,6 +45,7 @@ type Observer func(*train.Trainer)
 
 // Train runs the job in memory.
 func (j *Job) Train() (Result, error) {
+	j.forgetRun()
 	m, t, err := j.prepare()
 	if err != nil {
 		return Result{}, err
@@ -90,6 +91,7 @@ func finish(m graph.Model, t *train.Trainer) (Result, error) {
 // Run trains into a folder that is new or empty. If ctx ends first, it leaves a
 // checkpoint for [Resume] and returns ctx's error.
 func (j *Job) Run(ctx context.Context, dir string, observe Observer) (result Result, err error) {
+	j.forgetRun()
 	ours := []string{ConfigFile, lockFile}
 	if _, err := os.Stat(dir); err != nil {
 		ours = append(ours, "")
@@ -117,7 +119,7 @@ func (j *Job) Run(ctx context.Context, dir string, observe Observer) (result Res
 			}
 		}
 	}()
-	if err := writeJSON(filepath.Join(dir, ConfigFile), j.anchored()); err != nil {
+	if err := j.writeConfig(dir); err != nil {
 		return result, err
 	}
 	return j.runIn(ctx, dir, nil, observe)
@@ -125,7 +127,7 @@ func (j *Job) Run(ctx context.Context, dir string, observe Observer) (result Res
 
 // Resume finishes the run in a folder, with the weights that it would have had unbroken.
 func (r *Registry) Resume(ctx context.Context, dir string, observe Observer) (Result, error) {
-	j, err := r.ReadJob(filepath.Join(dir, ConfigFile))
+	j, err := r.ReadRun(dir)
 	if err != nil {
 		return Result{}, err
 	}
@@ -144,6 +146,11 @@ func (r *Registry) Resume(ctx context.Context, dir string, observe Observer) (Re
 	}
 	if _, missing := os.Stat(filepath.Join(dir, graph.FileName)); checkpoint == nil && missing == nil {
 		return Result{}, fmt.Errorf("%s: the run has finished, and has no checkpoint: its model is not trained again", dir)
+	}
+	if checkpoint == nil { // it begins again, as a run of this release
+		if err := j.writeConfig(dir); err != nil {
+			return Result{}, err
+		}
 	}
 	atomicfile.Sweep(dir)
 	return j.runIn(ctx, dir, checkpoint, observe)

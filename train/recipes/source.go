@@ -42,6 +42,8 @@ type Sources struct {
 	Seed   uint64
 
 	Generators map[string]Generator
+
+	version1 bool // read labels as a run of that version did
 }
 
 // Open returns a generator's images, a CSV list, or a folder: through its
@@ -53,16 +55,25 @@ func (s Sources) Open(name string, use Use) (data.Source, error) {
 	}
 	info, err := os.Stat(name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return data.Source{}, fmt.Errorf("%s: no such file or folder, and the generators are %s", name, strings.Join(slices.Sorted(maps.Keys(s.Generators)), ", "))
+		known := strings.Join(slices.Sorted(maps.Keys(s.Generators)), ", ")
+		return data.Source{}, fmt.Errorf("%s: no such file or folder, and the generators are %s", name, known)
 	} else if err != nil {
 		return data.Source{}, err
 	}
+	readList, readFolder := s.Reader.List, s.Reader.Folder
+	if s.version1 {
+		old := data.Version1{Reader: s.Reader}
+		readList, readFolder = old.List, old.Folder
+	}
 	if !info.IsDir() {
-		return s.Reader.List(name)
+		return readList(name)
+	}
+	if err := data.Unfinished(name); err != nil {
+		return data.Source{}, err
 	}
 	for _, list := range []string{ListName, BoxesName} {
 		if _, err := os.Stat(filepath.Join(name, list)); err == nil {
-			return s.Reader.List(filepath.Join(name, list))
+			return readList(filepath.Join(name, list))
 		}
 	}
 	switch {
@@ -71,5 +82,5 @@ func (s Sources) Open(name string, use Use) (data.Source, error) {
 	case data.IsMNIST(name):
 		return data.MNIST(name)
 	}
-	return s.Reader.Folder(name)
+	return readFolder(name)
 }
