@@ -57,6 +57,9 @@ func Pack(m Model) (*File, error) {
 		"format": "striate", "version": strconv.Itoa(Version),
 		"model": spec.Name, "settings": string(settings), "classes": string(classes),
 	}}
+	if spec.Input != nil && spec.Input.Channel > 0 {
+		f.Metadata["channel"] = strconv.Itoa(spec.Input.Channel)
+	}
 	f.Put(m.Params())
 	return f, nil
 }
@@ -205,14 +208,25 @@ func (f *File) Restore(name string, settings any, build func(classes []string) (
 	if err := f.Get(m.Params()); err != nil {
 		return nil, err
 	}
+	if err := f.GetInput(m); err != nil {
+		return nil, err
+	}
 	return m, f.Verify(m)
 }
 
-// Verify checks the weights that m took from the file, if it has a method
-// Verify() error, as a model whose tensors hold indices needs.
+// GetInput gives m the file's [Input].
+func (f *File) GetInput(m Model) error {
+	channel, _ := strconv.Atoi(f.Metadata["channel"])
+	if m.Spec().Input == nil { // INPUT
+		return nil
+	}
+	return SetChannel(m, max(channel, 0))
+}
+
+// Verify checks the weights that m took from the file, if it is a [Checker].
 func (f *File) Verify(m Model) error {
-	if v, ok := m.(interface{ Verify() error }); ok {
-		if err := v.Verify(); err != nil {
+	if c, ok := m.(Checker); ok {
+		if err := c.Check(); err != nil {
 			return fmt.Errorf("%s: the file is damaged: %w", f.Path, err)
 		}
 	}
@@ -223,13 +237,6 @@ func (f *File) Verify(m Model) error {
 func (f *File) Knows(classes []string) bool {
 	var own []string
 	return json.Unmarshal([]byte(f.Metadata["classes"]), &own) == nil && slices.Equal(own, classes)
-}
-
-// Sized are the settings of a model that can be large. A file is checked against
-// them before memory is taken.
-type Sized interface {
-	// FewestWeights is at most the number that the named model has.
-	FewestWeights(model string, classes int) int64
 }
 
 func (f *File) holds(weights int64) error {

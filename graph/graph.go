@@ -23,21 +23,37 @@ type Model interface {
 // Spec is what a model file holds beside the weights, and how to run the model.
 type Spec struct {
 	Name     string
-	Classes  []string
-	Settings any // the model's own struct
+	Classes  []string // none for a model that learns by its own rule, or under its own [Pass.Losses]
+	Settings any      // the model's own struct
 	Readout  Readout
+	Loss     Loss // for [Logits]
+	// Input points to the model's own. If it is nil, the model keeps no channel and no scale.
+	Input *Input
+	// New, if not nil, builds an untrained model from Settings and Classes.
+	// With it, [Save] can tell when a file would not give the model back.
+	New func() (Model, error)
 	// Shard is the number of images that one core takes through the graph at a
 	// time. It is 0 where a whole batch must go together, as under batch norm.
 	Shard int
 	// PredictShard, if not 0, takes Shard's place outside training.
 	PredictShard int
+	// Recalibrate says that training changes the front end, which is then calibrated again.
+	Recalibrate bool
 }
 
 // Features are one image after a model's front end.
 type Features struct {
 	Bytes  []uint8
-	Floats []float32 // may differ in length between images; the missing end counts as zeros
+	Floats []float32 // of one length for all images, unless the model reads a [Pass.Tail]
 	Blank  bool      // the front end saw nothing, so there is no answer
+	Target Target    // set by the training loop
+}
+
+// A Target is what training tells the graph about an image, through [Pass.Targets] and [Pass.Seeds].
+type Target struct {
+	Class int
+	Angle float64
+	Seed  float32
 }
 
 // Reset empties f and keeps its memory.

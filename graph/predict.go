@@ -2,8 +2,6 @@ package graph
 
 import (
 	"cmp"
-	"fmt"
-	"math"
 	"math/bits"
 	"runtime"
 	"slices"
@@ -12,32 +10,22 @@ import (
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/internal/parallel"
-	"github.com/striate/striate/layers/op"
 )
 
 // A Predictor runs a model on all cores, and keeps its graphs between calls.
 // It is safe for concurrent use. Make a new one after the weights change.
 type Predictor struct {
-	model   Model
-	spec    Spec
-	workers parallel.Pool[worker]
-}
-
-// A worker owns the buffers and graphs of one core.
-type worker struct {
-	features []*Features
-	programs map[Shape]program
-	arena    op.Arena
-}
-
-type program struct {
-	pass    *Pass
-	output  *G.Node
-	machine *op.Machine
+	model    Model
+	spec     Spec
+	program  *Program
+	features parallel.Pool[[]Features] // a shard's, kept for their memory
 }
 
 // NewPredictor returns a predictor for m's present weights.
-func NewPredictor(m Model) *Predictor { return &Predictor{model: m, spec: m.Spec()} }
+func NewPredictor(m Model) *Predictor {
+	forward := func(p *Pass) G.Nodes { return G.Nodes{m.Forward(p)} }
+	return &Predictor{model: m, spec: m.Spec(), program: NewProgram(forward)}
+}
 
 // Predict answers for each image. For many calls, keep a [Predictor].
 func Predict(m Model, images ...*data.Image) ([]Prediction, error) {
@@ -54,82 +42,66 @@ func (p *Predictor) Predict(images ...*data.Image) ([]Prediction, error) {
 // not. It calls load from many goroutines, and holds one image a core at a time.
 func (p *Predictor) PredictEach(n int, load func(i int) (*data.Image, error)) ([]Prediction, []error) {
 	answers, errs := make([]Prediction, n), make([]error, n)
-	shard, cores := cmp.Or(p.spec.PredictShard, p.spec.Shard), runtime.GOMAXPROCS(0)
-	spread := parallel.For
-	if shard == 0 { // the graph's own ops use the cores
-		shard, cores, spread = 32, 1, inTurn
+	size, cores := cmp.Or(p.spec.PredictShard, p.spec.Shard), runtime.GOMAXPROCS(0)
+	eachShard, eachImage := parallel.For, inTurn
+	if size == 0 { // the graph's own ops use the cores
+		size, cores = 32, 1
+		eachShard, eachImage = inTurn, parallel.For
 	}
-	shard = max(1, min(shard, (n+cores-1)/cores))
-	spread((n+shard-1)/shard, func(s int) {
-		w := p.workers.Get()
-		defer p.workers.Put(w)
-		start := s * shard
-		batch := w.batch(min(shard, n-start))
-		encode := parallel.For
-		if cores > 1 {
-			encode = inTurn
+	size = max(1, min(size, (n+cores-1)/cores))
+	eachShard((n+size-1)/size, func(shard int) {
+		from, to := shard*size, min((shard+1)*size, n)
+		features := p.features.Get()
+		defer p.features.Put(features)
+		if len(*features) < size {
+			*features = make([]Features, size)
 		}
-		encode(len(batch), func(i int) {
-			img, err := load(start + i)
+		batch := make([]*Features, 1<<bits.Len(uint(to-from-1))) // a power of two: few sizes, so few graphs
+		eachImage(to-from, func(i int) {
+			answers[from+i] = noAnswer()
+			img, err := load(from + i)
 			if err == nil {
-				err = p.model.Encode(img, batch[i])
+				err = p.encode(img, &(*features)[i])
 			}
-			errs[start+i] = err
+			if errs[from+i] = err; err == nil {
+				batch[i] = &(*features)[i]
+			}
 		})
-		outputs, width, err := w.run(p.model, batch)
-		for i, f := range batch {
-			answers[start+i] = Prediction{Class: -1, Angle: math.NaN()}
-			if errs[start+i] = cmp.Or(errs[start+i], err); errs[start+i] == nil {
-				answers[start+i], errs[start+i] = p.spec.Answer(outputs[i*width:][:width], f.Blank)
-			}
-		}
+		p.answer(batch, answers[from:to], errs[from:to])
 	})
 	return answers, errs
+}
+
+func (p *Predictor) encode(img *data.Image, f *Features) error {
+	img, err := p.spec.Input.Apply(img)
+	if err != nil {
+		return err
+	}
+	f.Reset()
+	return p.model.Encode(img, f)
+}
+
+// answer sets the answer or the error of each image of a batch that is not nil.
+func (p *Predictor) answer(batch []*Features, answers []Prediction, errs []error) {
+	if !slices.Contains(errs, nil) {
+		return
+	}
+	err := p.program.Run(batch, func(outputs [][]float32) error {
+		width := len(outputs[0]) / len(batch)
+		for i, f := range batch {
+			if f != nil {
+				answers[i], errs[i] = p.spec.Answer(outputs[0][i*width:][:width], f.Blank)
+			}
+		}
+		return nil
+	})
+	for i := range errs {
+		errs[i] = cmp.Or(errs[i], err)
+	}
 }
 
 func inTurn(n int, work func(int)) {
 	for i := range n {
 		work(i)
 	}
-}
-
-// Answer is [Spec.Read], with an error for outputs that are not finite or a model that has no classes.
-func (s Spec) Answer(outputs []float32, blank bool) (Prediction, error) {
-	if slices.ContainsFunc(outputs, notFinite) {
-		return Prediction{Class: -1, Angle: math.NaN()}, fmt.Errorf("the %s model's outputs overflow: its weights are not usable", s.Name)
-	}
-	return s.Read(outputs, blank), s.Answers()
-}
-
-func (w *worker) batch(n int) []*Features {
-	for len(w.features) < n {
-		w.features = append(w.features, new(Features))
-	}
-	for _, f := range w.features[:n] {
-		f.Reset()
-	}
-	return w.features[:n]
-}
-
-func (w *worker) run(m Model, batch []*Features) (outputs []float32, width int, err error) {
-	defer op.Recover(&err)
-	shape := ShapeOf(batch)
-	shape.Batch = 1 << bits.Len(uint(shape.Batch-1)) // few sizes, so few graphs
-	prog, ok := w.programs[shape]
-	if !ok {
-		prog.pass = NewPass(shape, false)
-		prog.output = m.Forward(prog.pass)
-		if prog.machine, err = w.arena.Compile(G.Nodes{prog.output}, prog.pass.Inputs); err != nil {
-			return nil, 0, err
-		}
-		if w.programs == nil {
-			w.programs = map[Shape]program{}
-		}
-		w.programs[shape] = prog
-	}
-	prog.pass.Load(batch)
-	if err := prog.machine.Run(); err != nil {
-		return nil, 0, err
-	}
-	return prog.machine.Floats(prog.output), prog.output.Shape()[1], nil
 }

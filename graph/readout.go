@@ -24,6 +24,17 @@ const (
 	Axis
 )
 
+// A Loss measures how far a classifier's probabilities p are from the right class c.
+type Loss string
+
+const (
+	// CrossEntropy is -log p[c]. The empty Loss means the same.
+	CrossEntropy Loss = "cross-entropy"
+	// SquaredError is ½ Σ (p[k] - t[k])², where t is 1 at c and 0 elsewhere. With the two logits 0 and z,
+	// that is (sigmoid(z) - t)², the loss of the classic dendritic neuron.
+	SquaredError Loss = "squared"
+)
+
 // Tolerance is the error, in degrees, that an [Axis] model's confidence speaks of.
 const Tolerance = 10
 
@@ -43,14 +54,15 @@ type Prediction struct {
 // Answers returns an error for a model that has no classes, and so gives no [Prediction].
 func (s Spec) Answers() error {
 	if len(s.Classes) == 0 {
-		return fmt.Errorf("%s learns without labels and has no classes to answer with: see what it learned with inspect, plot or probe", s.Name)
+		return fmt.Errorf("%s has no classes to answer with: see what it learned with inspect, plot or probe", s.Name)
 	}
 	return nil
 }
 
 // Read turns one row of a model's outputs into its answer.
 func (s Spec) Read(outputs []float32, blank bool) Prediction {
-	p := Prediction{Class: -1, Angle: math.NaN(), Probabilities: make([]float32, len(s.Classes))}
+	p := noAnswer()
+	p.Probabilities = make([]float32, len(s.Classes))
 	logits := outputs
 	switch {
 	case len(s.Classes) == 0:
@@ -76,6 +88,16 @@ func (s Spec) Read(outputs []float32, blank bool) Prediction {
 	}
 	return p
 }
+
+// Answer is [Spec.Read], with an error for outputs that are not finite or a model that has no classes.
+func (s Spec) Answer(outputs []float32, blank bool) (Prediction, error) {
+	if slices.ContainsFunc(outputs, notFinite) {
+		return noAnswer(), fmt.Errorf("the %s model's outputs overflow: its weights are not usable", s.Name)
+	}
+	return s.Read(outputs, blank), s.Answers()
+}
+
+func noAnswer() Prediction { return Prediction{Class: -1, Angle: math.NaN()} }
 
 // readAxis sets the angle, class and confidence, and returns the classes' logits.
 func (p *Prediction) readAxis(outputs []float32) []float32 {

@@ -3,7 +3,6 @@ package train
 import (
 	"math/rand/v2"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/striate/striate/data"
@@ -11,97 +10,135 @@ import (
 	"github.com/striate/striate/internal/parallel"
 )
 
-// A Seeker is a model that learns from where the labelled object lies. In each epoch, Lesson
-// appends to an image's floats what it is to look at. The label's target may be nil.
-type Seeker interface {
-	Lesson(f *graph.Features, label data.Label, r *rand.Rand)
-}
-
 // A cache runs a model's front end on a dataset, and keeps what fits its budget:
-// the features or, where each epoch moves them anew, the images.
+// an image's features or, where each epoch has new ones, the image.
 type cache struct {
-	model    graph.Model
-	data     data.Dataset
-	digest   func() string
-	augment  data.Augmentation
-	seed     uint64
-	features []*graph.Features
+	model   graph.Model
+	data    data.Dataset
+	augment data.Augmentation
+	seed    uint64
+
+	features []*graph.Features // by image
 	images   []*data.Image
 	room     atomic.Int64 // bytes
-	scratch  []graph.Features
-	lessons  []graph.Features // of a [Seeker]
+	slots    []slot       // by place in the batch
+}
+
+// A slot is the memory for one image of a batch.
+type slot struct {
+	label   data.Label
+	encoded graph.Features // just now
+	lesson  []float32      // of a [Seeker]
+	shown   graph.Features // shares the memory of those, or of the cache
 }
 
 func newCache(m graph.Model, d data.Dataset, config Config) *cache {
 	c := &cache{
-		model: m, data: d, features: make([]*graph.Features, d.Len()), seed: config.Seed,
-		digest:  sync.OnceValue(func() string { return digest(d) }),
-		augment: data.Augmentation{Flip: config.Flip, Shift: config.Shift, Degrees: config.Rotate},
-	}
-	if c.augment != (data.Augmentation{}) {
-		c.images = make([]*data.Image, d.Len())
+		model: m, data: d, seed: config.Seed,
+		augment:  data.Augmentation{Flip: config.Flip, Shift: config.Shift, Degrees: config.Rotate},
+		features: make([]*graph.Features, d.Len()),
+		images:   make([]*data.Image, d.Len()),
+		slots:    make([]slot, min(config.Batch, d.Len())),
 	}
 	c.room.Store(int64(config.CacheMB) << 20)
 	return c
 }
 
-// batch returns the features of distinct images, which hold until the next call, and their labels.
-func (c *cache) batch(indices []int, epoch int) ([]*graph.Features, []data.Label, error) {
-	batch, labels := make([]*graph.Features, len(indices)), make([]data.Label, len(indices))
+// batch returns the features of distinct images, with their targets. They hold until the next call.
+func (c *cache) batch(indices []int, epoch int) ([]*graph.Features, error) {
 	var missing []int
 	for j, i := range indices {
-		if batch[j], labels[j] = c.features[i], c.data.Label(i); batch[j] == nil {
+		c.slots[j].label = c.data.Label(i)
+		if c.features[i] == nil {
 			missing = append(missing, j)
+		} else {
+			c.slots[j].shown = *c.features[i]
 		}
 	}
-	if len(c.scratch) < len(missing) {
-		c.scratch = make([]graph.Features, len(indices))
-	}
-	seeker, seeks := c.model.(Seeker)
 	err := parallel.Try(len(missing), func(k int) error {
-		j, f := missing[k], &c.scratch[k]
-		img, err := c.image(indices[j])
-		if err == nil && seeks {
-			err = labels[j].Target.Check(img)
-		}
-		if err != nil {
-			return err
-		}
-		if c.images != nil {
-			move, target := c.augment.Move(c.seed, epoch*c.data.Len()+indices[j]), labels[j].Target
-			img, labels[j] = move.Image(img), move.Label(labels[j])
-			labels[j].Target = move.Target(target, img.Bounds().Size())
-		}
-		f.Reset()
-		if err := c.model.Encode(img, f); err != nil {
-			return data.Blame(labels[j].Name, err)
-		}
-		if batch[j] = f; c.images == nil && c.fits(len(f.Bytes)+4*len(f.Floats)) {
-			c.features[indices[j]] = &graph.Features{Bytes: slices.Clone(f.Bytes), Floats: slices.Clone(f.Floats), Blank: f.Blank}
-		}
-		return nil
+		s := &c.slots[missing[k]]
+		return c.encode(s, indices[missing[k]], epoch)
 	})
-	if err != nil || !seeks {
-		return batch, labels, err
+	if err != nil {
+		return nil, err
 	}
-	c.lessons = slices.Grow(c.lessons[:0], len(batch))[:len(batch)]
-	for j, f := range batch {
-		batch[j] = &c.lessons[j]
-		*batch[j] = graph.Features{Bytes: f.Bytes, Floats: append(batch[j].Floats[:0], f.Floats...)}
-		seeker.Lesson(batch[j], labels[j], data.Random(c.seed, "lesson", epoch*c.data.Len()+indices[j]))
+	batch := make([]*graph.Features, len(indices))
+	for j, i := range indices {
+		s := &c.slots[j]
+		if m, ok := c.model.(Seeker); ok {
+			s.shown.Floats = append(s.lesson[:0], s.shown.Floats...)
+			m.Lesson(&s.shown, s.label, data.Random(c.seed, "lesson", epoch*c.data.Len()+i))
+			s.lesson = s.shown.Floats
+		}
+		s.shown.Target = graph.Target{Class: s.label.Class, Angle: s.label.Angle}
+		batch[j] = &s.shown
 	}
-	return batch, labels, nil
+	return batch, nil
 }
 
-func (c *cache) image(i int) (*data.Image, error) {
-	if c.images != nil && c.images[i] != nil {
+// encode fills a slot from image i.
+func (c *cache) encode(s *slot, i, epoch int) error {
+	original, err := c.image(i, s.label)
+	if err != nil {
+		return err
+	}
+	img, showing := original, epoch*c.data.Len()+i
+	varies := c.augment != data.Augmentation{}
+	if varies {
+		move, target := c.augment.Move(c.seed, showing), s.label.Target
+		img, s.label = move.Image(img), move.Label(s.label)
+		s.label.Target = move.Target(target, img.Bounds().Size())
+	}
+	f := &s.encoded
+	f.Reset()
+	if m, ok := c.model.(Sampler); ok {
+		source := &watchedSource{Source: data.Random(c.seed, "example", showing)}
+		err = m.Example(img, s.label, rand.New(source), f)
+		varies = varies || source.used
+	} else {
+		err = c.model.Encode(img, f)
+	}
+	if err != nil {
+		return data.Blame(s.label.Name, err)
+	}
+	s.shown = *f
+	switch {
+	case varies && c.images[i] == nil && c.fits(bytesOf(original)):
+		c.images[i] = original
+	case !varies && c.fits(len(f.Bytes)+4*len(f.Floats)):
+		c.features[i] = &graph.Features{Bytes: slices.Clone(f.Bytes), Floats: slices.Clone(f.Floats), Blank: f.Blank}
+	}
+	return nil
+}
+
+func (c *cache) image(i int, label data.Label) (*data.Image, error) {
+	if c.images[i] != nil {
 		return c.images[i], nil
 	}
 	img, err := c.data.Image(i)
-	if err == nil && c.images != nil && c.fits(len(img.Pix)) {
-		c.images[i] = img
+	if _, seeks := c.model.(Seeker); seeks && err == nil {
+		err = label.Target.Check(img)
 	}
 	return img, err
 }
 
+// bytesOf is the memory of an image, which holds floats if it has no Pix.
+func bytesOf(img *data.Image) int {
+	if img.Pix == nil {
+		return 4 * img.Width * img.Height * img.Channels
+	}
+	return len(img.Pix)
+}
+
 func (c *cache) fits(bytes int) bool { return c.room.Add(-int64(bytes)) >= 0 }
+
+// A watchedSource knows whether it has been drawn from.
+type watchedSource struct {
+	rand.Source
+	used bool
+}
+
+func (s *watchedSource) Uint64() uint64 {
+	s.used = true
+	return s.Source.Uint64()
+}

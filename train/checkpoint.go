@@ -3,6 +3,7 @@ package train
 import (
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -10,8 +11,6 @@ import (
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/internal/parallel"
-	"github.com/striate/striate/layers"
-	"github.com/striate/striate/layers/op"
 )
 
 // progress is what a checkpoint holds in its metadata, beyond a model file's.
@@ -24,51 +23,66 @@ type progress struct {
 	History []Epoch `json:"history"`
 }
 
-// moments returns the optimizer's state, to be saved and read as parameters are.
-func (t *Trainer) moments() (moments []*layers.Param) {
-	for i, state := range t.optimizer.State {
-		path := "optimizer/" + t.gradient.params[i].Path
-		moments = append(moments, &layers.Param{Path: path, Value: op.Tensor(state, 2, len(state)/2)})
-	}
-	return moments
-}
-
 // Checkpoint saves the run. The file is also a model file.
 func (t *Trainer) Checkpoint(path string) error {
+	if err := t.calibrate(); err != nil {
+		return err
+	}
 	f, err := graph.Pack(t.model)
 	if err != nil {
 		return err
 	}
-	state, err := json.Marshal(progress{t.cache.data.Len(), t.cache.digest(), t.optimizer.Steps, t.seconds, t.epoch, t.History})
+	state, err := json.Marshal(progress{
+		Images: t.data.Len(), Labels: t.digest(),
+		Steps: t.steps, Seconds: t.seconds, Epoch: t.epoch, History: t.History,
+	})
 	if err != nil {
 		return err
 	}
 	f.Metadata["progress"] = string(state)
-	f.Put(t.moments())
+	if err := t.stepper.save(f); err != nil {
+		return err
+	}
 	return f.Write(path)
 }
 
 // Resume takes up the run that a checkpoint holds. The trainer must be new, with
 // that run's model settings, data and config.
 func (t *Trainer) Resume(checkpoint *graph.File) error {
-	var p progress
-	if err := json.Unmarshal([]byte(checkpoint.Metadata["progress"]), &p); err != nil {
-		return fmt.Errorf("%s: not a checkpoint: it does not hold a run's progress", checkpoint.Path)
+	p, err := t.progressIn(checkpoint)
+	if err != nil {
+		return fmt.Errorf("%s: %w", checkpoint.Path, err)
 	}
-	if n := t.cache.data.Len(); p.Images != n {
-		return fmt.Errorf("%s: the run trained on %d images, but the data now has %d", checkpoint.Path, p.Images, n)
-	}
-	if p.Labels != "" && p.Labels != t.cache.digest() {
-		return fmt.Errorf("%s: the images' names, order or labels have changed since the run began: restore them, or start a new run with -init", checkpoint.Path)
-	}
-	if p.Steps < 0 || p.Steps/t.stepsAnEpoch() != len(p.History) {
-		return fmt.Errorf("%s: the run had another batch size than %d", checkpoint.Path, t.config.Batch)
-	}
-	t.optimizer.Steps, t.seconds, t.epoch, t.History = p.Steps, p.Seconds, p.Epoch, p.History
-	if err := t.rewire(checkpoint); err != nil {
+	t.steps, t.seconds, t.epoch, t.History = p.Steps, p.Seconds, p.Epoch, p.History
+	if err := t.calibrate(); err != nil {
 		return err
 	}
-	return checkpoint.Get(append(t.moments(), t.model.Params()...))
+	_, prunes := t.model.(Pruner)
+	if m, ok := t.model.(graph.Initialiser); ok && prunes { // for the shapes that it had come to
+		if err := m.Init(checkpoint); err != nil {
+			return err
+		}
+	}
+	if err := checkpoint.Get(t.model.Params()); err != nil {
+		return err
+	}
+	return t.stepper.restore(checkpoint, p.Steps)
+}
+
+// progressIn reads a checkpoint's progress, if that is of this run.
+func (t *Trainer) progressIn(checkpoint *graph.File) (p progress, err error) {
+	switch {
+	case json.Unmarshal([]byte(checkpoint.Metadata["progress"]), &p) != nil:
+		err = errors.New("not a checkpoint: it does not hold a run's progress")
+	case p.Images != t.data.Len():
+		err = fmt.Errorf("the run trained on %d images, but the data now has %d", p.Images, t.data.Len())
+	case p.Labels != "" && p.Labels != t.digest():
+		err = errors.New("the images' names, order or labels have changed since the run began: " +
+			"restore them, or start a new run with -init")
+	case p.Steps < 0 || p.Steps/t.stepsAnEpoch() != len(p.History):
+		err = fmt.Errorf("the run had another batch size than %d", t.config.Batch)
+	}
+	return p, err
 }
 
 // digest stands for a dataset's classes and labels, wherever its folder lies.

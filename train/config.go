@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	G "gorgonia.org/gorgonia"
+
 	"github.com/striate/striate/internal/settings"
 	"github.com/striate/striate/layers"
 	"github.com/striate/striate/train/optim"
@@ -28,6 +30,10 @@ type Config struct {
 	Shift     float64  `json:"shift" range:"0 0.5" help:"shift each training image by up to this share of its sides"`
 	Rotate    float64  `json:"rotate" range:"0 180" help:"turn each training image by up to this many degrees"`
 	CacheMB   int      `json:"cache_mb" range:"0 1e9" help:"memory for keeping the front end's output between epochs"`
+
+	// Solver, if not nil, updates the weights in place of the optimizer of package optim that Optimizer names.
+	// It serves one run. It is given the schedule's rate if it is [optim.Scheduled], and otherwise keeps its own.
+	Solver G.Solver `json:"-"`
 }
 
 // Defaults returns settings that suit the dendritic models.
@@ -43,7 +49,7 @@ func (c Config) Check() error {
 	if c.Optimizer == NoOptimizer {
 		return c.checkLearner()
 	}
-	if _, err := optim.New(c.Optimizer, c.Rate); err != nil {
+	if _, err := optim.New(c.Optimizer, c.Rate); err != nil && c.Solver == nil {
 		return err
 	}
 	return settings.Check(c)
@@ -70,7 +76,8 @@ func (c Config) RateAt(progress float64) float64 {
 func (c Config) Free(params []*layers.Param) ([]*layers.Param, error) {
 	free := layers.Trainable(params)
 	for _, prefix := range c.Freeze {
-		held := func(p *layers.Param) bool { return strings.HasPrefix(p.Path+"/", strings.TrimSuffix(prefix, "/")+"/") }
+		folder := strings.TrimSuffix(prefix, "/") + "/"
+		held := func(p *layers.Param) bool { return strings.HasPrefix(p.Path+"/", folder) }
 		if !slices.ContainsFunc(params, held) {
 			var paths []string
 			for _, p := range params {

@@ -9,22 +9,20 @@ import (
 	"github.com/striate/striate/layers"
 )
 
-// A Learner is a model that changes its own weights, an image at a time, without
-// labels or gradients. All that it remembers must be in its parameters.
-type Learner interface {
-	// Learn takes step number step, from 0, of a run of so many. It changes only
-	// the free parameters, and its statistics.
-	Learn(f *graph.Features, free []*layers.Param, step, steps int)
-	// Warning says what is going wrong and which setting to change, or is empty.
-	Warning() string
-	// Its measures stand in for the loss and the accuracy.
-	Measurer
+// ownRule is the [stepper] of a [Learner], which remembers all in its parameters.
+type ownRule struct {
+	model Learner
+	free  []*layers.Param
 }
 
-// A Measurer is a model with figures of its own to report. They must be finite.
-type Measurer interface {
-	Measures() map[string]float64
+func (r ownRule) step(batch []*graph.Features, step, steps int) (tally, error) {
+	r.model.Learn(batch[0], r.free, step, steps)
+	return tally{Count: 1}, nil
 }
+
+func (r ownRule) describe(e *Epoch)            { e.Measures, e.Warning = r.model.Measures(), r.model.Warning() }
+func (ownRule) save(*graph.File) error         { return nil }
+func (ownRule) restore(*graph.File, int) error { return nil }
 
 // NoOptimizer is the optimizer of a [Learner].
 const NoOptimizer = "none"
@@ -36,10 +34,12 @@ func LearnerDefaults() Config {
 
 // Applies returns an error for a setting of gradient descent, if the config is a [Learner]'s.
 func (c Config) Applies(setting string) error {
-	if c.Optimizer == NoOptimizer && slices.Contains([]string{"optimizer", "lr", "schedule", "warmup", "decay", "clip", "batch"}, setting) {
-		return fmt.Errorf("%s cannot apply: the model learns from one image at a time by its own rule, whose rates striate models lists", setting)
-	}
-	if c.Optimizer == NoOptimizer && slices.Contains([]string{"flip", "shift", "rotate"}, setting) {
+	switch {
+	case c.Optimizer != NoOptimizer:
+	case slices.Contains([]string{"optimizer", "lr", "schedule", "warmup", "decay", "clip", "batch"}, setting):
+		return fmt.Errorf("%s cannot apply: the model learns from one image at a time by its own rule, "+
+			"whose rates striate models lists", setting)
+	case slices.Contains([]string{"flip", "shift", "rotate"}, setting):
 		return fmt.Errorf("%s cannot apply: the model's stimuli are already at random places and angles", setting)
 	}
 	return nil
@@ -59,8 +59,11 @@ func (c Config) checkLearner() error {
 // suits reports a config that is for the other way of learning.
 func (c Config) suits(m graph.Model) error {
 	switch _, learner := m.(Learner); {
+	case learner && c.Solver != nil:
+		return fmt.Errorf("a solver cannot apply: %s learns by its own rule", m.Spec().Name)
 	case learner && c.Optimizer != NoOptimizer:
-		return fmt.Errorf("the optimizer %s cannot apply: %s learns by its own rule, so start from train.LearnerDefaults", c.Optimizer, m.Spec().Name)
+		return fmt.Errorf("the optimizer %s cannot apply: %s learns by its own rule, so start from train.LearnerDefaults",
+			c.Optimizer, m.Spec().Name)
 	case !learner && c.Optimizer == NoOptimizer:
 		return fmt.Errorf("%s needs an optimizer", m.Spec().Name)
 	}
@@ -73,11 +76,4 @@ func (t *Trainer) Warning() string {
 		return m.Warning()
 	}
 	return ""
-}
-
-func (t *Trainer) learn(m Learner, f *graph.Features) {
-	step, steps := t.Progress()
-	m.Learn(f, t.gradient.params, step, steps)
-	t.epoch.Count++
-	t.optimizer.Steps++
 }

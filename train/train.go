@@ -8,42 +8,25 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 	"time"
-
-	"github.com/viterin/vek/vek32"
-	"gonum.org/v1/gonum/floats"
-	G "gorgonia.org/gorgonia"
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
-	"github.com/striate/striate/internal/pages"
-	"github.com/striate/striate/internal/parallel"
 	"github.com/striate/striate/layers"
-	"github.com/striate/striate/layers/op"
-	"github.com/striate/striate/train/optim"
 )
 
-// A Calibrator is a model whose front end is fitted to the training data
-// before the first step.
-type Calibrator interface {
-	Calibrate(d data.Dataset) error
-}
-
-// A Tuner is a model with weights in its front end. Tunable returns it with
-// those in its graph, which is what the steps train. Since they change the front
-// end, it is calibrated again after the last.
-type Tuner interface {
-	Calibrator
-	Tunable() graph.Model
-}
-
-// A Tier is a model whose weights are tied. Tie is given each parameter's
-// gradient before the update, and the share of training that is done.
-type Tier interface {
-	Tie(p *layers.Param, grad []float32, progress float64)
+// A stepper is a way of learning: by [descent], or by a model's own rule.
+type stepper interface {
+	// step learns from a batch, as step number step, from 0, of a run of so many.
+	step(batch []*graph.Features, step, steps int) (tally, error)
+	// describe adds what the stepper knows to an epoch that has just ended.
+	describe(e *Epoch)
+	// save adds to a checkpoint what the stepper remembers, and restore takes that back after so many steps.
+	save(f *graph.File) error
+	restore(f *graph.File, steps int) error
 }
 
 // An Epoch is one pass over the training data.
@@ -55,7 +38,7 @@ type Epoch struct {
 	Loss     float64  `json:"loss"`
 	Accuracy float64  `json:"train_accuracy"`
 	Test     *Metrics `json:"test,omitempty"`
-	// Wiring is that of a [Pruner], at the epoch's end.
+	// Wiring is that of a [Wired] model, at the epoch's end.
 	Wiring *layers.Census `json:"wiring,omitempty"`
 	// A [Learner] has these in place of a rate, a loss and an accuracy.
 	Measures map[string]float64 `json:"measures,omitempty"`
@@ -69,14 +52,18 @@ type Trainer struct {
 	Test    data.Dataset
 	History []Epoch
 
-	model     graph.Model
-	config    Config
-	cache     *cache
-	gradient  *gradient
-	optimizer *optim.Optimizer
-	order     []int // of the images in this epoch
-	epoch     tally // so far
-	seconds   float64
+	model   graph.Model
+	config  Config
+	data    data.Dataset // as the model sees it
+	digest  func() string
+	cache   *cache
+	stepper stepper
+
+	calibrated bool
+	steps      int   // taken so far
+	order      []int // of the images in this epoch
+	epoch      tally // so far
+	seconds    float64
 }
 
 // Fit trains m on d, and returns the history.
@@ -97,41 +84,37 @@ func New(m graph.Model, d data.Dataset, c Config) (*Trainer, error) {
 	if d.Len() == 0 {
 		return nil, errors.New("there are no images to train on")
 	}
-	if !slices.Equal(d.Classes(), m.Spec().Classes) {
-		return nil, fmt.Errorf("the data's classes are %q, but the model's are %q", d.Classes(), m.Spec().Classes)
+	spec := m.Spec()
+	if len(spec.Classes) > 0 && !slices.Equal(d.Classes(), spec.Classes) {
+		return nil, fmt.Errorf("the data's classes are %q, but the model's are %q", d.Classes(), spec.Classes)
 	}
-	params, err := c.Free(m.Params())
+	free, err := c.Free(m.Params())
 	if err != nil {
 		return nil, err
 	}
-	if m, ok := m.(Calibrator); ok {
-		if err := m.Calibrate(d); err != nil {
-			return nil, err
-		}
-	}
-	stepped := m
-	if m, ok := m.(Tuner); ok {
-		stepped = m.Tunable()
-	}
-	t := &Trainer{
-		model: m, config: c, cache: newCache(stepped, d, c),
-		gradient: newGradient(stepped, params),
-	}
-	if c.Optimizer == NoOptimizer {
-		t.optimizer = new(optim.Optimizer) // which only counts the steps
-		return t, nil
-	}
-	t.optimizer, _ = optim.New(c.Optimizer, c.Rate)
-	t.optimizer.Decay = c.Decay
-	for _, p := range params {
-		t.optimizer.State = append(t.optimizer.State, pages.Floats(2*len(p.Data())))
+	t := &Trainer{model: m, config: c, data: spec.Input.Dataset(d)}
+	t.digest = sync.OnceValue(func() string { return digest(d) })
+	t.cache = newCache(m, t.data, c)
+	if learner, ok := m.(Learner); ok {
+		t.stepper = ownRule{model: learner, free: free}
+	} else if t.stepper, err = newDescent(m, free, c); err != nil {
+		return nil, err
 	}
 	return t, nil
 }
 
-func (t *Trainer) stepsAnEpoch() int {
-	return (t.cache.data.Len() + t.config.Batch - 1) / t.config.Batch
+// calibrate fits the model's front end to the data, unless that has been done.
+func (t *Trainer) calibrate() error {
+	if m, ok := t.model.(Calibrator); ok && !t.calibrated {
+		if err := m.Calibrate(t.data); err != nil {
+			return err
+		}
+	}
+	t.calibrated = true
+	return nil
 }
+
+func (t *Trainer) stepsAnEpoch() int { return (t.data.Len() + t.config.Batch - 1) / t.config.Batch }
 
 // Epochs is the length of the run.
 func (t *Trainer) Epochs() int {
@@ -139,123 +122,70 @@ func (t *Trainer) Epochs() int {
 }
 
 // Progress returns the steps that are done, and their number in the whole run.
-func (t *Trainer) Progress() (done, total int) {
-	return t.optimizer.Steps, t.Epochs() * t.stepsAnEpoch()
-}
+func (t *Trainer) Progress() (done, total int) { return t.steps, t.Epochs() * t.stepsAnEpoch() }
 
 // Run takes the steps that remain, calling observe, if not nil, after each.
 // When ctx ends it stops between steps, where a checkpoint can be taken.
 func (t *Trainer) Run(ctx context.Context, observe func() error) error {
-	for done, total := t.Progress(); done < total; done++ {
-		if err := ctx.Err(); err != nil {
-			return err
+	err := t.calibrate()
+	for _, total := t.Progress(); err == nil && t.steps < total; {
+		if err = ctx.Err(); err == nil {
+			err = t.step(total)
 		}
-		start := time.Now()
-		if err := t.step(done, float64(done)/float64(total)); err != nil {
-			return err
+		if err == nil && t.steps%t.stepsAnEpoch() == 0 {
+			err = t.endEpoch()
 		}
-		if m, ok := t.model.(Tuner); ok && done+1 == total {
-			if err := m.Calibrate(t.cache.data); err != nil {
-				return err
-			}
-		}
-		t.prune(done, total)
-		t.seconds += time.Since(start).Seconds()
-		if (done+1)%t.stepsAnEpoch() == 0 {
-			if err := t.endEpoch(); err != nil {
-				return err
-			}
-		}
-		if observe != nil {
-			if err := observe(); err != nil {
-				return err
-			}
+		if err == nil && observe != nil {
+			err = observe()
 		}
 	}
-	return nil
+	return err
 }
 
-func (t *Trainer) step(step int, progress float64) error {
-	d := t.cache.data
+// step takes the next of so many steps.
+func (t *Trainer) step(total int) error {
+	start, epoch := time.Now(), len(t.History)
+	defer func() { t.seconds += time.Since(start).Seconds() }()
 	if t.order == nil {
-		t.order = rand.New(rand.NewPCG(t.config.Seed, uint64(len(t.History)))).Perm(d.Len())
+		t.order = rand.New(rand.NewPCG(t.config.Seed, uint64(epoch))).Perm(t.data.Len())
 	}
-	start := step % t.stepsAnEpoch() * t.config.Batch
-	indices := t.order[start:min(start+t.config.Batch, d.Len())]
-	batch, labels, err := t.cache.batch(indices, len(t.History))
+	from := t.steps % t.stepsAnEpoch() * t.config.Batch
+	to := min(from+t.config.Batch, len(t.order))
+	batch, err := t.cache.batch(t.order[from:to], epoch)
 	if err != nil {
 		return err
 	}
-	if m, ok := t.model.(Learner); ok {
-		t.learn(m, batch[0])
-		return nil
-	}
-	seeds, r := make([]float32, len(batch)), rand.New(rand.NewPCG(^t.config.Seed, uint64(step)))
-	for j := range seeds {
-		seeds[j] = r.Float32()
-	}
-	grads, result, err := t.gradient.of(batch, labels, seeds)
+	result, err := t.stepper.step(batch, t.steps, total)
 	if err != nil {
 		return err
-	}
-	var squares float64
-	updates := make([]G.ValueGrad, len(grads))
-	for i, p := range t.gradient.params {
-		if m, ok := t.model.(Tier); ok {
-			m.Tie(p, grads[i], progress)
-		}
-		if m, ok := t.model.(Pruner); ok {
-			result.Loss += float64(result.Count) * m.Penalise(p, grads[i])
-		}
-		squares += sumOfSquares(grads[i])
-		updates[i] = update{p, grads[i]}
-	}
-	if sum := result.Loss + squares; math.IsNaN(sum) || math.IsInf(sum, 0) {
-		return fmt.Errorf("the loss turned NaN at step %d: lower the learning rate (lr is %g)", step+1, t.config.Rate)
-	}
-	if norm := math.Sqrt(squares); t.config.Clip > 0 && norm > t.config.Clip {
-		for _, g := range grads {
-			parallel.Stretches(len(g), func(from, to int) { vek32.MulNumber_Inplace(g[from:to], float32(t.config.Clip/norm)) })
-		}
 	}
 	t.epoch.add(result)
-	t.optimizer.Rate = t.config.RateAt(progress)
-	return t.optimizer.Step(updates)
+	t.steps++
+	if t.steps == total && t.model.Spec().Recalibrate {
+		t.calibrated = false
+	}
+	return t.calibrate()
 }
 
-func sumOfSquares(x []float32) float64 {
-	parts := make([]float64, len(x)/parallel.Stretch+1)
-	parallel.Stretches(len(x), func(from, to int) { parts[from/parallel.Stretch] = float64(vek32.Dot(x[from:to], x[from:to])) })
-	return floats.Sum(parts)
-}
-
-// An update is a parameter as a solver takes it.
-type update struct {
-	param *layers.Param
-	grad  []float32
-}
-
-func (u update) Value() G.Value         { return u.param.Value }
-func (u update) Grad() (G.Value, error) { return op.Tensor(u.grad, len(u.grad)), nil }
+// The test set is looked at so many times in a run, in a sample of so many images.
+const testLooks, testSample = 20, 500
 
 func (t *Trainer) endEpoch() error {
-	const looks, sample = 20, 500
-	n := float64(t.epoch.Count)
-	e := Epoch{len(t.History) + 1, t.optimizer.Steps, t.seconds, t.optimizer.Rate, t.epoch.Loss / n, float64(t.epoch.Right) / n, nil, nil, nil, t.Warning()}
-	if m, ok := t.model.(Pruner); ok {
-		e.Wiring = new(m.Census())
+	images := float64(t.epoch.Count)
+	e := Epoch{
+		Epoch: len(t.History) + 1, Step: t.steps, Seconds: t.seconds,
+		Loss: t.epoch.Loss / images, Accuracy: float64(t.epoch.Right) / images,
 	}
-	if m, ok := t.model.(Learner); ok {
-		e.Measures = m.Measures()
-	}
-	if t.Test != nil && e.Epoch*looks/t.Epochs() != len(t.History)*looks/t.Epochs() {
-		m, err := Evaluate(t.model, data.Sample(t.Test, sample))
+	t.stepper.describe(&e)
+	if t.Test != nil && e.Epoch*testLooks/t.Epochs() != len(t.History)*testLooks/t.Epochs() {
+		m, err := Evaluate(t.model, data.Sample(t.Test, testSample))
 		if err != nil {
 			return err
 		}
 		m.Confusion = nil
 		e.Test = &m
 	}
-	t.History, t.epoch, t.order = append(t.History, e), tally{}, nil
+	t.History = append(t.History, e)
+	t.epoch, t.order = tally{}, nil
 	return nil
 }

@@ -4,20 +4,15 @@ import (
 	"context"
 	"errors"
 	"math"
-	"math/rand/v2"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
-	G "gorgonia.org/gorgonia"
-
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/graph/avs"
-	"github.com/striate/striate/internal/gradcheck"
-	"github.com/striate/striate/layers/op"
 	"github.com/striate/striate/train"
 	"github.com/striate/striate/train/optim"
 )
@@ -133,23 +128,6 @@ func TestSchedules(t *testing.T) {
 	}
 	if got := (train.Config{Rate: 2, Schedule: "constant", Warmup: 0.1}).RateAt(0.05); math.Abs(got-1) > 0.03 {
 		t.Errorf("half way through the warm-up: %v", got)
-	}
-}
-
-func TestLossGradients(t *testing.T) {
-	for _, readout := range []graph.Readout{graph.Logits, graph.Axis} {
-		g := G.NewGraph()
-		outputs := gradcheck.Random(g, rand.New(rand.NewPCG(1, 1)), "outputs", 0.3, 2, 4, 6)
-		targets := op.Constant(g, []float32{0, 170, 1, 40, -1, 0, 2, 80}, 4, 2)
-		gradcheck.Check(t, train.Loss(readout, outputs, targets), outputs)
-	}
-}
-
-func TestCrossEntropyOfFarLogits(t *testing.T) {
-	g := G.NewGraph()
-	logits, targets := op.Constant(g, []float32{150, 1, 2, 1, 2, 3}, 2, 3), op.Constant(g, []float32{1, 0, 2, 0}, 2, 2)
-	if got := gradcheck.Values(t, train.Loss(graph.Logits, logits, targets))[0]; got[0] != 149 || !gradcheck.Near(float64(got[1]), 0.407606, 1e-5) {
-		t.Errorf("losses %v", got)
 	}
 }
 

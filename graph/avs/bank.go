@@ -42,6 +42,7 @@ type Bank struct {
 	texture  texture
 	object   object
 	judge    layers.Network
+	input    graph.Input
 }
 
 // proposed is the width of what a proposal tells the judge about itself.
@@ -120,7 +121,11 @@ func (m *Bank) seedEdges(r *rand.Rand) {
 
 // Spec implements [graph.Model].
 func (m *Bank) Spec() graph.Spec {
-	return graph.Spec{Name: BankName, Classes: data.Orientations(), Settings: m.Settings, Readout: graph.Axis, Shard: 32}
+	return graph.Spec{
+		Name: BankName, Classes: data.Orientations(), Settings: m.Settings, Readout: graph.Axis, Shard: 32,
+		Input: &m.input,
+		New:   func() (graph.Model, error) { return NewBank(m.Settings, data.Orientations(), 0) },
+	}
 }
 
 // Params implements [graph.Model].

@@ -38,8 +38,8 @@ func (m *Bank) inputs(p *graph.Pass) (in bankInputs) {
 	in.codes = p.Bytes("codes", m.viewBytes())
 	in.asymmetric = p.Floats("asymmetric", 2)
 	in.cells = p.Floats("cells", cells, cellFacts)
-	length := max(1, p.FloatsLeft()/(counts+facts))
-	scales := p.Floats("scales", length, counts+facts)
+	scales := p.Tail("scales", counts+facts)
+	length := scales.Shape()[1]
 	in.counts = op.Reshape(op.Columns(scales, 0, counts), n, length, -1, layers.Codes)
 	in.facts = op.Columns(scales, counts, counts+facts)
 	in.present = op.Reshape(op.Columns(in.facts, 0, 1), n, length)

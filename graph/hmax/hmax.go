@@ -30,7 +30,8 @@ type Model struct {
 	S2       []layers.S2 // one for each of the settings' sides
 	IT       *layers.IT
 
-	seed uint64
+	input graph.Input
+	seed  uint64
 }
 
 // New returns a model that has yet to be shown anything. The seed picks the patches that it will imprint.
@@ -73,7 +74,11 @@ func (m *Model) Init(f *graph.File) error {
 
 // Spec implements [graph.Model].
 func (m *Model) Spec() graph.Spec {
-	return graph.Spec{Name: Name, Classes: m.Classes, Settings: m.Settings, Readout: graph.Logits, Shard: 2}
+	return graph.Spec{
+		Name: Name, Classes: m.Classes, Settings: m.Settings, Readout: graph.Logits, Input: &m.input,
+		Shard: 4, PredictShard: 2, Recalibrate: true,
+		New: func() (graph.Model, error) { return New(m.Settings, m.Classes, 0) },
+	}
 }
 
 // Params returns the prototypes of each size, then those of IT.
@@ -138,5 +143,8 @@ func (m *Model) Encode(img *data.Image, f *graph.Features) error {
 
 // Forward implements [graph.Model].
 func (m *Model) Forward(p *graph.Pass) *G.Node {
+	if p.Training {
+		return m.forwardFromC1(p)
+	}
 	return op.Times(m.IT.Apply(p.Floats("c2", m.Settings.features())), sharpness)
 }

@@ -59,6 +59,7 @@ func (m *Model) Learn(l Lesson) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	next.input = m.input
 	seen := make([][]layers.Band, len(l.Pictures))
 	if err := parallel.Try(len(seen), func(i int) (err error) {
 		if err = m.CheckPicture(l.Pictures[i]); err == nil {

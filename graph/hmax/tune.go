@@ -2,6 +2,7 @@ package hmax
 
 import (
 	"math/bits"
+	"math/rand/v2"
 
 	G "gorgonia.org/gorgonia"
 
@@ -11,21 +12,10 @@ import (
 	"github.com/striate/striate/layers/op"
 )
 
-// Tunable returns the model with its front end cut short at C1, so that the
-// gradient reaches the prototypes. The two share their weights. Once those have
-// moved, the stored views are stale until [Model.Calibrate] is called again, as package train does.
-func (m *Model) Tunable() graph.Model { return tunable{m} }
-
-type tunable struct{ *Model }
-
-func (t tunable) Spec() graph.Spec {
-	spec := t.Model.Spec()
-	spec.Shard = 4
-	return spec
-}
-
-func (t tunable) Encode(img *data.Image, f *graph.Features) error {
-	bands, err := t.C1(img)
+// Example implements train.Sampler. It stops the front end at C1, so that the gradient reaches the prototypes.
+// Once those have moved, the stored views are stale until [Model.Calibrate] is called again, as package train does.
+func (m *Model) Example(img *data.Image, _ data.Label, _ *rand.Rand, f *graph.Features) error {
+	bands, err := m.C1(img)
 	if err != nil {
 		return err
 	}
@@ -34,12 +24,13 @@ func (t tunable) Encode(img *data.Image, f *graph.Features) error {
 	return nil
 }
 
-func (t tunable) Forward(p *graph.Pass) *G.Node {
-	bands := p.Floats("c1", p.FloatsLeft())
-	distances := make(G.Nodes, len(t.S2))
-	for i, s := range t.S2 {
+// forwardFromC1 is Forward in training, on what Example wrote.
+func (m *Model) forwardFromC1(p *graph.Pass) *G.Node {
+	bands := p.Tail("c1")
+	distances := make(G.Nodes, len(m.S2))
+	for i, s := range m.S2 {
 		distances[i] = s.Apply(bands)
 	}
 	// Each training picture is a stored view, and so already scores well. Softer logits keep it teaching.
-	return op.Times(t.IT.Apply(t.c2().Apply(op.Concat(distances...))), sharpness/3.0)
+	return op.Times(m.IT.Apply(m.c2().Apply(op.Concat(distances...))), sharpness/3.0)
 }

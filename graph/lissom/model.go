@@ -85,7 +85,7 @@ func newModel(name string, settings any, input Input, sheet *layers.Sheet) *Mode
 	sheet.Path, sheet.Settle = "v1", input.shared.Settle
 	sheet.Threshold, sheet.Slope = layers.NewParam("v1/threshold", nil, 0, side, side), layers.NewParam("v1/slope", nil, 0, 1)
 	m := &Model{
-		Sheet: sheet, spec: graph.Spec{Name: name, Classes: []string{}, Settings: settings, Shard: 1}, Input: input, measured: side,
+		Sheet: sheet, spec: graph.Spec{Name: name, Classes: []string{}, Settings: settings, Shard: 1, Input: new(graph.Input)}, Input: input, measured: side,
 		average: layers.NewParam("record/average", nil, 0, side, side), record: newRecord(input.shared.Frames+1, side),
 		response: sheet.NewResponse(),
 	}

@@ -145,13 +145,16 @@ func NewCNN(s CNNSettings, classes []string, seed uint64) (*CNN, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &CNN{s, e, blocks}, nil
+	return &CNN{Settings: s, ends: e, blocks: blocks}, nil
 }
 
 // Spec implements [graph.Model].
 func (m *CNN) Spec() graph.Spec {
 	shard := max(1, min(1<<15/(m.Settings.Size*m.Settings.Size), 32))
-	return graph.Spec{Name: CNNName, Classes: m.Classes, Settings: m.Settings, Readout: graph.Logits, PredictShard: shard}
+	return graph.Spec{
+		Name: CNNName, Classes: m.Classes, Settings: m.Settings, Readout: graph.Logits, PredictShard: shard,
+		Input: &m.input, New: func() (graph.Model, error) { return NewCNN(m.Settings, m.Classes, 0) },
+	}
 }
 
 // Params implements [graph.Model].

@@ -22,6 +22,7 @@ type ends struct {
 	Classifier *layers.Dense
 
 	front cnn.Settings
+	input graph.Input
 }
 
 func square(size int, fit string) cnn.Settings {
@@ -36,7 +37,7 @@ func newEnds(name string, s cnn.Settings, classes []string, r *rand.Rand, featur
 	}
 	classifier := layers.NewDense("classifier", r, len(classes), false, features)
 	clear(classifier.W[0].Data()) // so that training starts from even odds
-	return ends{classes, classifier, s}, nil
+	return ends{Classes: classes, Classifier: classifier, front: s}, nil
 }
 
 // Encode resizes the image: [3, Size, Size] bytes.

@@ -91,7 +91,10 @@ func New(s Settings, classes []string, seed uint64) (*Model, error) {
 func (m *Model) Spec() graph.Spec {
 	s := m.Settings
 	s.Links = m.Lateral.Len()
-	return graph.Spec{Name: Name, Classes: m.Classes, Settings: s, Readout: graph.Logits, PredictShard: kernel.Abreast}
+	return graph.Spec{
+		Name: Name, Classes: m.Classes, Settings: s, Readout: graph.Logits, PredictShard: kernel.Abreast,
+		Input: &m.input, New: func() (graph.Model, error) { return New(s, m.Classes, 0) },
+	}
 }
 
 // Params implements [graph.Model].
@@ -123,8 +126,8 @@ func (m *Model) MapStages(_ *data.Image, stages probe.Stages) (probe.Stages, err
 	return stages, nil
 }
 
-// Verify reports links that no model could have, as a damaged file's may be.
-func (m *Model) Verify() error { return m.Lateral.Check() }
+// Check reports links that no model could have, as a damaged file's may be.
+func (m *Model) Check() error { return m.Lateral.Check() }
 
 // Init takes the links and weights of a model file, however many links it has.
 // If the file has other classes, the classifier stays as it is.

@@ -106,7 +106,7 @@ func TestFileHoldsOnlyTheSurvivors(t *testing.T) {
 func TestPenaltyIsInTheLoss(t *testing.T) {
 	m := small()
 	w, want, grad := m.Lateral.W.Data(), 0.0, make([]float32, 2000)
-	got := m.Penalise(m.Lateral.W, grad)
+	got := m.Regularise(m.Lateral.W, grad, 0)
 	for i, link := range m.Lateral.Links() {
 		length := math.Hypot(float64(link.From%12-link.To%12), float64(link.From/12-link.To/12))
 		if want += 1e-3 / 2 * length * float64(w[i]*w[i]); math.Abs(float64(grad[i])-1e-3*length*float64(w[i])) > 1e-8 {

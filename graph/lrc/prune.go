@@ -1,13 +1,15 @@
 package lrc
 
 import (
+	"slices"
+
 	"github.com/viterin/vek/vek32"
 
 	"github.com/striate/striate/layers"
 )
 
-// Penalise returns p's part of the length penalty, λ/2 Σ length w², and adds its gradient to grad.
-func (m *Model) Penalise(p *layers.Param, grad []float32) float64 {
+// Regularise returns p's part of the length penalty, λ/2 Σ length w², and adds its gradient to grad.
+func (m *Model) Regularise(p *layers.Param, grad []float32, _ float64) float64 {
 	if p != m.Lateral.W || m.Settings.Penalty == 0 {
 		return 0
 	}
@@ -19,14 +21,27 @@ func (m *Model) Penalise(p *layers.Param, grad []float32) float64 {
 	return float64(vek32.Dot(m.pull, p.Data())) / 2
 }
 
-// Prune removes the links that are weaker than the setting, if p is their weights.
-// The strongest always stays, so that training has the same parameters throughout.
-// It returns the old indices of those that are left, or nil if none went.
-func (m *Model) Prune(p *layers.Param) (kept []int) {
-	if p != m.Lateral.W {
+// A run is pruned as each twentieth ends, from the fourth on: weights need some
+// steps to show their worth. So a short run waits for the hundredth step.
+const prunings, firstPruning, firstPrunedStep = 20, 4, 100
+
+// Prune implements train.Pruner.
+func (m *Model) Prune(free []*layers.Param, step, steps int) map[*layers.Param][]int {
+	part := (step + 1) * prunings / steps
+	due := part > step*prunings/steps && part >= firstPruning && step+1 >= firstPrunedStep
+	if !due || !slices.Contains(free, m.Lateral.W) {
 		return nil
 	}
-	strengths := vek32.Abs(p.Data())
+	if kept := m.removeWeak(); kept != nil {
+		return map[*layers.Param][]int{m.Lateral.W: kept}
+	}
+	return nil
+}
+
+// removeWeak removes the links that are weaker than the setting. The strongest always stays, so that training
+// has the same parameters throughout. It returns the old indices of those that are left, or nil if none went.
+func (m *Model) removeWeak() (kept []int) {
+	strengths := vek32.Abs(m.Lateral.W.Data())
 	for i, strength := range strengths {
 		if float64(strength) >= m.Settings.Prune {
 			kept = append(kept, i)

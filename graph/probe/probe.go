@@ -16,7 +16,7 @@ import (
 	"github.com/striate/striate/layers/op"
 )
 
-// Answer is the path of every model's last stage: each class's probability.
+// Answer is the path of a classifier's last stage: each class's probability.
 const Answer = "probabilities"
 
 // A Mapper is a model that knows more of its stages than its graph shows.
@@ -27,62 +27,71 @@ type Mapper interface {
 }
 
 // Record shows the model an image, and returns all its stages.
-func Record(m graph.Model, img *data.Image) (Stages, error) { return (&recorder{model: m}).record(img) }
+func Record(m graph.Model, img *data.Image) (Stages, error) { return newRecorder(m).record(img) }
 
-// A recorder keeps its graph while the images' features have one shape.
+// A recorder keeps a model's graphs from one image to the next.
 type recorder struct {
 	model   graph.Model
-	pass    *graph.Pass
-	named   G.Nodes
-	output  *G.Node
-	machine *op.Machine
+	program *graph.Program          // its outputs are the model's, then the stages
+	stages  map[graph.Shape]G.Nodes // of each graph that was built
+}
+
+func newRecorder(m graph.Model) *recorder {
+	r := &recorder{model: m, stages: map[graph.Shape]G.Nodes{}}
+	r.program = graph.NewProgram(func(p *graph.Pass) G.Nodes {
+		output := m.Forward(p)
+		r.stages[p.Shape] = namedStages(p)
+		return append(G.Nodes{output}, r.stages[p.Shape]...)
+	})
+	return r
+}
+
+// namedStages returns the nodes that have a name and are computed from the image.
+func namedStages(p *graph.Pass) (stages G.Nodes) {
+	varies := map[*G.Node]bool{}
+	// All nodes are searched, as gorgonia may have bypassed a stage, as in log(sigmoid).
+	for _, x := range op.Sorted(p.Graph.AllNodes()...) {
+		computed := slices.ContainsFunc(op.Children(x), func(in *G.Node) bool { return varies[in] })
+		varies[x] = computed || slices.Contains(p.Inputs, x)
+		// Gorgonia calls a node that has no name "op(operands)".
+		if computed && !strings.HasSuffix(x.Name(), ")") {
+			stages = append(stages, x)
+		}
+	}
+	return stages
 }
 
 func (r *recorder) record(img *data.Image) (stages Stages, err error) {
 	defer op.Recover(&err)
-	batch := []*graph.Features{{}}
+	spec, batch := r.model.Spec(), []*graph.Features{{}}
+	if img, err = spec.Input.Apply(img); err != nil {
+		return nil, err
+	}
 	if err := r.model.Encode(img, batch[0]); err != nil {
 		return nil, err
 	}
-	if shape := graph.ShapeOf(batch); r.pass == nil || r.pass.Shape != shape {
-		if err := r.build(shape); err != nil {
-			return nil, err
+	err = r.program.Run(batch, func(outputs [][]float32) error {
+		for i, x := range r.stages[graph.ShapeOf(batch)] {
+			stages = append(stages, Array(x.Name(), slices.Clone(outputs[1+i]), axesOf(x)...))
 		}
-	}
-	r.pass.Load(batch)
-	if err := r.machine.Run(); err != nil {
-		return nil, err
-	}
-	for _, x := range r.named {
-		var axes []Axis
-		for i, n := range x.Shape() {
-			if i > 0 || n > 1 { // not the batch of one
-				axes = append(axes, Numbered("", n))
-			}
+		if len(spec.Classes) > 0 {
+			answer := spec.Read(outputs[0], batch[0].Blank)
+			stages = append(stages, Array(Answer, answer.Probabilities, Axis{Name: "class", Labels: spec.Classes}))
 		}
-		stages = append(stages, Array(x.Name(), slices.Clone(r.machine.Floats(x)), axes...))
-	}
-	spec := r.model.Spec()
-	answer := spec.Read(r.machine.Floats(r.output), batch[0].Blank)
-	stages = append(stages, Array(Answer, answer.Probabilities, Axis{"class", spec.Classes}))
-	if m, ok := r.model.(Mapper); ok {
+		return nil
+	})
+	if m, ok := r.model.(Mapper); ok && err == nil {
 		return m.MapStages(img, stages)
 	}
-	return stages, nil
+	return stages, err
 }
 
-func (r *recorder) build(shape graph.Shape) (err error) {
-	r.pass, r.named = graph.NewPass(shape, false), nil
-	r.output = r.model.Forward(r.pass)
-	seeing := map[*G.Node]bool{}
-	for _, x := range op.Sorted(r.pass.Graph.AllNodes()...) { // gorgonia may have bypassed a stage, as in log(sigmoid)
-		computed := slices.ContainsFunc(op.Children(x), func(in *G.Node) bool { return seeing[in] })
-		seeing[x] = computed || slices.Contains(r.pass.Inputs, x)
-		// Gorgonia calls a node that has no name "op(operands)".
-		if computed && !strings.HasSuffix(x.Name(), ")") {
-			r.named = append(r.named, x)
+// axesOf numbers the axes of x, all but the batch of one.
+func axesOf(x *G.Node) (axes []Axis) {
+	for i, n := range x.Shape() {
+		if i > 0 || n > 1 {
+			axes = append(axes, Numbered("", n))
 		}
 	}
-	r.machine, err = op.Compile(append(G.Nodes{r.output}, r.named...), r.pass.Inputs)
-	return err
+	return axes
 }

@@ -17,7 +17,7 @@ type Tuning struct {
 
 // Tune records the stages that have these paths at each value of the sweep.
 func Tune(m graph.Model, sweep data.Sweep, paths ...string) ([]Tuning, error) {
-	r, n := &recorder{model: m}, len(sweep.Values)
+	r, n := newRecorder(m), len(sweep.Values)
 	if n == 0 {
 		return nil, fmt.Errorf("the sweep of %s has no values", sweep.Setting)
 	}

@@ -54,7 +54,6 @@ func astray(size frame, t *data.Target, r *rand.Rand) (Fixation, bool) {
 
 // study is Forward in training, on what Lesson wrote. It returns the logits in the window on the object.
 func (m *Model) study(p *graph.Pass, field, interest *G.Node) *G.Node {
-	p.Floats("size", 2)
 	windows, class, nothing, cell := p.Floats("lesson", 8), p.Floats("class", 1), p.Floats("nothing", 1), p.Floats("cell", 1)
 	if interest != nil {
 		p.Questions = append(p.Questions, graph.Question{Logits: interest, Class: cell})

@@ -33,6 +33,7 @@ type Model struct {
 	Retina   layers.Retina
 	What     *cnn.Model
 	where    where
+	input    graph.Input
 }
 
 // New returns an untrained model. Settings left to the data are taken as for [data.Scenes].
@@ -66,7 +67,8 @@ func New(s Settings, classes []string, seed uint64) (*Model, error) {
 // Spec implements [graph.Model].
 func (m *Model) Spec() graph.Spec {
 	spec := m.What.Spec()
-	spec.Name, spec.Settings = Name, m.Settings
+	spec.Name, spec.Settings, spec.Input = Name, m.Settings, &m.input
+	spec.New = func() (graph.Model, error) { return New(m.Settings, m.What.Classes, 0) }
 	return spec
 }
 
@@ -90,6 +92,7 @@ func (m *Model) Encode(img *data.Image, f *graph.Features) error {
 // inputs are what Encode wrote, and the Where network's logit for each cell if there is one.
 func (m *Model) inputs(p *graph.Pass) (field, windows, interest *G.Node) {
 	field, windows = m.field(p), p.Floats("windows", cells, 4)
+	p.Floats("size", 2) // which only Lesson needs
 	if m.where != nil {
 		interest = m.where.apply(field, p.Training)
 	}

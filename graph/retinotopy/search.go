@@ -31,51 +31,37 @@ type Look struct {
 // weights change. It is safe for concurrent use.
 type Eye struct {
 	model   *Model
-	glances parallel.Pool[program]
-	looks   map[int]*parallel.Pool[program] // by the number of windows
-}
-
-// A program is a graph that takes one image's features.
-type program struct {
-	pass    *graph.Pass
-	outputs G.Nodes
-	machine *op.Machine
+	saccade *graph.Program         // gives logits, hedged logits, the window and any interest
+	looks   map[int]*graph.Program // by the number of windows; they give logits and hedged logits
 }
 
 // NewEye returns an eye for m's present weights.
 func NewEye(m *Model) *Eye {
-	return &Eye{model: m, looks: map[int]*parallel.Pool[program]{1: {}, Side: {}}}
-}
-
-// run is [program.run] with one that the pool keeps.
-func run(pool *parallel.Pool[program], f *graph.Features, build func(*graph.Pass) G.Nodes) ([][]float32, error) {
-	p := pool.Get()
-	defer pool.Put(p)
-	return p.run(f, build)
-}
-
-// run returns the outputs of the graph that build makes, at the first call.
-func (p *program) run(f *graph.Features, build func(*graph.Pass) G.Nodes) (outputs [][]float32, err error) {
-	defer op.Recover(&err)
-	if p.machine == nil {
-		p.pass = graph.NewPass(graph.Shape{Batch: 1}, false)
-		p.outputs = build(p.pass)
-		if p.machine, err = op.Compile(p.outputs, p.pass.Inputs); err != nil {
-			return nil, err
+	e := &Eye{model: m, looks: map[int]*graph.Program{}}
+	for _, windows := range []int{1, Side} {
+		e.looks[windows] = graph.NewProgram(func(p *graph.Pass) G.Nodes {
+			logits := m.look(m.field(p), p.Floats("windows", windows, 4), nil)
+			return G.Nodes{logits, m.hedge(logits)}
+		})
+	}
+	e.saccade = graph.NewProgram(func(p *graph.Pass) G.Nodes {
+		field, windows, interest := m.inputs(p)
+		chosen := saccade(windows, interest)
+		logits := m.look(field, chosen, nil)
+		if interest == nil {
+			return G.Nodes{logits, logits, chosen}
 		}
-	}
-	p.pass.Load([]*graph.Features{f})
-	if err := p.machine.Run(); err != nil {
-		return nil, err
-	}
-	for _, x := range p.outputs {
-		outputs = append(outputs, slices.Clone(p.machine.Floats(x)))
-	}
-	return outputs, nil
+		return G.Nodes{logits, m.hedge(logits), chosen, op.Softmax(interest)}
+	})
+	return e
 }
 
 // encode also checks the fixations.
 func (e *Eye) encode(img *data.Image, fixations ...Fixation) (*graph.Features, frame, error) {
+	img, err := e.model.input.Apply(img)
+	if err != nil {
+		return nil, frame{}, err
+	}
 	f := new(graph.Features)
 	if err := e.model.Encode(img, f); err != nil {
 		return nil, frame{}, err
@@ -105,25 +91,28 @@ func (e *Eye) look(f *graph.Features, size frame, fixations []Fixation) ([]Look,
 		together = 1
 	}
 	return looks, parallel.Try((len(fixations)+together-1)/together, func(row int) error {
-		start, windows := row*together, []float32(nil)
+		start := row * together
 		some := fixations[start:min(start+together, len(fixations))]
+		windows := make([]float32, 0, 4*together)
 		for _, at := range some {
 			windows = size.window(at).appendTo(windows)
 		}
-		outputs, err := run(e.looks[together], &graph.Features{Bytes: f.Bytes, Floats: windows}, func(p *graph.Pass) G.Nodes {
-			logits := m.look(m.field(p), p.Floats("windows", together, 4), nil)
-			return G.Nodes{logits, m.hedge(logits)}
+		batch := []*graph.Features{{Bytes: f.Bytes, Floats: windows[:4*together]}} // a short row ends in zeros
+		return e.looks[together].Run(batch, func(outputs [][]float32) (err error) {
+			for i, n := 0, len(m.What.Classes); err == nil && i < len(some); i++ {
+				looks[start+i], err = m.read(some[i], size, outputs[0][i*n:][:n], outputs[1][i*n:][:n])
+			}
+			return err
 		})
-		for i, n := 0, len(m.What.Classes); err == nil && i < len(some); i++ {
-			looks[start+i], err = m.read(some[i], size, outputs[0][i*n:][:n:n], outputs[1][i*n:][:n])
-		}
-		return err
 	})
 }
 
 func (m *Model) read(at Fixation, size frame, logits, hedged []float32) (Look, error) {
 	answer, err := m.Spec().Answer(hedged, false)
-	look := Look{at, size.radius(at), answer, logits, answer.Probabilities, m.misses()}
+	look := Look{
+		Fixation: at, Radius: size.radius(at), Prediction: answer,
+		Logits: slices.Clone(logits), Likelihoods: answer.Probabilities, misses: m.misses(),
+	}
 	if look.misses {
 		odds := append(slices.Clone(logits), 0)
 		op.SoftmaxRow(odds, odds)
@@ -139,22 +128,15 @@ func (e *Eye) Saccade(img *data.Image) (look Look, interest []float32, err error
 	if err != nil {
 		return look, nil, err
 	}
-	outputs, err := run(&e.glances, f, func(p *graph.Pass) G.Nodes {
-		field, windows, interest := e.model.inputs(p)
-		chosen := saccade(windows, interest)
-		logits := e.model.look(field, chosen, nil)
-		if interest == nil {
-			return G.Nodes{logits, logits, chosen}
-		}
-		return G.Nodes{logits, e.model.hedge(logits), chosen, op.Softmax(interest)}
+	err = e.saccade.Run([]*graph.Features{f}, func(outputs [][]float32) (err error) {
+		w := outputs[2]
+		at := Fixation{X: float64(w[0]+1) * size.width / 2, Y: float64(w[1]+1) * size.height / 2}
+		look, err = e.model.read(at, size, outputs[0], outputs[1])
+		look.Radius = float64(w[2]) * size.width / 2
+		interest = slices.Concat(outputs[3:]...)
+		return err
 	})
-	if err != nil {
-		return look, nil, err
-	}
-	w := outputs[2]
-	look, err = e.model.read(Fixation{float64(w[0]+1) * size.width / 2, float64(w[1]+1) * size.height / 2}, size, outputs[0], outputs[1])
-	look.Radius = float64(w[2]) * size.width / 2
-	return look, slices.Concat(outputs[3:]...), err
+	return look, interest, err
 }
 
 // A Search is the look at each fixation of the grid, row by row.

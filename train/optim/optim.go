@@ -11,9 +11,26 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/striate/striate/internal/kernel"
+	"github.com/striate/striate/internal/pages"
 	"github.com/striate/striate/internal/parallel"
 	"github.com/striate/striate/internal/settings"
 )
+
+// A Scheduled solver is told the learning rate before each step of a run.
+type Scheduled interface {
+	G.Solver
+	SetRate(rate float64)
+}
+
+// A Resumable solver can be checkpointed, so that a run that is resumed ends as it would have unbroken.
+type Resumable interface {
+	G.Solver
+	// State returns what the solver remembers, not a copy: nothing, or a slice for each parameter in the order
+	// of Step. A slice is one or more arrays of the parameter's length, end to end, and pruning may replace it.
+	State() [][]float32
+	// Restore gives a new solver what State returned after so many steps.
+	Restore(steps int, state [][]float32)
+}
 
 // Names lists the optimizers.
 func Names() []string { return []string{"sgd", "momentum", "adagrad", "rmsprop", "adam", "adamw"} }
@@ -37,12 +54,23 @@ type Optimizer struct {
 	Smoothing float64 // 0.99 for rmsprop, else 0.999
 	Epsilon   float64 // 1e-10 for adagrad, else 1e-8
 
-	Steps int // taken so far
-	// State holds m, then v, for each parameter in the order in which they are passed.
-	State [][]float32
+	steps int         // taken so far
+	state [][]float32 // m, then v, for each parameter
 }
 
-var _ G.Solver = (*Optimizer)(nil)
+var (
+	_ Scheduled = (*Optimizer)(nil)
+	_ Resumable = (*Optimizer)(nil)
+)
+
+// SetRate implements [Scheduled].
+func (o *Optimizer) SetRate(rate float64) { o.Rate = rate }
+
+// State implements [Resumable].
+func (o *Optimizer) State() [][]float32 { return o.state }
+
+// Restore implements [Resumable].
+func (o *Optimizer) Restore(steps int, state [][]float32) { o.steps, o.state = steps, state }
 
 // New returns the named optimizer.
 func New(name string, rate float64) (*Optimizer, error) {
@@ -64,20 +92,20 @@ func New(name string, rate float64) (*Optimizer, error) {
 // Step updates each parameter and then, as gorgonia's solvers do, zeroes the
 // gradients. Every call must pass the same parameters in the same order.
 func (o *Optimizer) Step(params []G.ValueGrad) error {
-	o.Steps++
+	o.steps++
 	grads := make([]G.Value, len(params))
 	for i, p := range params {
 		var err error
 		if grads[i], err = p.Grad(); err != nil {
 			return err
 		}
-		if len(o.State) == i {
-			o.State = append(o.State, make([]float32, 2*max(p.Value().Size(), 1)))
+		if len(o.state) == i {
+			o.state = append(o.state, pages.Floats(2*max(p.Value().Size(), 1)))
 		}
 		if p.Value().Dtype() == tensor.Float64 {
-			err = update(o, elements[float64](p.Value()), elements[float64](grads[i]), o.State[i])
+			err = update(o, elements[float64](p.Value()), elements[float64](grads[i]), o.state[i])
 		} else {
-			err = update(o, elements[float32](p.Value()), elements[float32](grads[i]), o.State[i])
+			err = update(o, elements[float32](p.Value()), elements[float32](grads[i]), o.state[i])
 		}
 		if err != nil {
 			return fmt.Errorf("%s: parameter %d: %w", o.Name, i, err)
@@ -114,11 +142,14 @@ func elements[T float32 | float64](v G.Value) []T {
 
 func update[T float32 | float64](o *Optimizer, w, grad []T, state []float32) error {
 	if len(w) == 0 || len(grad) != len(w) || len(state) != 2*len(w) {
-		return fmt.Errorf("%d float weights, %d gradients and state for %d do not match", len(w), len(grad), len(state)/2)
+		return fmt.Errorf("%d float weights, %d gradients and state for %d do not match",
+			len(w), len(grad), len(state)/2)
 	}
 	r := o.rule()
 	m, v := state[:len(w)], state[len(w):]
-	parallel.Stretches(len(w), func(from, to int) { kernel.Update(&r, w[from:to], grad[from:to], m[from:to], v[from:to]) })
+	parallel.Stretches(len(w), func(from, to int) {
+		kernel.Update(&r, w[from:to], grad[from:to], m[from:to], v[from:to])
+	})
 	return nil
 }
 
@@ -137,8 +168,8 @@ func (o *Optimizer) rule() kernel.Rule {
 	case "adam":
 		r.KeepM, r.AddM = float32(o.Momentum), float32(1-o.Momentum)
 		r.KeepV, r.AddV = float32(o.Smoothing), float32(1-o.Smoothing)
-		r.Rate = float32(o.Rate / (1 - math.Pow(o.Momentum, float64(o.Steps))))
-		r.ScaleV = float32(1 / math.Sqrt(1-math.Pow(o.Smoothing, float64(o.Steps))))
+		r.Rate = float32(o.Rate / (1 - math.Pow(o.Momentum, float64(o.steps))))
+		r.ScaleV = float32(1 / math.Sqrt(1-math.Pow(o.Smoothing, float64(o.steps))))
 	}
 	return r
 }
