@@ -22,46 +22,19 @@ import (
 	"github.com/striate/striate/layers"
 )
 
-// Version is the format of the model files that this package writes.
-const Version = 1
+// Version is the newest format of model files. Version 2 added the scale and the channel's name of an [Input].
+// A model that has neither is written as version 1.
+const Version = 2
 
 // FileName is what a run folder calls its model.
 const FileName = "model.safetensors"
 
 // A File is a safetensors file. A model's has the metadata format ("striate"),
-// version, model, settings (JSON), classes (JSON) and checksum.
+// version, model, settings (JSON), classes (JSON), checksum, and any of channel, channel_name and scale (JSON).
 type File struct {
 	Path     string // for errors
 	Metadata map[string]string
 	Tensors  map[string]safetensors.TensorView
-}
-
-// Save writes a self-contained model file.
-func Save(m Model, path string) error {
-	f, err := Pack(m)
-	if err != nil {
-		return err
-	}
-	return f.Write(path)
-}
-
-// Pack returns a copy of m as a file.
-func Pack(m Model) (*File, error) {
-	spec := m.Spec()
-	settings, err := json.Marshal(spec.Settings)
-	if err != nil {
-		return nil, err
-	}
-	classes, _ := json.Marshal(spec.Classes)
-	f := &File{Tensors: map[string]safetensors.TensorView{}, Metadata: map[string]string{
-		"format": "striate", "version": strconv.Itoa(Version),
-		"model": spec.Name, "settings": string(settings), "classes": string(classes),
-	}}
-	if spec.Input != nil && spec.Input.Channel > 0 {
-		f.Metadata["channel"] = strconv.Itoa(spec.Input.Channel)
-	}
-	f.Put(m.Params())
-	return f, nil
 }
 
 // Put copies parameters into the file.
@@ -212,15 +185,6 @@ func (f *File) Restore(name string, settings any, build func(classes []string) (
 		return nil, err
 	}
 	return m, f.Verify(m)
-}
-
-// GetInput gives m the file's [Input].
-func (f *File) GetInput(m Model) error {
-	channel, _ := strconv.Atoi(f.Metadata["channel"])
-	if m.Spec().Input == nil { // INPUT
-		return nil
-	}
-	return SetChannel(m, max(channel, 0))
 }
 
 // Verify checks the weights that m took from the file, if it is a [Checker].

@@ -1,7 +1,11 @@
 package graph
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
+	"strconv"
+	"strings"
 
 	"github.com/striate/striate/data"
 )
@@ -9,41 +13,81 @@ import (
 // Input says how images are shown to a model. It is saved with the model, and whatever
 // predicts, trains or probes applies it, so that a Go program gives the command's answers.
 type Input struct {
-	// Channel is the one that the model sees, from 1, or 0 for all. An image of one channel is taken as it is.
-	Channel int
-	// Stored says that the model takes deep images as they are, not in 8 bits. It is the model's nature, and is not saved.
+	// The model sees one channel, if either is set, as for a [data.Reader]. A grey image is taken as it is.
+	Channel     int
+	ChannelName string
+	// Scale takes deep images to 8 bits. Training fits it for a classifier, so that brightness
+	// can be learned. While it is zero, each image is stretched by itself.
+	Scale data.Scale
+	// Stored says that the model takes deep images as they are. Its constructor sets this, and it is not saved.
 	Stored bool
 }
 
-// SetChannel makes m see one channel of its images, from 1, or all of them for 0.
-func SetChannel(m Model, channel int) error {
+// SetChannel makes m see the channel that r reads.
+func SetChannel(m Model, r data.Reader) error {
 	spec := m.Spec()
 	switch {
 	case spec.Input != nil:
-		spec.Input.Channel = channel
-	case channel != 0:
+		spec.Input.Channel, spec.Input.ChannelName = r.Channel, r.ChannelName
+	case r.Channel != 0 || r.ChannelName != "":
 		return fmt.Errorf("%s cannot keep a channel, as its Spec has no Input", spec.Name)
 	}
 	return nil
 }
 
-// Apply returns the image as the model is to see it. A nil Input keeps all channels.
+// Reader returns a reader of the model's channel, which a stack needs if each channel is a page.
+func (in *Input) Reader() data.Reader {
+	r := data.DefaultReader()
+	if in != nil {
+		r.Channel, r.ChannelName = in.Channel, in.ChannelName
+	}
+	return r
+}
+
+// Apply returns the image as the model is to see it. A nil Input is as the zero one.
 func (in *Input) Apply(img *data.Image) (*data.Image, error) {
-	if in == nil || img == nil || in.Channel == 0 || img.Channels == 1 {
+	if in == nil || img == nil {
+		return img.Stretched(), nil
+	}
+	img, err := in.pickChannel(img)
+	if err != nil || in.Stored {
+		return img, err
+	}
+	return img.Scaled(in.Scale), nil
+}
+
+func (in *Input) pickChannel(img *data.Image) (*data.Image, error) {
+	at := img.Position
+	switch {
+	case in.Channel == 0 && in.ChannelName == "":
 		return img, nil
+	case in.ChannelName != "" && strings.EqualFold(at.ChannelName, in.ChannelName):
+		return img, nil
+	case in.Channel != 0 && at.Channel == in.Channel:
+		return img, nil
+	case in.Channel != 0 && at.Channel == 0:
+		return img.Channel(in.Channel)
+	case at.Channel == 0 && img.Channels == 1:
+		return img.Channel(0) // which fails for a mean of channels
 	}
-	if in.Channel > img.Channels {
-		return nil, fmt.Errorf("the model sees channel %d, but the image has %d", in.Channel, img.Channels)
-	}
-	return &data.Image{Width: img.Width, Height: img.Height, Channels: 1, Pix: img.Plane(in.Channel - 1)}, nil
+	return nil, fmt.Errorf("the model sees channel %s, which the image is not: read it with the model's Input.Reader",
+		cmp.Or(in.ChannelName, strconv.Itoa(in.Channel)))
 }
 
 // Dataset returns d with [Input.Apply] done to each image.
-func (in *Input) Dataset(d data.Dataset) data.Dataset { return shown{Dataset: d, input: in} }
+func (in *Input) Dataset(d data.Dataset) data.Dataset { return shown{Dataset: d, show: in.Apply} }
+
+// Fit gives the input the scale of d's deep images, unless it has a scale or needs none.
+func (in *Input) Fit(d data.Dataset) (err error) {
+	if in != nil && !in.Stored && in.Scale == (data.Scale{}) {
+		in.Scale, err = data.ScaleOf(shown{Dataset: d, show: in.pickChannel})
+	}
+	return err
+}
 
 type shown struct {
 	data.Dataset
-	input *Input
+	show func(*data.Image) (*data.Image, error)
 }
 
 func (s shown) Image(i int) (*data.Image, error) {
@@ -51,9 +95,55 @@ func (s shown) Image(i int) (*data.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	img, err = s.input.Apply(img)
-	if err != nil {
+	if img, err = s.show(img); err != nil {
 		return nil, data.Blame(s.Label(i).Name, err)
 	}
 	return img, nil
+}
+
+// The metadata that holds an Input.
+const channelKey, channelNameKey, scaleKey = "channel", "channel_name", "scale"
+
+func (f *File) putInput(in Input) error {
+	if in.Channel != 0 {
+		f.Metadata[channelKey] = strconv.Itoa(in.Channel)
+	}
+	if in.ChannelName != "" {
+		f.Metadata[channelNameKey], f.Metadata["version"] = in.ChannelName, strconv.Itoa(Version)
+	}
+	if in.Scale == (data.Scale{}) {
+		return nil
+	}
+	scale, err := json.Marshal(in.Scale)
+	f.Metadata[scaleKey], f.Metadata["version"] = string(scale), strconv.Itoa(Version)
+	return err
+}
+
+// Input returns that of the file's model. A file of version 1 has no scale, so its model stretches each image.
+func (f *File) Input() (in Input, err error) {
+	in.ChannelName = f.Metadata[channelNameKey]
+	if in.Channel, err = strconv.Atoi(cmp.Or(f.Metadata[channelKey], "0")); err != nil || in.Channel < 0 {
+		return in, fmt.Errorf("%s: the file is damaged: its channel is %q", f.Path, f.Metadata[channelKey])
+	}
+	err = json.Unmarshal([]byte(cmp.Or(f.Metadata[scaleKey], "{}")), &in.Scale)
+	if err != nil || in.Scale.White < in.Scale.Black {
+		return in, fmt.Errorf("%s: the file is damaged: its scale is %q", f.Path, f.Metadata[scaleKey])
+	}
+	return in, nil
+}
+
+// GetInput gives m the file's channel and scale.
+func (f *File) GetInput(m Model) error {
+	saved, err := f.Input()
+	spec := m.Spec()
+	switch {
+	case err != nil:
+		return err
+	case spec.Input != nil:
+		saved.Stored = spec.Input.Stored
+		*spec.Input = saved
+	case saved != Input{} && false: // INPUT
+		return fmt.Errorf("%s: the file has a channel or a scale, which %s cannot keep", f.Path, spec.Name)
+	}
+	return nil
 }

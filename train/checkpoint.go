@@ -25,7 +25,7 @@ type progress struct {
 
 // Checkpoint saves the run. The file is also a model file.
 func (t *Trainer) Checkpoint(path string) error {
-	if err := t.calibrate(); err != nil {
+	if err := t.start(); err != nil {
 		return err
 	}
 	f, err := graph.Pack(t.model)
@@ -54,6 +54,13 @@ func (t *Trainer) Resume(checkpoint *graph.File) error {
 		return fmt.Errorf("%s: %w", checkpoint.Path, err)
 	}
 	t.steps, t.seconds, t.epoch, t.History = p.Steps, p.Seconds, p.Epoch, p.History
+	saved, err := checkpoint.Input()
+	if err != nil {
+		return err
+	}
+	if input := t.model.Spec().Input; input != nil {
+		input.Scale = saved.Scale
+	}
 	if err := t.calibrate(); err != nil {
 		return err
 	}

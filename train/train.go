@@ -54,16 +54,16 @@ type Trainer struct {
 
 	model   graph.Model
 	config  Config
-	data    data.Dataset // as the model sees it
+	data    data.Dataset
 	digest  func() string
 	cache   *cache
 	stepper stepper
 
-	calibrated bool
-	steps      int   // taken so far
-	order      []int // of the images in this epoch
-	epoch      tally // so far
-	seconds    float64
+	started bool
+	steps   int   // taken so far
+	order   []int // of the images in this epoch
+	epoch   tally // so far
+	seconds float64
 }
 
 // Fit trains m on d, and returns the history.
@@ -92,9 +92,9 @@ func New(m graph.Model, d data.Dataset, c Config) (*Trainer, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Trainer{model: m, config: c, data: spec.Input.Dataset(d)}
+	t := &Trainer{model: m, config: c, data: d}
 	t.digest = sync.OnceValue(func() string { return digest(d) })
-	t.cache = newCache(m, t.data, c)
+	t.cache = newCache(m, spec.Input.Dataset(d), c)
 	if learner, ok := m.(Learner); ok {
 		t.stepper = ownRule{model: learner, free: free}
 	} else if t.stepper, err = newDescent(m, free, c); err != nil {
@@ -103,15 +103,27 @@ func New(m graph.Model, d data.Dataset, c Config) (*Trainer, error) {
 	return t, nil
 }
 
-// calibrate fits the model's front end to the data, unless that has been done.
-func (t *Trainer) calibrate() error {
-	if m, ok := t.model.(Calibrator); ok && !t.calibrated {
-		if err := m.Calibrate(t.data); err != nil {
+// start fits the model's scale and front end to the data, unless that has been done. It waits for
+// the first step or checkpoint, since a run that is resumed has its scale already.
+func (t *Trainer) start() error {
+	if t.started {
+		return nil
+	}
+	// An orientation does not depend on gain or offset, so for those each image is stretched by itself.
+	if spec := t.model.Spec(); len(spec.Classes) > 0 && !data.Oriented(spec.Classes) {
+		if err := spec.Input.Fit(t.data); err != nil {
 			return err
 		}
 	}
-	t.calibrated = true
-	return nil
+	return t.calibrate()
+}
+
+func (t *Trainer) calibrate() (err error) {
+	if m, ok := t.model.(Calibrator); ok {
+		err = m.Calibrate(t.cache.data)
+	}
+	t.started = err == nil
+	return err
 }
 
 func (t *Trainer) stepsAnEpoch() int { return (t.data.Len() + t.config.Batch - 1) / t.config.Batch }
@@ -127,7 +139,7 @@ func (t *Trainer) Progress() (done, total int) { return t.steps, t.Epochs() * t.
 // Run takes the steps that remain, calling observe, if not nil, after each.
 // When ctx ends it stops between steps, where a checkpoint can be taken.
 func (t *Trainer) Run(ctx context.Context, observe func() error) error {
-	err := t.calibrate()
+	err := t.start()
 	for _, total := t.Progress(); err == nil && t.steps < total; {
 		if err = ctx.Err(); err == nil {
 			err = t.step(total)
@@ -162,9 +174,9 @@ func (t *Trainer) step(total int) error {
 	t.epoch.add(result)
 	t.steps++
 	if t.steps == total && t.model.Spec().Recalibrate {
-		t.calibrated = false
+		return t.calibrate()
 	}
-	return t.calibrate()
+	return nil
 }
 
 // The test set is looked at so many times in a run, in a sample of so many images.

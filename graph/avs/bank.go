@@ -93,6 +93,7 @@ func NewBank(s BankSettings, classes []string, seed uint64) (*Bank, error) {
 	}
 	r := rand.New(rand.NewPCG(seed, 0))
 	m := &Bank{Settings: s, Dendrite: layers.NewDendrite("dendrite", r, s.Somas, s.Branches, 8)}
+	m.input.Stored = true
 	m.seedEdges(r)
 	m.texture, m.object = newTexture(r, s), newObject(r, s)
 	m.judge = layers.NewNetwork("judge", r, 2*proposed+3, 16, 3)

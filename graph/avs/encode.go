@@ -60,6 +60,7 @@ func (m *Bank) viewBytes() int {
 
 // Encode implements [graph.Model].
 func (m *Bank) Encode(img *data.Image, f *graph.Features) error {
+	img = eightBits(img)
 	if err := retina.Check(img); err != nil {
 		return err
 	}
@@ -109,6 +110,9 @@ func (m *Bank) Encode(img *data.Image, f *graph.Features) error {
 	}
 	return nil
 }
+
+// eightBits returns the image as the retina takes it: its valid part, in square pixels.
+func eightBits(img *data.Image) *data.Image { return img.Specimen().Stretched() }
 
 // energy is the mean squared difference between neighbours, in the image's own grey levels.
 func energy(c retina.Contrast, l retina.Level) float64 {

@@ -83,6 +83,10 @@ func channelAxis() probe.Axis { return probe.Axis{Name: "channel", Labels: []str
 
 // maps returns the stages that exist at each pixel, the feature maps last.
 func (m *Paper) maps(img *data.Image) (probe.Stages, error) {
+	img, err := m.Spec().Input.Apply(img)
+	if err != nil {
+		return nil, err
+	}
 	if err := retina.Check(img); err != nil {
 		return nil, err
 	}
@@ -152,7 +156,7 @@ func (m *Paper) MapStages(img *data.Image, inGraph probe.Stages) (probe.Stages, 
 // image's own scale, before each soma is turned, mirrored and silenced.
 func (m *Bank) MapStages(img *data.Image, inGraph probe.Stages) (probe.Stages, error) {
 	var scanner retina.Scanner
-	levels, _ := scanner.Pyramid(scanner.Despeckle(img))
+	levels, _ := scanner.Pyramid(scanner.Despeckle(eightBits(img)))
 	contrast, axis := scanner.Contrast(levels[0]), probe.Axis{Name: "threshold"}
 	var thresholds []uint8
 	for _, percent := range append([]int{0}, m.Settings.Thresholds...) {

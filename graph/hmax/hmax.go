@@ -91,7 +91,7 @@ func (m *Model) Params() (params []*layers.Param) {
 
 // C1 returns the complex cells' response to an image. A blank one gives zeros.
 func (m *Model) C1(img *data.Image) ([]layers.Band, error) {
-	pix, width, err := m.Settings.retina(img)
+	pix, width, err := m.retina(img)
 	if err != nil {
 		return nil, err
 	}

@@ -30,7 +30,7 @@ func NewLesson(label string, pictures ...*data.Image) Lesson {
 
 // CheckPicture reports why a picture cannot be part of a lesson.
 func (m *Model) CheckPicture(img *data.Image) error {
-	pix, _, err := m.Settings.retina(img)
+	pix, _, err := m.retina(img)
 	if err == nil && slices.Max(pix) == 0 {
 		err = errors.New("the picture is blank, so there is nothing to learn from it")
 	}

@@ -24,6 +24,14 @@ func (s Settings) leastSide() int {
 	return max((slices.Max(s.Sides)+1)*layers.BandStride(0), 2*layers.BandStride(layers.GaborSizes/2-1))
 }
 
+// retina applies the model's input first, for those who call its methods directly.
+func (m *Model) retina(img *data.Image) (pix []float32, width int, err error) {
+	if img, err = m.input.Apply(img); err != nil {
+		return nil, 0, err
+	}
+	return m.Settings.retina(img)
+}
+
 // retina returns the image as S1 sees it: grey, from 0 to 1, and scaled.
 func (s Settings) retina(img *data.Image) (pix []float32, width int, err error) {
 	width, height, least := img.Width, img.Height, s.leastSide()

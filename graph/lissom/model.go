@@ -129,6 +129,7 @@ func (m *Model) Retina() int { return m.Input.retina }
 // Encode takes a grey image of the retinas, left beside right, to what the
 // sheet sees. Of any other image, each eye is shown the central square.
 func (m *Model) Encode(img *data.Image, f *graph.Features) error {
+	img = img.Stretched()
 	n, eyes, a := m.Retina(), m.Eyes(), m.Sheet.Afferent
 	pix, stride, apart := img.Pix, img.Width, n
 	if img.Width != eyes*n || img.Height != n || img.Channels != 1 {

@@ -80,15 +80,16 @@ func (e *Eye) View(img *data.Image, at Fixation) (cortex, disc image.Image, err 
 	}
 	f.Floats = wholeImage.appendTo(size.window(at).appendTo(nil))
 	// Darkness is sampled, not brightness, so that what lies outside is white.
-	views, err := new(program).run(f, func(p *graph.Pass) G.Nodes {
+	program := graph.NewProgram(func(p *graph.Pass) G.Nodes {
 		darkness := op.Pixels(p.Bytes("field", 3, s.Field, s.Field), []float32{-1, -1, -1}, []float32{255, 255, 255})
 		seen := e.model.Retina.Apply(darkness, p.Floats("window", 4))
 		return G.Nodes{seen, inverse.Apply(seen, p.Floats("whole", 4))}
 	})
-	if err != nil {
-		return nil, nil, err
-	}
-	return fromDarkness(views[0], s.Size), fromDarkness(views[1], panelPixels), nil
+	err = program.Run([]*graph.Features{f}, func(views [][]float32) error {
+		cortex, disc = fromDarkness(views[0], s.Size), fromDarkness(views[1], panelPixels)
+		return nil
+	})
+	return cortex, disc, err
 }
 
 func fromDarkness(darkness []float32, side int) *data.Image {
