@@ -89,11 +89,9 @@ func New(s Settings, classes []string, seed uint64) (*Model, error) {
 
 // Spec implements [graph.Model].
 func (m *Model) Spec() graph.Spec {
-	s := m.Settings
-	s.Links = m.Lateral.Len()
 	return graph.Spec{
-		Name: Name, Classes: m.Classes, Settings: s, Readout: graph.Logits, PredictShard: kernel.Abreast,
-		Input: &m.input, New: func() (graph.Model, error) { return New(s, m.Classes, 0) },
+		Name: Name, Classes: m.Classes, Settings: m.Settings, Readout: graph.Logits, PredictShard: kernel.Abreast,
+		Input: &m.input, New: func() (graph.Model, error) { return New(m.Settings, m.Classes, 0) },
 	}
 }
 

@@ -59,7 +59,7 @@ func (m *Model) removeWeak() (kept []int) {
 
 func (m *Model) keep(indices []int) {
 	m.Lateral.Keep(indices)
-	m.lengths = nil
+	m.Settings.Links, m.lengths = m.Lateral.Len(), nil
 }
 
 // Census counts the lateral links.
