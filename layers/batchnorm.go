@@ -30,7 +30,11 @@ func NewBatchNorm(path string, channels int) *BatchNorm {
 		p.Statistic = statistic
 		return p
 	}
-	return &BatchNorm{filled("w", 1, false), filled("b", 0, false), filled("mean", 0, true), filled("var", 1, true), 0.1, 1e-5}
+	return &BatchNorm{
+		W: filled("w", 1, false), B: filled("b", 0, false),
+		Mean: filled("mean", 0, true), Var: filled("var", 1, true),
+		Momentum: 0.1, Epsilon: 1e-5,
+	}
 }
 
 // Params returns the weights, then the statistics: see [Trainable].
@@ -46,12 +50,10 @@ func (b *BatchNorm) Apply(x *G.Node, training bool) *G.Node {
 }
 
 func (b *BatchNorm) normalise(x *G.Node, f op.Finish) *G.Node {
-	f.Scale, f.Bias = b.W.Node(x.Graph()), b.B.Node(x.Graph())
-	means, variances := b.Mean.Data(), b.Var.Data()
-	return op.Normalise(x, b.Epsilon, f, func(c int, mean, variance float64) {
-		means[c] += float32(b.Momentum * (mean - float64(means[c])))
-		variances[c] += float32(b.Momentum * (variance - float64(variances[c])))
-	})
+	g := x.Graph()
+	f.Scale, f.Bias = b.W.Node(g), b.B.Node(g)
+	running := op.Running{Mean: b.Mean.Node(g), Variance: b.Var.Node(g), Momentum: b.Momentum}
+	return op.Normalise(x, b.Epsilon, f, running)
 }
 
 // fold returns the scale and bias that the layer comes to outside training.

@@ -6,7 +6,6 @@ import (
 
 	G "gorgonia.org/gorgonia"
 
-	"github.com/striate/striate/internal/conv"
 	"github.com/striate/striate/layers/op"
 )
 
@@ -30,7 +29,7 @@ type Window struct {
 }
 
 func (w Window) axes() op.Window {
-	rows := conv.Axis{Size: w.Size, Stride: max(w.Stride, 1), Pad: w.Pad, Dilation: max(w.Dilation, 1)}
+	rows := op.Axis{Size: w.Size, Stride: max(w.Stride, 1), Pad: w.Pad, Dilation: max(w.Dilation, 1)}
 	columns := rows
 	rows.Wrap, columns.Wrap = w.Wrap&WrapRows != 0, w.Wrap&WrapColumns != 0
 	return op.Window{rows, columns}
@@ -74,7 +73,7 @@ func (c *Conv) Apply(x *G.Node, training bool) *G.Node { return c.Residual(x, ni
 
 // Residual is Apply with a residual, of the output's shape, added before the activation.
 func (c *Conv) Residual(x, residual *G.Node, training bool) *G.Node {
-	g, f := x.Graph(), op.Finish{Residual: residual, Act: c.Activation.kernel()}
+	g, f := x.Graph(), op.Finish{Residual: residual, Act: c.Activation}
 	convolve := func(f op.Finish) *G.Node { return op.Conv(x, c.W.Node(g), c.Window.axes(), c.Groups, f) }
 	switch {
 	case c.Norm != nil && training:

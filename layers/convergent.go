@@ -47,5 +47,5 @@ func (c *Convergent) Apply(x *G.Node) *G.Node {
 			}
 		}
 	}
-	return op.Sparse(x, c.W.Node(g), op.Constant(g, ends, len(ends)/2, 2), op.Finish{Bias: c.B.Node(g), Act: c.Activation.kernel()})
+	return op.Sparse(x, c.W.Node(g), op.Constant(g, ends, len(ends)/2, 2), op.Finish{Bias: c.B.Node(g), Act: c.Activation})
 }

@@ -77,7 +77,7 @@ func (l *Lateral) Apply(x *G.Node) *G.Node {
 	if l.W == nil {
 		return l.Activation.Apply(op.Shift(x, l.B.Node(g)))
 	}
-	return op.Sparse(x, l.W.Node(g), l.Ends.Node(g), op.Finish{Bias: l.B.Node(g), Residual: x, Act: l.Activation.kernel()})
+	return op.Sparse(x, l.W.Node(g), l.Ends.Node(g), op.Finish{Bias: l.B.Node(g), Residual: x, Act: l.Activation})
 }
 
 // Len is the number of links.

@@ -1,15 +1,16 @@
 package avs
 
 import (
-	"github.com/striate/striate/internal/onnx"
-	"github.com/striate/striate/internal/onnx/onnxretina"
 	"github.com/striate/striate/internal/retina"
+	"github.com/striate/striate/internal/retina/onnxretina"
 	"github.com/striate/striate/layers"
+	"github.com/striate/striate/layers/op/onnx"
 )
 
 // EncodeONNX is [Bank.Encode] in ONNX, for package export. Every image is
 // given as many scales as the largest could have; those that it lacks are zeros.
-func (m *Bank) EncodeONNX(images onnx.Value) onnx.Features {
+func (m *Bank) EncodeONNX(g *onnx.Graph) onnx.Features {
+	images := g.Images()
 	const scales = retina.Views + onnxretina.MaxLevels
 	percents := append([]int{0}, m.Settings.Thresholds...)
 	// measure gives a level's counts, its energy, and its contrast's three numbers.

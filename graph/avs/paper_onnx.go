@@ -1,14 +1,15 @@
 package avs
 
 import (
-	"github.com/striate/striate/internal/onnx"
-	"github.com/striate/striate/internal/onnx/onnxretina"
+	"github.com/striate/striate/internal/retina/onnxretina"
 	"github.com/striate/striate/layers"
+	"github.com/striate/striate/layers/op/onnx"
 )
 
 // EncodeONNX is [Paper.Encode] in ONNX, for package export.
-func (m *Paper) EncodeONNX(images onnx.Value) onnx.Features {
-	g, cells := images.Graph(), m.OnOff()
+func (m *Paper) EncodeONNX(g *onnx.Graph) onnx.Features {
+	images := g.Images()
+	cells := m.OnOff()
 	length := channels * cells.Levels * layers.Codes
 	firstLevel := g.Of(onnx.Float, channels).Range().Mul(cells.Levels).Unsqueeze(1) // of each channel
 	counts := onnxretina.Each(images, func(img onnx.Value) []onnx.Value {

@@ -8,14 +8,14 @@ import (
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
-	"github.com/striate/striate/internal/onnx"
+	"github.com/striate/striate/layers/op/onnx"
 )
 
 // writeONNX writes the whole model: its front end, its graph and the readout.
 func writeONNX(w io.Writer, m graph.Model) error {
 	spec, g := m.Spec(), new(onnx.Graph)
 	cannot := func(why error) error { return fmt.Errorf("the model %s cannot be written as ONNX: %w", spec.Name, why) }
-	front, ok := m.(onnx.FrontEnd)
+	front, ok := m.(graph.Exportable)
 	if !ok {
 		return cannot(errors.New("its front end has no translation: choose a format for its weights, such as .npz"))
 	}
@@ -23,9 +23,8 @@ func writeONNX(w io.Writer, m graph.Model) error {
 	if err != nil {
 		return err
 	}
-	images := g.Input("image", onnx.Uint8, "N", "H", "W", 3)
-	features := front.EncodeONNX(images)
-	outputs, err := translate(m, features, images)
+	features := front.EncodeONNX(g)
+	outputs, err := translate(m, features)
 	if err != nil {
 		return cannot(err)
 	}

@@ -14,9 +14,9 @@ import (
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/graph/avs"
-	"github.com/striate/striate/internal/onnx"
 	"github.com/striate/striate/layers"
 	"github.com/striate/striate/layers/op"
+	"github.com/striate/striate/layers/op/onnx"
 )
 
 // shaken moves every weight, so that no path is silent, as some are before training.
@@ -66,7 +66,7 @@ func TestBuiltinAgrees(t *testing.T) {
 func TestBankFeaturesAreExact(t *testing.T) {
 	interpreter(t)
 	m, g := must(avs.NewBank(avs.BankDefaults(), data.Orientations(), 1)), new(onnx.Graph)
-	f := m.EncodeONNX(g.Input("image", onnx.Uint8, "N", "H", "W", 3))
+	f := m.EncodeONNX(g)
 	g.Output("bytes", f.Bytes, "N", "B")
 	g.Output("floats", f.Floats, "N", f.Length)
 	g.Output("blank", f.Blank, "N")
@@ -120,8 +120,9 @@ func (m toy) Encode(img *data.Image, f *graph.Features) error {
 	return nil
 }
 
-func (m toy) EncodeONNX(images onnx.Value) onnx.Features {
-	return onnx.Features{Floats: images.At(3, 0).Op("Flatten").Slice(1, 0, 12).Cast(onnx.Float).Div(64), Length: 12}
+func (m toy) EncodeONNX(g *onnx.Graph) onnx.Features {
+	red := g.Images().At(3, 0).Op("Flatten")
+	return onnx.Features{Floats: red.Slice(1, 0, 12).Cast(onnx.Float).Div(64), Length: 12}
 }
 
 func TestGorgoniaOps(t *testing.T) {

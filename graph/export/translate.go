@@ -1,21 +1,18 @@
 package export
 
 import (
-	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	G "gorgonia.org/gorgonia"
 
 	"github.com/striate/striate/graph"
-	"github.com/striate/striate/internal/onnx"
 	"github.com/striate/striate/layers/op"
+	"github.com/striate/striate/layers/op/onnx"
 )
 
 // translate writes m's graph in ONNX, for any number of images. What depends
 // on the weights alone is computed here, and stored.
-func translate(m graph.Model, f onnx.Features, images onnx.Value) (onnx.Value, error) {
+func translate(m graph.Model, f onnx.Features) (onnx.Value, error) {
 	t, err := newTrace(m, f.Length)
 	if err != nil {
 		return onnx.Value{}, err
@@ -31,7 +28,9 @@ func translate(m graph.Model, f onnx.Features, images onnx.Value) (onnx.Value, e
 		return onnx.Value{}, err
 	}
 
-	g, values := images.Graph(), inputs(t.Pass, f)
+	values := inputs(t.Pass, f)
+	images := values[t.Inputs[0]]
+	g := images.Graph()
 	value := func(x *G.Node) onnx.Value {
 		if _, ok := values[x]; ok {
 			return values[x]
@@ -54,15 +53,13 @@ func translate(m graph.Model, f onnx.Features, images onnx.Value) (onnx.Value, e
 		if !t.varies[x] || slices.Contains(t.Inputs, x) {
 			continue
 		}
-		kind, ints := kindOf(x)
-		if translations[kind] == nil {
-			return onnx.Value{}, fmt.Errorf("its op %s has no translation", x.Op())
+		var in []onnx.Value
+		for _, child := range op.Children(x) {
+			in = append(in, value(child))
 		}
-		s := step{shape: x.Shape(), ints: ints}
-		for _, in := range op.Children(x) {
-			s.in, s.shapes = append(s.in, value(in)), append(s.shapes, in.Shape())
+		if values[x], err = op.ToONNX(x, in); err != nil {
+			return onnx.Value{}, err
 		}
-		values[x] = translations[kind](s)
 		if path, ok := pathOf(x); ok {
 			values[x] = values[x].Named(path)
 		}
@@ -78,21 +75,8 @@ func inputs(p *graph.Pass, f onnx.Features) map[*G.Node]onnx.Value {
 		if x.Dtype() != G.Float32 {
 			from = f.Bytes
 		}
-		values[x] = batched(from.Op("Flatten").Slice(1, taken[from], taken[from]+n), x.Shape()...).Named(x.Name())
+		values[x] = from.Op("Flatten").Slice(1, taken[from], taken[from]+n).Batched(x.Shape()...).Named(x.Name())
 		taken[from] += n
 	}
 	return values
-}
-
-// kindOf returns an op's row in translations, and its settings. Gorgonia prints its own as in Σ[2] and Aᵀ{0, 2, 1}.
-func kindOf(x *G.Node) (kind string, ints []int) {
-	if o, ok := op.Of(x); ok {
-		return o.Kind, o.Ints
-	}
-	words := strings.FieldsFunc(x.Op().String(), func(r rune) bool { return strings.ContainsRune("[]{},", r) })
-	for _, word := range strings.Fields(strings.Join(words[1:], " ")) {
-		n, _ := strconv.Atoi(word)
-		ints = append(ints, n)
-	}
-	return words[0], ints
 }

@@ -3,13 +3,13 @@ package hmax
 import (
 	"fmt"
 
-	"github.com/striate/striate/internal/onnx"
 	"github.com/striate/striate/layers"
+	"github.com/striate/striate/layers/op/onnx"
 )
 
 // EncodeONNX is [Model.Encode] in ONNX, for package export. It makes C2 an output of its own.
-func (m *Model) EncodeONNX(images onnx.Value) onnx.Features {
-	g := images.Graph()
+func (m *Model) EncodeONNX(g *onnx.Graph) onnx.Features {
+	images := g.Images()
 	// The loop serves a batch of no images, which Resize does not.
 	each := images.Dim(0).Map(func(n onnx.Value) []onnx.Value {
 		grey := images.At(0, n).Cast(onnx.Float).MatMul(onnx.Const(g, onnx.Float, luma[:], 3)).Add(128).Div(256).Op("Floor")

@@ -11,7 +11,6 @@ import (
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/graph/cnn"
 	"github.com/striate/striate/internal/modelfile"
-	"github.com/striate/striate/internal/onnx"
 	"github.com/striate/striate/layers"
 	"github.com/striate/striate/layers/op"
 )
@@ -42,9 +41,6 @@ func newEnds(name string, s cnn.Settings, classes []string, r *rand.Rand, featur
 
 // Encode resizes the image: [3, Size, Size] bytes.
 func (e ends) Encode(img *data.Image, f *graph.Features) error { return e.front.Encode(img, f) }
-
-// EncodeONNX is Encode, for package export.
-func (e ends) EncodeONNX(images onnx.Value) onnx.Features { return e.front.EncodeONNX(images) }
 
 // pixels returns the images, [images, Size, Size, 3], from -2 to 2.
 func (e ends) pixels(p *graph.Pass) *G.Node {

@@ -26,8 +26,8 @@ func (a Axis) reach() int  { return (a.Size-1)*a.Dilation + 1 }
 // Out is the number of places that the window takes.
 func (a Axis) Out() int { return (a.padded()-a.reach())/a.Stride + 1 }
 
-// source is the pixel at position i of the padded axis, or -1 for a zero.
-func (a Axis) source(i int) int {
+// Source is the pixel at position i of the padded axis, or -1 for a zero.
+func (a Axis) Source(i int) int {
 	switch i -= a.Pad; {
 	case a.Wrap:
 		return (i%a.In + a.In) % a.In

@@ -16,8 +16,8 @@ func (s Shape) eachTap(visit func(y, x, w int)) {
 	width := s.X.Out()
 	for i := range s.pixels() {
 		for tap := range s.taps() {
-			y := s.Y.source(i/width*s.Y.Stride + tap/s.X.Size*s.Y.Dilation)
-			x := s.X.source(i%width*s.X.Stride + tap%s.X.Size*s.X.Dilation)
+			y := s.Y.Source(i/width*s.Y.Stride + tap/s.X.Size*s.Y.Dilation)
+			x := s.X.Source(i%width*s.X.Stride + tap%s.X.Size*s.X.Dilation)
 			if y >= 0 && x >= 0 {
 				visit(i*s.In, (y*s.X.In+x)*s.In, tap*s.In)
 			}

@@ -28,7 +28,7 @@ func (s direct) window() []int32 {
 // eachRun visits the stretches of image i, and of its padded copy, that hold the same pixels.
 func (s direct) eachRun(padded, x []float32, i int, visit func(padded, x []float32)) {
 	for y := range s.Y.padded() {
-		from := s.Y.source(y)
+		from := s.Y.Source(y)
 		if from < 0 {
 			continue
 		}
@@ -36,7 +36,7 @@ func (s direct) eachRun(padded, x []float32, i int, visit func(padded, x []float
 		visit(line[s.X.Pad*s.In:][:len(row)], row)
 		for j := 0; s.X.Wrap && j < s.X.Pad; j++ {
 			for _, column := range [2]int{j, s.X.padded() - 1 - j} {
-				visit(line[column*s.In:][:s.In], row[s.X.source(column)*s.In:][:s.In])
+				visit(line[column*s.In:][:s.In], row[s.X.Source(column)*s.In:][:s.In])
 			}
 		}
 	}

@@ -42,10 +42,10 @@ func (s winograd) tiles() int { return s.Images * len(s.Y.starts()) * len(s.X.st
 // table gives the offsets of the pixels of each tile, of the input or of the output.
 func (s winograd) table(t kernel.Transform) []int32 {
 	height, width, channels, side := s.Y.In, s.X.In, s.In, t.Side()
-	pixel := Axis.source
+	pixel := Axis.Source
 	if t == kernel.Output {
 		height, width, channels = s.Y.Out(), s.X.Out(), s.Out
-		pixel = func(a Axis, i int) int { return Axis{In: a.Out()}.source(i) }
+		pixel = func(a Axis, i int) int { return Axis{In: a.Out()}.Source(i) }
 	}
 	var table []int32
 	for _, top := range s.Y.starts() {

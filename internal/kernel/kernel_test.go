@@ -116,12 +116,12 @@ func TestSparse(t *testing.T) {
 		const units = 7
 		s := Sparse{Links: []Link{{}}} // which no head has
 		for i := range int32(units) {
-			s.Heads = append(s.Heads, Head{i * (Abreast + 1), int32(len(s.Links)), r.Int32N(11)})
+			s.Heads = append(s.Heads, Head{i * (SparseBatch + 1), int32(len(s.Links)), r.Int32N(11)})
 			for range s.Heads[i].Count {
-				s.Links = append(s.Links, Link{r.Int32N(units) * (Abreast + 1), int32(len(s.Links))})
+				s.Links = append(s.Links, Link{r.Int32N(units) * (SparseBatch + 1), int32(len(s.Links))})
 			}
 		}
-		array := func() []float32 { return floats(r, units*(Abreast+1)+spare) }
+		array := func() []float32 { return floats(r, units*(SparseBatch+1)+spare) }
 		y, dw := array(), array()
 		s.Converge(y, array(), array())
 		s.Correlate(dw, array(), array())

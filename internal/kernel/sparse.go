@@ -1,11 +1,11 @@
 package kernel
 
-// Abreast is the number of images that a sparse matrix takes at a time. Each unit
+// SparseBatch is the number of images that a sparse matrix takes at a time. Each unit
 // has a row of that many floats, so that a link is a few whole vectors.
-const Abreast = 32
+const SparseBatch = 32
 
 // Sparse is a sparse matrix: for each unit, the links that reach it. A head's Out
-// and a link's X are the offsets of rows of [Abreast] floats.
+// and a link's X are the offsets of rows of [SparseBatch] floats.
 type Sparse struct {
 	Heads []Head
 	Links []Link
@@ -18,7 +18,7 @@ func (s Sparse) Converge(out, x, w []float32) {
 		return
 	}
 	for _, h := range s.Heads {
-		for j := 0; j < Abreast; j += 8 {
+		for j := 0; j < SparseBatch; j += 8 {
 			var s0, s1, s2, s3, s4, s5, s6, s7 float32 // which the compiler keeps in registers
 			for _, link := range s.Links[h.First:][:h.Count] {
 				v, by := (*[8]float32)(x[int(link.X)+j:]), w[link.W]
@@ -38,13 +38,16 @@ func (s Sparse) Correlate(dw, x, dy []float32) {
 		return
 	}
 	for _, h := range s.Heads {
-		g := (*[Abreast]float32)(dy[h.Out:])
+		g := (*[SparseBatch]float32)(dy[h.Out:])
 		for _, link := range s.Links[h.First:][:h.Count] {
 			var s0, s1, s2, s3 float32
-			for j, v := 0, (*[Abreast]float32)(x[link.X:]); j <= Abreast-4; j += 4 {
+			for j, v := 0, (*[SparseBatch]float32)(x[link.X:]); j <= SparseBatch-4; j += 4 {
 				s0, s1, s2, s3 = s0+v[j]*g[j], s1+v[j+1]*g[j+1], s2+v[j+2]*g[j+2], s3+v[j+3]*g[j+3]
 			}
 			dw[link.W] += s0 + s1 + s2 + s3
 		}
 	}
 }
+
+// Abreast is [SparseBatch].
+const Abreast = SparseBatch

@@ -10,41 +10,50 @@ import (
 // sizes of batch. A run of one overwrites the outputs of the others.
 type Arena struct{ floats []float32 }
 
-// A lot is the stretch of an arena that holds a step's value.
-type lot struct {
+// A block is the stretch of an arena that holds a step's value.
+type block struct {
 	from, to int
 	owner    *step
 }
+
+// cacheLine is the floats in a 64-byte line. Each block is whole lines.
+const cacheLine = 16
 
 // allot gives each step the first gap that fits it by its turn.
 func (a *Arena) allot(steps []*step) {
 	for _, s := range steps {
 		for _, x := range s.in {
-			if x.readers++; s.run == nil {
+			x.readers++
+			if s.run == nil {
 				x.readers++ // gorgonia's ops may return a view of an operand
 			}
 		}
 	}
-	var all, taken []lot // taken is in order
+	var all, live []block // live is in order of address
 	end := 0
 	for _, s := range steps {
 		if s.run == nil {
 			continue
 		}
-		i, from, n := 0, 0, (size(s.node)+15)&^15 // whole cache lines
-		for ; i < len(taken) && from+n > taken[i].from; i++ {
-			from = taken[i].to
+		n := (size(s.node) + cacheLine - 1) / cacheLine * cacheLine
+		i, from := 0, 0
+		for ; i < len(live) && from+n > live[i].from; i++ {
+			from = live[i].to
 		}
-		all, end = append(all, lot{from, from + n, s}), max(end, from+n)
+		b := block{from, from + n, s}
+		all = append(all, b)
+		live = slices.Insert(live, i, b)
+		end = max(end, b.to)
 		for _, x := range s.in {
 			x.readers--
 		}
-		taken = slices.DeleteFunc(slices.Insert(taken, i, all[len(all)-1]), func(l lot) bool { return l.owner.readers == 0 })
+		live = slices.DeleteFunc(live, func(b block) bool { return b.owner.readers == 0 })
 	}
 	if len(a.floats) < end {
 		a.floats = pages.Floats(end)
 	}
-	for _, l := range all {
-		l.owner.value = Tensor(slices.Clip(a.floats[l.from:][:size(l.owner.node)]), l.owner.node.Shape()...)
+	for _, b := range all {
+		x := b.owner.node
+		b.owner.value = Tensor(slices.Clip(a.floats[b.from:][:size(x)]), x.Shape()...)
 	}
 }

@@ -1,8 +1,6 @@
 package op
 
 import (
-	"slices"
-
 	"github.com/viterin/vek/vek32"
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
@@ -10,60 +8,16 @@ import (
 	"github.com/striate/striate/internal/conv"
 	"github.com/striate/striate/internal/kernel"
 	"github.com/striate/striate/internal/parallel"
+	"github.com/striate/striate/layers/op/onnx"
 )
 
-// flatWidth is the width at which arrays are swept when their channels do not matter.
-const flatWidth = 256
-
-var flatOnes, flatZeros = slices.Repeat([]float32{1}, flatWidth), make([]float32, flatWidth)
-
-// flat runs a pass in which z is x itself.
-func flat(pass conv.Pass, act kernel.Activation, out, x, y []float32) {
-	s := kernel.Sheet{A: flatOnes, B: flatZeros, C: flatZeros, D: flatZeros, Act: act}
-	whole := len(x) - len(x)%flatWidth
-	for _, part := range [2][2]int{{0, whole}, {whole, len(x)}} {
-		if s.X = x[part[0]:part[1]]; y != nil {
-			s.Y = y[part[0]:part[1]]
-		}
-		if s.N = min(flatWidth, len(s.X)); s.N > 0 {
-			conv.Map(pass, s, out[part[0]:])
-		}
-	}
-}
-
-// addLarge adds two inputs on all cores.
-func addLarge(out []float32, in Args) {
-	flat(kernel.Sheet.Affine, kernel.Linear, out, in.Floats(0), in.Floats(1))
-}
-
-// Activate applies a function to each element. Its Ints are the function's number.
-func Activate(x *G.Node, act kernel.Activation) *G.Node {
-	need(kernel.Linear <= act && act <= kernel.Sigmoid, "activate", x)
-	if act == kernel.Linear {
-		return x
-	}
-	return Op{
-		Kind: "activate", Ints: []int{int(act)}, Shape: x.Shape(),
-		Run: func(out []float32, in Args) { flat(kernel.Sheet.Affine, act, out, in.Floats(0), nil) },
-		Diff: func(_ G.Nodes, y, dy *G.Node) G.Nodes {
-			if act == kernel.ReLU { // y has x's sign, and is kept anyway
-				return G.Nodes{activateBack(y, dy, act)}
-			}
-			return G.Nodes{activateBack(x, dy, act)}
-		},
-	}.Apply(x)
-}
-
-func activateBack(x, dy *G.Node, act kernel.Activation) *G.Node {
-	return Op{Kind: "activate'", Shape: x.Shape(), Run: func(out []float32, in Args) {
-		flat(kernel.Sheet.Slope, act, out, in.Floats(0), in.Floats(1))
-	}}.Apply(x, dy)
-}
+// leastTask is the fewest floats that repay a task on another core.
+const leastTask = 1 << 15
 
 // eachShare visits n equal shares of some floats, on all cores if they are many.
 func eachShare(n, floats int, visit func(i, from, to int)) {
 	each := floats / n
-	together := max(1, 1<<15/each)
+	together := max(1, leastTask/each)
 	parallel.For((n+together-1)/together, func(task int) {
 		for i := task * together; i < min(n, (task+1)*together); i++ {
 			visit(i, i*each, (i+1)*each)
@@ -71,20 +25,23 @@ func eachShare(n, floats int, visit func(i, from, to int)) {
 	})
 }
 
-// totals sums each channel over equal shares of the rows, one for each row of
-// the result: x times scale or, given y, x y.
-func totals(shape tensor.Shape, scale float32, x, y *G.Node) Op {
+// totals sums each channel over equal shares of the rows, one for each row of the result. It sums its one input, shaped
+// as x, or the product of its two, and scales the sums.
+func totals(shape tensor.Shape, scale float32, x *G.Node) Op {
 	n := last(x)
+	shares := shape.TotalSize() / n
 	// Narrow rows are taken several at a time, to fill the vectors.
 	wide := n
-	for wide < flatWidth && size(x)/(shape.TotalSize()/n)%(2*wide) == 0 {
+	for wide < flatWidth && size(x)/shares%(2*wide) == 0 {
 		wide *= 2
 	}
-	zeros, room := make([]float32, wide), make([]float32, 2*wide*shape.TotalSize()/n)
+	zeros := make([]float32, wide)
+	room := make([]float32, 2*wide*shares)
 	return Op{Kind: "totals", Shape: shape, Run: func(out []float32, in Args) {
-		eachShare(len(out)/n, size(x), func(i, from, to int) {
-			s, sums := kernel.Sheet{X: in.Floats(0)[from:to], A: zeros, B: zeros, C: zeros, N: wide}, room[2*i*wide:]
-			if y == nil {
+		eachShare(shares, size(x), func(i, from, to int) {
+			s := kernel.Sheet{X: in.Floats(0)[from:to], A: zeros, B: zeros, C: zeros, N: wide}
+			sums := room[2*i*wide:]
+			if len(in) == 1 {
 				conv.Total(kernel.Sheet.Moments, s, sums)
 			} else {
 				s.Y = in.Floats(1)[from:to]
@@ -99,21 +56,22 @@ func totals(shape tensor.Shape, scale float32, x, y *G.Node) Op {
 	}}
 }
 
-func channelSums(x *G.Node) *G.Node { return totals(tensor.Shape{last(x)}, 1, x, nil).Apply(x) }
+func channelSums(x *G.Node) *G.Node { return totals(tensor.Shape{last(x)}, 1, x).Apply(x) }
 
 // Average is the mean of each channel over each image: [N, H, W, C] -> [N, C].
 func Average(x *G.Node) *G.Node {
 	need(x.Dims() == 4, "average", x)
 	images, n, pixels := x.Shape()[0], last(x), x.Shape()[1]*x.Shape()[2]
-	o := totals(tensor.Shape{images, n}, 1/float32(pixels), x, nil)
-	o.Kind, o.Diff = "average", func(_ G.Nodes, _, dy *G.Node) G.Nodes {
-		return G.Nodes{Op{Kind: "average'", Shape: x.Shape(), Run: func(out []float32, in Args) {
-			eachShare(images, len(out), func(i, from, to int) {
-				row := vek32.MulNumber_Into(out[from:from+n], in.Floats(0)[i*n:][:n], 1/float32(pixels))
-				kernel.CopyRows(out[from:to], row, pixels, n, n, 0)
-			})
-		}}.Apply(dy)}
-	}
+	back := Op{Kind: "average'", Shape: x.Shape(), Run: func(out []float32, in Args) {
+		eachShare(images, len(out), func(i, from, to int) {
+			row := vek32.MulNumber_Into(out[from:from+n], in.Floats(0)[i*n:][:n], 1/float32(pixels))
+			kernel.CopyRows(out[from:to], row, pixels, n, n, 0)
+		})
+	}}
+	o := totals(tensor.Shape{images, n}, 1/float32(pixels), x)
+	o.Kind = "average"
+	o.Diff = func(_ G.Nodes, _, dy *G.Node) G.Nodes { return G.Nodes{back.Apply(dy)} }
+	o.ONNX = func(in []onnx.Value) onnx.Value { return channelsFirst(in[0]).Op("GlobalAveragePool").Op("Flatten") }
 	return o.Apply(x)
 }
 
@@ -126,28 +84,47 @@ func Gate(x, gains *G.Node) *G.Node {
 		Kind: "gate", Shape: x.Shape(),
 		Run: func(out []float32, in Args) {
 			eachShare(size(gains)/n, len(out), func(i, from, to int) {
-				conv.Map(kernel.Sheet.Affine, kernel.Sheet{X: in.Floats(0)[from:to], A: in.Floats(1)[i*n:], B: zeros, N: n}, out[from:])
+				s := kernel.Sheet{X: in.Floats(0)[from:to], A: in.Floats(1)[i*n:], B: zeros, N: n}
+				conv.Map(kernel.Sheet.Affine, s, out[from:])
 			})
 		},
-		Diff: func(_ G.Nodes, _, dy *G.Node) G.Nodes {
-			return G.Nodes{Gate(dy, gains), totals(gains.Shape(), 1, x, dy).Apply(x, dy)}
+		Diff: func(in G.Nodes, _, dy *G.Node) G.Nodes {
+			x, gains := in[0], in[1]
+			return G.Nodes{Gate(dy, gains), totals(gains.Shape(), 1, x).Apply(x, dy)}
+		},
+		ONNX: func(in []onnx.Value) onnx.Value {
+			for rank := gains.Dims(); 1 < rank && rank < x.Dims(); rank++ {
+				in[1] = in[1].Unsqueeze(1)
+			}
+			return in[0].Mul(in[1])
 		},
 	}.Apply(x, gains)
 }
 
-// Pixels turns bytes, [N, C, H, W], into floats, [N, H, W, C]: scale[c] x + shift[c].
+// Shift adds a bias, [C], to each channel of x.
+func Shift(x, bias *G.Node) *G.Node {
+	biases := Repeat(Reshape(bias, 1, -1), rowsOf(x))
+	return Add(x, Reshape(biases, x.Shape()...))
+}
+
+// Pixels turns bytes, [N, 3, H, W], into floats, [N, H, W, 3]: scale[c] x + shift[c].
 func Pixels(x *G.Node, scale, shift []float32) *G.Node {
 	need(x.Dims() == 4 && x.Shape()[1] == 3 && len(scale) == 3 && len(shift) == 3, "pixels", x)
-	shape, area := x.Shape(), size(x)/x.Shape()[0]/3
+	images, height, width := x.Shape()[0], x.Shape()[2], x.Shape()[3]
 	var levels [3][256]float32
-	for i := range 3 * 256 {
-		levels[i/256][i%256] = scale[i/256]*float32(i%256) + shift[i/256]
+	for c := range levels {
+		for v := range levels[c] {
+			levels[c][v] = scale[c]*float32(v) + shift[c]
+		}
 	}
 	return Op{
-		Kind: "pixels", Shape: tensor.Shape{shape[0], shape[2], shape[3], 3}, Fixed: 3,
+		Kind: "pixels", Shape: tensor.Shape{images, height, width, 3}, Fixed: 3,
 		Run: func(out []float32, in Args) {
-			eachShare(shape[0], len(out), func(_, from, to int) { interleave(out[from:to], in[0].Uint8s()[from:to], area, &levels) })
+			eachShare(images, len(out), func(_, from, to int) {
+				interleave(out[from:to], in.Bytes(0)[from:to], height*width, &levels)
+			})
 		},
+		ONNX: func(in []onnx.Value) onnx.Value { return channelsLast(in[0].Cast(onnx.Float)).Mul(in[1]).Add(in[2]) },
 	}.Apply(x, Constant(x.Graph(), scale, 3), Constant(x.Graph(), shift, 3))
 }
 

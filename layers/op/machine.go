@@ -15,6 +15,7 @@ type Machine struct {
 	of    map[*G.Node]*step
 }
 
+// A step is a node, and where its value is.
 type step struct {
 	node   *G.Node
 	in     []*step
@@ -33,6 +34,7 @@ func Compile(outputs, fed G.Nodes) (*Machine, error) { return new(Arena).Compile
 // Compile is [Compile] for a machine that shares the arena.
 func (a *Arena) Compile(outputs, fed G.Nodes) (_ *Machine, err error) {
 	defer Recover(&err)
+	needTypes("machine", slices.Concat(outputs, fed)...)
 	m := &Machine{of: map[*G.Node]*step{}}
 	for _, x := range Sorted(outputs...) {
 		s := &step{node: x, varies: slices.Contains(fed, x)}
@@ -50,7 +52,8 @@ func (a *Arena) Compile(outputs, fed G.Nodes) (_ *Machine, err error) {
 			m.steps = append(m.steps, s)
 			continue
 		}
-		if s.readers = 1; s.run != nil {
+		s.readers = 1
+		if s.run != nil {
 			s.value = Zeros(x.Shape()...)
 		}
 		s.do()
@@ -65,21 +68,19 @@ func (a *Arena) Compile(outputs, fed G.Nodes) (_ *Machine, err error) {
 // choose finds a body for the step that writes into a planned buffer.
 func (s *step) choose() {
 	s.args = make(Args, len(s.in))
-	if o, ok := Of(s.node); ok {
-		s.run = o.Run
+	if n, ok := s.node.Op().(*node); ok {
+		s.run = n.run
 		return
 	}
-	run, ok := elementwise[s.node.Op().String()]
-	n := size(s.node)
-	if !ok || s.node.IsScalar() || slices.ContainsFunc(s.in, func(x *step) bool { return x.node.IsScalar() && x.varies }) {
+	varyingScalar := func(x *step) bool { return x.node.IsScalar() && x.varies }
+	if s.node.IsScalar() || s.node.Dtype() != tensor.Float32 || slices.ContainsFunc(s.in, varyingScalar) {
 		return
 	}
-	if s.run = run; n >= 1<<17 && s.node.Op().String() == "+ false" {
-		s.run = addLarge
-	}
+	s.run = builtinOf(s.node).run
 	for i, x := range s.in {
-		if x.node.IsScalar() {
-			s.in[i] = &step{node: x.node, readers: 1, value: Tensor(slices.Repeat(dense(x.value).Float32s(), n), n)}
+		if s.run != nil && x.node.IsScalar() { // the bodies take whole vectors
+			copies := slices.Repeat(dense(x.value).Float32s(), size(s.node))
+			s.in[i] = &step{node: x.node, readers: 1, value: Tensor(copies, len(copies))}
 		}
 	}
 }
@@ -96,10 +97,9 @@ func (s *step) do() {
 	for i, x := range s.in {
 		values[i] = x.value
 	}
-	var err error
-	if s.value, err = s.node.Op().Do(values...); err != nil {
-		panic(err)
-	}
+	value, err := s.node.Op().Do(values...)
+	must(err)
+	s.value = value
 }
 
 // Run computes the outputs from the present contents of the fed inputs.

@@ -1,60 +1,47 @@
-// Package op adds float32 operations to gorgonia, each with its symbolic
-// derivative, and runs graphs without allocating. The operations also run on
-// gorgonia's own TapeMachine. Like gonum's, they panic on shapes that do not fit.
+// Package op adds float32 operations to gorgonia. Each has a fast body, a symbolic derivative and an ONNX form, and
+// some replace ops of gorgonia's that are silently wrong: use this package's [Reshape], [Softmax], [Dropout],
+// [AveragePool] and [Constant]. An [Op] defines another.
+//
+// The ops run on gorgonia's TapeMachine and LispMachine, and on this package's [Machine], which does not allocate.
+// Images are [N, H, W, C], with the batch first and the channels last. As in gonum, building a node from shapes or
+// types that do not fit causes a panic, which [Recover] turns into an error.
 package op
 
 import (
 	"fmt"
-	"hash"
-	"slices"
-	"sync/atomic"
 
-	"github.com/chewxy/hm"
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
+
+	"github.com/striate/striate/layers/op/onnx"
 )
 
-// The tensor pool can deadlock when several goroutines use it.
-func init() { tensor.DontUsePool() }
-
-// Args are the values of an op's inputs.
-type Args []*tensor.Dense
-
-// Floats returns the elements of input i.
-func (a Args) Floats(i int) []float32 { return a[i].Float32s() }
-
-// An Op is a function on slices that can be a node of a gorgonia graph.
+// An Op is a function on slices that can be a node of a gorgonia graph. Its settings are whatever its three
+// functions close over.
 type Op struct {
-	Kind  string       // what it computes
-	Ints  []int        // its settings, for exporters
+	Kind  string       // its name in errors and drawings
 	Shape tensor.Shape // of its output, of rank 1 or more
+
 	// Run must write all of out, and keep neither out nor in.
 	Run func(out []float32, in Args)
-	// Diff returns the gradient for each input, given that of the output y.
-	// It is nil for an op that is itself a gradient.
+
+	// Diff returns the gradient for each input but the fixed ones, given the output y and its gradient dy. It must
+	// build on the nodes that it is given, and on no others, since they may be in a copy of the graph.
+	// Without it, the op has no derivative.
 	Diff func(in G.Nodes, y, dy *G.Node) G.Nodes
+
 	// Fixed is the number of inputs, at the end, that take no gradient.
 	Fixed int
+
+	// ONNX says what Run does, for a batch of any size. An op that sees only weights needs none, as its result is
+	// stored.
+	ONNX func(in []onnx.Value) onnx.Value
 }
 
-// node is an Op at one place in a graph.
-type node struct {
-	Op
-	id    uint32 // gorgonia merges ops that hash alike
-	types []hm.Type
-	out   *tensor.Dense
-}
-
-var ids atomic.Uint32
-
-// Apply adds the op to the graph of its inputs.
+// Apply adds the op to the graph of its inputs, which hold float32s or bytes.
 func (o Op) Apply(in ...*G.Node) *G.Node {
-	n := &node{Op: o, id: ids.Add(1)}
-	for _, x := range in {
-		n.types = append(n.types, x.Type())
-	}
-	n.types = append(n.types, G.TensorType{Dims: len(o.Shape), Of: tensor.Float32})
-	return G.Must(G.ApplyOp(n, in...))
+	needTypes(o.Kind, in...)
+	return G.Must(G.ApplyOp(newNode(o, in), in...))
 }
 
 // Of returns the Op that computes x, if there is one.
@@ -65,47 +52,31 @@ func Of(x *G.Node) (Op, bool) {
 	return Op{}, false
 }
 
-func (n *node) Type() hm.Type                                  { return hm.NewFnType(slices.Clone(n.types)...) }
-func (n *node) InferShape(...G.DimSizer) (tensor.Shape, error) { return n.Shape.Clone(), nil }
-func (n *node) Arity() int                                     { return len(n.types) - 1 }
-func (n *node) ReturnsPtr() bool                               { return false }
-func (n *node) CallsExtern() bool                              { return false }
-func (n *node) OverwritesInput() int                           { return -1 }
-func (n *node) String() string                                 { return n.Kind }
-func (n *node) WriteHash(h hash.Hash)                          { fmt.Fprint(h, n.Kind, n.id) }
-func (n *node) Hashcode() uint32                               { return n.id }
-
-func (n *node) DiffWRT(inputs int) []bool {
-	return append(slices.Repeat([]bool{n.Diff != nil}, inputs-n.Fixed), make([]bool, n.Fixed)...)
+// ToONNX returns x in ONNX, given its [Children] there. It fails if x's op, ours or gorgonia's, has no ONNX form.
+func ToONNX(x *G.Node, in []onnx.Value) (onnx.Value, error) {
+	if o, ok := Of(x); ok && o.ONNX != nil {
+		return o.ONNX(in), nil
+	}
+	if b := builtinOf(x); b.onnx != nil {
+		return b.onnx(x, in), nil
+	}
+	return onnx.Value{}, fmt.Errorf("the op %s has no ONNX form", x.Op())
 }
 
-func (n *node) SymDiff(in G.Nodes, y, dy *G.Node) (G.Nodes, error) {
-	if n.Diff == nil {
-		return nil, fmt.Errorf("%s has no derivative", n.Kind)
-	}
-	return append(n.Diff(in, y, dy), make(G.Nodes, n.Fixed)...), nil
-}
+// Args are the values of an op's inputs.
+type Args []*tensor.Dense
 
-// Do serves the TapeMachine, on whose goroutine a panic would end the process.
-func (n *node) Do(values ...G.Value) (_ G.Value, err error) {
-	defer Recover(&err)
-	in := make(Args, len(values))
-	for i, v := range values {
-		in[i] = dense(v)
-	}
-	if n.out == nil {
-		n.out = Zeros(n.Shape...)
-	}
-	n.Run(n.out.Float32s(), in)
-	return n.out, n.out.Reshape(n.Shape...) // a Reshape node may have changed it in place
-}
+// Floats returns the elements of input i, which must be float32s.
+func (a Args) Floats(i int) []float32 { return a.typed(i, tensor.Float32).Float32s() }
 
-// dense returns v with its elements in order.
-func dense(v G.Value) *tensor.Dense {
-	if t, ok := v.(*tensor.Dense); ok {
-		return t.Materialize().(*tensor.Dense)
+// Bytes returns the elements of input i, which must be bytes.
+func (a Args) Bytes(i int) []uint8 { return a.typed(i, tensor.Uint8).Uint8s() }
+
+func (a Args) typed(i int, want tensor.Dtype) *tensor.Dense {
+	if got := a[i].Dtype(); got != want {
+		panic(fmt.Sprintf("input %d of an op holds %v, but must hold %v", i, got, want))
 	}
-	return Tensor([]float32{v.Data().(float32)}, 1)
+	return a[i]
 }
 
 // Recover turns a panic into an error, when it is deferred.
@@ -115,63 +86,9 @@ func Recover(err *error) {
 	}
 }
 
-// Tensor wraps data without copying it.
-func Tensor(data []float32, shape ...int) *tensor.Dense {
-	return tensor.New(tensor.WithShape(shape...), tensor.WithBacking(data))
-}
-
-// Zeros returns a new float32 tensor.
-func Zeros(shape ...int) *tensor.Dense {
-	return Tensor(make([]float32, tensor.Shape(shape).TotalSize()), shape...)
-}
-
-// Input returns the node of g that has this name and shares t's memory.
-func Input(g *G.ExprGraph, name string, t *tensor.Dense) *G.Node {
-	return G.NewTensor(g, t.Dtype(), t.Dims(), G.WithShape(t.Shape()...), G.WithName(name), G.WithValue(t))
-}
-
-// Constant returns a fixed tensor. Gorgonia's own are merged when they print alike.
-func Constant(g *G.ExprGraph, data []float32, shape ...int) *G.Node {
-	return Input(g, fmt.Sprint("constant ", ids.Add(1)), Tensor(data, shape...))
-}
-
-// Children returns the inputs of x, in order.
-func Children(x *G.Node) G.Nodes {
-	var in G.Nodes
-	for nodes := x.Graph().From(x.ID()); nodes.Next(); {
-		in = append(in, nodes.Node().(*G.Node))
-	}
-	return in
-}
-
-// Sorted returns the outputs and all that they depend on, inputs first.
-func Sorted(outputs ...*G.Node) G.Nodes {
-	var order G.Nodes
-	seen := map[*G.Node]bool{}
-	var visit func(nodes G.Nodes)
-	visit = func(nodes G.Nodes) {
-		for _, x := range nodes {
-			if !seen[x] {
-				seen[x] = true
-				visit(Children(x))
-				order = append(order, x)
-			}
-		}
-	}
-	visit(outputs)
-	return order
-}
-
-func size(x *G.Node) int { return x.Shape().TotalSize() }
-
-// last is the length of x's last axis.
-func last(x *G.Node) int { return x.Shape()[x.Dims()-1] }
-
-// widened is x's shape with another length for the last axis.
-func widened(x *G.Node, n int) tensor.Shape { return append(x.Shape().Clone()[:x.Dims()-1], n) }
-
-func need(ok bool, kind string, in ...*G.Node) {
-	if ok {
+// need panics, naming the op and its inputs' shapes, unless they fit.
+func need(fit bool, kind string, in ...*G.Node) {
+	if fit {
 		return
 	}
 	var shapes []tensor.Shape
@@ -179,4 +96,13 @@ func need(ok bool, kind string, in ...*G.Node) {
 		shapes = append(shapes, x.Shape())
 	}
 	panic(fmt.Sprintf("%s: shapes %v do not fit", kind, shapes))
+}
+
+// needTypes panics unless every input holds float32s or bytes.
+func needTypes(kind string, in ...*G.Node) {
+	for _, x := range in {
+		if of := x.Dtype(); of != tensor.Float32 && of != tensor.Uint8 {
+			panic(fmt.Sprintf("%s: %s holds %v, but striate computes in float32", kind, x.Name(), of))
+		}
+	}
 }

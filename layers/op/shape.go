@@ -7,6 +7,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/striate/striate/internal/kernel"
+	"github.com/striate/striate/layers/op/onnx"
 )
 
 // Reshape copies x into another shape, in which one length may be -1.
@@ -24,6 +25,7 @@ func Reshape(x *G.Node, shape ...int) *G.Node {
 		Kind: "reshape", Shape: shape,
 		Run:  func(out []float32, in Args) { copy(out, in.Floats(0)) },
 		Diff: func(_ G.Nodes, _, dy *G.Node) G.Nodes { return G.Nodes{Reshape(dy, x.Shape()...)} },
+		ONNX: func(in []onnx.Value) onnx.Value { return in[0].Batched(shape...) },
 	}.Apply(x)
 }
 
@@ -32,7 +34,7 @@ func Columns(x *G.Node, from, to int) *G.Node {
 	need(0 <= from && from < to && to <= last(x), "columns", x)
 	width := last(x)
 	return Op{
-		Kind: "columns", Ints: []int{from, to}, Shape: widened(x, to-from),
+		Kind: "columns", Shape: widened(x, to-from),
 		Run: func(out []float32, in Args) {
 			copyRows(out, in.Floats(0)[from:], to-from, width, to-from, len(out)/(to-from))
 		},
@@ -42,19 +44,21 @@ func Columns(x *G.Node, from, to int) *G.Node {
 				copyRows(out[from:], in.Floats(0), width, to-from, to-from, len(out)/width)
 			}}.Apply(dy)}
 		},
+		ONNX: func(in []onnx.Value) onnx.Value { return in[0].Slice(-1, from, to) },
 	}.Apply(x)
 }
 
 // Concat joins tensors along their last axis.
 func Concat(xs ...*G.Node) *G.Node {
-	edges, rows := []int{0}, size(xs[0])/last(xs[0])
+	edges, rows := []int{0}, rowsOf(xs[0])
 	for i, x := range xs {
 		need(size(x) == rows*last(x), "concat", xs...)
 		edges = append(edges, edges[i]+last(x))
 	}
 	width := edges[len(xs)]
+	shape := widened(xs[0], width)
 	return Op{
-		Kind: "concat", Shape: widened(xs[0], width),
+		Kind: "concat", Shape: shape,
 		Run: func(out []float32, in Args) {
 			for i := range in {
 				n := edges[i+1] - edges[i]
@@ -67,9 +71,25 @@ func Concat(xs ...*G.Node) *G.Node {
 			}
 			return grads
 		},
+		ONNX: func(in []onnx.Value) onnx.Value {
+			for i, x := range xs {
+				in[i] = rowsLike(in[i], x, shape)
+			}
+			return onnx.Concat(-1, in...)
+		},
 	}.Apply(xs...)
 }
 
+// rowsLike gives v, which is x in ONNX, the leading axes of a shape. Our ops see only rows, whatever their shapes.
+func rowsLike(v onnx.Value, x *G.Node, shape tensor.Shape) onnx.Value {
+	shape = append(shape.Clone()[:len(shape)-1], last(x))
+	if slices.Equal(shape, x.Shape()) {
+		return v
+	}
+	return v.Batched(shape...)
+}
+
+// copyRows copies rows of n floats, which are dstRow and srcRow apart.
 func copyRows(dst, src []float32, dstRow, srcRow, n, rows int) {
 	if n == 1 {
 		for r := range rows {
@@ -90,6 +110,7 @@ func Repeat(x *G.Node, rows int) *G.Node {
 		Kind: "repeat", Shape: tensor.Shape{x.Shape()[0], rows, width},
 		Run:  func(out []float32, in Args) { spread(out, in.Floats(0), width) },
 		Diff: func(_ G.Nodes, _, dy *G.Node) G.Nodes { return G.Nodes{sumRows(dy, x.Shape())} },
+		ONNX: func(in []onnx.Value) onnx.Value { return in[0].Unsqueeze(1).Op("Expand", []int{1, rows, 1}) },
 	}.Apply(x)
 }
 

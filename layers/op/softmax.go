@@ -5,11 +5,21 @@ import (
 
 	"github.com/viterin/vek/vek32"
 	G "gorgonia.org/gorgonia"
+
+	"github.com/striate/striate/layers/op/onnx"
 )
 
 // Softmax normalises exp(x) along the last axis. Gorgonia's overflows.
 func Softmax(x *G.Node) *G.Node {
 	width := last(x)
+	// dx = y (dy - y · dy)
+	back := Op{Kind: "softmax'", Shape: x.Shape(), Run: func(out []float32, in Args) {
+		for i := 0; i < len(out); i += width {
+			dx, y, dy := out[i:i+width], in.Floats(0)[i:i+width], in.Floats(1)[i:i+width]
+			vek32.SubNumber_Into(dx, dy, vek32.Dot(y, dy))
+			vek32.Mul_Inplace(dx, y)
+		}
+	}}
 	return Op{
 		Kind: "softmax", Shape: x.Shape(),
 		Run: func(out []float32, in Args) {
@@ -17,14 +27,8 @@ func Softmax(x *G.Node) *G.Node {
 				SoftmaxRow(out[i:i+width], in.Floats(0)[i:i+width])
 			}
 		},
-		Diff: func(_ G.Nodes, y, dy *G.Node) G.Nodes {
-			return G.Nodes{Op{Kind: "softmax'", Shape: x.Shape(), Run: func(out []float32, in Args) {
-				for i := 0; i < len(out); i += width {
-					y, dy := in.Floats(0)[i:i+width], in.Floats(1)[i:i+width]
-					vek32.Mul_Inplace(vek32.SubNumber_Into(out[i:i+width], dy, vek32.Dot(y, dy)), y)
-				}
-			}}.Apply(y, dy)}
-		},
+		Diff: func(_ G.Nodes, y, dy *G.Node) G.Nodes { return G.Nodes{back.Apply(y, dy)} },
+		ONNX: func(in []onnx.Value) onnx.Value { return in[0].Op("Softmax") },
 	}.Apply(x)
 }
 

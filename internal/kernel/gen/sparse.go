@@ -8,13 +8,13 @@ import (
 
 func init() { families["sparse"] = eachISA(isa.converge, isa.correlate) }
 
-// abreast is kernel.Abreast.
-const abreast = 32
+// sparseBatch is kernel.SparseBatch.
+const sparseBatch = 32
 
 // converge is Sparse.Converge. Links take turns between two rows of sums, so that they need not wait for each other.
 func (s isa) converge() {
 	s.text("converge", "out, x, w *float32, heads, links *int32, m int")
-	out, x, w, vectors := number("out"), number("x"), number("w"), abreast/s.lanes
+	out, x, w, vectors := number("out"), number("x"), number("w"), sparseBatch/s.lanes
 	eachList(func(offset, first, count reg.Register) {
 		sums, turn := [2][]vector{s.zeros(vectors), s.zeros(vectors)}, 0
 		eachLink(first, count, func(link o.Mem) {
@@ -36,7 +36,7 @@ func (s isa) correlate() {
 	s.text("correlate", "dw, x, dy *float32, heads, links *int32, m int")
 	dw, x, dy := number("dw"), number("x"), number("dy")
 	eachList(func(offset, first, count reg.Register) {
-		g := make([]vector, abreast/s.lanes)
+		g := make([]vector, sparseBatch/s.lanes)
 		for v := range g {
 			g[v] = part{isa: s}.load(indexed(dy, offset, 4).Offset(s.bytes(v)))
 		}

@@ -1,6 +1,6 @@
 package onnxretina
 
-import "github.com/striate/striate/internal/onnx"
+import "github.com/striate/striate/layers/op/onnx"
 
 // A scale is a retina.Scale, and a stretch a retina.Stretch.
 type (

@@ -1,8 +1,8 @@
 package onnxretina
 
 import (
-	"github.com/striate/striate/internal/onnx"
 	"github.com/striate/striate/internal/retina"
+	"github.com/striate/striate/layers/op/onnx"
 )
 
 // MaxLevels is the depth of the deepest pyramid of an image under 2^31 pixels, the most that counts hold.

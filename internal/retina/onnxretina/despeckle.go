@@ -1,8 +1,8 @@
 package onnxretina
 
 import (
-	"github.com/striate/striate/internal/onnx"
 	"github.com/striate/striate/internal/retina"
+	"github.com/striate/striate/layers/op/onnx"
 )
 
 // missing stands for a pixel that is outside the image, or not to be trusted.

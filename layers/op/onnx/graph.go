@@ -28,6 +28,7 @@ const (
 type Graph struct {
 	body      message // of the graph or subgraph that takes new nodes
 	constants message // all belong to the outermost graph
+	images    Value
 	literals  map[string]Value
 	taken     map[string]int
 }

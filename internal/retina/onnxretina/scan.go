@@ -8,7 +8,7 @@ package onnxretina
 
 import (
 	"github.com/striate/striate/internal/kernel"
-	"github.com/striate/striate/internal/onnx"
+	"github.com/striate/striate/layers/op/onnx"
 )
 
 // stripPixels is the area of a strip, if that holds stripRows.

@@ -126,6 +126,9 @@ func (x Value) Dim(axis int) Value { return x.Op("Shape").At(0, axis) }
 // Reshape gives x lengths as in [Graph.List]. One may be -1, and 0 keeps the length that was there.
 func (x Value) Reshape(shape ...any) Value { return x.Op("Reshape", x.g.List(shape...)) }
 
+// Batched gives x the shape of a node, but for the first length, which follows the size of the batch.
+func (x Value) Batched(shape ...int) Value { return x.Op("Reshape", append([]int{-1}, shape[1:]...)) }
+
 // Unsqueeze adds axes of length 1.
 func (x Value) Unsqueeze(axes ...int) Value { return x.Op("Unsqueeze", axes) }
 
