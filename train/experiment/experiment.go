@@ -4,7 +4,6 @@
 package experiment
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -43,7 +42,7 @@ type Options struct {
 }
 
 // A Cell is one measurement. All but its Values name it, so Condition must spell
-// out every setting that the experiment varies, its data included.
+// out every setting that the experiment varies, its data included: see [Lab.DataName].
 type Cell struct {
 	Model     string `json:"model"`
 	Condition string `json:"condition"`
@@ -82,13 +81,20 @@ func (e Experiment) Reproduce(ctx context.Context, o Options) (*Report, error) {
 		return nil, err
 	}
 	if o.Seeds == 0 {
-		if o.Seeds = e.Seeds; o.Quick {
+		o.Seeds = e.Seeds
+		if o.Quick {
 			o.Seeds = min(e.Seeds, 2)
 		}
 	}
+	prefix := ""
 	if o.Dir != "" {
-		if o.Dir = filepath.Join(o.Dir, path.Dir(e.Name)); o.Quick {
+		o.Dir = filepath.Join(o.Dir, path.Dir(e.Name))
+		if o.Quick {
 			o.Dir += "-quick"
+		}
+		prefix = filepath.Join(o.Dir, path.Base(e.Name))
+		if err := checkReportFiles(prefix, e.Name); err != nil {
+			return nil, err
 		}
 		if err := os.MkdirAll(filepath.Join(o.Dir, "cells"), 0o777); err != nil {
 			return nil, err
@@ -99,19 +105,12 @@ func (e Experiment) Reproduce(ctx context.Context, o Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	if report.Title, report.Cells = e.Name+": "+e.Summary, lab.cells; o.Dir == "" {
+	report.Title = e.Name + ": " + e.Summary
+	report.Cells = lab.cells
+	if prefix == "" {
 		return report, nil
 	}
-	return report, report.save(filepath.Join(o.Dir, path.Base(e.Name)))
-}
-
-// DataName names the lab's images for a cell's condition: its Data, or else the generator.
-func (l *Lab) DataName(generator string) string {
-	if l.Data == "" || l.Recipes.Generates(l.Data) {
-		return cmp.Or(l.Data, generator)
-	}
-	name, _ := filepath.Abs(l.Data)
-	return name
+	return report, report.save(prefix)
 }
 
 // Path is where a cell may keep a file of its own, such as its model, with this
@@ -127,7 +126,8 @@ func (l *Lab) Path(model, condition string, seed int, extension string) string {
 // Measure returns a cell's values, from disk or else from measure. They are nil
 // if the model was left out and the cell has not been measured before.
 func (l *Lab) Measure(model, condition string, seed int, measure func() (Values, error)) (Values, error) {
-	cell, file := Cell{model, condition, seed, nil}, l.Path(model, condition, seed, ".json")
+	cell := Cell{Model: model, Condition: condition, Seed: seed}
+	file := l.Path(model, condition, seed, ".json")
 	same := func(c Cell) bool { return c.Model == model && c.Condition == condition && c.Seed == seed }
 	if i := slices.IndexFunc(l.cells, same); i >= 0 {
 		return l.cells[i].Values, nil

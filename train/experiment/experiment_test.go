@@ -13,22 +13,23 @@ import (
 
 // squares measures seed² for two models, and calls back before each cell.
 func squares(before func()) experiment.Experiment {
-	return experiment.Experiment{Name: "toy/squares", Seeds: 3, Models: []string{"a", "b"}, Run: func(l *experiment.Lab) (*experiment.Report, error) {
-		r := new(experiment.Report)
-		t, claim := r.Add("Squares.", "model", "mean"), r.Claims()
-		for _, model := range []string{"a", "b"} {
-			s, err := l.Repeat(model, "../any text", l.Seeds, func(seed int) (experiment.Values, error) {
-				before()
-				return experiment.Values{"square": float64(seed * seed)}, nil
-			})
-			if err != nil {
-				return nil, err
+	return experiment.Experiment{Name: "toy/squares", Seeds: 3, Models: []string{"a", "b"},
+		Run: func(l *experiment.Lab) (*experiment.Report, error) {
+			r := new(experiment.Report)
+			t, claim := r.Add("Squares.", "model", "mean"), r.Claims()
+			for _, model := range []string{"a", "b"} {
+				s, err := l.Repeat(model, "../any text", l.Seeds, func(seed int) (experiment.Values, error) {
+					before()
+					return experiment.Values{"square": float64(seed * seed)}, nil
+				})
+				if err != nil {
+					return nil, err
+				}
+				t.Add(model, s.Spread("square", 2))
+				claim(model+" is large", s.Mean("square") > 4, "%.1f", s.Mean("square"))
 			}
-			t.Add(model, s.Spread("square", 2))
-			claim(model+" is large", s.Mean("square") > 4, "%.1f", s.Mean("square"))
-		}
-		return r, nil
-	}}
+			return r, nil
+		}}
 }
 
 func TestGoesOnWhereItStopped(t *testing.T) {

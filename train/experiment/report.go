@@ -1,11 +1,12 @@
 package experiment
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"io"
 	"math"
+	"regexp"
 	"strings"
 
 	"gonum.org/v1/gonum/stat"
@@ -13,6 +14,7 @@ import (
 	"github.com/striate/striate/data/plot"
 	"github.com/striate/striate/data/table"
 	"github.com/striate/striate/internal/atomicfile"
+	"github.com/striate/striate/internal/output"
 )
 
 // NotRun marks a cell of a table that was not measured.
@@ -78,6 +80,9 @@ func (r *Report) Add(caption string, header ...string) *table.Table {
 	return r.Sections[len(r.Sections)-1].Table
 }
 
+// Draw appends a figure that is saved under the experiment's own name.
+func (r *Report) Draw(f *plot.Figure) { r.Figures = append(r.Figures, Figure{Figure: f}) }
+
 // Claims appends the section that says whether each of the source's claims held.
 // The function that it returns adds one, with the figures that decide it.
 func (r *Report) Claims() func(claim string, held bool, evidence string, figures ...float64) {
@@ -85,12 +90,17 @@ func (r *Report) Claims() func(claim string, held bool, evidence string, figures
 	return func(claim string, held bool, evidence string, figures ...float64) {
 		args := make([]any, len(figures))
 		for i, x := range figures {
-			if args[i] = x; math.IsNaN(x) {
+			args[i] = x
+			if math.IsNaN(x) {
 				t.Add(claim, NotRun, "")
 				return
 			}
 		}
-		t.Add(claim, map[bool]string{true: "yes", false: "no"}[held], fmt.Sprintf(evidence, args...))
+		verdict := "no"
+		if held {
+			verdict = "yes"
+		}
+		t.Add(claim, verdict, fmt.Sprintf(evidence, args...))
 	}
 }
 
@@ -108,19 +118,38 @@ func (r *Report) String() string { return r.text(r.Title, (*table.Table).String)
 // Markdown is the report for a notebook or a file.
 func (r *Report) Markdown() string { return r.text("### "+r.Title, (*table.Table).Markdown) }
 
+// checkReportFiles refuses to go on where an experiment's tables or cells would replace another file.
+func checkReportFiles(prefix, name string) error {
+	return cmp.Or(
+		output.CheckText(prefix+".md", "^### "+regexp.QuoteMeta(name)+": "),
+		output.CheckText(prefix+".jsonl", `^\{"model":".*","condition":"`))
+}
+
 func (r *Report) save(prefix string) error {
-	r.Files = []string{prefix + ".md", prefix + ".jsonl"}
-	err := cmp.Or(atomicfile.WriteBytes(r.Files[0], []byte(r.Markdown())), atomicfile.Write(r.Files[1], func(w io.Writer) (err error) {
-		for i := 0; err == nil && i < len(r.Cells); i++ {
-			err = json.NewEncoder(w).Encode(r.Cells[i])
+	var cells bytes.Buffer
+	for _, cell := range r.Cells {
+		if err := json.NewEncoder(&cells).Encode(cell); err != nil {
+			return err
 		}
+	}
+	r.Files = []string{prefix + ".md", prefix + ".jsonl"}
+	err := cmp.Or(
+		atomicfile.WriteBytes(prefix+".md", []byte(r.Markdown())),
+		atomicfile.WriteBytes(prefix+".jsonl", cells.Bytes()))
+	if err != nil {
 		return err
-	}))
+	}
 	for _, f := range r.Figures {
 		for _, format := range f.Formats("png", "svg") {
 			file := strings.TrimSuffix(prefix+"-"+f.Name, "-") + "." + format
-			r.Files, err = append(r.Files, file), cmp.Or(err, f.Save(file))
+			if err := output.Check(file); err != nil {
+				return err
+			}
+			if err := f.Save(file); err != nil {
+				return err
+			}
+			r.Files = append(r.Files, file)
 		}
 	}
-	return err
+	return nil
 }

@@ -2,7 +2,7 @@ package papers
 
 import (
 	"fmt"
-	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,7 +13,7 @@ import (
 )
 
 // inNoise scores at 0, 5 and 10 percent salt and pepper.
-func (c *contest) inNoise(m graph.Model, e entrant, test data.Dataset) (experiment.Values, error) {
+func (c *barLab) inNoise(m graph.Model, e candidate, test data.Dataset) (experiment.Values, error) {
 	sets := map[string]data.Dataset{}
 	for _, percent := range []int{0, 5, 10} {
 		sets[strconv.Itoa(percent)] = data.SaltAndPepper(data.Sample(test, c.tests), float64(percent)/100, testSeed)
@@ -24,7 +24,7 @@ func (c *contest) inNoise(m graph.Model, e entrant, test data.Dataset) (experime
 // areas bound the bands of bar size, in pixels.
 var areas = []float64{3, 6, 12, 32, 128, 512}
 
-func (c *contest) bySize(m graph.Model, e entrant, _ data.Dataset) (experiment.Values, error) {
+func (c *barLab) bySize(m graph.Model, e candidate, _ data.Dataset) (experiment.Values, error) {
 	sets := map[string]data.Dataset{}
 	for i, least := range areas[:len(areas)-1] {
 		for _, percent := range []int{5, 10} {
@@ -37,7 +37,7 @@ func (c *contest) bySize(m graph.Model, e entrant, _ data.Dataset) (experiment.V
 
 // objects returns the real images whose angles are within 12 degrees of a class,
 // as the paper's were turned to be, and a name for them. They are nil without -data.
-func (c *contest) objects() (data.Dataset, string, error) {
+func (c *barLab) objects() (data.Dataset, string, error) {
 	if c.Data == "" {
 		return nil, "", nil
 	}
@@ -54,15 +54,15 @@ func (c *contest) objects() (data.Dataset, string, error) {
 	if len(near) == 0 {
 		return nil, "", fmt.Errorf("%s: no image has an angle within 12 degrees of 0, 45, 90 or 135", c.Data)
 	}
-	path, err := filepath.Abs(c.Data)
-	return data.Subset(source, near), fmt.Sprint(len(near), " objects in ", path), err
+	objects := data.Subset(source, near)
+	return objects, fmt.Sprint(len(near), " objects in ", c.DataName("", objects)), nil
 }
 
-// helped returns the CNN that did best on validation bars, with the noise
+// denoisedCNN returns the CNN that did best on validation bars, with the noise
 // training and the clean-up that avs has. Its model is empty if none was run.
-func (c *contest) helped(on course) (best entrant, err error) {
+func (c *barLab) denoisedCNN(on barSet) (best candidate, err error) {
 	top := 0.0
-	for _, e := range c.entrants() {
+	for _, e := range c.candidates() {
 		if !e.cnn() || e.heavy && on != c.ratio(5) {
 			continue
 		}
@@ -77,34 +77,38 @@ func (c *contest) helped(on course) (best entrant, err error) {
 			top, best = accuracy, e
 		}
 	}
-	best.row, best.noisy, best.cleaned = best.row+", with avs's noise training and clean-up", true, true
+	best.row += ", with avs's noise training and clean-up"
+	best.noisy, best.cleaned = true, true
 	return best, nil
 }
 
-func (c *contest) noise() (*experiment.Report, error) {
+func (c *barLab) noise() (*experiment.Report, error) {
 	objects, name, err := c.objects()
 	if err != nil {
 		return nil, err
 	}
-	onObjects := func(m graph.Model, e entrant, _ data.Dataset) (experiment.Values, error) {
+	onObjects := func(m graph.Model, e candidate, _ data.Dataset) (experiment.Values, error) {
 		return e.percent(m, map[string]data.Dataset{"accuracy": objects})
 	}
-	r, entrants := new(experiment.Report), c.entrants()
-	caption := recreation + fmt.Sprintf("Accuracy in percent on %d test bars, with the paper's in brackets: the mean and standard deviation of %d seeds "+
-		"for the detectors, and one seed for the CNNs. Only avs and the rows that say so are trained in noise.", c.tests, c.Seeds)
+	r, candidates := new(experiment.Report), c.candidates()
+	caption := recreation + fmt.Sprintf("Accuracy in percent on %d test bars, with the paper's in brackets: "+
+		"the mean and standard deviation of %d seeds "+
+		"for the detectors, and one seed for the CNNs. Only avs and the rows that say so are trained in noise.",
+		c.tests, c.Seeds)
 	if objects != nil {
 		caption += fmt.Sprintf(" The objects are the %d within 12 degrees of a class.", objects.Len())
 	}
 	t := r.Add(caption, "train:test", "model", "clean", "5% noise", "10% noise", "objects")
-	bars, photos := make([][]experiment.Sample, len(percents)), make([][]experiment.Sample, len(percents))
+	bars := make([][]experiment.Sample, len(percents)) // [ratio][row]
+	photos := make([][]experiment.Sample, len(percents))
 	for i, percent := range percents {
-		rows := entrants
+		rows := candidates
 		if percent == 75 || percent == 5 {
-			helped, err := c.helped(c.ratio(percent))
+			denoisedCNN, err := c.denoisedCNN(c.ratio(percent))
 			if err != nil {
 				return nil, err
-			} else if helped.model != "" {
-				rows = append(rows[:len(rows):len(rows)], helped)
+			} else if denoisedCNN.model != "" {
+				rows = append(slices.Clone(rows), denoisedCNN)
 			}
 		}
 		for _, e := range rows {
@@ -117,42 +121,50 @@ func (c *contest) noise() (*experiment.Report, error) {
 				return nil, err
 			}
 			paper := published[e.row][i]
-			t.Add(ratioName(percent), e.row, beside(s, "0", paper[0]), beside(s, "5", paper[1]), beside(s, "10", paper[2]), beside(seen, "accuracy", paper[3]))
+			t.Add(ratioName(percent), e.row, beside(s, "0", paper[0]), beside(s, "5", paper[1]),
+				beside(s, "10", paper[2]), beside(seen, "accuracy", paper[3]))
 			bars[i], photos[i] = append(bars[i], s), append(photos[i], seen)
 		}
 	}
 	if err := c.addSizes(r); err != nil {
 		return nil, err
 	}
-	claim, five, ten, things := r.Claims(), bars[0][0].Mean("5"), bars[0][0].Mean("10"), photos[0][0].Mean("accuracy")
+	claim := r.Claims()
+	five, ten, things := bars[0][0].Mean("5"), bars[0][0].Mean("10"), photos[0][0].Mean("accuracy")
 	claim("the detector keeps 98% at 5% noise", five > 98, "%.2f at 75:25", five)
 	claim("it keeps about 74% at 10% noise", ten > 73.83-10.68, "%.2f at 75:25, where the paper's spread is 10.68", ten)
 	for _, i := range []int{0, 3} {
-		ours, theirs := bars[i][0].Mean("5"), bestCNN(entrants, bars[i], "5")
-		claim("at 5% noise it beats the CNNs, at "+ratioName(percents[i]), ours > theirs, "%.2f against %.2f", ours, theirs)
+		ours, theirs := bars[i][0].Mean("5"), bestCNN(candidates, bars[i], "5")
+		claim("at 5% noise it beats the CNNs, at "+ratioName(percents[i]), ours > theirs, "%.2f against %.2f", ours,
+			theirs)
 	}
 	claim("trained on bars, it gets 95% of real objects", things > 95, "%.2f at 75:25", things)
 	return r, nil
 }
 
 // addSizes breaks the detectors' accuracy in noise down by the size of the bar.
-func (c *contest) addSizes(r *experiment.Report) error {
+func (c *barLab) addSizes(r *experiment.Report) error {
 	header := []string{"model", "noise"}
 	for i, least := range areas[:len(areas)-1] {
 		header = append(header, fmt.Sprint(least, " to ", areas[i+1], " px"))
 	}
-	t := r.Add(fmt.Sprintf("The detectors at 75:25, by the area of the bar, on %d bars a band.", c.tests/5), header...)
+	caption := fmt.Sprintf(
+		"The detectors at 75:25, by the area of the bar, on %d bars a band.",
+		c.tests/5)
+	t := r.Add(caption, header...)
 	var curves []plot.Series
-	for k, e := range c.entrants()[:2] {
+	for k, e := range c.candidates()[:2] {
 		s, err := c.run(e, c.ratio(75), "sizes", c.bySize)
 		if err != nil {
 			return err
 		}
 		for _, percent := range []int{5, 10} {
-			row, curve := []string{e.row, fmt.Sprint(percent, "%")}, plot.Series{Colour: plot.Colour(k), Dashed: percent == 10}
+			row := []string{e.row, fmt.Sprint(percent, "%")}
+			curve := plot.Series{Colour: plot.Colour(k), Dashed: percent == 10}
 			for i := range header[2:] {
 				key := fmt.Sprint(percent, " ", i)
-				row, curve.X, curve.Y = append(row, s.Spread(key, 1)), append(curve.X, float64(i)), append(curve.Y, s.Mean(key))
+				row = append(row, s.Spread(key, 1))
+				curve.Add(float64(i), s.Mean(key))
 			}
 			t.Add(row...)
 			curve.Name = strings.Join(row[:2], ", ")
@@ -162,6 +174,6 @@ func (c *contest) addSizes(r *experiment.Report) error {
 	f := plot.Curves("", "area of the bar", "test accuracy, %", curves...)
 	f.Width = 330
 	f.Plot.NominalX(header[2:]...)
-	r.Figures = []experiment.Figure{{Figure: plot.Row(f, plot.Key(curves...))}}
+	r.Draw(plot.Row(f, plot.Key(curves...)))
 	return nil
 }

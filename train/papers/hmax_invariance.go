@@ -40,7 +40,8 @@ func levels(m *hmax.Model, p data.Pose) ([3][][]float32, error) {
 		for _, b := range bands {
 			x[1] = append(x[1], b.Cells...)
 		}
-		x[0], x[2] = data.ResizeFloats(img, fieldSide, fieldSide), m.C2(bands)
+		x[0] = data.ResizeFloats(img, fieldSide, fieldSide)
+		x[2] = m.C2(bands)
 		return x, nil
 	})
 	for _, shape := range shapes {
@@ -51,8 +52,8 @@ func levels(m *hmax.Model, p data.Pose) ([3][][]float32, error) {
 	return all, err
 }
 
-// likeness is the cosine between each shape and each stored one, about their sets' means.
-func likeness(shown, stored [][]float32) (scores [][]float32) {
+// similarity is the cosine between each shape and each stored one, about their sets' means.
+func similarity(shown, stored [][]float32) (scores [][]float32) {
 	shownMean, storedMean := meanRow(shown), meanRow(stored)
 	for _, x := range shown {
 		row := make([]float32, len(stored))
@@ -76,9 +77,12 @@ func (c change) key(x float64, level, measure string) string {
 }
 
 var changes = []change{
-	{"shift (pixels)", []float64{0, 3, 6, 12, 24, 36, 45}, func(x float64) data.Pose { return data.Pose{X: x, Y: -x / 3, Size: shapeSize} }},
-	{"size (times)", []float64{0.5, 0.6, 0.7, 0.85, 1, 1.2, 1.4, 1.7, 2}, func(x float64) data.Pose { return data.Pose{Size: shapeSize * x} }},
-	{"rotation (°)", []float64{0, 10, 20, 30, 45, 60, 90}, func(x float64) data.Pose { return data.Pose{Size: shapeSize, Angle: x} }},
+	{"shift (pixels)", []float64{0, 3, 6, 12, 24, 36, 45},
+		func(x float64) data.Pose { return data.Pose{X: x, Y: -x / 3, Size: shapeSize} }},
+	{"size (times)", []float64{0.5, 0.6, 0.7, 0.85, 1, 1.2, 1.4, 1.7, 2},
+		func(x float64) data.Pose { return data.Pose{Size: shapeSize * x} }},
+	{"rotation (°)", []float64{0, 10, 20, 30, 45, 60, 90},
+		func(x float64) data.Pose { return data.Pose{Size: shapeSize, Angle: x} }},
 }
 
 // tolerance learns each shape from one picture, and shows them all after each change.
@@ -103,7 +107,7 @@ func tolerance(l *experiment.Lab, seed int) (experiment.Values, error) {
 				return nil, err
 			}
 			for i, level := range levelNames {
-				scores := likeness(shown[i], stored[i])
+				scores := similarity(shown[i], stored[i])
 				for j, row := range scores {
 					v[c.key(x, level, "response")] += float64(row[j]) / float64(len(scores))
 				}
@@ -120,14 +124,20 @@ func tolerance(l *experiment.Lab, seed int) (experiment.Values, error) {
 }
 
 func hmaxInvariance(l *experiment.Lab) (*experiment.Report, error) {
-	s, err := l.Repeat(hmax.Name, "shapes shifted, scaled and turned", l.Seeds, func(seed int) (experiment.Values, error) { return tolerance(l, seed) })
+	measure := func(seed int) (experiment.Values, error) { return tolerance(l, seed) }
+	s, err := l.Repeat(hmax.Name, "shapes shifted, scaled and turned", l.Seeds, measure)
 	if err != nil {
 		return nil, err
 	}
 	r := new(experiment.Report)
-	t := r.Add(fmt.Sprintf("Eight shapes of %d pixels are learned from one picture each, and then changed; a shift goes right, and a third as far down. The response is a level's likeness (a cosine) to what it was. "+
-		"Pixels and C1 name the shape that they are most like; hmax gives its own answer. Mean ± standard deviation over %d sets of prototypes.", shapeSize, l.Seeds),
-		"change", "by", "response of pixels", "of C1", "of C2", "right (%) by pixels", "by C1", "by hmax")
+	caption := fmt.Sprintf(
+		"Eight shapes of %d pixels are learned from one picture each, and then changed; a shift goes right, and a "+
+			"third as far down. The response is a level's likeness (a cosine) to what it was. Pixels and C1 name the "+
+			"shape that they are most like; hmax gives its own answer. Mean ± standard deviation over %d sets of "+
+			"prototypes.",
+		shapeSize, l.Seeds)
+	t := r.Add(caption, "change", "by", "response of pixels", "of C1", "of C2", "right (%) by pixels", "by C1",
+		"by hmax")
 	var panels [2][]*plot.Figure
 	curves := make([]plot.Series, len(levelNames))
 	for _, c := range changes {
@@ -135,7 +145,8 @@ func hmaxInvariance(l *experiment.Lab) (*experiment.Report, error) {
 			mean := func(level, measure string, places int) string {
 				return s[:1].Spread(c.key(x, level, measure), places) // below C2, the seed changes nothing
 			}
-			t.Add(c.name, fmt.Sprint(x), mean("pixels", "response", 2), mean("C1", "response", 2), s.Spread(c.key(x, "C2", "response"), 2),
+			t.Add(c.name, fmt.Sprint(x), mean("pixels", "response", 2), mean("C1", "response", 2),
+				s.Spread(c.key(x, "C2", "response"), 2),
 				mean("pixels", "right", 0), mean("C1", "right", 0), s.Spread(c.key(x, "C2", "right"), 0))
 		}
 		for row, measure := range []string{"response", "right"} {
@@ -146,20 +157,24 @@ func hmaxInvariance(l *experiment.Lab) (*experiment.Report, error) {
 				}
 			}
 			f := plot.Curves("", c.name, []string{"response", "shapes right (%)"}[row], curves...)
-			f.Width, f.Height, f.Plot.Y.Min = 170, 135, min(f.Plot.Y.Min, 0)
+			f.Width, f.Height = 170, 135
+			f.Plot.Y.Min = min(f.Plot.Y.Min, 0)
 			panels[row] = append(panels[row], f)
 		}
 	}
 	least := func(c change, low, high float64) float64 {
 		worst := 100.0
-		for _, x := range slices.DeleteFunc(slices.Clone(c.values), func(x float64) bool { return x < low || x > high }) {
-			worst = min(worst, s.Mean(c.key(x, "C2", "right")))
+		for _, x := range c.values {
+			if low <= x && x <= high {
+				worst = min(worst, s.Mean(c.key(x, "C2", "right")))
+			}
 		}
 		return worst
 	}
-	claim, shift, size := r.Claims(), least(changes[0], 0, 45), least(changes[1], 0.7, 1.4)
+	claim := r.Claims()
+	shift, size := least(changes[0], 0, 45), least(changes[1], 0.7, 1.4)
 	claim("one view is recognised in other places", shift >= 90, "at worst %.0f%% right", shift)
 	claim("and at other sizes, over an octave", size >= 90, "at worst %.0f%% right from 0.7 to 1.4 times", size)
-	r.Figures = []experiment.Figure{{Figure: plot.Row(plot.Grid(len(changes), slices.Concat(panels[:]...)...), plot.Key(curves...))}}
+	r.Draw(plot.Row(plot.Grid(len(changes), slices.Concat(panels[:]...)...), plot.Key(curves...)))
 	return r, nil
 }

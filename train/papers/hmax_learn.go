@@ -25,8 +25,8 @@ func (d renumbered) Label(i int) data.Label {
 	return label
 }
 
-// lesson trains without a class, then adds it from five pictures.
-func (g *gallery) lesson(class string, seed int) (experiment.Values, error) {
+// addClass trains without a class, then adds it from five pictures.
+func (g *objectLab) addClass(class string, seed int) (experiment.Values, error) {
 	others := slices.DeleteFunc(slices.Clone(g.pool.Classes()), func(name string) bool { return name == class })
 	trained, err := g.fit(hmax.Name, renumbered{g.draw(g.most(), seed), others}, seed)
 	if err != nil {
@@ -55,8 +55,10 @@ func (g *gallery) lesson(class string, seed int) (experiment.Values, error) {
 	if err != nil {
 		return nil, err
 	}
-	test, isOld := renumbered{g.test, m.Classes}, func(c int) bool { return c < len(others) }
-	v := experiment.Values{"after": byClass(test, scores, isOld), "new": byClass(test, scores, func(c int) bool { return !isOld(c) })}
+	test := renumbered{g.test, m.Classes}
+	isOld := func(c int) bool { return c < len(others) }
+	isNew := func(c int) bool { return !isOld(c) }
+	v := experiment.Values{"after": byClass(test, scores, isOld), "new": byClass(test, scores, isNew)}
 	for i := range scores { // a lesson leaves the old scores as they were
 		scores[i] = scores[i][:len(others)]
 	}
@@ -66,19 +68,23 @@ func (g *gallery) lesson(class string, seed int) (experiment.Values, error) {
 }
 
 func hmaxLearn(l *experiment.Lab) (*experiment.Report, error) {
-	g, err := openGallery(l)
+	g, err := openObjectLab(l)
 	if err != nil {
 		return nil, err
 	}
 	r := new(experiment.Report)
-	t := r.Add(fmt.Sprintf("Each class in turn is left out of training on %d pictures a class, and then added from five. Mean accuracy by class (%%) on %d test pictures.", g.most(), g.test.Len()),
-		"added", "old classes before", "after", "lost", "new class")
+	caption := fmt.Sprintf(
+		"Each class in turn is left out of training on %d pictures a class, and then added from five. Mean accuracy "+
+			"by class (%%) on %d test pictures.",
+		g.most(), g.test.Len())
+	t := r.Add(caption, "added", "old classes before", "after", "lost", "new class")
 	add := func(name string, s experiment.Sample) {
 		t.Add(name, s.Spread("before", 1), s.Spread("after", 1), s.Spread("lost", 1), s.Spread("new", 1))
 	}
 	var all experiment.Sample
 	for _, class := range g.pool.Classes() {
-		s, err := l.Repeat(hmax.Name, "adding "+class+" to "+g.condition(g.most()), l.Seeds, func(seed int) (experiment.Values, error) { return g.lesson(class, seed) })
+		measure := func(seed int) (experiment.Values, error) { return g.addClass(class, seed) }
+		s, err := l.Repeat(hmax.Name, "adding "+class+" to "+g.condition(g.most()), l.Seeds, measure)
 		if err != nil {
 			return nil, err
 		}
@@ -86,7 +92,8 @@ func hmaxLearn(l *experiment.Lab) (*experiment.Report, error) {
 		all = append(all, s...)
 	}
 	add("mean ± standard deviation", all)
-	r.Claims()("a new object is learned from a few pictures, and the old ones are kept", all.Mean("lost") < 3 && all.Mean("new") > 50,
+	held := all.Mean("lost") < 3 && all.Mean("new") > 50
+	r.Claims()("a new object is learned from a few pictures, and the old ones are kept", held,
 		"the old lose %.1f points, and %.0f%% of the new are recognised", all.Mean("lost"), all.Mean("new"))
 	return r, nil
 }

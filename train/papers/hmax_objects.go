@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"path/filepath"
 	"slices"
 
 	"github.com/viterin/vek/vek32"
@@ -21,9 +20,9 @@ import (
 	"github.com/striate/striate/train/experiment"
 )
 
-// A gallery is labelled pictures, of which a fixed two fifths are for testing.
+// An objectLab is labelled pictures, of which a fixed two fifths are for testing.
 // Training pictures are drawn from the rest, on which alone the settings were chosen.
-type gallery struct {
+type objectLab struct {
 	*experiment.Lab
 	name       string
 	pool, test data.Dataset
@@ -31,8 +30,8 @@ type gallery struct {
 	seen       map[float64][][]layers.Band // the test pictures' C1, by the setting contrast
 }
 
-func openGallery(l *experiment.Lab) (*gallery, error) {
-	g := &gallery{Lab: l, name: l.DataName("shapes"), sizes: []int{1, 5, 15, 30}, seen: map[float64][][]layers.Band{}}
+func openObjectLab(l *experiment.Lab) (*objectLab, error) {
+	g := &objectLab{Lab: l, sizes: []int{1, 5, 15, 30}, seen: map[float64][][]layers.Band{}}
 	count := 640
 	if l.Quick {
 		g.sizes, count = []int{1, 5}, 120
@@ -41,35 +40,39 @@ func openGallery(l *experiment.Lab) (*gallery, error) {
 	if err != nil {
 		return nil, err
 	}
-	if g.pool, g.test = data.Split(source, 0.4, 0); l.Quick {
+	g.name = l.DataName("shapes", source)
+	g.pool, g.test = data.Split(source, 0.4, 0)
+	if l.Quick {
 		g.test = data.Sample(g.test, 100)
 	}
 	if g.test.Len() == 0 || len(g.test.Classes()) < 2 {
-		return nil, fmt.Errorf("%s: the experiment needs two classes or more, with pictures to spare for testing", l.Data)
+		return nil, fmt.Errorf("%s: the experiment needs two classes or more, with pictures to spare for testing",
+			l.Data)
 	}
 	return g, nil
 }
 
-func (g *gallery) most() int { return slices.Max(g.sizes) }
+func (g *objectLab) most() int { return slices.Max(g.sizes) }
 
-func (g *gallery) condition(n int) string {
+func (g *objectLab) condition(n int) string {
 	return fmt.Sprintf("%d a class, %d to test, of %s", n, g.test.Len(), g.name)
 }
 
 // draw returns up to n pictures of each class. With one seed, a larger draw holds a smaller.
-func (g *gallery) draw(n, seed int) data.Dataset {
+func (g *objectLab) draw(n, seed int) data.Dataset {
 	var chosen []int
 	counts := map[int]int{-1: n}
 	for _, i := range rand.New(rand.NewPCG(uint64(seed), 0)).Perm(g.pool.Len()) {
 		if c := g.pool.Label(i).Class; counts[c] < n {
-			chosen, counts[c] = append(chosen, i), counts[c]+1
+			chosen = append(chosen, i)
+			counts[c]++
 		}
 	}
 	return data.Subset(g.pool, chosen)
 }
 
 // fit trains a model as `striate train` would, given these settings.
-func (g *gallery) fit(model string, training data.Dataset, seed int, set ...string) (graph.Model, error) {
+func (g *objectLab) fit(model string, training data.Dataset, seed int, set ...string) (graph.Model, error) {
 	if g.Quick {
 		set = append(slices.Clone(set), map[string]string{hmax.Name: "prototypes=32", "lenet": "size=32"}[model])
 	}
@@ -89,7 +92,7 @@ func eachImage[T any](d data.Dataset, use func(*data.Image) (T, error)) ([]T, er
 }
 
 // c2 returns the test pictures' features.
-func (g *gallery) c2(m *hmax.Model) ([][]float32, error) {
+func (g *objectLab) c2(m *hmax.Model) ([][]float32, error) {
 	if g.seen[m.Settings.Contrast] == nil {
 		seen, err := eachImage(g.test, m.C1)
 		if err != nil {
@@ -107,9 +110,11 @@ func byClass(d data.Dataset, scores [][]float32, counts func(class int) bool) fl
 	right := make([][]float64, len(d.Classes()))
 	for i, row := range scores {
 		if c := d.Label(i).Class; c >= 0 && (counts == nil || counts(c)) {
-			if right[c] = append(right[c], 0); vek32.ArgMax(row) == c {
-				right[c][len(right[c])-1] = 100
+			percent := 0.0
+			if vek32.ArgMax(row) == c {
+				percent = 100
 			}
+			right[c] = append(right[c], percent)
 		}
 	}
 	var means []float64
@@ -125,7 +130,7 @@ func byClass(d data.Dataset, scores [][]float32, counts func(class int) bool) fl
 }
 
 // readouts scores three ways of reading the features whose views a top level holds.
-func (g *gallery) readouts(top layers.IT, features [][]float32) (experiment.Values, error) {
+func (g *objectLab) readouts(top layers.IT, features [][]float32) (experiment.Values, error) {
 	scores, err := linearScores(&top, features)
 	if err != nil {
 		return nil, err
@@ -184,7 +189,7 @@ func meanRow(rows [][]float32) []float32 {
 
 type recogniser func(training data.Dataset, seed int) (experiment.Values, error)
 
-func (g *gallery) hmax(set ...string) recogniser {
+func (g *objectLab) hmax(set ...string) recogniser {
 	return func(training data.Dataset, seed int) (experiment.Values, error) {
 		m, err := g.fit(hmax.Name, training, seed, set...)
 		if err != nil {
@@ -199,7 +204,7 @@ func (g *gallery) hmax(set ...string) recogniser {
 }
 
 // pixels puts the same top level on 32x32 pixels, averaged over the channels.
-func (g *gallery) pixels(training data.Dataset, _ int) (experiment.Values, error) {
+func (g *objectLab) pixels(training data.Dataset, _ int) (experiment.Values, error) {
 	thumbnail := func(img *data.Image) ([]float32, error) {
 		return meanRow(slices.Collect(slices.Chunk(data.ResizeFloats(img, 32, 32), 32*32))), nil
 	}
@@ -242,7 +247,7 @@ func (d squared) Image(i int) (*data.Image, error) {
 	return data.Resize(img, img.Bounds(), 128, 128), nil
 }
 
-func (g *gallery) lenet(training data.Dataset, seed int) (experiment.Values, error) {
+func (g *objectLab) lenet(training data.Dataset, seed int) (experiment.Values, error) {
 	m, err := g.fit("lenet", squared{training}, seed, lenetSettings...)
 	if err != nil {
 		return nil, err
@@ -259,11 +264,12 @@ func (g *gallery) lenet(training data.Dataset, seed int) (experiment.Values, err
 }
 
 func hmaxObjects(l *experiment.Lab) (*experiment.Report, error) {
-	g, err := openGallery(l)
+	g, err := openObjectLab(l)
 	if err != nil {
 		return nil, err
 	}
-	published := hmax.Published()
+	s := hmax.Published()
+	published := g.hmax(fmt.Sprint("contrast=", s.Contrast), fmt.Sprint("sigma=", s.Sigma))
 	rows := []struct {
 		model, features string
 		readouts        []string // the first is plotted
@@ -271,7 +277,7 @@ func hmaxObjects(l *experiment.Lab) (*experiment.Report, error) {
 		measure         recogniser
 	}{
 		{"hmax", "C2", []string{"sum", "linear", "max"}, g.sizes, g.hmax()},
-		{"published", "C2 as published", []string{"linear", "sum", "max"}, g.sizes, g.hmax(fmt.Sprint("contrast=", published.Contrast), fmt.Sprint("sigma=", published.Sigma))},
+		{"published", "C2 as published", []string{"linear", "sum", "max"}, g.sizes, published},
 		{"tuned", "C2, tuned by gradient", []string{"sum"}, []int{g.most()}, g.hmax(tuneSettings...)},
 		{"random", "C2, random prototypes", []string{"sum"}, g.sizes, g.hmax("shuffle=true")},
 		{"pixels", "raw pixels", []string{"sum", "max"}, g.sizes, g.pixels},
@@ -281,19 +287,25 @@ func hmaxObjects(l *experiment.Lab) (*experiment.Report, error) {
 	for _, n := range g.sizes {
 		header = append(header, fmt.Sprint(n))
 	}
-	t := r.Add(fmt.Sprintf("Mean accuracy by class (%%) against training pictures a class, on %d test pictures of %s: mean ± standard deviation over %d draws of the training pictures. "+
-		"sum is the weighted sum of view-tuned units, max the best of an object's own, and linear is ridge regression.", g.test.Len(), filepath.Base(g.name), l.Seeds), header...)
+	caption := fmt.Sprintf(
+		"Mean accuracy by class (%%) against training pictures a class, on %d test pictures of %s: mean ± standard "+
+			"deviation over %d draws of the training pictures. sum is the weighted sum of view-tuned units, max the "+
+			"best "+
+			"of an object's own, and linear is ridge regression.",
+		g.test.Len(), g.name, l.Seeds)
+	t := r.Add(caption, header...)
 	var curves []plot.Series
 	means := map[string][]float64{}
 	for _, row := range rows {
 		samples, curve := make([]experiment.Sample, len(g.sizes)), plot.Series{Name: row.features}
 		for i, n := range g.sizes {
 			if slices.Contains(row.sizes, n) {
-				if samples[i], err = l.Repeat(row.model, g.condition(n), l.Seeds, func(seed int) (experiment.Values, error) { return row.measure(g.draw(n, seed), seed) }); err != nil {
+				measure := func(seed int) (experiment.Values, error) { return row.measure(g.draw(n, seed), seed) }
+				if samples[i], err = l.Repeat(row.model, g.condition(n), l.Seeds, measure); err != nil {
 					return nil, err
 				}
 			}
-			curve.X, curve.Y = append(curve.X, float64(n)), append(curve.Y, samples[i].Mean(row.readouts[0]))
+			curve.Add(float64(n), samples[i].Mean(row.readouts[0]))
 		}
 		for _, readout := range row.readouts {
 			cells := []string{row.features, readout}
@@ -302,7 +314,8 @@ func hmaxObjects(l *experiment.Lab) (*experiment.Report, error) {
 			}
 			t.Add(cells...)
 		}
-		curves, means[row.model] = append(curves, curve), curve.Y
+		curves = append(curves, curve)
+		means[row.model] = curve.Y
 	}
 	leads := r.Add("The first row's least lead over each rival's first row, at any size.", "rival", "points")
 	for _, rival := range [][2]string{{"pixels", "raw pixels"}, {"random", "random prototypes"}, {"lenet", "lenet"}} {
@@ -315,6 +328,6 @@ func hmaxObjects(l *experiment.Lab) (*experiment.Report, error) {
 		}
 	}
 	f := plot.Curves("Learning objects", "training pictures a class", "mean accuracy by class (%)", curves...)
-	r.Figures = []experiment.Figure{{Figure: plot.Row(f, plot.Key(curves...))}}
+	r.Draw(plot.Row(f, plot.Key(curves...)))
 	return r, nil
 }

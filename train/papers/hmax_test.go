@@ -10,8 +10,9 @@ import (
 	"github.com/striate/striate/train/experiment"
 )
 
-func TestGalleryScoresAsEvalDoes(t *testing.T) {
-	g, err := openGallery(&experiment.Lab{Options: experiment.Options{Quick: true}, Context: t.Context(), Recipes: Recipes})
+func TestObjectLabScoresAsEvalDoes(t *testing.T) {
+	g, err := openObjectLab(&experiment.Lab{Options: experiment.Options{Quick: true}, Context: t.Context(),
+		Recipes: Recipes})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -31,7 +32,8 @@ func TestGalleryScoresAsEvalDoes(t *testing.T) {
 	}
 	m, _ := g.fit(hmax.Name, training, 1, set...)
 	// The classes are of one size, so the mean by class is the plain accuracy.
-	if score, err := train.Evaluate(m, g.test); err != nil || training.Len() != 2*len(data.ShapeNames()) || math.Abs(100*score.Accuracy-values["sum"]) > 1e-9 {
+	if score, err := train.Evaluate(m, g.test); err != nil || training.Len() != 2*len(data.ShapeNames()) ||
+		math.Abs(100*score.Accuracy-values["sum"]) > 1e-9 {
 		t.Errorf("the experiment gave %v, and eval %v (%v)", values, score, err)
 	}
 }

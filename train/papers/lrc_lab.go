@@ -3,7 +3,6 @@ package papers
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,8 +16,8 @@ import (
 // lrcSide is that of the images in every experiment.
 const lrcSide = 32
 
-// A wireLab trains the long-range models on one source's images.
-type wireLab struct {
+// An lrcLab trains the long-range models on one source's images.
+type lrcLab struct {
 	*experiment.Lab
 	name           string
 	training, test data.Dataset
@@ -27,13 +26,13 @@ type wireLab struct {
 	err            error               // the first; after it nothing is measured
 }
 
-func openWireLab(l *experiment.Lab) (*wireLab, error) {
-	w := &wireLab{Lab: l, tile: 8, set: map[string][]string{lrc.CNNName: {fmt.Sprint("size=", lrcSide)}}}
+func openLRCLab(l *experiment.Lab) (*lrcLab, error) {
+	w := &lrcLab{Lab: l, tile: 8, set: map[string][]string{lrc.CNNName: {fmt.Sprint("size=", lrcSide)}}}
 	var err error
-	w.name = l.DataName("layouts")
 	if w.training, w.test, err = openData(l, lrc.Name, "layouts", 0); err != nil {
 		return nil, err
 	}
+	w.name = l.DataName("layouts", w.training, w.test)
 	if w.name == "layouts" {
 		w.tile = lrcSide / 2 // each mark stays whole
 	}
@@ -69,9 +68,9 @@ func lowPass(img *data.Image) *data.Image {
 	return data.Resize(small, small.Bounds(), lrcSide, lrcSide)
 }
 
-// dealt puts at most so many of each image's tiles, chosen at random, at random
+// scattered puts at most so many of each image's tiles, chosen at random, at random
 // places on a grey ground. That keeps local structure and no other.
-func (w *wireLab) dealt(name string, tiles int) view {
+func (w *lrcLab) scattered(name string, tiles int) view {
 	across := lrcSide / w.tile
 	corner := func(tile int) int { return (tile/across*lrcSide + tile%across) * w.tile }
 	return view{name, func(img *data.Image, i int) *data.Image {
@@ -105,19 +104,20 @@ func (d viewed) Image(i int) (*data.Image, error) {
 }
 
 // trial trains a model for each seed as `striate train` would, given these settings, and tests it.
-func (w *wireLab) trial(model string, v view, set ...string) (sample experiment.Sample) {
+func (w *lrcLab) trial(model string, v view, set ...string) (sample experiment.Sample) {
 	if w.err != nil {
 		return nil
 	}
 	set = slices.Concat(w.set[model], set)
-	condition := fmt.Sprintf("%s on %d %s images of %s", cmp.Or(strings.Join(set, " "), "defaults"), w.training.Len(), v.name, w.name)
+	condition := fmt.Sprintf("%s on %d %s images of %s", cmp.Or(strings.Join(set, " "), "defaults"), w.training.Len(),
+		v.name, w.name)
 	sample, w.err = w.Repeat(model, condition, w.Seeds, func(seed int) (experiment.Values, error) {
 		return w.measure(experiment.Plan{Model: model, Set: set, Seed: seed}, viewed{w.training, v}, viewed{w.test, v})
 	})
 	return sample
 }
 
-func (w *wireLab) measure(plan experiment.Plan, training, test data.Dataset) (experiment.Values, error) {
+func (w *lrcLab) measure(plan experiment.Plan, training, test data.Dataset) (experiment.Values, error) {
 	m, t, err := w.Recipes.Trainer(plan, training)
 	if err != nil {
 		return nil, err
@@ -125,14 +125,18 @@ func (w *wireLab) measure(plan experiment.Plan, training, test data.Dataset) (ex
 	values := experiment.Values{}
 	score := func(name string, m graph.Model) {
 		metrics, failure := train.Evaluate(m, test)
-		values[name], err = 100*metrics.Accuracy, cmp.Or(err, failure)
+		values[name] = 100 * metrics.Accuracy
+		err = cmp.Or(err, failure)
 	}
 	sheet, _ := m.(*lrc.Model)
 	pruned := sheet != nil && sheet.Settings.Prune > 0
 	record := func(when string) {
-		if score(when+"accuracy", m); sheet != nil {
+		score(when+"accuracy", m)
+		if sheet != nil {
 			c := sheet.Census()
-			values[when+"links"], values[when+"long"], values[when+"length"] = float64(c.Links), float64(c.Long), c.Length/1000
+			values[when+"links"] = float64(c.Links)
+			values[when+"long"] = float64(c.Long)
+			values[when+"length"] = c.Length / 1000
 		}
 	}
 	if pruned {
@@ -147,7 +151,8 @@ func (w *wireLab) measure(plan experiment.Plan, training, test data.Dataset) (ex
 		return nil, failure
 	}
 	record("")
-	if values["parameters"] = float64(graph.CountParams(m.Params())); pruned {
+	values["parameters"] = float64(graph.CountParams(m.Params()))
+	if pruned {
 		long, local := sheet.Matched()
 		values["matched"] = float64(len(long))
 		score("all long cut", sheet.Cut(sheet.Long()))
@@ -163,7 +168,7 @@ const lrcParts = 5
 func atPart(part int) string { return fmt.Sprintf("%d%%: ", 100*part/lrcParts) }
 
 // caption begins that of every table.
-func (w *wireLab) caption(rest string) string {
+func (w *lrcLab) caption(rest string) string {
 	return fmt.Sprintf("Trained on %d images of %s and tested on %d: mean ± standard deviation over %d seeds. %s",
-		w.training.Len(), filepath.Base(w.name), w.test.Len(), w.Seeds, rest)
+		w.training.Len(), w.name, w.test.Len(), w.Seeds, rest)
 }

@@ -2,7 +2,6 @@ package papers
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/striate/striate/data"
@@ -24,31 +23,40 @@ var searcherNames = slices.Concat(twins, []string{"boxes-logpolar", "boxes-carte
 func retinotopyExperiments() []experiment.Experiment {
 	return []experiment.Experiment{
 		{
-			Name: "retinotopy/rotation", Summary: "accuracy against rotation, zoom and shift, for both twins, trained upright",
-			Seeds: 3, Data: "CIFAR-10, a folder of classes or a list of boxes (default: scenes)", Models: twins, Run: retinotopyRotation,
+			Name:    "retinotopy/rotation",
+			Summary: "accuracy against rotation, zoom and shift, for both twins, trained upright",
+			Seeds:   3,
+			Data:    "CIFAR-10, a folder of classes or a list of boxes (default: scenes)",
+			Models:  twins,
+			Run:     retinotopyRotation,
 		},
 		{
-			Name: "retinotopy/search", Summary: "the pointing game, and accuracy before and after a saccade",
-			Seeds: 3, Data: "a list of boxes, and of masks if there are any (default: scenes)", Models: searcherNames, Run: retinotopySearch,
+			Name:    "retinotopy/search",
+			Summary: "the pointing game, and accuracy before and after a saccade",
+			Seeds:   3,
+			Data:    "a list of boxes, and of masks if there are any (default: scenes)",
+			Models:  searcherNames,
+			Run:     retinotopySearch,
 		},
 	}
 }
 
-// A drill is the images that the twins are trained and tested on.
-type drill struct {
+// A twinLab is the images that the twins are trained and tested on.
+type twinLab struct {
 	*experiment.Lab
 	name           string
 	generated      bool
 	training, test data.Dataset
 }
 
-func openDrill(l *experiment.Lab) (c drill, err error) {
+func openTwinLab(l *experiment.Lab) (c twinLab, err error) {
 	c.Lab = l
-	c.name = l.DataName("scenes")
 	if c.training, c.test, err = openData(l, retinotopy.Name, "scenes", 1); err != nil {
 		return c, err
 	}
-	if c.generated = l.Recipes.Generates(c.name); c.generated {
+	c.name = l.DataName("scenes", c.training, c.test)
+	c.generated = l.Recipes.Generates(c.name)
+	if c.generated {
 		c.test = data.Sample(c.test, 1000)
 	}
 	if l.Quick {
@@ -58,7 +66,9 @@ func openDrill(l *experiment.Lab) (c drill, err error) {
 }
 
 // repeat trains a model for each seed, and measures it. Images from files are also mirrored.
-func (c drill) repeat(model, task string, set []string, measure func(*retinotopy.Model) (experiment.Values, error)) (experiment.Sample, error) {
+func (c twinLab) repeat(
+	model, task string, set []string, measure func(*retinotopy.Model) (experiment.Values, error),
+) (experiment.Sample, error) {
 	s := retinotopy.Defaults()
 	if err := s.Suit(c.training); err != nil {
 		return nil, err
@@ -67,7 +77,8 @@ func (c drill) repeat(model, task string, set []string, measure func(*retinotopy
 	if c.Quick {
 		set = append(set, "size=16", "epochs=3")
 	}
-	return c.Repeat(model, fmt.Sprintf("%s on %d and %d examples from %s", task, c.training.Len(), c.test.Len(), c.name), c.Seeds, func(seed int) (experiment.Values, error) {
+	condition := fmt.Sprintf("%s on %d and %d examples from %s", task, c.training.Len(), c.test.Len(), c.name)
+	return c.Repeat(model, condition, c.Seeds, func(seed int) (experiment.Values, error) {
 		m, err := c.Fit(retinotopy.Name, set, seed, c.training)
 		if err != nil {
 			return nil, err
@@ -76,6 +87,7 @@ func (c drill) repeat(model, task string, set []string, measure func(*retinotopy
 	})
 }
 
-func (c drill) method() string {
-	return fmt.Sprintf("Trained on %d and tested on %d examples from %s. Mean ± standard deviation over %d seeds.", c.training.Len(), c.test.Len(), filepath.Base(c.name), c.Seeds)
+func (c twinLab) method() string {
+	return fmt.Sprintf("Trained on %d and tested on %d examples from %s. Mean ± standard deviation over %d seeds.",
+		c.training.Len(), c.test.Len(), c.name, c.Seeds)
 }

@@ -38,44 +38,54 @@ func centred(d data.Dataset) data.Dataset {
 		part := img.Square()
 		if t := d.Label(i).Target; t != nil {
 			at := t.Fixation
-			part = image.Rect(at.X, at.Y, at.X+1, at.Y+1).Inset(-min(3*max(t.Box.Dx(), t.Box.Dy())/4, at.X, at.Y, img.Width-1-at.X, img.Height-1-at.Y))
+			room := min(at.X, at.Y, img.Width-1-at.X, img.Height-1-at.Y)
+			radius := min(3*max(t.Box.Dx(), t.Box.Dy())/4, room)
+			part = image.Rect(at.X, at.Y, at.X+1, at.Y+1).Inset(-radius)
 		}
 		return data.Resize(img, part, min(part.Dx(), 256), min(part.Dx(), 256)), nil
 	}}
 }
 
-// An attack is a way to move the test images.
-type attack struct {
+// A transform is a way to move the test images.
+type transform struct {
 	name   string
 	values []float64
 	move   func(float64) data.Move
 }
 
-func attacks(quick bool) []attack {
+func transforms(quick bool) []transform {
+	step := 10.0
+	if quick {
+		step = 40
+	}
 	var degrees []float64
-	for x := 0.0; x < 360; x += map[bool]float64{false: 10, true: 40}[quick] {
+	for x := 0.0; x < 360; x += step {
 		degrees = append(degrees, x)
 	}
-	return []attack{
+	return []transform{
 		{"rotation (°)", degrees, func(x float64) data.Move { return data.Move{Degrees: x} }},
-		{"zoom (times)", []float64{0.5, 0.7, 1, 1.4, 2}, func(x float64) data.Move { return data.Move{Octaves: math.Log2(x)} }},
-		{"shift (% of the side)", []float64{0, 6, 12, 19, 25}, func(x float64) data.Move { return data.Move{Right: x / 100} }},
+		{"zoom (times)", []float64{0.5, 0.7, 1, 1.4, 2},
+			func(x float64) data.Move { return data.Move{Octaves: math.Log2(x)} }},
+		{"shift (% of the side)", []float64{0, 6, 12, 19, 25},
+			func(x float64) data.Move { return data.Move{Right: x / 100} }},
 	}
 }
 
-func (c drill) attacked(m *retinotopy.Model) (experiment.Values, error) {
+func (c twinLab) scoreTransformed(m *retinotopy.Model) (experiment.Values, error) {
 	v := experiment.Values{"worst": 100}
 	images, err := eachImage(c.test, func(img *data.Image) (*data.Image, error) { return img, nil })
 	if err != nil {
 		return nil, err
 	}
-	for i, a := range attacks(c.Quick) {
+	for i, a := range transforms(c.Quick) {
 		for _, x := range a.values {
-			score, err := train.Evaluate(m, redrawn{c.test, func(i int) (*data.Image, error) { return a.move(x).Image(images[i]), nil }})
+			moved := func(i int) (*data.Image, error) { return a.move(x).Image(images[i]), nil }
+			score, err := train.Evaluate(m, redrawn{c.test, moved})
 			if err = cmp.Or(err, c.Context.Err()); err != nil {
 				return nil, err
 			}
-			if v[fmt.Sprint(a.name, x)] = 100 * score.Accuracy; i == 0 && x == 0 {
+			v[fmt.Sprint(a.name, x)] = 100 * score.Accuracy
+			if i == 0 && x == 0 {
 				v["upright"] = 100 * score.Accuracy
 			}
 			if i == 0 {
@@ -87,7 +97,7 @@ func (c drill) attacked(m *retinotopy.Model) (experiment.Values, error) {
 }
 
 func retinotopyRotation(l *experiment.Lab) (*experiment.Report, error) {
-	c, err := openDrill(l)
+	c, err := openTwinLab(l)
 	if err != nil {
 		return nil, err
 	} else if data.Oriented(c.test.Classes()) {
@@ -96,41 +106,46 @@ func retinotopyRotation(l *experiment.Lab) (*experiment.Report, error) {
 	c.training, c.test = centred(c.training), centred(c.test)
 	samples := make([]experiment.Sample, len(twins))
 	for i, view := range twins {
-		if samples[i], err = c.repeat(view, "rotation", []string{"view=" + view}, c.attacked); err != nil {
+		if samples[i], err = c.repeat(view, "rotation", []string{"view=" + view}, c.scoreTransformed); err != nil {
 			return nil, err
 		}
 	}
 	r, polar, square := new(experiment.Report), samples[0], samples[1]
-	t := r.Add("Accuracy (%) of twins that learned from upright images, each cut to its object if it has a box. The test images are moved, bilinearly. "+c.method(),
+	t := r.Add("Accuracy (%) of twins that learned from upright images, each cut to its object if it has a box. "+
+		"The test images are moved, bilinearly. "+c.method(),
 		"test images", "logpolar", "cartesian")
 	row := func(name, key string) { t.Add(name, polar.Spread(key, 1), square.Spread(key, 1)) }
 	row("upright", "upright")
 	row("at each seed's worst rotation", "worst")
 	var panels []*plot.Figure
 	curves := make([]plot.Series, len(twins))
-	for i, a := range attacks(l.Quick) {
+	for i, a := range transforms(l.Quick) {
 		for j, view := range twins {
 			curves[j] = plot.Series{Name: view, X: a.values}
 			for _, x := range a.values {
-				if curves[j].Y = append(curves[j].Y, samples[j].Mean(fmt.Sprint(a.name, x))); i > 0 && j == 0 && a.move(x) != (data.Move{}) {
+				curves[j].Y = append(curves[j].Y, samples[j].Mean(fmt.Sprint(a.name, x)))
+				if i > 0 && j == 0 && a.move(x) != (data.Move{}) {
 					row(fmt.Sprint(a.name, " ", x), fmt.Sprint(a.name, x))
 				}
 			}
 		}
 		f := plot.Curves("", a.name, "accuracy (%)", curves...)
-		f.Width, f.Height, f.Plot.Y.Min, f.Plot.Y.Max = 170, 135, 0, 100
+		f.Width, f.Height = 170, 135
+		f.Plot.Y.Min, f.Plot.Y.Max = 0, 100
 		panels = append(panels, f)
 	}
 	claim := r.Claims()
-	lost := func(s experiment.Sample, key string) margin { return over(s.Of("upright"), s.Of(key)) }
+	lost := func(s experiment.Sample, key string) difference { return minus(s.Of("upright"), s.Of(key)) }
 	learned := polar.Mean("upright") > 10+100/float64(len(c.test.Classes())) // a model at chance has nothing to lose
-	claim("upright, the twins are about as accurate (within 3 points)", learned && math.Abs(polar.Mean("upright")-square.Mean("upright")) <= 3,
+	apart := math.Abs(polar.Mean("upright") - square.Mean("upright"))
+	claim("upright, the twins are about as accurate (within 3 points)", learned && apart <= 3,
 		"%.1f against %.1f", polar.Mean("upright"), square.Mean("upright"))
 	claim("the log-polar twin resists rotation (within 3 points)", learned && lost(polar, "worst").mean() <= 3,
 		"it loses %.1f at worst, and the Cartesian %.1f", lost(polar, "worst").mean(), lost(square, "worst").mean())
-	far := fmt.Sprint(attacks(l.Quick)[2].name, 25.0)
-	claim("it is more sensitive to a shift", over(lost(polar, far), lost(square, far)).clear(),
-		"at a quarter of the side it loses %.1f, and the Cartesian %.1f", lost(polar, far).mean(), lost(square, far).mean())
-	r.Figures = []experiment.Figure{{Figure: plot.Row(append(panels, plot.Key(curves...))...)}}
+	far := fmt.Sprint(transforms(l.Quick)[2].name, 25.0)
+	claim("it is more sensitive to a shift", minus(lost(polar, far), lost(square, far)).significant(),
+		"at a quarter of the side it loses %.1f, and the Cartesian %.1f", lost(polar, far).mean(),
+		lost(square, far).mean())
+	r.Draw(plot.Row(append(panels, plot.Key(curves...))...))
 	return r, nil
 }

@@ -28,12 +28,14 @@ var searchRows = [][3]string{
 const offCentre = "off centre "
 
 func retinotopySearch(l *experiment.Lab) (*experiment.Report, error) {
-	c, err := openDrill(l)
+	c, err := openTwinLab(l)
 	if err != nil {
 		return nil, err
 	}
-	if c.test = oneEach(c.test); c.test.Len() == 0 {
-		return nil, fmt.Errorf("%s: the test images have no boxes: list them in the columns x0, y0, x1 and y1 of a CSV", l.Data)
+	c.test = oneEach(c.test)
+	if c.test.Len() == 0 {
+		return nil, fmt.Errorf("%s: the test images have no boxes: list them in the columns x0, y0, x1 and y1 of a CSV",
+			l.Data)
 	}
 	conditions := []string{""}
 	if !c.generated {
@@ -41,7 +43,7 @@ func retinotopySearch(l *experiment.Lab) (*experiment.Report, error) {
 	}
 	samples := map[string]experiment.Sample{}
 	for _, name := range searcherNames {
-		samples[name], err = c.repeat(name, "search", searchers[name], func(m *retinotopy.Model) (experiment.Values, error) {
+		measure := func(m *retinotopy.Model) (experiment.Values, error) {
 			all := experiment.Values{}
 			for _, condition := range conditions {
 				v, err := searchScores(l.Context, m, c.test, condition == offCentre)
@@ -55,8 +57,8 @@ func retinotopySearch(l *experiment.Lab) (*experiment.Report, error) {
 				}
 			}
 			return all, nil
-		})
-		if err != nil {
+		}
+		if samples[name], err = c.repeat(name, "search", searchers[name], measure); err != nil {
 			return nil, err
 		}
 	}
@@ -64,15 +66,20 @@ func retinotopySearch(l *experiment.Lab) (*experiment.Report, error) {
 	for _, condition := range conditions {
 		caption := "The same, cropped so that each object's middle is 0.4 to 0.8 of the way to an edge, on both axes."
 		if condition == "" {
-			caption = "Percentages of the images. Pointing is scored on masks, or on boxes where there are none. logpolar and cartesian learned from boxes and misses; " +
-				"boxes-* from boxes alone and whole-* from whole images, as the source's did. A prior is the true label, " +
+			caption = "Percentages of the images. Pointing is scored on masks, or on boxes where there are none. " +
+				"logpolar and cartesian learned from boxes and misses; " +
+				"boxes-* from boxes alone and whole-* from whole images, as the source's did. " +
+				"A prior is the true label, " +
 				"so read its rows beside those for a false one, which is the next class. " + c.method()
 		}
 		t := r.Add(caption, slices.Concat([]string{"measure"}, searcherNames, []string{"the poster's"})...)
 		for _, row := range searchRows {
-			cells := []string{row[1]}
+			cells, places := []string{row[1]}, 1
+			if row[0] == "where_ms" {
+				places = 2
+			}
 			for _, name := range searcherNames {
-				cell := samples[name].Spread(condition+row[0], map[bool]int{false: 1, true: 2}[row[0] == "where_ms"])
+				cell := samples[name].Spread(condition+row[0], places)
 				if cell == experiment.NotRun && samples[name] != nil { // it has no Where network
 					cell = ""
 				}
@@ -86,12 +93,16 @@ func retinotopySearch(l *experiment.Lab) (*experiment.Report, error) {
 		polar, square := samples["boxes-logpolar"], samples["boxes-cartesian"]
 		beats := func(text string, a experiment.Sample, keyA string, b experiment.Sample, keyB string) {
 			keyA, keyB = condition+keyA, condition+keyB
-			claim(strings.Replace(condition, "centre", "centre,", 1)+text, over(a.Of(keyA), b.Of(keyB)).clear(), "%.1f against %.1f", a.Mean(keyA), b.Mean(keyB))
+			claim(strings.Replace(condition, "centre", "centre,", 1)+text, minus(a.Of(keyA), b.Of(keyB)).significant(),
+				"%.1f against %.1f", a.Mean(keyA), b.Mean(keyB))
 		}
-		beats("as published, the log-polar twin points better than the Cartesian", polar, "pointing", square, "pointing")
-		beats("as published, it is more often right than the Cartesian after a saccade with no prior", polar, "no_prior", square, "no_prior")
+		beats("as published, the log-polar twin points better than the Cartesian", polar, "pointing", square,
+			"pointing")
+		beats("as published, it is more often right than the Cartesian after a saccade with no prior", polar,
+			"no_prior", square, "no_prior")
 		beats("as published, it points better than the centre does", polar, "pointing", polar, "centre")
-		beats("with misses, it points better than the centre does", samples["logpolar"], "pointing", samples["logpolar"], "centre")
+		beats("with misses, it points better than the centre does", samples["logpolar"], "pointing",
+			samples["logpolar"], "centre")
 	}
 	return r, nil
 }

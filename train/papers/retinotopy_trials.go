@@ -53,7 +53,8 @@ func newTrial(d data.Dataset, i int) (trial, error) {
 	defer stack.Close()
 	mask, err := stack.Mask(0)
 	if err == nil && mask.Bounds() != img.Bounds() {
-		err = fmt.Errorf("%s: the mask is %dx%d, but its image is %dx%d", label.Target.Mask, mask.Width, mask.Height, img.Width, img.Height)
+		err = fmt.Errorf("%s: the mask is %dx%d, but its image is %dx%d", label.Target.Mask, mask.Width, mask.Height,
+			img.Width, img.Height)
 	}
 	t.inside = func(p image.Point) bool { return mask.Pix[p.Y*mask.Width+p.X] > 0 }
 	return t, err
@@ -79,7 +80,8 @@ func (t trial) offCentre(i int) trial {
 func searchScores(ctx context.Context, m *retinotopy.Model, d data.Dataset, cropped bool) (experiment.Values, error) {
 	v, eye := experiment.Values{}, retinotopy.NewEye(m)
 	score := func(name string, hit bool, share float64) {
-		if v[name] += 0; hit {
+		v[name] += 0 // so that a measure with no hits is there
+		if hit {
 			v[name] += 100 * share / float64(d.Len())
 		}
 	}

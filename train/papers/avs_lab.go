@@ -18,8 +18,8 @@ import (
 	"github.com/striate/striate/train/experiment"
 )
 
-// An entrant is a model with the way in which it is trained on bars.
-type entrant struct {
+// A candidate is a model with the way in which it is trained on bars.
+type candidate struct {
 	row     string // in the tables
 	model   string
 	set     []string
@@ -32,45 +32,48 @@ type entrant struct {
 	heavy  bool // so slow that it is run on 1,000 bars only
 }
 
-func (e entrant) cnn() bool { return e.rates != nil }
+func (e candidate) cnn() bool { return e.rates != nil }
 
-// A course is a draw of bars, and the number of them to train on. The rest are for testing.
-type course struct {
+// A barSet is a draw of bars, and the number of them to train on. The rest are for testing.
+type barSet struct {
 	bars, training int
 	least          float64 // area of a bar, in pixels
 }
 
-func (c course) String() string {
+func (c barSet) String() string {
 	return fmt.Sprintf("%d of %d bars from %v pixels", c.training, c.bars, c.least)
 }
 
-func (c course) split(seed int) (training, test data.Dataset) {
-	return data.Split(data.SizedBars(c.least, 512, c.bars, uint64(seed)), 1-float64(c.training)/float64(c.bars), uint64(seed))
+func (c barSet) split(seed int) (training, test data.Dataset) {
+	bars := data.SizedBars(c.least, 512, c.bars, uint64(seed))
+	return data.Split(bars, 1-float64(c.training)/float64(c.bars), uint64(seed))
 }
 
-// A contest trains entrants on bars, each once, and scores them.
-type contest struct {
+// A barLab trains candidates on bars, each once, and scores them.
+type barLab struct {
 	*experiment.Lab
 	bars  int
 	tests int // the most images for a slow score
 }
 
-func newContest(l *experiment.Lab) *contest {
+func newBarLab(l *experiment.Lab) *barLab {
 	if l.Quick {
-		return &contest{Lab: l, bars: 2000, tests: 300}
+		return &barLab{Lab: l, bars: 2000, tests: 300}
 	}
-	return &contest{Lab: l, bars: 20000, tests: 2000}
+	return &barLab{Lab: l, bars: 20000, tests: 2000}
 }
 
-// ratio is the course that trains on a percentage of the bars.
-func (c *contest) ratio(percent int) course { return course{c.bars, c.bars * percent / 100, 3} }
+// ratio is the barSet that trains on a percentage of the bars.
+func (c *barLab) ratio(percent int) barSet {
+	return barSet{bars: c.bars, training: c.bars * percent / 100, least: 3}
+}
 
 // A score measures a trained model.
-type score func(m graph.Model, e entrant, test data.Dataset) (experiment.Values, error)
+type score func(m graph.Model, e candidate, test data.Dataset) (experiment.Values, error)
 
-// run returns the entrant's training time and size, with the values of the
+// run returns the candidate's training time and size, with the values of the
 // named score, for each seed.
-func (c *contest) run(e entrant, on course, name string, measure score) (experiment.Sample, error) {
+func (c *barLab) run(e candidate, on barSet, name string, measure score) (experiment.Sample, error) {
 	seeds := c.Seeds
 	if e.cnn() {
 		seeds = 1
@@ -94,14 +97,19 @@ func (c *contest) run(e entrant, on course, name string, measure score) (experim
 }
 
 // trained returns the model, from disk if another score has needed it, and what it cost.
-func (c *contest) trained(e entrant, condition string, seed int, training data.Dataset) (m graph.Model, cost experiment.Values, err error) {
+func (c *barLab) trained(
+	e candidate, condition string, seed int, training data.Dataset,
+) (m graph.Model, cost experiment.Values, err error) {
 	path := c.Path(e.model, condition, seed, ".safetensors")
 	fit := func() (experiment.Values, error) {
 		start := cputime.Used()
 		if m, err = c.fit(e, seed, training); err != nil {
 			return nil, err
 		}
-		cost := experiment.Values{"seconds": (cputime.Used() - start).Seconds(), "parameters": float64(graph.CountParams(m.Params()))}
+		cost := experiment.Values{
+			"seconds":    (cputime.Used() - start).Seconds(),
+			"parameters": float64(graph.CountParams(m.Params())),
+		}
 		if path == "" {
 			return cost, nil
 		}
@@ -116,7 +124,7 @@ func (c *contest) trained(e entrant, condition string, seed int, training data.D
 	return m, cost, err
 }
 
-func (c *contest) fit(e entrant, seed int, training data.Dataset) (graph.Model, error) {
+func (c *barLab) fit(e candidate, seed int, training data.Dataset) (graph.Model, error) {
 	if e.noisy {
 		training = data.SomeSaltAndPepper(training, uint64(seed))
 	}
@@ -124,45 +132,52 @@ func (c *contest) fit(e entrant, seed int, training data.Dataset) (graph.Model, 
 }
 
 // validation scores on bars that no table reports.
-func (c *contest) validation(e entrant, on course) (float64, error) {
-	s, err := c.run(e, on, "validation", func(m graph.Model, e entrant, _ data.Dataset) (experiment.Values, error) {
-		return e.percent(m, map[string]data.Dataset{"accuracy": data.SizedBars(on.least, 512, c.tests/2, validationSeed)})
+func (c *barLab) validation(e candidate, on barSet) (float64, error) {
+	s, err := c.run(e, on, "validation", func(m graph.Model, e candidate, _ data.Dataset) (experiment.Values, error) {
+		bars := data.SizedBars(on.least, 512, c.tests/2, validationSeed)
+		return e.percent(m, map[string]data.Dataset{"accuracy": bars})
 	})
 	return s.Mean("accuracy"), err
 }
 
 // tuned gives a CNN the rate and epochs that did best on validation bars, after
-// training on a twentieth of the bars, of the course's sizes. It tries each rate at the fewest epochs,
+// training on a twentieth of the bars, of the barSet's sizes. It tries each rate at the fewest epochs,
 // and then more epochs at the best rate. On k times as many bars it gets
 // 1/√k times the epochs.
-func (c *contest) tuned(e entrant, on course) (entrant, error) {
+func (c *barLab) tuned(e candidate, on barSet) (candidate, error) {
 	if !e.cnn() {
 		return e, nil
 	}
 	base, small := e.set, c.ratio(5)
 	small.least = on.least
-	with := func(rate float64, epochs int) entrant {
+	with := func(rate float64, epochs int) candidate {
 		e.set = append(slices.Clone(base), fmt.Sprint("lr=", rate), fmt.Sprint("epochs=", epochs))
 		return e
 	}
 	best, rate, epochs := 0.0, e.rates[0], e.epochs[0]
-	for i := range len(e.rates) + len(e.epochs) - 1 {
-		r, n := rate, e.epochs[max(0, i+1-len(e.rates))]
-		if i < len(e.rates) {
-			r = e.rates[i]
-		}
+	try := func(r float64, n int) error {
 		accuracy, err := c.validation(with(r, n), small)
-		if err != nil {
-			return e, err
-		} else if accuracy > best {
+		if accuracy > best {
 			best, rate, epochs = accuracy, r, n
 		}
+		return err
 	}
-	return with(rate, int(math.Ceil(float64(epochs)*math.Sqrt(float64(small.training)/float64(on.training))))), nil
+	for _, r := range e.rates {
+		if err := try(r, e.epochs[0]); err != nil {
+			return e, err
+		}
+	}
+	for _, n := range e.epochs[1:] {
+		if err := try(rate, n); err != nil {
+			return e, err
+		}
+	}
+	scale := math.Sqrt(float64(small.training) / float64(on.training))
+	return with(rate, int(math.Ceil(float64(epochs)*scale))), nil
 }
 
-// enter is run for an entrant that may need tuning, or be too slow for the course.
-func (c *contest) enter(e entrant, on course, name string, measure score) (experiment.Sample, error) {
+// enter is run for a candidate that may need tuning, or be too slow for the barSet.
+func (c *barLab) enter(e candidate, on barSet, name string, measure score) (experiment.Sample, error) {
 	if e.heavy && on.training != c.ratio(5).training {
 		return nil, nil
 	}
@@ -174,7 +189,7 @@ func (c *contest) enter(e entrant, on course, name string, measure score) (exper
 }
 
 // percent returns the accuracy on each dataset.
-func (e entrant) percent(m graph.Model, sets map[string]data.Dataset) (experiment.Values, error) {
+func (e candidate) percent(m graph.Model, sets map[string]data.Dataset) (experiment.Values, error) {
 	values := experiment.Values{}
 	for name, d := range sets {
 		metrics, err := train.Evaluate(m, e.shown(d))
@@ -186,7 +201,7 @@ func (e entrant) percent(m graph.Model, sets map[string]data.Dataset) (experimen
 	return values, nil
 }
 
-func (e entrant) shown(d data.Dataset) data.Dataset {
+func (e candidate) shown(d data.Dataset) data.Dataset {
 	if e.cleaned {
 		return despeckled{d}
 	}
@@ -206,14 +221,17 @@ func (d despeckled) Image(i int) (*data.Image, error) {
 	return new(retina.Scanner).Despeckle(img), nil
 }
 
-// entrants are the rows of the tables.
-func (c *contest) entrants() []entrant {
-	all := []entrant{
+// candidates are the rows of the tables.
+func (c *barLab) candidates() []candidate {
+	all := []candidate{
 		{row: avs.PaperName, model: avs.PaperName},
 		{row: "avs (our extension)", model: avs.BankName, set: []string{"epochs=1", "min_steps=250"}, noisy: true},
 		{row: "lenet", model: "lenet", rates: []float64{3e-4, 1e-3, 3e-3}, epochs: []int{10, 30}},
 		{row: "cnn4", model: "cnn4", rates: []float64{3e-4, 1e-3, 3e-3}, epochs: []int{10, 30}},
-		{row: "efficientnet_b0", model: "efficientnet_b0", rates: []float64{1e-3, 3e-3}, epochs: []int{5, 20}, heavy: true},
+		{
+			row: "efficientnet_b0", model: "efficientnet_b0",
+			rates: []float64{1e-3, 3e-3}, epochs: []int{5, 20}, heavy: true,
+		},
 		{row: "resnet50", model: "resnet50", rates: []float64{3e-4, 1e-3}, epochs: []int{3, 12}, heavy: true},
 	}
 	if c.Quick {
