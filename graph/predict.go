@@ -9,6 +9,7 @@ import (
 	G "gorgonia.org/gorgonia"
 
 	"github.com/striate/striate/data"
+	"github.com/striate/striate/internal/memory"
 	"github.com/striate/striate/internal/parallel"
 )
 
@@ -95,6 +96,7 @@ func (p *Predictor) answer(batch []*Features, answers []Prediction, errs []error
 		}
 		return nil
 	})
+	err = memory.Advise(err, "the model's size, or GOMAXPROCS")
 	for i := range errs {
 		errs[i] = cmp.Or(errs[i], err)
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
+	"github.com/striate/striate/internal/memory"
 	"github.com/striate/striate/layers"
 )
 
@@ -92,6 +93,9 @@ func New(m graph.Model, d data.Dataset, c Config) (*Trainer, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := checkMemory(m, free, d.Len(), c); err != nil {
+		return nil, err
+	}
 	t := &Trainer{model: m, config: c, data: d}
 	t.digest = sync.OnceValue(func() string { return digest(d) })
 	t.cache = newCache(m, spec.Input.Dataset(d), c)
@@ -101,6 +105,22 @@ func New(m graph.Model, d data.Dataset, c Config) (*Trainer, error) {
 		return nil, err
 	}
 	return t, nil
+}
+
+// checkMemory refuses a run whose own arrays cannot fit. Its graphs are checked as they are compiled.
+func checkMemory(m graph.Model, free []*layers.Param, images int, c Config) error {
+	const anImage = 3 * 8 // bytes: its place in the order, and two pointers in the cache
+	if err := memory.Check(anImage * int64(images)); err != nil {
+		return memory.Advise(err, "the number of images")
+	}
+	if _, ownRule := m.(Learner); ownRule {
+		return nil
+	}
+	copies := 2 // of the weights: the optimizer's moments, and then each shard's gradient
+	if shard := m.Spec().Shard; shard > 0 {
+		copies += (min(c.Batch, images) + shard - 1) / shard
+	}
+	return memory.Advise(memory.Check(4*int64(copies)*int64(graph.CountParams(free))), "batch, or the model's size")
 }
 
 // start fits the model's scale and front end to the data, unless that has been done. It waits for
@@ -169,7 +189,7 @@ func (t *Trainer) step(total int) error {
 	}
 	result, err := t.stepper.step(batch, t.steps, total)
 	if err != nil {
-		return err
+		return memory.Advise(err, fmt.Sprintf("batch (%d), or the model's size", t.config.Batch))
 	}
 	t.epoch.add(result)
 	t.steps++

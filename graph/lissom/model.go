@@ -10,6 +10,7 @@ import (
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
+	"github.com/striate/striate/internal/memory"
 	"github.com/striate/striate/internal/modelfile"
 	"github.com/striate/striate/layers"
 )
@@ -39,9 +40,10 @@ func (s Shared) check(side int, wirings [3]layers.Wiring) error {
 		return fmt.Errorf("setting correlation: %g cannot apply to one eye: set eyes=2", s.Correlation)
 	}
 	if n := s.weights(wirings); n > MaxWeights {
-		return fmt.Errorf("a sheet of %dx%d would hold %d weights, past the limit of %d: make it smaller, or its radii", side, side, n, MaxWeights)
+		return fmt.Errorf("a sheet of %dx%d would hold %d weights, past the limit of %d: make it smaller, or its radii",
+			side, side, n, MaxWeights)
 	}
-	return nil
+	return memory.Advise(memory.Check(4*s.weights(wirings)), "the sheet's side, or its radii")
 }
 
 // weights counts those of the projections and the record.
