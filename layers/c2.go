@@ -19,9 +19,9 @@ func (c C2) Respond(distance float32) float32 {
 }
 
 // Apply is Respond in a graph, for the output of [S2.Apply].
-func (c C2) Apply(distances *G.Node) *G.Node { return gaussian(distances, c.Sigma) }
+func (c C2) Apply(distances *G.Node) *G.Node { return Gaussian(distances, c.Sigma) }
 
-// gaussian is exp(-squares / 2σ²).
-func gaussian(squares *G.Node, sigma float64) *G.Node {
+// Gaussian is exp(-squares / 2σ²).
+func Gaussian(squares *G.Node, sigma float64) *G.Node {
 	return G.Must(G.Exp(op.Times(squares, float32(-1/(2*sigma*sigma)))))
 }

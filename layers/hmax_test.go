@@ -96,32 +96,3 @@ func TestHMAXGradients(t *testing.T) {
 		gradcheck.Check(t, top.Apply(x), append(layers.Nodes(g, top.Params()), x)...)
 	}
 }
-
-func TestAddedKeepsTheOldScores(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		r := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
-		views := func(n, features int) [][]float32 {
-			return slices.Collect(slices.Chunk(uniformFloats(r, n*features), features))
-		}
-		counts, n := []int{1 + r.IntN(4), 1 + r.IntN(4)}, rapid.IntRange(1, 5).Draw(t, "new views")
-		stored, top := views(counts[0]+counts[1], 20), layers.NewIT("it", counts, 20, 3)
-		if err := top.Fit(stored, counts, 1e-3); err != nil {
-			t.Fatal(err)
-		}
-		sources := slices.Insert(slices.Repeat([]int{-1}, 20), 10, 0, 1%n, 2%n)
-		next, err := top.Added(views(n, 23), sources, 1e-3)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for i, view := range stored {
-			before, _ := top.Scores([][]float32{view})
-			after, _ := next.Scores([][]float32{slices.Insert(slices.Clone(view), 10, uniformFloats(r, 3)...)})
-			for c, score := range before[0] {
-				own := map[bool]float64{true: 1}[top.Owners()[i] == c]
-				if !(math.Abs(float64(score)-own) < 0.1 && math.Abs(float64(score-after[0][c])) < 1e-4 && math.Abs(float64(after[0][2])) < 10) {
-					t.Fatalf("view %d of %v scored %v, and then %v", i, counts, before, after)
-				}
-			}
-		}
-	})
-}

@@ -28,7 +28,7 @@ type Model struct {
 	Settings Settings
 	Classes  []string
 	S2       []layers.S2 // one for each of the settings' sides
-	IT       *layers.IT
+	IT       *IT
 
 	input graph.Input
 	seed  uint64
@@ -46,7 +46,7 @@ func New(s Settings, classes []string, seed uint64) (*Model, error) {
 	if len(counts) != len(classes) {
 		counts = slices.Repeat([]int{1}, len(classes))
 	}
-	m := &Model{Settings: s, Classes: slices.Clone(classes), IT: layers.NewIT("it", counts, s.features(), s.Width), seed: seed}
+	m := &Model{Settings: s, Classes: slices.Clone(classes), IT: NewIT(counts, s.features(), s.Width), seed: seed}
 	m.IT.Max = s.Top == "max"
 	for _, side := range s.Sides {
 		m.S2 = append(m.S2, layers.NewS2(fmt.Sprint("s2/", side), side, s.Prototypes))

@@ -81,7 +81,7 @@ func (m *Model) Learn(l Lesson) (*Model, error) {
 			imprint(layer, j, seen[j%len(seen)], r)
 		}
 	}
-	if next.IT, err = m.IT.Added(next.views(seen), sources, s.Ridge); err != nil {
+	if next.IT, err = m.IT.withObject(next.views(seen), sources, s.Ridge); err != nil {
 		return nil, err
 	}
 	return next, nil

@@ -1,7 +1,7 @@
 // Package lissom holds two models of how the maps of the primary visual cortex
 // organise themselves: RF-LISSOM, after Valko (2004) and Miikkulainen, Bednar,
 // Choe and Sirosh, and its successor GCAL, after Stevens, Law, Antolík and Bednar
-// (2013). Both are a [layers.Sheet] that learns by Hebb's rule, without labels or
+// (2013). Both are a [Sheet] that learns by Hebb's rule, without labels or
 // gradients. Gratings measure the [Map] that it grows.
 //
 // Departures from Valko, whose own settings are [SourceDefaults] and [OcularDefaults]:

@@ -61,7 +61,7 @@ func (s GCALSettings) Check() error {
 		return err
 	}
 	w := s.wirings()
-	return s.check(w[0].Sheet, w)
+	return s.check(w[0].Side, w)
 }
 
 // FewestWeights implements [graph.Sized].
@@ -72,19 +72,19 @@ func (s GCALSettings) FewestWeights(string, int) int64 {
 	return s.weights(s.wirings())
 }
 
-func (s GCALSettings) wirings() [3]layers.Wiring {
+func (s GCALSettings) wirings() [3]Wiring {
 	// A disc that ends half a unit past its last one has no spikes on the axes.
 	disc := func(radius float64, density int) float64 { return math.Floor(radius*float64(density)) + 0.5 }
 	side := int(math.Round(s.Area * float64(s.Density)))
-	a := layers.Wiring{Sheet: side, Planes: 2 * s.Eyes, Span: s.Area * retinaDensity, Radius: disc(s.AfferentRadius, retinaDensity), Round: true}
+	a := Wiring{Side: side, Planes: 2 * s.Eyes, Span: s.Area * retinaDensity, Radius: disc(s.AfferentRadius, retinaDensity), Round: true}
 	a.Source = int(math.Ceil(a.Span)) + 2*a.Reach()
-	return [3]layers.Wiring{a, lateral(side, disc(s.ExciteRadius, s.Density), true), lateral(side, disc(s.InhibitRadius, s.Density), true)}
+	return [3]Wiring{a, lateral(side, disc(s.ExciteRadius, s.Density), true), lateral(side, disc(s.InhibitRadius, s.Density), true)}
 }
 
 // Input returns what makes the model's stimuli.
 func (s GCALSettings) Input() Input {
 	return Input{
-		shared: s.Shared, retina: layers.NewLGN(s.wirings()[0].Source, retinaDensity).Retina, lgn: true,
+		shared: s.Shared, retina: newLGN(s.wirings()[0].Source, retinaDensity).Retina, lgn: true,
 		spots:  max(1, int(s.Spots*s.Area*s.Area)),
 		length: math.Sqrt2 * s.Length * retinaDensity, width: math.Sqrt2 * s.Width * retinaDensity,
 		spread: (s.Area + 0.5) * retinaDensity,
@@ -98,13 +98,13 @@ func NewGCAL(s GCALSettings, seed uint64) (*Model, error) {
 	}
 	r, w, density := rand.New(rand.NewPCG(seed, 2013)), s.wirings(), float64(s.Density)
 	// Each eye's ON and OFF fields are normalised together, with those of the other eye.
-	m := newModel(GCALName, s, s.Input(), &layers.Sheet{
-		Afferent:   layers.NewProjection(afferentPath, w[0], s.Afferent, cloud(r, s.AfferentRadius*retinaDensity)),
-		Excitatory: layers.NewProjection(excitatoryPath, w[1], s.Excite, layers.Gaussian(s.ExciteSigma*density)),
-		Inhibitory: layers.NewProjection(inhibitoryPath, w[2], s.Inhibit, cloud(r, s.InhibitSigma*density)),
+	m := newModel(GCALName, s, s.Input(), &Sheet{
+		Afferent:   newProjection(afferentPath, w[0], s.Afferent, cloud(r, s.AfferentRadius*retinaDensity)),
+		Excitatory: newProjection(excitatoryPath, w[1], s.Excite, gaussian(s.ExciteSigma*density)),
+		Inhibitory: newProjection(inhibitoryPath, w[2], s.Inhibit, cloud(r, s.InhibitSigma*density)),
 		Ceiling:    100, // far above any stable activity: it only keeps a runaway finite
 	})
-	m.LGN = layers.NewLGN(w[0].Source, retinaDensity)
+	m.LGN = newLGN(w[0].Source, retinaDensity)
 	for i, rate := range []float64{s.AfferentRate, s.ExciteRate, s.InhibitRate} {
 		m.rates[i] = Schedule{rate / float64(w[i].Links())}
 	}

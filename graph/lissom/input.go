@@ -11,7 +11,6 @@ import (
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/internal/parallel"
-	"github.com/striate/striate/layers"
 )
 
 // An Input makes what a model is shown: unlabelled grey images of its retinas,
@@ -60,7 +59,7 @@ func (in Input) Patches(photos data.Dataset, n int, seed uint64) (data.Dataset, 
 	}
 	side := max(160, 3*in.retina)
 	photos = data.Sample(photos, min(MaxPhotos, 1+(1<<28)/(side*side)))
-	scenes, lgn := make([]*image.Gray, photos.Len()), layers.NewLGN(side, retinaDensity)
+	scenes, lgn := make([]*image.Gray, photos.Len()), newLGN(side, retinaDensity)
 	err := parallel.Try(len(scenes), func(i int) error {
 		photo, err := photos.Image(i)
 		if err != nil {

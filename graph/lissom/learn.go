@@ -16,12 +16,12 @@ const smoothing = 0.991
 // on one image, and the free parameters change. The last step prunes.
 func (m *Model) Learn(f *graph.Features, free []*layers.Param, step, steps int) {
 	if step == 0 {
-		m.response = m.Sheet.NewResponse()
+		m.response = m.Sheet.newResponse()
 		m.record.start(m.Measure())
 	}
 	isFree := func(p *layers.Param) bool { return slices.Contains(free, p) }
 	progress, s := float64(step+1)/float64(steps), m.Sheet
-	rate := func(i int, p *layers.Projection) float32 {
+	rate := func(i int, p *Projection) float32 {
 		if !isFree(p.W) {
 			return 0
 		}

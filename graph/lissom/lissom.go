@@ -111,9 +111,9 @@ func (s Settings) FewestWeights(string, int) int64 {
 	return s.weights(s.wirings())
 }
 
-func (s Settings) wirings() [3]layers.Wiring {
-	return [3]layers.Wiring{
-		{Sheet: s.Sheet, Source: s.Retina, Planes: s.Eyes, Span: float64(s.Retina - 2*s.Border), Radius: s.AfferentRadius, Round: s.Round},
+func (s Settings) wirings() [3]Wiring {
+	return [3]Wiring{
+		{Side: s.Sheet, Source: s.Retina, Planes: s.Eyes, Span: float64(s.Retina - 2*s.Border), Radius: s.AfferentRadius, Round: s.Round},
 		lateral(s.Sheet, slices.Max(s.ExciteRadius), s.Round), lateral(s.Sheet, s.InhibitRadius, s.Round),
 	}
 }
@@ -129,10 +129,10 @@ func New(s Settings, seed uint64) (*Model, error) {
 		return nil, err
 	}
 	r, w := rand.New(rand.NewPCG(seed, 2004)), s.wirings()
-	m := newModel(Name, s, s.Input(), &layers.Sheet{
-		Afferent:   layers.NewProjection(afferentPath, w[0], 1, func(_, _ int) float64 { return r.Float64() }),
-		Excitatory: layers.NewProjection(excitatoryPath, w[1], s.Excite, layers.Gaussian(s.ExciteSigma)),
-		Inhibitory: layers.NewProjection(inhibitoryPath, w[2], s.Inhibit, layers.Gaussian(s.InhibitSigma)),
+	m := newModel(Name, s, s.Input(), &Sheet{
+		Afferent:   newProjection(afferentPath, w[0], 1, func(_, _ int) float64 { return r.Float64() }),
+		Excitatory: newProjection(excitatoryPath, w[1], s.Excite, gaussian(s.ExciteSigma)),
+		Inhibitory: newProjection(inhibitoryPath, w[2], s.Inhibit, gaussian(s.InhibitSigma)),
 		Ceiling:    1,
 	})
 	m.rates = [3]Schedule{s.AfferentRate, s.ExciteRate, s.InhibitRate}

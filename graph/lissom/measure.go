@@ -36,7 +36,7 @@ func (m *Model) encodeGratings() (seen [][]float32) {
 // afferent response R(θ) at its best phase, summed over the eyes. With
 // z = Σ R(θ) exp(2iθ), the preference is arg(z)/2 and the selectivity |z| / Σ R.
 func (m *Model) Measure() *Map {
-	n, r, gratings := m.Side()*m.Side(), m.Sheet.NewResponse(), m.gratings()
+	n, r, gratings := m.Side()*m.Side(), m.Sheet.newResponse(), m.gratings()
 	z, total, best := make([]complex128, n), make([]float32, n), make([]float32, n)
 	peaks := [2][]float32{make([]float32, n), make([]float32, n)}
 	for eye := range m.Eyes() {

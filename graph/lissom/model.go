@@ -35,7 +35,7 @@ type Shared struct {
 	Frames      int     `json:"frames" range:"1 1000" help:"maps to record through training, after the first"`
 }
 
-func (s Shared) check(side int, wirings [3]layers.Wiring) error {
+func (s Shared) check(side int, wirings [3]Wiring) error {
 	if s.Eyes == 1 && s.Correlation != 0 {
 		return fmt.Errorf("setting correlation: %g cannot apply to one eye: set eyes=2", s.Correlation)
 	}
@@ -47,17 +47,17 @@ func (s Shared) check(side int, wirings [3]layers.Wiring) error {
 }
 
 // weights counts those of the projections and the record.
-func (s Shared) weights(w [3]layers.Wiring) int64 {
-	return int64(w[0].Sheet) * int64(w[0].Sheet) * int64(w[0].Size()+w[1].Size()+w[2].Size()+mapPlanes*(s.Frames+1))
+func (s Shared) weights(w [3]Wiring) int64 {
+	return int64(w[0].Side) * int64(w[0].Side) * int64(w[0].Size()+w[1].Size()+w[2].Size()+mapPlanes*(s.Frames+1))
 }
 
-func lateral(side int, radius float64, round bool) layers.Wiring {
-	return layers.Wiring{Sheet: side, Source: side, Planes: 1, Span: float64(side), Radius: radius, Round: round}
+func lateral(side int, radius float64, round bool) Wiring {
+	return Wiring{Side: side, Source: side, Planes: 1, Span: float64(side), Radius: radius, Round: round}
 }
 
 // cloud draws weights at random under a Gaussian.
 func cloud(r *rand.Rand, sigma float64) func(dx, dy int) float64 {
-	envelope := layers.Gaussian(sigma)
+	envelope := gaussian(sigma)
 	return func(dx, dy int) float64 { return r.Float64() * envelope(dx, dy) }
 }
 
@@ -65,8 +65,8 @@ func cloud(r *rand.Rand, sigma float64) func(dx, dy int) float64 {
 // no classes. What it learns is a [Map].
 type Model struct {
 	Input Input
-	LGN   *layers.LGN // nil in RF-LISSOM, whose sheet reads the retina
-	Sheet *layers.Sheet
+	LGN   *LGN // nil in RF-LISSOM, whose sheet reads the retina
+	Sheet *Sheet
 
 	spec     graph.Spec
 	measured int         // side of the central square whose pinwheels are counted
@@ -78,18 +78,18 @@ type Model struct {
 	average  *layers.Param // [side, side]: each unit's recent activity
 	early    opening
 	record   record
-	response *layers.Response // for learning
+	response *response // for learning
 	gratings func() [][]float32
 }
 
-func newModel(name string, settings any, input Input, sheet *layers.Sheet) *Model {
-	side := sheet.Afferent.Sheet
+func newModel(name string, settings any, input Input, sheet *Sheet) *Model {
+	side := sheet.Afferent.Side
 	sheet.Path, sheet.Settle = "v1", input.shared.Settle
 	sheet.Threshold, sheet.Slope = layers.NewParam("v1/threshold", nil, 0, side, side), layers.NewParam("v1/slope", nil, 0, 1)
 	m := &Model{
 		Sheet: sheet, spec: graph.Spec{Name: name, Classes: []string{}, Settings: settings, Shard: 1, Input: new(graph.Input)}, Input: input, measured: side,
 		average: layers.NewParam("record/average", nil, 0, side, side), record: newRecord(input.shared.Frames+1, side),
-		response: sheet.NewResponse(),
+		response: sheet.newResponse(),
 	}
 	m.average.Statistic, m.record.steps.Statistic, m.record.maps.Statistic = true, true, true
 	m.gratings = sync.OnceValue(m.encodeGratings)
@@ -120,7 +120,7 @@ func (m *Model) Params() []*layers.Param {
 }
 
 // Side is the number of units along a side of the sheet.
-func (m *Model) Side() int { return m.Sheet.Afferent.Sheet }
+func (m *Model) Side() int { return m.Sheet.Afferent.Side }
 
 // Eyes is 1 or 2.
 func (m *Model) Eyes() int { return m.Input.shared.Eyes }

@@ -12,7 +12,7 @@ func (m *Model) MapStages(img *data.Image, _ probe.Stages) (probe.Stages, error)
 	if err := m.Encode(img, &f); err != nil {
 		return nil, err
 	}
-	r := m.Sheet.NewResponse()
+	r := m.Sheet.newResponse()
 	r.See(f.Floats)
 	r.Settle()
 	stage := func(path string, values []float32, side int, axes ...probe.Axis) probe.Stage {

@@ -90,7 +90,7 @@ func New(s Settings, classes []string, seed uint64) (*Model, error) {
 // Spec implements [graph.Model].
 func (m *Model) Spec() graph.Spec {
 	return graph.Spec{
-		Name: Name, Classes: m.Classes, Settings: m.Settings, Readout: graph.Logits, PredictShard: kernel.Abreast,
+		Name: Name, Classes: m.Classes, Settings: m.Settings, Readout: graph.Logits, PredictShard: kernel.SparseBatch,
 		Input: &m.input, New: func() (graph.Model, error) { return New(m.Settings, m.Classes, 0) },
 	}
 }

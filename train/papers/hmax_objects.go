@@ -130,7 +130,7 @@ func byClass(d data.Dataset, scores [][]float32, counts func(class int) bool) fl
 }
 
 // readouts scores three ways of reading the features whose views a top level holds.
-func (g *objectLab) readouts(top layers.IT, features [][]float32) (experiment.Values, error) {
+func (g *objectLab) readouts(top hmax.IT, features [][]float32) (experiment.Values, error) {
 	scores, err := linearScores(&top, features)
 	if err != nil {
 		return nil, err
@@ -147,7 +147,7 @@ func (g *objectLab) readouts(top layers.IT, features [][]float32) (experiment.Va
 }
 
 // linearScores is ridge regression on the standardised features, and a constant.
-func linearScores(top *layers.IT, features [][]float32) ([][]float32, error) {
+func linearScores(top *hmax.IT, features [][]float32) ([][]float32, error) {
 	const ridge = 0.03
 	views := slices.Collect(slices.Chunk(top.Views.Data(), len(features[0])))
 	mean := meanRow(views)
@@ -221,7 +221,7 @@ func (g *objectLab) pixels(training data.Dataset, _ int) (experiment.Values, err
 	for _, class := range views {
 		counts = append(counts, len(class))
 	}
-	top := layers.NewIT("it", counts, 32*32, pixelWidth)
+	top := hmax.NewIT(counts, 32*32, pixelWidth)
 	if err := top.Fit(slices.Concat(views...), counts, pixelRidge); err != nil {
 		return nil, err
 	}

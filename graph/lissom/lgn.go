@@ -1,4 +1,4 @@
-package layers
+package lissom
 
 import (
 	"math"
@@ -8,8 +8,8 @@ import (
 	"github.com/striate/striate/internal/parallel"
 )
 
-// Gaussian returns a round Gaussian of height 1, as a function of the offset from its centre.
-func Gaussian(sigma float64) func(dx, dy int) float64 {
+// gaussian returns a round Gaussian of height 1, as a function of the offset from its centre.
+func gaussian(sigma float64) func(dx, dy int) float64 {
 	return func(dx, dy int) float64 { return math.Exp(-float64(dx*dx+dy*dy) / (2 * sigma * sigma)) }
 }
 
@@ -33,16 +33,16 @@ type lgnWorker struct {
 	contrast, u  []float32
 }
 
-// NewLGN returns an LGN of side x side cells of each sign. Its fields have the
+// newLGN returns an LGN of side x side cells of each sign. Its fields have the
 // paper's sizes, at density cells to the width of a sheet.
-func NewLGN(side int, density float64) *LGN {
+func newLGN(side int, density float64) *LGN {
 	centre := Wiring{Planes: 1, Radius: 0.375*density + 0.5, Round: true}
-	pool := Wiring{Sheet: side, Span: float64(side), Planes: 1, Radius: 0.25*density + 0.5, Round: true}
+	pool := Wiring{Side: side, Span: float64(side), Planes: 1, Radius: 0.25*density + 0.5, Round: true}
 	pool.Source = side + 2*pool.Reach()
-	centre.Sheet, centre.Span, centre.Source = pool.Source, float64(pool.Source), pool.Source+2*centre.Reach()
+	centre.Side, centre.Span, centre.Source = pool.Source, float64(pool.Source), pool.Source+2*centre.Reach()
 	kernel := func(w Wiring, sigma float64) []float32 {
-		w.Sheet = 1
-		return NewProjection("", w, 1, Gaussian(sigma*density)).Field(0)
+		w.Side = 1
+		return newProjection("", w, 1, gaussian(sigma*density)).Field(0)
 	}
 	return &LGN{
 		Retina: centre.Source, Side: side, centre: centre, pool: pool,

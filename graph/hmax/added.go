@@ -1,4 +1,4 @@
-package layers
+package hmax
 
 import (
 	"math"
@@ -8,14 +8,14 @@ import (
 	"gonum.org/v1/gonum/stat"
 )
 
-// Added returns a level that knows one more object, from its views. Among the
+// withObject returns a level that knows one more object, from its views. Among the
 // old features, in order, these may have new ones: sources gives the view that
 // each was imprinted from, or -1 for an old one. The old objects' scores do not change.
 //
 // The new object's weights are fitted against the stored views, as by [IT.Fit].
-func (t *IT) Added(views [][]float32, sources []int, ridge float64) (*IT, error) {
+func (t *IT) withObject(views [][]float32, sources []int, ridge float64) (*IT, error) {
 	old, objects, features := t.Views.Value.Shape()[0], len(t.Counts), len(sources)
-	next := NewIT(t.path, append(slices.Clone(t.Counts), len(views)), features, t.Width)
+	next := NewIT(append(slices.Clone(t.Counts), len(views)), features, t.Width)
 	next.Max = t.Max
 	gains, weights := next.Gains.Data(), next.Weights.Data()
 	for k, from := 0, 0; k < old*features; k++ {
@@ -34,7 +34,7 @@ func (t *IT) Added(views [][]float32, sources []int, ridge float64) (*IT, error)
 		return nil, err
 	}
 	column := mat.Col(nil, objects, fitted)
-	boost, own := boldness(leftOut, old), 0.0
+	boost, own := scoreFactor(leftOut, old), 0.0
 	for _, w := range column[old:] {
 		own += boost * w
 	}
@@ -42,7 +42,7 @@ func (t *IT) Added(views [][]float32, sources []int, ridge float64) (*IT, error)
 	// only a veto: straying as far as the new views do costs this much score, which is then given back.
 	const veto = 0.1
 	cost := veto / max(own, 1)
-	if listen(gains[old*features:], views, sources, 2*t.Width*t.Width*cost) {
+	if setNewGains(gains[old*features:], views, sources, 2*t.Width*t.Width*cost) {
 		for i := range views {
 			column[old+i] *= math.Exp(cost)
 		}
@@ -53,10 +53,10 @@ func (t *IT) Added(views [][]float32, sources []int, ridge float64) (*IT, error)
 	return next, nil
 }
 
-// boldness is the factor on the last object's score. One with few views would
+// scoreFactor is the factor on the last object's score. One with few views would
 // lose most contests, so it is raised, up to fourfold, until its own views score 1
 // on average or it wins one in forty of the first views, each being left out in turn.
-func boldness(leftOut *mat.Dense, views int) float64 {
+func scoreFactor(leftOut *mat.Dense, views int) float64 {
 	shares := make([]float64, views) // of the best other score
 	for i := range shares {
 		scores := leftOut.RawRowView(i)
@@ -68,10 +68,10 @@ func boldness(leftOut *mat.Dense, views int) float64 {
 	return 1 / min(max(0.25, own, shares[views-1-views/40]), 1)
 }
 
-// listen sets the gains of the new features, so that they put the views this
+// setNewGains sets the gains of the new features, so that they put the views this
 // distance apart on average, and reports whether it could. A unit ignores those
 // from its own view, which nothing else will match so well.
-func listen(gains []float32, views [][]float32, sources []int, distance float64) bool {
+func setNewGains(gains []float32, views [][]float32, sources []int, distance float64) bool {
 	const least = 1e-3 // mean square, for views that are all alike
 	var squares, terms float64
 	for a, u := range views {
@@ -84,14 +84,14 @@ func listen(gains []float32, views [][]float32, sources []int, distance float64)
 		}
 	}
 	for a := 0; terms > 0 && a < len(views); a++ {
-		var heard []int
+		var used []int
 		for j, source := range sources {
 			if source >= 0 && source != a {
-				heard = append(heard, j)
+				used = append(used, j)
 			}
 		}
-		for _, j := range heard {
-			gains[a*len(sources)+j] = float32(distance / max(squares/terms, least) / float64(len(heard)))
+		for _, j := range used {
+			gains[a*len(sources)+j] = float32(distance / max(squares/terms, least) / float64(len(used)))
 		}
 	}
 	return terms > 0

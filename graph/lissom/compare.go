@@ -1,8 +1,8 @@
 package lissom
 
-// Links compares the pairs of units that an inhibitory link joins with those
+// A LinkComparison compares the pairs of units that an inhibitory link joins with those
 // that pruning has parted.
-type Links struct {
+type LinkComparison struct {
 	Kept float64 // the share of the links
 	// Linked and Unlinked are the mean difference in each kind of pair. Both count
 	// each distance alike, since near units are alike whatever their links.
@@ -11,22 +11,22 @@ type Links struct {
 
 // CompareLinks measures a difference, such as [Map.Apart], across the inhibitory
 // links. It is false if no distance has pairs of both kinds, as before pruning.
-func (m *Model) CompareLinks(difference func(a, b int) float64) (Links, bool) {
+func (m *Model) CompareLinks(difference func(a, b int) float64) (LinkComparison, bool) {
 	type tally struct{ sum, count float64 }
 	p := m.Sheet.Inhibitory
 	byDistance := make([][2]tally, 2*p.Reach()*p.Reach()+1) // squared
-	for unit := range p.Sheet * p.Sheet {
+	for unit := range p.Side * p.Side {
 		field := p.Field(unit)
 		p.Visit(unit, func(i, dx, dy int) {
 			t := &byDistance[dx*dx+dy*dy][0]
 			if field[i] == 0 {
 				t = &byDistance[dx*dx+dy*dy][1]
 			}
-			t.sum += difference(unit, unit+dy*p.Sheet+dx)
+			t.sum += difference(unit, unit+dy*p.Side+dx)
 			t.count++
 		})
 	}
-	var l Links
+	var l LinkComparison
 	var pairs, matched float64
 	for _, t := range byDistance[1:] {
 		l.Kept, pairs = l.Kept+t[0].count, pairs+t[0].count+t[1].count
@@ -35,7 +35,7 @@ func (m *Model) CompareLinks(difference func(a, b int) float64) (Links, bool) {
 		}
 	}
 	if matched == 0 {
-		return Links{Kept: l.Kept / max(pairs, 1)}, false
+		return LinkComparison{Kept: l.Kept / max(pairs, 1)}, false
 	}
-	return Links{l.Kept / pairs, l.Linked / matched, l.Unlinked / matched}, true
+	return LinkComparison{Kept: l.Kept / pairs, Linked: l.Linked / matched, Unlinked: l.Unlinked / matched}, true
 }

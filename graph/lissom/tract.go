@@ -1,4 +1,4 @@
-package layers
+package lissom
 
 import (
 	"math"
@@ -37,17 +37,17 @@ func newTract(w Wiring, weights []float32, from *activity) *tract {
 	if len(weights) > w.Size() {
 		t.size = w.Size()
 	}
-	for i := range w.Sheet {
+	for i := range w.Side {
 		t.corners = append(t.corners, int32(w.Centre(i)+from.margin-w.Reach()))
 	}
 	t.narrow(0)
 	n := 1 // a small sheet is done before another core has woken
-	if w.Sheet >= 128 || len(weights) >= 1<<23 {
-		n = (w.Sheet + block - 1) / block
+	if w.Side >= 128 || len(weights) >= 1<<23 {
+		n = (w.Side + block - 1) / block
 	}
 	for b := range n {
 		fields := kernel.Fields{Width: w.Width(), Stride: from.stride, Size: t.size}
-		t.bands = append(t.bands, tractBand{b * w.Sheet / n, (b + 1) * w.Sheet / n, fields, make([]float32, w.Size()+kernel.Slack)})
+		t.bands = append(t.bands, tractBand{b * w.Side / n, (b + 1) * w.Side / n, fields, make([]float32, w.Size()+kernel.Slack)})
 	}
 	return t
 }
@@ -90,7 +90,7 @@ func (t *tract) add(sums []float32, gain, floor float32) {
 					for b := run.left; b <= run.right; b++ {
 						first, last = min(first, int(below[b])), max(last, int(above[b]))
 					}
-					if unit := y*t.Sheet + i*block; first <= last {
+					if unit := y*t.Side + i*block; first <= last {
 						f.Corners, f.Rows = run.corners, last-first+1
 						kernel.Weigh(sums[unit:], t.weights[unit*t.size+(plane*width+first-start)*width:], t.from.values[first*f.Stride:], f, gain, floor)
 					}
@@ -109,14 +109,14 @@ func (t *tract) learn(activity []float32, rate float32) {
 	t.inBands(func(b *tractBand) {
 		width, stride, size := t.Width(), t.from.stride, t.Size()
 		for y := b.top; y < b.bottom; y++ {
-			for x, active := range activity[y*t.Sheet:][:t.Sheet] {
+			for x, active := range activity[y*t.Side:][:t.Side] {
 				if active == 0 {
 					continue
 				}
 				for plane := range t.Planes {
 					kernel.Patch(b.patch[plane*width*width:], t.from.values[t.row(plane, y)*stride+int(t.corners[x]):], width, stride)
 				}
-				kernel.Hebb(t.weights[(y*t.Sheet+x)*size:][:size], b.patch, rate*active)
+				kernel.Hebb(t.weights[(y*t.Side+x)*size:][:size], b.patch, rate*active)
 			}
 		}
 	})

@@ -1,9 +1,9 @@
-package layers
+package lissom
 
 // A Wiring says which units of a square source each unit of a square sheet is
 // linked to: those in a field round its own place, cut off at the source's edge.
 type Wiring struct {
-	Sheet  int     // units a side
+	Side   int     // units a side
 	Source int     // units a side, in each plane
 	Planes int     // of the source, such as eyes
 	Span   float64 // the side of the source's central square, over which the fields' centres are spread
@@ -22,7 +22,7 @@ func (w Wiring) Size() int { return w.Planes * w.Width() * w.Width() }
 
 // Centre is the source's row or column that lies under the sheet's row or column i.
 func (w Wiring) Centre(i int) int {
-	return int((float64(w.Source)-w.Span)/2 + (float64(i)+0.5)*w.Span/float64(w.Sheet))
+	return int((float64(w.Source)-w.Span)/2 + (float64(i)+0.5)*w.Span/float64(w.Side))
 }
 
 // Holds reports whether a field includes the place at this offset from its centre.
@@ -51,7 +51,7 @@ func (w Wiring) offset(i int) (dx, dy int) {
 // Visit calls link for each place in a unit's field, with the index of its
 // weight in the field and its offset from the centre.
 func (w Wiring) Visit(unit int, link func(i, dx, dy int)) {
-	x, y, reach, width := w.Centre(unit%w.Sheet), w.Centre(unit/w.Sheet), w.Reach(), w.Width()
+	x, y, reach, width := w.Centre(unit%w.Side), w.Centre(unit/w.Side), w.Reach(), w.Width()
 	for plane := range w.Planes {
 		for dy := max(-reach, -y); dy <= min(reach, w.Source-1-y); dy++ {
 			for dx := max(-reach, -x); dx <= min(reach, w.Source-1-x); dx++ {

@@ -1,4 +1,4 @@
-package layers
+package lissom
 
 import (
 	"math"
@@ -10,17 +10,18 @@ import (
 	G "gorgonia.org/gorgonia"
 	"pgregory.net/rapid"
 
+	"github.com/striate/striate/layers"
 	"github.com/striate/striate/layers/op"
 )
 
 func randomSheet(r *rand.Rand, afferent Wiring, excite, inhibit float64) *Sheet {
-	side, weight := afferent.Sheet, func(_, _ int) float64 { return r.Float64() }
+	side, weight := afferent.Side, func(_, _ int) float64 { return r.Float64() }
 	lateral := func(radius float64) Wiring { return Wiring{side, side, 1, float64(side), radius, afferent.Round} }
 	s := &Sheet{
-		Path: "v1", Ceiling: 1, Settle: 3, Threshold: NewParam("threshold", r, 0.03, side, side), Slope: NewParam("slope", r, 0, 1),
-		Afferent:   NewProjection("a", afferent, 1.2, weight),
-		Excitatory: NewProjection("e", lateral(excite), 0.9, weight),
-		Inhibitory: NewProjection("i", lateral(inhibit), 0.8, weight),
+		Path: "v1", Ceiling: 1, Settle: 3, Threshold: layers.NewParam("threshold", r, 0.03, side, side), Slope: layers.NewParam("slope", r, 0, 1),
+		Afferent:   newProjection("a", afferent, 1.2, weight),
+		Excitatory: newProjection("e", lateral(excite), 0.9, weight),
+		Inhibitory: newProjection("i", lateral(inhibit), 0.8, weight),
 	}
 	for i := range s.Threshold.Data() {
 		s.Threshold.Data()[i] += 0.04
@@ -41,12 +42,12 @@ func sparse(r *rand.Rand, n, lit int) []float32 {
 type fullMatrix [][]float64
 
 func matrixOf(p *Projection) (m fullMatrix) {
-	under := func(i int) int { return int((float64(p.Source)-p.Span)/2 + p.Span*(float64(i)+0.5)/float64(p.Sheet)) }
-	for unit := range p.Sheet * p.Sheet {
+	under := func(i int) int { return int((float64(p.Source)-p.Span)/2 + p.Span*(float64(i)+0.5)/float64(p.Side)) }
+	for unit := range p.Side * p.Side {
 		row, n := make([]float64, p.Planes*p.Source*p.Source), 2*int(p.Radius)+1
 		for i, w := range p.Field(unit) {
 			if w != 0 {
-				row[(i/(n*n)*p.Source+under(unit/p.Sheet)+i/n%n-n/2)*p.Source+under(unit%p.Sheet)+i%n-n/2] = float64(w)
+				row[(i/(n*n)*p.Source+under(unit/p.Side)+i/n%n-n/2)*p.Source+under(unit%p.Side)+i%n-n/2] = float64(w)
 			}
 		}
 		m = append(m, row)
@@ -79,10 +80,10 @@ func (m fullMatrix) hebb(y, x []float32, rate float64) {
 func TestSheetFollowsItsEquations(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		r := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
-		w := Wiring{Sheet: 2 + r.IntN(18), Source: 3 + r.IntN(14), Planes: 1 + r.IntN(2), Radius: 1 + 4*r.Float64(), Round: r.IntN(2) == 0}
+		w := Wiring{Side: 2 + r.IntN(18), Source: 3 + r.IntN(14), Planes: 1 + r.IntN(2), Radius: 1 + 4*r.Float64(), Round: r.IntN(2) == 0}
 		w.Span = float64(w.Source) * (1 - r.Float64()/2)
 		s := randomSheet(r, w, 1+3*r.Float64(), 1+9*r.Float64())
-		response, x := s.NewResponse(), sparse(r, w.Planes*w.Source*w.Source, 1+r.IntN(20))
+		response, x := s.newResponse(), sparse(r, w.Planes*w.Source*w.Source, 1+r.IntN(20))
 		s.Inhibitory.Prune(r.Float32() / float32(s.Inhibitory.Size()))
 		response.Shrink(1 + 3*r.Float64())
 		a, e, i := matrixOf(s.Afferent), matrixOf(s.Excitatory), matrixOf(s.Inhibitory)
@@ -122,7 +123,7 @@ func TestLargeSheetOnAnyNumberOfCores(t *testing.T) {
 		runtime.GOMAXPROCS(cores)
 		r := rand.New(rand.NewPCG(1, 2))
 		s := randomSheet(r, Wiring{96, 20, 1, 20, 2, false}, 1, 15)
-		response := s.NewResponse()
+		response := s.newResponse()
 		if len(response.inhibitory.bands) < 2 {
 			t.Fatal("the sheet is too small to be shared out")
 		}
@@ -144,7 +145,7 @@ func TestSheetOnATapeMachine(t *testing.T) {
 	if err := G.NewTapeMachine(g).RunAll(); err != nil {
 		t.Fatal(err)
 	}
-	response := s.NewResponse()
+	response := s.newResponse()
 	response.See(x[16:])
 	response.Settle()
 	if got := y.Data().([]float32)[36:]; !slices.Equal(got, response.Activity) || slices.Max(got) == 0 {
@@ -153,7 +154,7 @@ func TestSheetOnATapeMachine(t *testing.T) {
 }
 
 func TestLGNSeesContrastAndLevelsIt(t *testing.T) {
-	l := NewLGN(9, 24)
+	l := newLGN(9, 24)
 	centre := func(ground, line float32) (on, off float32) {
 		x, y := slices.Repeat([]float32{ground}, l.Retina*l.Retina), make([]float32, 2*81)
 		for i := range l.Retina {

@@ -1,10 +1,11 @@
-package layers
+package lissom
 
 import (
 	"github.com/viterin/vek/vek32"
 
 	"github.com/striate/striate/internal/kernel"
 	"github.com/striate/striate/internal/pages"
+	"github.com/striate/striate/layers"
 	"github.com/striate/striate/layers/op"
 )
 
@@ -12,15 +13,15 @@ import (
 // positive and sum to 1. A weight of 0 is an absent link, and stays so.
 type Projection struct {
 	Wiring
-	W        *Param  // [sheet, sheet, planes, width, width]
-	Strength float32 // by which the weighted sum is multiplied; not negative
+	W        *layers.Param // [sheet, sheet, planes, width, width]
+	Strength float32       // by which the weighted sum is multiplied; not negative
 }
 
-// NewProjection returns a projection whose weights are in proportion to weight,
+// newProjection returns a projection whose weights are in proportion to weight,
 // which is given each link's offset from the centre of its field.
-func NewProjection(path string, w Wiring, strength float64, weight func(dx, dy int) float64) *Projection {
-	weights := op.Tensor(pages.Floats(w.Sheet*w.Sheet*w.Size()), w.Sheet, w.Sheet, w.Planes, w.Width(), w.Width())
-	p := &Projection{w, &Param{Path: path, Value: weights}, float32(strength)}
+func newProjection(path string, w Wiring, strength float64, weight func(dx, dy int) float64) *Projection {
+	weights := op.Tensor(pages.Floats(w.Side*w.Side*w.Size()), w.Side, w.Side, w.Planes, w.Width(), w.Width())
+	p := &Projection{w, &layers.Param{Path: path, Value: weights}, float32(strength)}
 	p.rewire(func(_ float32, dx, dy int) float32 { return max(float32(weight(dx, dy)), kernel.Faintest) })
 	return p
 }
@@ -30,7 +31,7 @@ func (p *Projection) Field(unit int) []float32 { return p.W.Data()[unit*p.Size()
 
 // rewire gives each link the weight that change returns, and normalises the fields that it changed.
 func (p *Projection) rewire(change func(weight float32, dx, dy int) float32) {
-	for unit := range p.Sheet * p.Sheet {
+	for unit := range p.Side * p.Side {
 		field, changed := p.Field(unit), false
 		p.Visit(unit, func(i, dx, dy int) {
 			if w := change(field[i], dx, dy); w != field[i] {
