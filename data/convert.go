@@ -37,6 +37,12 @@ type Scale struct {
 	White float64 `json:"white"`
 }
 
+// Scale is the scale by which [Image.Stretched] takes the image to 8 bits.
+func (m *Image) Scale() Scale {
+	black, white := m.planes().Span()
+	return Scale{black, white}
+}
+
 // Scaled is [Image.Stretched] with a given scale, beyond which values are clipped.
 // An 8-bit image keeps its levels.
 func (m *Image) Scaled(s Scale) *Image {

@@ -118,7 +118,7 @@ func (m *Image) Channel(c int) (*Image, error) {
 		if err != nil {
 			return nil, err
 		}
-		return m.with(picked), nil
+		return m.picked(picked, c), nil
 	case p.Averaged:
 		return nil, fmt.Errorf("no channel %d: the image's channels were averaged; pick it when the file is read", c)
 	case m.Channels == 1:
@@ -126,8 +126,14 @@ func (m *Image) Channel(c int) (*Image, error) {
 	case c < 1 || c > m.Channels:
 		return nil, fmt.Errorf("no channel %d: the image has %d, counted from 1", c, m.Channels)
 	default:
-		return m.with(p.Channel(c - 1)), nil
+		return m.picked(p.Channel(c-1), c), nil
 	}
+}
+
+func (m *Image) picked(p raster.Planes, channel int) *Image {
+	out := m.with(p)
+	out.Position.Channel = channel
+	return out
 }
 
 // Crop returns a copy of what lies within a rectangle.

@@ -14,15 +14,17 @@ import (
 	"strings"
 )
 
-// mostIDX bounds the bytes of an IDX file, which is held in memory.
-const mostIDX = 1 << 31
+// maxIDX bounds the bytes of an IDX file, which is held in memory.
+const maxIDX = 1 << 31
 
-// mnistFile finds a file under any of its usual spellings, or returns "".
+// mnistFile finds a file under any of its usual spellings, in dir or where torchvision puts it, or returns "".
 func mnistFile(dir, part, contents, rank string) string {
-	for _, name := range []string{"-idx" + rank + "-ubyte", ".idx" + rank + "-ubyte", "-idx" + rank + "-ubyte.gz"} {
-		path := filepath.Join(dir, part+"-"+contents+name)
-		if info, err := os.Stat(path); err == nil && !info.IsDir() {
-			return path
+	for _, folder := range []string{dir, filepath.Join(descend(descend(dir, "MNIST"), "FashionMNIST"), "raw")} {
+		for _, name := range []string{"-idx" + rank + "-ubyte", ".idx" + rank + "-ubyte", "-idx" + rank + "-ubyte.gz"} {
+			path := filepath.Join(folder, part+"-"+contents+name)
+			if info, err := os.Stat(path); err == nil && !info.IsDir() {
+				return path
+			}
 		}
 	}
 	return ""
@@ -34,7 +36,8 @@ func IsMNIST(dir string) bool {
 }
 
 // MNIST reads train-images-idx3-ubyte, t10k-images-idx3-ubyte or both, with
-// their labels, gzipped or not. Fashion-MNIST has the same layout.
+// their labels, gzipped or not. They may be in torchvision's MNIST/raw.
+// Fashion-MNIST has the same layout.
 func MNIST(dir string) (Source, error) {
 	var parts []Dataset
 	for _, part := range []string{"train", "t10k"} {
@@ -102,13 +105,13 @@ func parseIDX(file io.Reader, rank int) (values []byte, shape []int, err error) 
 		return nil, nil, fmt.Errorf("not an IDX file of bytes with %d axes", rank)
 	}
 	for _, n := range header[1:] {
-		if total, shape = total*int64(n), append(shape, int(n)); total == 0 || total >= mostIDX {
+		if total, shape = total*int64(n), append(shape, int(n)); total == 0 || total >= maxIDX {
 			return nil, nil, fmt.Errorf("its shape %v is empty, or past the limit of 2 GB", header[1:])
 		}
 	}
 	var body bytes.Buffer
 	if n, err := body.ReadFrom(io.LimitReader(r, total+1)); err != nil || n != total {
-		return nil, nil, fmt.Errorf("the file is truncated or damaged: it does not hold the %d bytes of its shape %v", total, shape)
+		return nil, nil, fmt.Errorf("the file is truncated or damaged: its shape %v takes %d bytes", shape, total)
 	}
 	return body.Bytes(), shape, nil
 }

@@ -1,7 +1,12 @@
 package data
 
 import (
+	"cmp"
+	"errors"
 	"math"
+	"regexp"
+	"strconv"
+	"strings"
 
 	"github.com/striate/striate/internal/raster"
 )
@@ -11,6 +16,21 @@ type PixelSize struct {
 	X    float64 `json:"x"`
 	Y    float64 `json:"y"`
 	Unit string  `json:"unit,omitempty"` // "µm" for any length that a file names; "" if only the shape is known
+}
+
+var sizePattern = regexp.MustCompile(`^([\d.]+(?:e[-+]?\d+)?)(?:[x×]([\d.]+(?:e[-+]?\d+)?))?(\pL*)$`)
+
+// ParsePixelSize reads a side, or a width and a height, with a unit of length
+// that is microns unless it is given: "0.65", "0.5x1" or "20 x 25 nm".
+func ParsePixelSize(text string) (PixelSize, error) {
+	if parts := sizePattern.FindStringSubmatch(strings.ToLower(strings.ReplaceAll(text, " ", ""))); parts != nil {
+		x, _ := strconv.ParseFloat(parts[1], 64)
+		y, _ := strconv.ParseFloat(cmp.Or(parts[2], parts[1]), 64)
+		if size := raster.NewPixelSize(x, y, cmp.Or(parts[3], raster.Micron)); size.Unit == raster.Micron {
+			return PixelSize(size), nil
+		}
+	}
+	return PixelSize{}, errors.New("give a side or WIDTHxHEIGHT, with a decimal point, as in 0.65, 0.5x1um or 20x25nm")
 }
 
 // Aspect is a pixel's height over its width. It is 1 if they are not known, or are within

@@ -96,6 +96,7 @@ func TestEncodingsOfOnePictureAgree(t *testing.T) {
 		}
 		for _, path := range paths {
 			got, err := Read(path)
+			got, want := got.Stretched(), want.Stretched()
 			if err != nil || got.Width != want.Width || len(got.Pix) != len(want.Pix) {
 				t.Fatalf("%s: wrong size, or %v", path, err)
 			}

@@ -74,7 +74,7 @@ func TestMapAgreesWithOrientationJ(t *testing.T) {
 	reference := func(name string) (values []float64) {
 		f := must(os.Open(filepath.Join(dir, "reference", name)))
 		defer f.Close()
-		page := must(must(tiff.Open(f, must(f.Stat()).Size())).Page(0, 1<<20))
+		page := must(must(tiff.Open(f, must(f.Stat()).Size(), name)).Page(0, 1<<20))
 		planes := must(page.Flatten(0))
 		for y, row := 0, make([]float32, page.Width); y < page.Height; y++ {
 			planes.Row(row, 0, y, 0)

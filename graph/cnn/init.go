@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,14 +16,37 @@ import (
 	"github.com/striate/striate/layers/op"
 )
 
-// Recognise names the network of which f seems to be torchvision's state dict.
+// timmMark is a tensor of timm's EfficientNets. Its ResNets have torchvision's names.
+const timmMark = "conv_stem.weight"
+
+// Recognise names the network of which f seems to be a PyTorch state dict.
 func Recognise(f *graph.File) (name string, ok bool) {
+	tensors := unwrapped(f).Tensors
 	for _, a := range architectures {
-		if _, ok := f.Tensors[a.mark]; ok && a.mark != "" {
+		if _, ok := tensors[a.mark]; ok && a.mark != "" {
 			return a.name, true
 		}
 	}
+	if _, ok := tensors[timmMark]; ok { // so that Init can say what is wrong
+		return "efficientnet_b0", true
+	}
 	return "", false
+}
+
+// wrappers is what DataParallel, torch.compile and Lightning put before the name of every tensor.
+var wrappers = regexp.MustCompile(`^((module|_orig_mod|model)\.)+`)
+
+// unwrapped returns the file with its tensors named as the network itself names them.
+func unwrapped(f *graph.File) *graph.File {
+	out := *f
+	out.Tensors = map[string]safetensors.TensorView{}
+	for name, t := range f.Tensors {
+		out.Tensors[wrappers.ReplaceAllString(name, "")] = t
+	}
+	if len(out.Tensors) < len(f.Tensors) { // It holds two networks.
+		return f
+	}
+	return &out
 }
 
 // Init takes the weights of a model file, or of a torchvision state dict saved
@@ -30,7 +54,7 @@ func Recognise(f *graph.File) (name string, ok bool) {
 // number of them, the classifier stays as it is.
 func (m *Model) Init(f *graph.File) error {
 	if _, ok := Recognise(f); ok {
-		return m.initFromTorch(f)
+		return m.initFromTorch(unwrapped(f))
 	}
 	if _, err := f.Model(); err != nil {
 		return err
@@ -42,12 +66,18 @@ func (m *Model) Init(f *graph.File) error {
 }
 
 func (m *Model) initFromTorch(f *graph.File) error {
-	unused := maps.Clone(f.Tensors)
-	maps.DeleteFunc(unused, func(name string, _ safetensors.TensorView) bool {
-		return strings.HasSuffix(name, ".num_batches_tracked") || slices.ContainsFunc(m.Params(), func(p *layers.Param) bool { return torchName(p) == name })
-	})
-	if len(unused) > 0 {
-		return fmt.Errorf("%s: not torchvision's %s, which has no tensor %s", f.Path, m.name, slices.Min(slices.Collect(maps.Keys(unused))))
+	if _, ok := f.Tensors[timmMark]; ok {
+		return fmt.Errorf("%s: its tensors have timm's names, such as %s, and only torchvision's are read: "+
+			"save the state dict of torchvision.models.%s", f.Path, timmMark, m.name)
+	}
+	known := map[string]bool{}
+	for _, p := range m.Params() {
+		known[torchName(p)] = true
+	}
+	for _, name := range slices.Sorted(maps.Keys(f.Tensors)) {
+		if !known[name] && !strings.HasSuffix(name, ".num_batches_tracked") {
+			return fmt.Errorf("%s: not torchvision's %s, which has no tensor %s", f.Path, m.name, name)
+		}
 	}
 	params := m.params
 	if slices.Equal(f.Tensors[torchName(m.Classifier.B)].Shape(), []uint64{uint64(len(m.Classes))}) {

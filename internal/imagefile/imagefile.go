@@ -8,6 +8,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/striate/striate/internal/npy"
 	"github.com/striate/striate/internal/raster"
 	"github.com/striate/striate/internal/tiff"
 )
@@ -15,8 +16,11 @@ import (
 // Pages are the pictures in a file.
 type Pages interface {
 	Len() int
-	// Channels is the number of channels that take turns from page to page.
-	Channels() int
+	// Position is the place of page i among the file's axes.
+	Position(i int) raster.Position
+	// SampleNames names the channels that share a page, if the file does.
+	SampleNames() []string
+	// Page reads page i, unless it has more than maxPixels.
 	Page(i int, maxPixels int64) (*raster.Raster, error)
 }
 
@@ -25,7 +29,7 @@ const HeadSize = 18
 
 type format struct {
 	name   string
-	decode func(*source) (*raster.Raster, error) // nil for TIFF, which has pages
+	decode func(*source) (*raster.Raster, error) // nil for those that have pages
 }
 
 // sniff returns the format that a file's first bytes belong to.
@@ -40,6 +44,8 @@ func sniff(head []byte) (format, bool) {
 		return format{"PNG", decodePNG}, true
 	case at(0, "II*\x00"), at(0, "MM\x00*"), at(0, "II+\x00"), at(0, "MM\x00+"):
 		return format{"TIFF", nil}, true
+	case at(0, npy.Magic):
+		return format{"NumPy", nil}, true
 	case at(0, "GIF87a"), at(0, "GIF89a"):
 		return format{"GIF", decodeGIF}, true
 	case at(0, "RIFF") && at(8, "WEBP"):
@@ -71,8 +77,8 @@ func Recognise(head []byte) bool {
 	return ok
 }
 
-// Open finds the pages of a file. An animation has one: its first frame.
-func Open(r io.ReaderAt, size int64) (Pages, error) {
+// Open finds the pages of a file, whose name has no folder. An animation has one: its first frame.
+func Open(r io.ReaderAt, size int64, name string) (Pages, error) {
 	file := io.NewSectionReader(r, 0, size)
 	head := make([]byte, min(size, HeadSize))
 	if _, err := io.ReadFull(file, head); err != nil {
@@ -84,9 +90,11 @@ func Open(r io.ReaderAt, size int64) (Pages, error) {
 	case !ok && f.name != "":
 		return nil, fmt.Errorf("unsupported format %s: convert it to PNG or TIFF", f.name)
 	case !ok:
-		return nil, errors.New("not an image: the formats read are PNG, JPEG, TIFF, BMP, GIF, WebP and PNM")
-	case f.decode == nil:
-		return tiff.Open(r, size)
+		return nil, errors.New("not an image: the formats read are PNG, JPEG, TIFF, BMP, GIF, WebP, PNM and NumPy's .npy")
+	case f.name == "TIFF":
+		return tiff.Open(r, size, name)
+	case f.name == "NumPy":
+		return npy.Open(r, size)
 	default:
 		return single{f, file}, nil
 	}
@@ -98,8 +106,9 @@ type single struct {
 	file *io.SectionReader
 }
 
-func (single) Len() int      { return 1 }
-func (single) Channels() int { return 1 }
+func (single) Len() int                     { return 1 }
+func (single) Position(int) raster.Position { return raster.Position{} }
+func (single) SampleNames() []string        { return nil }
 
 func (s single) Page(_ int, maxPixels int64) (*raster.Raster, error) {
 	src := &source{file: s.file, maxPixels: maxPixels}

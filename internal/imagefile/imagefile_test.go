@@ -20,7 +20,7 @@ import (
 )
 
 func read(b []byte, maxPixels int64) (raster.Planes, error) {
-	pages, err := Open(bytes.NewReader(b), int64(len(b)))
+	pages, err := Open(bytes.NewReader(b), int64(len(b)), "")
 	if err != nil {
 		return raster.Planes{}, err
 	}
@@ -28,7 +28,8 @@ func read(b []byte, maxPixels int64) (raster.Planes, error) {
 	if err != nil {
 		return raster.Planes{}, err
 	}
-	return page.Flatten(0)
+	p, err := page.Flatten(0)
+	return p.Quantise(p.Span()), err
 }
 
 // samples returns one picture as PNG, JPEG, GIF and BMP.

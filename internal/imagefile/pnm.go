@@ -21,7 +21,8 @@ func isPNM(head []byte) bool {
 	}
 	numbers, _, _ := strings.Cut(string(head[2:]), "#")
 	fields := strings.Fields(numbers)
-	return strings.IndexByte(pnmSpace+"#", head[2]) >= 0 && (len(fields) == 0 || strings.Trim(fields[0], "0123456789") == "")
+	spaced := strings.IndexByte(pnmSpace+"#", head[2]) >= 0
+	return spaced && (len(fields) == 0 || strings.Trim(fields[0], "0123456789") == "")
 }
 
 // decodePNM reads PBM, PGM and PPM, as text or binary. The decoder in imaging

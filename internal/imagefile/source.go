@@ -69,7 +69,9 @@ func (s *source) admit(width, height int, density float64) error {
 }
 
 // decodeWith runs a library's decoder once the header is admitted.
-func (s *source) decodeWith(header func(io.Reader) (image.Config, error), decode func(io.Reader) (image.Image, error), density float64) (image.Image, error) {
+func (s *source) decodeWith(
+	header func(io.Reader) (image.Config, error), decode func(io.Reader) (image.Image, error), density float64,
+) (image.Image, error) {
 	c, err := header(s.from(0))
 	if err != nil {
 		return nil, err

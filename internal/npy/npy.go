@@ -1,4 +1,4 @@
-// Package npy writes shaped float32 arrays in NumPy's formats.
+// Package npy writes float32 arrays in NumPy's formats, and reads its arrays as pictures.
 package npy
 
 import (
@@ -27,7 +27,7 @@ func Write(w io.Writer, shape []int, data []float32) error {
 	if size != len(data) || slices.ContainsFunc(shape, func(n int) bool { return n < 0 }) {
 		return fmt.Errorf("%d numbers do not fill the shape %v", len(data), shape)
 	}
-	const magic = "\x93NUMPY\x01\x00"
+	const magic = Magic + "\x01\x00"
 	header := fmt.Sprintf("{'descr': '<f4', 'fortran_order': False, 'shape': (%s)}", lengths)
 	header += strings.Repeat(" ", 63-(len(magic)+2+len(header))%64) + "\n" // the data start at a multiple of 64
 	start := binary.LittleEndian.AppendUint16([]byte(magic), uint16(len(header)))

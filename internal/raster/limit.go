@@ -14,7 +14,27 @@ func CheckSize(width, height int, maxPixels int64) error {
 		return fmt.Errorf("damaged header: a size of %dx%d pixels", width, height)
 	}
 	if int64(width) > maxPixels/int64(height) {
-		return fmt.Errorf("%dx%d pixels is past the limit of %g megapixels", width, height, float64(maxPixels)/1e6)
+		return SizeError{width, height, maxPixels}
+	}
+	return nil
+}
+
+// A SizeError says that a picture has too many pixels.
+type SizeError struct {
+	Width, Height int
+	Limit         int64
+}
+
+func (e SizeError) Error() string {
+	return fmt.Sprintf("%dx%d pixels is past the limit of %g megapixels", e.Width, e.Height, float64(e.Limit)/1e6)
+}
+
+// CheckBytes refuses to hold more than a picture of maxPixels takes as float RGBA.
+func CheckBytes(bytes float64, maxPixels int64) error {
+	const pixelBytes = 16
+	if bytes > pixelBytes*float64(max(maxPixels, 1<<16)) {
+		return fmt.Errorf("%.0f MB of samples is past the limit of %g megapixels of %d bytes",
+			bytes/1e6, float64(maxPixels)/1e6, pixelBytes)
 	}
 	return nil
 }

@@ -40,8 +40,9 @@ type Raster struct {
 	Pix           []byte
 	Borrowed      bool // Pix is the caller's, so it must be neither kept nor changed
 
-	NoData *float64 // the value that stands for no measurement, if there is one
-	Footer int      // rows at the bottom that are not picture, such as a microscope's data bar
+	PixelSize PixelSize // before the picture is turned upright
+	NoData    *float64  // the value that stands for no measurement, if there is one
+	Footer    int       // rows at the bottom that are not picture, such as a microscope's data bar
 
 	ycc *image.YCbCr // the colours of a yCbCr raster, whose Pix is its opacity, if any
 }

@@ -1,15 +1,15 @@
-// Package tiff reads the TIFF files that microscopes write and general
-// decoders refuse: float, signed, planar, BigTIFF and ImageJ stacks, as well as
-// the common kinds. It follows TIFF 6.0 and Adobe's technical notes 2 and 3.
+// Package tiff reads the TIFF files that microscopes write and general decoders refuse:
+// float, signed, planar and BigTIFF, as well as the common kinds. It follows TIFF 6.0 and
+// Adobe's technical notes 2 and 3, and reads what the programs that extend it say of their pages.
 package tiff
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"io"
-	"strconv"
-	"strings"
+	"sort"
 
 	"github.com/striate/striate/internal/raster"
 )
@@ -21,44 +21,59 @@ type File struct {
 	order binary.ByteOrder
 	word  int // bytes to an offset: 4, or 8 in BigTIFF
 
-	pages    []uint64 // where each page's directory is
-	unlisted int      // pages of an ImageJ stack that follow the first with no directory
-	channels int
+	runs []run
+	dialect
+}
+
+// A run is the pages under one directory: usually one, and otherwise stored end to end.
+type run struct {
+	directory    uint64 // its offset
+	index        int    // its place among all the directories
+	first, pages int
 }
 
 // Open finds the pages of a file, leaving out thumbnails and masks.
-func Open(r io.ReaderAt, size int64) (*File, error) {
+// The file's own name, without its folder, tells its pages from those of others in an OME set.
+func Open(r io.ReaderAt, size int64, name string) (*File, error) {
 	f, offset, err := readHeader(r, size)
 	if err != nil {
 		return nil, err
 	}
-	first, room := offset, size
-	for seen := map[uint64]bool{}; offset != 0 && !seen[offset] && room > 0; {
+	first, err := f.directory(offset)
+	if err != nil {
+		return nil, err
+	}
+	if f.walk(offset); f.runs == nil {
+		f.runs = []run{{directory: offset, pages: 1}}
+	}
+	if err := f.readDialect(first, name); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+// walk lists the directories that are linked from the one at offset.
+func (f *File) walk(offset uint64) {
+	seen, room := map[uint64]bool{}, f.size
+	for index := 0; offset != 0 && !seen[offset] && room > 0; index++ {
 		seen[offset] = true
+		next := run{directory: offset, index: index, first: len(f.runs), pages: 1}
 		d, err := f.directory(offset)
-		if err != nil && offset == first {
-			return nil, err
-		}
 		if err != nil { // It becomes a last page that fails, so the others can be read.
-			f.pages = append(f.pages, offset)
-			break
+			f.runs = append(f.runs, next)
+			return
 		}
 		const reduced, mask = 1, 4
 		if d.number(tagSubfileType, 0)&(reduced|mask) == 0 && d.number(tagOldSubfileType, 1) != 2 {
-			f.pages = append(f.pages, offset)
+			f.runs = append(f.runs, next)
 		}
 		// Directories that overlap would make the walk quadratic.
 		offset, room = d.next, room-int64(len(d.entries))
 	}
-	if f.pages == nil {
-		f.pages = []uint64{first}
-	}
-	f.readImageJ()
-	return f, nil
 }
 
 func readHeader(r io.ReaderAt, size int64) (f *File, first uint64, err error) {
-	f = &File{r: r, size: size, order: binary.LittleEndian, word: 4, channels: 1}
+	f = &File{r: r, size: size, order: binary.LittleEndian, word: 4}
 	header, err := f.read(0, 8)
 	if err != nil {
 		return nil, 0, err
@@ -78,41 +93,31 @@ func readHeader(r io.ReaderAt, size int64) (f *File, first uint64, err error) {
 	return f, first, nil
 }
 
-// readImageJ takes the stack's layout from ImageJ's description.
-func (f *File) readImageJ() {
-	d, err := f.directory(f.pages[0])
-	if err != nil {
-		return
-	}
-	text := string(d.bytes(tagDescription))
-	if !strings.HasPrefix(text, "ImageJ=") {
-		return
-	}
-	setting := func(name string) int {
-		_, rest, _ := strings.Cut(text, "\n"+name+"=")
-		value, _, _ := strings.Cut(rest, "\n")
-		n, _ := strconv.ParseInt(strings.TrimRight(value, "\x00\r"), 10, 32)
-		return max(int(n), 1)
-	}
-	// Past 4 GB, ImageJ writes one directory and then the planes end to end.
-	// Other programs keep the description when they save a single plane.
-	if l, err := d.layout(); err == nil && len(f.pages) == 1 && l.compression == uncompressed && l.offsets[0] < uint64(f.size) {
-		if held := (float64(f.size) - float64(l.offsets[0])) / l.storedBytes(); held >= 2 {
-			// As above, the first page that is cut short stays, to report it.
-			f.unlisted = min(setting("images")-1, int(held))
-		}
-	}
-	if n := setting("channels"); n <= f.Len() {
-		f.channels = n
-	}
+// Len is the number of pages.
+func (f *File) Len() int {
+	last := f.runs[len(f.runs)-1]
+	return last.first + last.pages
 }
 
-// Len is the number of pages.
-func (f *File) Len() int { return len(f.pages) + f.unlisted }
+// runOf returns the run that holds page i.
+func (f *File) runOf(i int) run {
+	return f.runs[sort.Search(len(f.runs), func(k int) bool { return f.runs[k].first > i })-1]
+}
 
-// Channels is the number of channels that take turns from page to page, as in
-// an ImageJ hyperstack. In other files it is 1.
-func (f *File) Channels() int { return f.channels }
+// planesUnder is the number of pages under a directory that claims so many.
+// The first that is cut short stays, to report it.
+func (f *File) planesUnder(d *directory, claimed int) (int, error) {
+	d.err = nil // A damaged description does not damage the pixels.
+	l, _ := d.layout()
+	switch {
+	case claimed < 2 || l == nil: // Reading the page will say what is wrong with it.
+		return 1, nil
+	case l.compression != uncompressed:
+		return 1, unsupported("%d compressed planes under one directory", claimed)
+	}
+	held := max(float64(f.size)-float64(l.offsets[0]), 0) / l.storedBytes()
+	return min(claimed, int(held)+1), nil
+}
 
 // Orientation is the orientation in a block of EXIF data, or 0 if it has none.
 func Orientation(exif []byte) int {
@@ -130,12 +135,25 @@ func Orientation(exif []byte) int {
 
 // read returns n bytes at an offset, once it knows that the file has them.
 func (f *File) read(offset, n uint64) ([]byte, error) {
-	if size := uint64(f.size); offset > size || n > size-offset {
+	if !f.holds(offset, n) {
 		return nil, raster.ErrTruncated
 	}
 	b := make([]byte, n)
-	_, err := io.ReadFull(io.NewSectionReader(f.r, int64(offset), int64(n)), b)
-	return b, err
+	return b, f.readInto(b, offset)
+}
+
+func (f *File) holds(offset, n uint64) bool {
+	return offset <= uint64(f.size) && n <= uint64(f.size)-offset
+}
+
+func (f *File) readInto(b []byte, offset uint64) error {
+	if !f.holds(offset, uint64(len(b))) {
+		return raster.ErrTruncated
+	}
+	if n, err := f.r.ReadAt(b, int64(offset)); n < len(b) {
+		return cmp.Or(err, raster.ErrTruncated)
+	}
+	return nil
 }
 
 // uint is the number in 1, 2, 4 or 8 bytes.

@@ -60,14 +60,19 @@ func (l *layout) readSamples(d *directory) error {
 	if err := raster.CheckSize(l.Width, l.Height, math.MaxInt64); err != nil {
 		return err
 	}
-	l.Samples, l.bits = d.number(tagSamples, 1), d.number(tagBits, 1)
-	l.Bits, l.BigEndian = max(l.bits, 8), d.file.order == binary.BigEndian
+	l.Samples = d.number(tagSamples, 1)
 	if l.Samples < 1 || l.Samples > 1024 {
 		return unsupported("%d samples to a pixel", l.Samples)
 	}
-	if depths := slices.Compact(d.numbers(tagBits, l.Samples)); len(depths) > 1 {
+	depths := d.numbers(tagBits, l.Samples)
+	if d.file.lsm {
+		depths = d.lsmDepths(depths)
+	}
+	if depths = slices.Compact(depths); len(depths) > 1 {
 		return unsupported("samples of different depths")
 	}
+	l.bits = int(min(append(depths, 1)[0], math.MaxUint16))
+	l.Bits, l.BigEndian = max(l.bits, 8), d.file.order == binary.BigEndian
 	wide := l.bits == 32 || l.bits == 64
 	switch format := d.number(tagSampleFormat, 1); {
 	case (format == 1 || format == 4) && (wide || l.bits >= 1 && l.bits <= 16):
@@ -122,7 +127,8 @@ func (l *layout) readPalette(d *directory) error {
 		shift = 0
 	}
 	for i := range min(n, 256) {
-		l.Palette = append(l.Palette, color.NRGBA{uint8(levels[i] >> shift), uint8(levels[n+i] >> shift), uint8(levels[2*n+i] >> shift), 255})
+		red, green, blue := levels[i]>>shift, levels[n+i]>>shift, levels[2*n+i]>>shift
+		l.Palette = append(l.Palette, color.NRGBA{uint8(red), uint8(green), uint8(blue), 255})
 	}
 	return nil
 }
@@ -164,12 +170,13 @@ func (l *layout) readBlocks(d *directory) error {
 	if l.offsets, l.counts = d.numbers(tagTileOffsets, n), d.numbers(tagTileBytes, n); len(l.offsets) == 0 {
 		l.offsets, l.counts = d.numbers(tagStripOffsets, n), d.numbers(tagStripBytes, n)
 	}
-	if l.compression == uncompressed || len(l.counts) == 0 {
+	if l.compression == uncompressed || len(l.counts) == 0 || d.file.lsm {
 		// A block is read only as far as is needed, and these counts are often wrong.
 		l.counts = slices.Repeat([]uint64{uint64(d.file.size)}, len(l.offsets))
 	}
 	if len(l.offsets) < n || len(l.counts) < n {
-		return fmt.Errorf("damaged TIFF: %dx%d pixels need %d strips or tiles, and it has %d", l.Width, l.Height, n, min(len(l.offsets), len(l.counts)))
+		return fmt.Errorf("damaged TIFF: %dx%d pixels need %d strips or tiles, and it has %d",
+			l.Width, l.Height, n, min(len(l.offsets), len(l.counts)))
 	}
 	return nil
 }

@@ -9,14 +9,10 @@ import (
 	"github.com/striate/striate/internal/raster"
 )
 
-// maxPixelBytes is what a pixel may take, on average, in a page at the limit:
-// that of float RGBA.
-const maxPixelBytes = 16
-
 // Page reads page i, counting from 0, unless it has more than maxPixels.
 func (f *File) Page(i int, maxPixels int64) (*raster.Raster, error) {
-	listed := min(i, len(f.pages)-1)
-	d, err := f.directory(f.pages[listed])
+	run := f.runOf(i)
+	d, err := f.directory(run.directory)
 	if err != nil {
 		return nil, err
 	}
@@ -31,26 +27,51 @@ func (f *File) Page(i int, maxPixels int64) (*raster.Raster, error) {
 		return nil, err
 	}
 	page := l.Raster
-	page.BigEndian = raster.BigEndianMachine
 	page.Stride = l.Width * l.Samples * l.Size()
 	page.Pix = make([]byte, page.Stride*l.Height)
+	read := f.decodeBlocks
+	if l.compression == uncompressed && l.planes == 1 && l.blockWidth == l.Width && l.bits%8 == 0 && !l.reversed {
+		read = f.copyStrips
+	}
+	if err := read(&page, l, uint64(i-run.first)*uint64(l.storedBytes())); err != nil {
+		return nil, err
+	}
+	f.interpret(&page, d, i)
+	return &page, nil
+}
 
+// copyStrips reads rows that need no decoding straight into the page, and strips that
+// follow each other at once. They lie skip bytes beyond where the directory has them.
+func (f *File) copyStrips(page *raster.Raster, l *layout, skip uint64) error {
+	strip := l.blockHeight * page.Stride
+	for first, end := 0, 1; first < len(l.offsets); first, end = end, end+1 {
+		for end < len(l.offsets) && l.offsets[end] == l.offsets[end-1]+uint64(strip) {
+			end++
+		}
+		if err := f.readInto(page.Pix[first*strip:min(end*strip, len(page.Pix))], l.offsets[first]+skip); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *File) decodeBlocks(page *raster.Raster, l *layout, skip uint64) error {
+	page.BigEndian = raster.BigEndianMachine
 	blocks := newBlockReader(f, l)
 	defer blocks.close()
-	skip := uint64(i-listed) * uint64(l.storedBytes())
 	for b, offset := range l.offsets {
-		err := blocks.decode(&page, b, offset+skip)
+		err := blocks.decode(page, b, offset+skip)
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 			err = errors.New("a strip or tile ends early")
 		}
 		switch {
-		case err != nil && (offset+skip > uint64(f.size) || l.counts[b] > uint64(f.size)-offset-skip):
-			return nil, raster.ErrTruncated
+		case err != nil && !f.holds(offset+skip, l.counts[b]):
+			return raster.ErrTruncated
 		case err != nil:
-			return nil, fmt.Errorf("damaged TIFF: %w", err)
+			return fmt.Errorf("damaged TIFF: %w", err)
 		}
 	}
-	return &page, nil
+	return nil
 }
 
 // checkRoom refuses a page that is too large for the file or for memory.
@@ -59,11 +80,7 @@ func (l *layout) checkRoom(fileSize, maxPixels int64) error {
 	if err := raster.CheckRoom(l.Width, l.Height, fileSize, perByte*schemes[l.compression].ratio); err != nil {
 		return err
 	}
-	if float64(l.blockWidth*l.across)*float64(l.Height)*float64(l.Samples*l.Size()) > maxPixelBytes*float64(max(maxPixels, 1<<16)) {
-		return fmt.Errorf("%dx%d pixels of %d bytes each is past the limit of %g megapixels of %d bytes",
-			l.Width, l.Height, l.Samples*l.Size(), float64(maxPixels)/1e6, maxPixelBytes)
-	}
-	return nil
+	return raster.CheckBytes(float64(l.blockWidth*l.across)*float64(l.Height)*float64(l.Samples*l.Size()), maxPixels)
 }
 
 // decode reads block b into its place in the page. It goes a row at a time, as

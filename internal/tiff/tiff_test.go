@@ -44,7 +44,7 @@ func build(description string, pix []byte, pages ...tags) []byte {
 	return b
 }
 
-func open(b []byte) (*File, error) { return Open(bytes.NewReader(b), int64(len(b))) }
+func open(b []byte) (*File, error) { return Open(bytes.NewReader(b), int64(len(b)), "a.tif") }
 
 func firstPage(b []byte) (*raster.Raster, error) {
 	f, err := open(b)
@@ -101,7 +101,7 @@ func TestReadsAnotherEncoder(t *testing.T) {
 		if err := xtiff.Encode(&b, m, &xtiff.Options{Compression: compression}); err != nil {
 			t.Fatal(err)
 		}
-		raster.ToNative(m.Pix, 2, true)
+		raster.ToNative(m.Pix, 2, true) // The encoder writes little-endian samples.
 		if page, err := firstPage(b.Bytes()); err != nil || !bytes.Equal(page.Pix, m.Pix) || page.Alpha != 3 {
 			t.Fatalf("read %v, %v", page, err)
 		}
