@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -64,7 +65,8 @@ func (s Pixels) EncodeONNX(g *onnx.Graph) onnx.Features {
 }
 
 // Numbers is the front end that passes on what it is given, such as a row of a table, which [data.FromFloats] makes
-// an image of. A model embeds it as it would [Pixels]. Its ONNX file's input is "numbers", float32 [N, Count].
+// an image of. A model embeds it as it would [Pixels], and sets [Input.Stored]. Its ONNX file's input is "numbers",
+// float32 [N, Count].
 type Numbers struct {
 	Count int // in each example
 }
@@ -73,6 +75,10 @@ type Numbers struct {
 func (s Numbers) Encode(img *data.Image, f *Features) error {
 	if n := img.Channels * img.Height * img.Width; n != s.Count {
 		return fmt.Errorf("the example has %d numbers, but the model takes %d", n, s.Count)
+	}
+	if !img.Deep() { // Without Stored, a row arrives stretched to 8 bits.
+		return errors.New("the model takes numbers, not 8-bit pixels: " +
+			"use data.FromFloats, and give its Spec an Input that is Stored")
 	}
 	for c := range img.Channels {
 		for y := range img.Height {

@@ -12,13 +12,15 @@ import (
 	"github.com/striate/striate/graph"
 )
 
+// The fills of a stage with parameters, and of an input.
+const blue, yellow = `"#dbe9f6"`, `"#fdf0d5"`
+
 // writeDOT draws the stages for one small image, each with its parameters and the shape that it gives.
 func writeDOT(w io.Writer, m graph.Model) error {
 	const side = 128
 	spec, f := m.Spec(), new(graph.Features)
-	if err := m.Encode(data.NewImage(side, side, 3), f); err != nil {
-		return err
-	}
+	// The features serve only to size an input that varies in length. A model that refuses the image has none.
+	_ = m.Encode(data.NewImage(side, side, 3), f)
 	t, err := newTrace(m, len(f.Floats))
 	if err != nil {
 		return fmt.Errorf("the model %s cannot be drawn: %w", spec.Name, err)
@@ -27,7 +29,8 @@ func writeDOT(w io.Writer, m graph.Model) error {
 
 	var b strings.Builder
 	fmt.Fprintf(&b, `digraph model {
-	graph [label=<<b>%s</b>: %d weights; shapes are for N images of %d × %[3]d>, labelloc=t, fontname=Helvetica, ranksep=0.3]
+	graph [label=<<b>%s</b>: %d weights; shapes are for N images of %d × %[3]d>]
+	graph [labelloc=t, fontname=Helvetica, ranksep=0.3]
 	node [shape=box, style="rounded,filled", fontname=Helvetica, fontsize=11, color=gray40, margin="0.12,0.07"]
 	edge [color=gray40, arrowsize=0.7]
 	image [label=<<b>image</b>>, fillcolor=white]
@@ -35,7 +38,8 @@ func writeDOT(w io.Writer, m graph.Model) error {
 	for i, s := range all {
 		fill, rows := "gray94", []string{"<b>" + label(s.name) + "</b>"}
 		for _, p := range s.params {
-			fill, rows = `"#dbe9f6"`, append(rows, label(strings.TrimPrefix(p.Path, s.name+"/"))+" "+lengths(p.Value.Shape()))
+			fill = blue
+			rows = append(rows, label(strings.TrimPrefix(p.Path, s.name+"/"))+" "+lengths(p.Value.Shape()))
 		}
 		if i == len(all)-1 {
 			fill, rows = "white", append(rows, classes(spec.Classes))
@@ -47,7 +51,7 @@ func writeDOT(w io.Writer, m graph.Model) error {
 			rows = append(rows, "→ "+shape)
 		}
 		if slices.Contains(t.Inputs, s.output) {
-			fill = `"#fdf0d5"`
+			fill = yellow
 			fmt.Fprintf(&b, "\timage -> %d [style=dashed]\n", i)
 		}
 		fmt.Fprintf(&b, "\t%d [label=<%s>, fillcolor=%s]\n", i, strings.Join(rows, "<br/>"), fill)

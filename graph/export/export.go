@@ -54,12 +54,3 @@ func Save(m graph.Model, path string) error {
 	}
 	return formats[extension(path)](m, path)
 }
-
-// metadata is that of m's model file, without the checksum.
-func metadata(m graph.Model) (map[string]string, error) {
-	f, err := graph.Pack(m)
-	if err != nil {
-		return nil, err
-	}
-	return f.Metadata, nil
-}

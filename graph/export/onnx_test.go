@@ -38,12 +38,14 @@ func paper(classes []string, change func(*avs.PaperSettings)) graph.Model {
 
 func TestONNXAgrees(t *testing.T) {
 	interpreter(t)
+	small := avs.BankDefaults()
+	small.Thresholds, small.Somas, small.Branches = []int{400}, 1, 1
 	for name, m := range map[string]graph.Model{
 		"avs":       shaken(must(avs.NewBank(avs.BankDefaults(), data.Orientations(), 1))),
-		"avs small": shaken(must(avs.NewBank(avs.BankSettings{Thresholds: []int{400}, Somas: 1, Branches: 1}, data.Orientations(), 1))),
+		"avs small": shaken(must(avs.NewBank(small, data.Orientations(), 1))),
 		"avs144":    paper(data.Orientations(), func(s *avs.PaperSettings) { s.Threshold = 10 }),
 		"avs144 literal": paper(data.Orientations(), func(s *avs.PaperSettings) {
-			*s = avs.PaperSettings{Threshold: -1, Levels: 1, Branches: 1, Turn: "never"}
+			s.Levels, s.Branches, s.Turn, s.Silence, s.Soften, s.Hidden = 1, 1, "never", false, false, nil
 		}),
 		"avs144 classes": paper([]string{"a", "b", "c"}, func(s *avs.PaperSettings) {
 			s.Threshold, s.Levels, s.Branches, s.Silence, s.Turn, s.Hidden = 54, 13, 5, false, "always", []int{2, 3}
@@ -137,6 +139,8 @@ func TestGorgoniaOps(t *testing.T) {
 		for _, f := range []func(a, b *G.Node, same bool) (*G.Node, error){G.Lt, G.Gt, G.Lte, G.Gte, G.Eq} {
 			y = op.Add(op.Times(y, 0.8), G.Must(f(x, two, true)))
 		}
+		both := G.Must(G.Concat(1, op.Reshape(x, -1, 1, 12), op.Reshape(op.Times(y, 3), -1, 1, 12)))
+		y = op.Add(y, op.Times(G.Must(G.Max(both, 1)), 0.1))
 		turned := G.Must(G.Transpose(op.Reshape(G.Must(G.Pow(x, two)), -1, 3, 4), 0, 2, 1))
 		return op.Add(y, op.Times(op.Reshape(turned, -1, 12), 0.1))
 	}}
@@ -146,9 +150,9 @@ func TestGorgoniaOps(t *testing.T) {
 
 func TestUntranslatable(t *testing.T) {
 	for want, m := range map[string]graph.Model{
-		"front end has no translation": struct{ graph.Model }{toy{}},
-		"op log2 has no":               toy{forward: func(x *G.Node) *G.Node { return G.Must(G.Log2(x)) }},
-		"batch on the first axis":      toy{forward: func(x *G.Node) *G.Node { return G.Must(G.Transpose(x)) }},
+		"front end has no ONNX form": struct{ graph.Model }{toy{}},
+		"op log2 has no":             toy{forward: func(x *G.Node) *G.Node { return G.Must(G.Log2(x)) }},
+		"batch on the first axis":    toy{forward: func(x *G.Node) *G.Node { return G.Must(G.Transpose(x)) }},
 	} {
 		if err := writeONNX(io.Discard, m); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -44,7 +44,7 @@ func python(t *testing.T, script, dir string) []byte {
 	return out
 }
 
-// A sample is a batch of images of one size.
+// A sample is a batch of images of one size, or of rows of numbers.
 type sample struct {
 	name   string
 	images []*data.Image
@@ -63,6 +63,16 @@ func runONNX(t *testing.T, model []byte, samples []sample) session {
 	}
 	write("model.onnx", model)
 	for i, s := range samples {
+		if len(s.images) > 0 && s.images[0].Deep() {
+			var numbers []byte
+			for _, img := range s.images {
+				row := make([]float32, img.Width)
+				img.Row(row, 0, 0, 0)
+				numbers = must(binary.Append(numbers, binary.LittleEndian, row))
+			}
+			write(fmt.Sprintf("%d_%d_%d.numbers", i, len(s.images), s.images[0].Width), numbers)
+			continue
+		}
 		var pixels []byte
 		width, height := 8, 8
 		for _, img := range s.images {

@@ -29,11 +29,13 @@ func stages(t trace, params []*layers.Param) (all []*stage) {
 		name, ok := pathOf(x)
 		named[name] = ok && param[x] == nil
 	}
-	latest, behind := map[string]*stage{}, map[*G.Node][]*stage{} // behind a node are the nearest stages that feed it
+	latest := map[string]*stage{}
+	behind := map[*G.Node][]*stage{} // the nearest stages that feed a node
 	for _, x := range t.nodes {
 		next := &stage{name: x.Name()}
 		for _, in := range op.Children(x) {
-			if next.from = union(next.from, behind[in]); param[in] != nil {
+			next.from = union(next.from, behind[in])
+			if param[in] != nil {
 				next.params = append(next.params, param[in])
 			}
 		}
@@ -45,7 +47,8 @@ func stages(t trace, params []*layers.Param) (all []*stage) {
 			continue
 		default:
 			// The nearest folder that is a named stage, or is only two deep.
-			for next.name = folderOf(next.params[0].Path); !named[next.name] && strings.Count(next.name, "/") > 1; {
+			next.name = folderOf(next.params[0].Path)
+			for !named[next.name] && strings.Count(next.name, "/") > 1 {
 				next.name = folderOf(next.name)
 			}
 		}

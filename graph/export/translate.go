@@ -1,6 +1,7 @@
 package export
 
 import (
+	"fmt"
 	"slices"
 
 	G "gorgonia.org/gorgonia"
@@ -10,44 +11,22 @@ import (
 	"github.com/striate/striate/layers/op/onnx"
 )
 
-// translate writes m's graph in ONNX, for any number of images. What depends
-// on the weights alone is computed here, and stored.
-func translate(m graph.Model, f onnx.Features) (onnx.Value, error) {
-	t, err := newTrace(m, f.Length)
-	if err != nil {
-		return onnx.Value{}, err
-	}
-	var fixed G.Nodes
-	for _, x := range t.nodes {
-		if !t.varies[x] {
-			fixed = append(fixed, x)
-		}
-	}
-	folded, err := op.Compile(fixed, nil)
-	if err != nil {
-		return onnx.Value{}, err
-	}
+// A translation is a model's graph in ONNX, for any number of images.
+type translation struct {
+	trace
+	folded *op.Machine // has computed what depends on the weights alone
+	values map[*G.Node]onnx.Value
+}
 
-	values := inputs(t.Pass, f)
-	images := values[t.Inputs[0]]
-	g := images.Graph()
-	value := func(x *G.Node) onnx.Value {
-		if _, ok := values[x]; ok {
-			return values[x]
-		}
-		name, ok := pathOf(x)
-		if !ok {
-			name = "folded"
-		}
-		data, shape := folded.Floats(x), x.Shape().Clone()
-		if !t.perImage[x] {
-			values[x] = g.Weights(name, data, shape...)
-		} else {
-			shape[0] /= batch
-			repeats := append([]any{images.Dim(0)}, slices.Repeat([]any{1}, len(shape)-1)...)
-			values[x] = g.Weights(name, data[:len(data)/batch], shape...).Op("Tile", g.List(repeats...))
-		}
-		return values[x]
+// translate returns the outputs of the traced graph, from its front end's features.
+func translate(of trace, f onnx.Features) (_ onnx.Value, err error) {
+	t := translation{trace: of}
+	if t.values, err = inputs(t.Pass, f); err != nil {
+		return onnx.Value{}, err
+	}
+	fixed := slices.DeleteFunc(slices.Clone(t.nodes), func(x *G.Node) bool { return t.varies[x] })
+	if t.folded, err = op.Compile(fixed, nil); err != nil {
+		return onnx.Value{}, err
 	}
 	for _, x := range t.nodes {
 		if !t.varies[x] || slices.Contains(t.Inputs, x) {
@@ -55,28 +34,64 @@ func translate(m graph.Model, f onnx.Features) (onnx.Value, error) {
 		}
 		var in []onnx.Value
 		for _, child := range op.Children(x) {
-			in = append(in, value(child))
+			in = append(in, t.value(child))
 		}
-		if values[x], err = op.ToONNX(x, in); err != nil {
+		y, err := op.ToONNX(x, in)
+		if err != nil {
 			return onnx.Value{}, err
 		}
 		if path, ok := pathOf(x); ok {
-			values[x] = values[x].Named(path)
+			y = y.Named(path)
 		}
+		t.values[x] = y
 	}
-	return value(t.output), nil
+	return t.value(t.output), nil
+}
+
+// value is x in ONNX. A folded node is stored when it is first wanted.
+func (t translation) value(x *G.Node) onnx.Value {
+	if _, ok := t.values[x]; !ok {
+		t.values[x] = t.store(x)
+	}
+	return t.values[x]
+}
+
+// store makes a constant of x. If x has a part for each image, it stores the first, and repeats that.
+func (t translation) store(x *G.Node) onnx.Value {
+	name, ok := pathOf(x)
+	if !ok {
+		name = "folded"
+	}
+	input := t.values[t.Inputs[0]]
+	g, data, shape := input.Graph(), t.folded.Floats(x), x.Shape().Clone()
+	if !t.perImage[x] {
+		return g.Weights(name, data, shape...)
+	}
+	shape[0] /= batch
+	repeats := slices.Repeat([]any{1}, len(shape))
+	repeats[0] = input.Dim(0)
+	return g.Weights(name, data[:len(data)/batch], shape...).Op("Tile", g.List(repeats...))
 }
 
 // inputs deals the features to the pass's inputs, as [graph.Pass.Load] does.
-func inputs(p *graph.Pass, f onnx.Features) map[*G.Node]onnx.Value {
-	values, taken := map[*G.Node]onnx.Value{}, map[onnx.Value]int{}
+func inputs(p *graph.Pass, f onnx.Features) (map[*G.Node]onnx.Value, error) {
+	values := map[*G.Node]onnx.Value{}
+	var bytes, floats int // taken so far, from each image
 	for _, x := range p.Inputs {
-		from, n := f.Floats, x.Shape().TotalSize()/p.Shape.Batch
+		from, taken := f.Floats, &floats
 		if x.Dtype() != G.Float32 {
-			from = f.Bytes
+			from, taken = f.Bytes, &bytes
 		}
-		values[x] = from.Op("Flatten").Slice(1, taken[from], taken[from]+n).Batched(x.Shape()...).Named(x.Name())
-		taken[from] += n
+		if !from.Exists() {
+			return nil, fmt.Errorf("EncodeONNX gives no %v for the input %s", x.Dtype(), x.Name())
+		}
+		n := x.Shape().TotalSize() / p.Shape.Batch
+		part := from.Op("Flatten").Slice(1, *taken, *taken+n)
+		values[x] = part.Batched(x.Shape()...).Named(x.Name())
+		*taken += n
 	}
-	return values
+	if floats != f.Length {
+		return nil, fmt.Errorf("EncodeONNX gives a Length of %d floats, but Forward reads %d", f.Length, floats)
+	}
+	return values, nil
 }

@@ -3,6 +3,7 @@ package op
 import (
 	"slices"
 
+	"github.com/striate/striate/internal/memory"
 	"github.com/striate/striate/internal/pages"
 )
 
@@ -20,7 +21,7 @@ type block struct {
 const cacheLine = 16
 
 // allot gives each step the first gap that fits it by its turn.
-func (a *Arena) allot(steps []*step) {
+func (a *Arena) allot(steps []*step) error {
 	for _, s := range steps {
 		for _, x := range s.in {
 			x.readers++
@@ -50,10 +51,14 @@ func (a *Arena) allot(steps []*step) {
 		live = slices.DeleteFunc(live, func(b block) bool { return b.owner.readers == 0 })
 	}
 	if len(a.floats) < end {
+		if err := memory.Check(4 * int64(end)); err != nil {
+			return err
+		}
 		a.floats = pages.Floats(end)
 	}
 	for _, b := range all {
 		x := b.owner.node
 		b.owner.value = Tensor(slices.Clip(a.floats[b.from:][:size(x)]), x.Shape()...)
 	}
+	return nil
 }

@@ -61,7 +61,9 @@ func (a *Arena) Compile(outputs, fed G.Nodes) (_ *Machine, err error) {
 	for _, x := range outputs {
 		m.of[x].readers++
 	}
-	a.allot(m.steps)
+	if err := a.allot(m.steps); err != nil {
+		return nil, err
+	}
 	return m, nil
 }
 

@@ -1,7 +1,7 @@
-"""Checks FOLDER/model.onnx, and runs it on each FOLDER/*.images.
+"""Checks FOLDER/model.onnx, and runs it on each batch in FOLDER.
 
-Those are raw bytes, named I_N_H_W.images. Each output is written beside them,
-as raw float32 in I.OUTPUT, or a failure's message in I.error.
+A batch is raw bytes, named I_N_H_W.images, or raw float32, named I_N_F.numbers.
+Each output is written beside it, as raw float32 in I.OUTPUT, or a failure's message in I.error.
 """
 
 import sys
@@ -19,11 +19,14 @@ def main(folder: Path) -> None:
     options = ort.SessionOptions()
     options.intra_op_num_threads = 1
     session = ort.InferenceSession(model, options)
-    for path in folder.glob("*.images"):
+    for path in [*folder.glob("*.images"), *folder.glob("*.numbers")]:
         index, *shape = map(int, path.stem.split("_"))
-        images = np.fromfile(path, np.uint8).reshape(*shape, 3)
+        if path.suffix == ".images":
+            batch = {"image": np.fromfile(path, np.uint8).reshape(*shape, 3)}
+        else:
+            batch = {"numbers": np.fromfile(path, "<f4").reshape(shape)}
         try:
-            results = session.run(None, {"image": images})
+            results = session.run(None, batch)
         except Exception as error:  # ONNX Runtime's have no common base
             (folder / f"{index}.error").write_text(str(error))
             continue

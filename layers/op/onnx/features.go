@@ -11,8 +11,12 @@ type Features struct {
 
 // Images returns the usual input, "image": Uint8 RGB, [N, H, W, 3]. The first call declares it.
 func (g *Graph) Images() Value {
-	if !g.images.Exists() {
-		g.images = g.Input("image", Uint8, "N", "H", "W", 3)
+	if g.images.Exists() {
+		return g.images
+	}
+	g.images = g.Input("image", Uint8, "N", "H", "W", 3)
+	if c := g.Channel - 1; 0 <= c && c < 3 {
+		g.images = g.images.At(3, g.List(c, c, c))
 	}
 	return g.images
 }

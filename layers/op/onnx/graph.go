@@ -26,6 +26,9 @@ const (
 
 // A Graph is a model being built. Its zero value is ready.
 type Graph struct {
+	// Channel, if it is 1, 2 or 3, is the only one of the input that [Graph.Images] shows, as grey.
+	Channel int
+
 	body      message // of the graph or subgraph that takes new nodes
 	constants message // all belong to the outermost graph
 	images    Value
