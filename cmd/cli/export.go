@@ -24,7 +24,7 @@ func exportVerb(c *command) func([]string) error {
 			return misuse{err}
 		}
 		weights := c.flags.Lookup("weights").Value.String()
-		if sameFile(*path, weights) || sameFile(*path, filepath.Join(weights, graph.FileName)) {
+		if output.Same(*path, weights) || output.Same(*path, filepath.Join(weights, graph.FileName)) {
 			return misusef("%s is the file that the weights are read from: choose another -o", *path)
 		} else if ofRun(*path) {
 			return misusef("%s belongs to a run, which is never overwritten: choose another -o", *path)
@@ -48,12 +48,6 @@ func exportVerb(c *command) func([]string) error {
 		name := m.Spec().Name
 		return c.print(map[string]string{"file": *path, "model": name}, fmt.Sprintf("wrote %s to %s", name, printable(*path)))
 	}
-}
-
-func sameFile(a, b string) bool {
-	x, errX := os.Stat(a)
-	y, errY := os.Stat(b)
-	return errX == nil && errY == nil && os.SameFile(x, y)
 }
 
 // ofRun reports whether path is, or will be, one of a run folder's own files.

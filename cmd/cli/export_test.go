@@ -32,6 +32,8 @@ func TestExport(t *testing.T) {
 		check(os.WriteFile(filepath.Join("run", name), []byte("{}\n"), 0o666))
 	}
 
+	check(os.WriteFile("angles.csv", []byte("file,angle_deg\n"), 0o666))
+
 	type row struct {
 		args string
 		code int
@@ -45,11 +47,17 @@ func TestExport(t *testing.T) {
 		{"-weights lone.safetensors -o link.npz", 2, "read from"},
 		{"-weights run -o run/model.safetensors", 2, "read from"},
 		{"-weights lone.safetensors -o run/config.json", 2, "belongs to a run"},
+		{"-weights run -o angles.csv", 1, "not an earlier result"},
 		{"-weights absent -o model.npz", 1, "absent"},
 		{"-weights run -o absent/model.npz", 1, "write absent/model.npz"},
 	}
 	for _, extension := range export.Extensions() {
-		rows = append(rows, row{"-weights run -o out" + extension, 0, "wrote avs144 to out" + extension})
+		first := row{"-weights run -o out" + extension, 0, "wrote avs144 to out" + extension}
+		again := first // An earlier export is replaced, unless it is a model.
+		if extension == ".safetensors" {
+			again.code, again.says = 1, "never overwritten"
+		}
+		rows = append(rows, first, again)
 	}
 	for _, r := range rows {
 		var out bytes.Buffer

@@ -9,9 +9,10 @@ import (
 	"strings"
 
 	"github.com/striate/striate/data"
+	"github.com/striate/striate/graph/avs/survey"
 	"github.com/striate/striate/internal/atomicfile"
 	"github.com/striate/striate/internal/npy"
-	"github.com/striate/striate/internal/parallel"
+	"github.com/striate/striate/internal/output"
 )
 
 func featuresVerb(c *command) func([]string) error {
@@ -27,37 +28,47 @@ func featuresVerb(c *command) func([]string) error {
 		if err != nil {
 			return err
 		}
-		files, err := c.allPictures(operands)
+		pictures, err := c.allPictures(operands)
 		if err != nil {
 			return err
 		}
-		rows := make([][]float32, len(files))
-		parallel.For(len(files), func(i int) {
-			img, err := c.read(files[i])
-			if err == nil {
-				rows[i], err = m.Features(img)
-			}
-			files[i].err = err
+		var inputs []string
+		for _, p := range pictures {
+			inputs = append(inputs, p.File)
+		}
+		if err := output.Check(*out, inputs...); err != nil {
+			return err
+		}
+		rows := make([][]float32, len(pictures))
+		c.readEach(pictures, func(i int, img *data.Image) (err error) {
+			rows[i], err = m.Features(img)
+			return err
 		})
-		if rows = slices.DeleteFunc(rows, func(row []float32) bool { return row == nil }); len(rows) > 0 {
-			write := func(w io.Writer) error { return npy.Write(w, []int{len(rows), len(rows[0])}, slices.Concat(rows...)) }
+		rows = slices.DeleteFunc(rows, func(row []float32) bool { return row == nil })
+		write := func(w io.Writer) error { return npy.Write(w, []int{len(rows), len(rows[0])}, slices.Concat(rows...)) }
+		if len(rows) > 0 {
 			if err := atomicfile.Write(*out, write); err != nil {
 				return err
 			}
 		}
-		row := 0
-		for _, f := range files {
-			if failed := data.Blame(f.File, f.err); failed == nil {
-				record := struct {
-					page
-					Row int `json:"row"`
-				}{f.page, row}
-				err = cmp.Or(err, c.print(record, fmt.Sprint(row, "\t", f.page)))
-				row++
-			} else if c.fail(failed); c.json {
-				err = cmp.Or(err, c.print(failure{f.page, failed.Error()}, ""))
-			}
-		}
-		return err
+		return c.printRowNumbers(pictures)
 	}
+}
+
+// printRowNumbers says which row of the array each picture has.
+func (c *command) printRowNumbers(pictures []picture) (err error) {
+	row := 0
+	for _, p := range pictures {
+		if p.err != nil {
+			err = cmp.Or(err, c.printFailure(p.Place, p.err))
+			continue
+		}
+		record := struct {
+			survey.Place
+			Row int `json:"row"`
+		}{p.Place, row}
+		err = cmp.Or(err, c.print(record, fmt.Sprint(row, "\t", p.Place)))
+		row++
+	}
+	return err
 }

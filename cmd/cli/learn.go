@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/striate/striate/data"
+	"github.com/striate/striate/graph"
 	"github.com/striate/striate/graph/hmax"
-	"github.com/striate/striate/train/recipes"
 )
 
 // hmaxFlag declares -weights for a verb that only that model has, and returns what loads them.
@@ -38,7 +38,7 @@ func learnVerb(c *command) func([]string) error {
 		if l.Label == "" || filepath.Ext(*out) != ".safetensors" {
 			return misusef("learn needs -label, the new class's name, and -o, a file that ends in .safetensors")
 		} else if _, err := os.Lstat(*out); err == nil || ofRun(*out) {
-			return fmt.Errorf("%s: the file exists or belongs to a run, and a model is never overwritten: choose another -o", *out)
+			return fmt.Errorf("%s: the file exists or belongs to a run, and is never overwritten: choose another -o", *out)
 		}
 		m, err := load()
 		if err != nil {
@@ -51,30 +51,38 @@ func learnVerb(c *command) func([]string) error {
 		case err != nil:
 			return err
 		case len(files) > m.Settings.Views:
-			return fmt.Errorf("%d pictures are more than the %d that the model stores of a class: name fewer", len(files), m.Settings.Views)
+			return fmt.Errorf("%d pictures are more than the %d that the model stores of a class: name fewer",
+				len(files), m.Settings.Views)
 		case len(files) < hmax.FewestToImprint && c.given("prototypes") && *prototypes > 0:
-			return misusef("-prototypes cannot apply: it takes %d pictures to put new prototypes to use", hmax.FewestToImprint)
+			return misusef("-prototypes cannot apply: it takes %d pictures to put new prototypes to use",
+				hmax.FewestToImprint)
 		}
+		l.Pictures = make([]*data.Image, len(files))
+		c.readEach(files, func(i int, img *data.Image) error {
+			l.Pictures[i] = img
+			return m.CheckPicture(img)
+		})
 		for _, f := range files {
-			img, err := c.read(f)
-			if err == nil {
-				err = m.CheckPicture(img)
+			if f.err != nil {
+				return data.Blame(f.File, f.err)
 			}
-			if err != nil {
-				return data.Blame(f.File, err)
-			}
-			l.Pictures = append(l.Pictures, img)
 		}
 		l.Prototypes = *prototypes
 		next, err := m.Learn(l)
 		if err == nil {
-			err = recipes.Save(next, *out, reader.Channel)
+			err = graph.SetChannel(next, *reader)
+		}
+		if err == nil {
+			err = graph.Save(next, *out)
 		}
 		if err != nil {
 			return err
 		}
 		added := len(m.S2) * (next.Settings.Prototypes - m.Settings.Prototypes)
-		return c.print(map[string]any{"file": *out, "label": l.Label, "pictures": len(files), "prototypes": added, "classes": next.Classes},
-			fmt.Sprintf("learned %s (pictures: %d, new prototypes: %d), and saved %d classes in %s", printable(l.Label), len(files), added, len(next.Classes), printable(*out)))
+		record := map[string]any{
+			"file": *out, "label": l.Label, "pictures": len(files), "prototypes": added, "classes": next.Classes,
+		}
+		return c.print(record, fmt.Sprintf("learned %s (pictures: %d, new prototypes: %d), and saved %d classes in %s",
+			printable(l.Label), len(files), added, len(next.Classes), printable(*out)))
 	}
 }

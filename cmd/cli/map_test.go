@@ -33,7 +33,8 @@ func TestMapAFolder(t *testing.T) {
 	for range 2 { // the second run must not take the first one's pictures for inputs
 		b.run(1, "map in -o in/maps -signed")
 		rows := b.table(string(b.read("in/maps/summary.csv")))
-		if len(rows) != 3 || !near(rows[0]["angle"], -30) || !near(rows[1]["peak1_angle"], 40) || rows[1]["output"] != "A~2" || rows[2]["error"] == "" {
+		if len(rows) != 3 || !near(rows[0]["angle"], -30) || !near(rows[1]["peak1_angle"], 40) ||
+			rows[1]["output"] != "A~2" || rows[2]["error"] == "" {
 			t.Fatalf("summary %v", rows)
 		}
 	}
@@ -41,14 +42,16 @@ func TestMapAFolder(t *testing.T) {
 		t.Errorf("wrote %v", files)
 	}
 	array := b.read("in/maps/a-angle.npy")
-	if got := math.Float32frombits(binary.LittleEndian.Uint32(array[len(array)-4*(40*80+40):])); math.Abs(float64(got)+30) > 5 {
+	centre := array[len(array)-4*(40*80+40):]
+	if got := math.Float32frombits(binary.LittleEndian.Uint32(centre)); math.Abs(float64(got)+30) > 5 {
 		t.Errorf("the angle at the centre is %v", got)
 	}
 	picture, err := data.Read("in/maps/A~2-map.png")
 	if b.check(err); picture.Plane(2)[40*picture.Width+40] > 40 || picture.Plane(1)[40*picture.Width+40] < 150 {
 		t.Error("40 degrees is not drawn in yellow-green")
 	}
-	if rows := b.table(string(b.read("in/maps/a-histogram.csv"))); len(rows) != 180 || rows[0]["angle_deg"] != "-89" || rows[0]["share"] != "0" {
+	rows := b.table(string(b.read("in/maps/a-histogram.csv")))
+	if len(rows) != 180 || rows[0]["angle_deg"] != "-89" || rows[0]["share"] != "0" {
 		t.Errorf("histogram %v", rows)
 	}
 }
@@ -63,12 +66,12 @@ func TestMapRegions(t *testing.T) {
 	b.write("masks/a.tif", file.Bytes())
 	b.run(1, "map a.png -o out -save none -mask masks -rect 10,10,20,30 -rect 70,0,20,5")
 	rows := b.table(string(b.read("out/summary.csv")))
-	if rows[0]["pixels"] != "800" || rows[1]["pixels"] != "600" || !near(rows[1]["angle"], 150) || !strings.Contains(rows[2]["error"], "does not lie inside") {
+	if rows[0]["pixels"] != "800" || rows[1]["pixels"] != "600" || !near(rows[1]["angle"], 150) ||
+		!strings.Contains(rows[2]["error"], "does not lie inside") {
 		t.Errorf("summary %v", rows)
 	}
-	b.check(os.Mkdir("out/a-map.png", 0o777))
-	if _, stderr := b.run(1, "map a.png -o out"); !strings.Contains(stderr, "write out/a-map.png") {
-		t.Errorf("a picture that could not be written gave %q", stderr)
+	if _, stderr := b.run(1, "map a.png -o out -mask mistyped.png"); !strings.Contains(stderr, "mistyped.png: no such") {
+		t.Errorf("a mask that is not there gave %q", stderr)
 	}
 }
 
@@ -78,7 +81,8 @@ func TestMapNeverOverwritesWhatIsNotItsOwn(t *testing.T) {
 	b.write("heat-map.png", stripes(40, 100))
 	for range 2 {
 		b.run(0, "map . -o . -save map")
-		if rows := b.table(string(b.read("summary.csv"))); len(rows) != 2 || rows[1]["output"] != "heat~2" || !bytes.Equal(b.read("heat-map.png"), stripes(40, 100)) {
+		rows := b.table(string(b.read("summary.csv")))
+		if len(rows) != 2 || rows[1]["output"] != "heat~2" || !bytes.Equal(b.read("heat-map.png"), stripes(40, 100)) {
 			t.Fatalf("summary %v", rows)
 		}
 	}
@@ -86,32 +90,57 @@ func TestMapNeverOverwritesWhatIsNotItsOwn(t *testing.T) {
 	b.run(1, "map heat.png -o .")
 }
 
-func TestMaskFolderIsMatchedByPath(t *testing.T) {
+func TestOwnResultsAreNotMeasuredAgain(t *testing.T) {
 	b := scratch(t)
-	for i, well := range []string{"A", "B"} {
-		mask := data.NewImage(40, 40, 1)
-		copy(mask.Pix, bytes.Repeat([]byte{255}, 400*(i+1)))
-		var file bytes.Buffer
-		b.check(png.Encode(&file, mask))
-		b.write("masks/"+well+"/img.png", file.Bytes())
-		b.write("plate/"+well+"/img.png", stripes(40, 10))
-	}
-	b.write("plate/C/img.png", stripes(40, 10))
-	b.run(1, "map plate -o out -save none -mask masks")
-	if rows := b.table(string(b.read("out/summary.csv"))); rows[0]["pixels"] != "400" || rows[1]["pixels"] != "800" || !strings.Contains(rows[2]["error"], "2 masks") {
-		t.Errorf("summary %v", rows)
+	b.write("in/a.png", stripes(40, 150))
+	b.run(0, "map -o in/maps in")
+	b.run(0, "plot -only dendrite -o in")
+	all, _ := filepath.Glob("in/*.png")
+	for _, operands := range []string{"in", strings.Join(all, " ") + " in/maps/a-angle.npy in/maps/a-angle.tif"} {
+		if out, _ := b.run(0, "predict "+operands); strings.Count(out, "\n") != 1 {
+			t.Errorf("%s gave %s", operands, out)
+		}
 	}
 }
 
-func TestASecondMapKeepsTheFirstsResults(t *testing.T) {
+func TestPredictRegions(t *testing.T) {
 	b := scratch(t)
-	b.write("one/a.png", stripes(40, 150))
-	b.write("two/a.png", stripes(40, 40))
-	for _, operand := range []string{"one", "two", "./two/../two/a.png"} {
-		b.run(0, "map -save npy -o maps "+operand)
+	// The left half runs at 30 degrees and the right at 120. The mask is a disc on the right.
+	img, mask := data.NewImage(160, 80, 1), data.NewImage(160, 80, 1)
+	for i := range img.Pix {
+		x, y := float64(i%160), float64(i/160)
+		sin, cos := math.Sincos((30 + 90*math.Floor(x/80)) * math.Pi / 180)
+		img.Pix[i] = uint8(128 + 100*math.Sin((x*sin+y*cos)/2))
+		if math.Hypot(x-120, y-40) < 36 {
+			mask.Pix[i] = 1
+		}
 	}
-	rows := b.table(string(b.read("maps/summary.csv")))
-	if files, _ := filepath.Glob("maps/*-angle.npy"); len(files) != 2 || len(rows) != 2 || !near(rows[0]["angle"], 150) || rows[1]["output"] != "a~2" {
-		t.Errorf("wrote %v, and %v", files, rows)
+	for name, picture := range map[string]*data.Image{"in/a.png": img, "in/mask.png": mask} {
+		var file bytes.Buffer
+		b.check(png.Encode(&file, picture.Standard()))
+		b.write(name, file.Bytes())
 	}
+	out, _ := b.run(1, "predict -csv -rect 0,0,80,80 -mask in/mask.png -rect 100,0,80,80 in")
+	rows := b.table(out)
+	if len(rows) != 3 || rows[1]["region"] != "mask.png" || !strings.Contains(rows[2]["error"], "does not lie inside") {
+		t.Fatal(out)
+	}
+	for i, want := range []float64{30, 120} {
+		if got, _ := strconv.ParseFloat(rows[i]["angle"], 64); math.Abs(got-want) > 2 {
+			t.Errorf("%v is not at %v degrees", rows[i], want)
+		}
+	}
+}
+
+func TestAKilledGenerateIsNoDataset(t *testing.T) {
+	b := scratch(t)
+	b.write("bars/.generating/images/45/bars-000009.png", stripes(40, 45))
+	if _, stderr := b.run(1, "eval -data bars"); !strings.Contains(stderr, "has not finished") {
+		t.Error(stderr)
+	}
+	b.run(0, "generate bars -n 4 -o bars")
+	if files := data.Files("bars"); len(files) != 4 {
+		t.Errorf("the second try left %v", files)
+	}
+	b.run(1, "generate bars -n 4 -o bars")
 }

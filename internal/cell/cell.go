@@ -2,6 +2,7 @@
 package cell
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -32,4 +33,14 @@ func Path(path string) string {
 		return "./" + path
 	}
 	return path
+}
+
+var plainWord = regexp.MustCompile(`^[\w./,-]+$`)
+
+// ShellWord quotes a user's text for a command that they will paste.
+func ShellWord(s string) string {
+	if plainWord.MatchString(s) {
+		return s
+	}
+	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }

@@ -1,0 +1,97 @@
+package survey
+
+import (
+	"bufio"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/striate/striate/internal/atomicfile"
+)
+
+// workFolder is there until a run has finished. It holds the files that await their names, and a
+// journal for each run since the last that finished.
+const workFolder = ".unfinished"
+
+// A change is all that one page does to a folder. It goes into the journal before any of it is done,
+// and doing it twice does no harm. So whenever a run is killed, the next can make the folder whole.
+type change struct {
+	Key      key
+	Replaces []key    // other pages' rows, which it takes the place of
+	Cells    [][]Cell // of its rows
+	Removes  []string
+	Renames  map[string]string // from a file in the work folder, to its name
+
+	// These let a later run report the page without mapping it. They are empty if any of it failed.
+	Stamp string
+	Rows  []savedRow
+}
+
+type savedRow struct {
+	Region, Output string
+	Result         Result
+}
+
+// moveFiles does the part of a change that is not in the summary.
+func (c *change) moveFiles(dir string) error {
+	for _, name := range c.Removes {
+		if err := os.Remove(filepath.Join(dir, filepath.Base(name))); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	for staged, name := range c.Renames {
+		from, to := filepath.Join(dir, workFolder, filepath.Base(staged)), filepath.Join(dir, filepath.Base(name))
+		if err := atomicfile.Rename(from, to); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+// A journal is one run's changes. It is not synced: it guards against the end of the process, not of the machine.
+type journal struct {
+	file *os.File
+	*gob.Encoder
+}
+
+func journalPath(dir string, run int) string {
+	return filepath.Join(dir, workFolder, fmt.Sprint("journal", run))
+}
+
+// readJournals returns the changes of the runs that did not finish, and the number of those runs.
+func readJournals(dir string) (changes []*change, runs int) {
+	for ; ; runs++ {
+		f, err := os.Open(journalPath(dir, runs))
+		if err != nil {
+			return changes, runs
+		}
+		d := gob.NewDecoder(bufio.NewReader(f))
+		for c := new(change); d.Decode(c) == nil; c = new(change) { // A change that is cut off was not begun.
+			changes = append(changes, c)
+		}
+		f.Close()
+	}
+}
+
+func newJournal(dir string, run int) (journal, error) {
+	if err := os.MkdirAll(filepath.Join(dir, workFolder), 0o777); err != nil {
+		return journal{}, err
+	}
+	f, err := os.Create(journalPath(dir, run))
+	return journal{f, gob.NewEncoder(f)}, err
+}
+
+// clearStaged removes the files that no change has claimed.
+func clearStaged(dir string) {
+	atomicfile.Sweep(dir)
+	entries, _ := os.ReadDir(filepath.Join(dir, workFolder))
+	for _, e := range entries {
+		if !strings.HasPrefix(e.Name(), "journal") {
+			_ = os.Remove(filepath.Join(dir, workFolder, e.Name()))
+		}
+	}
+}

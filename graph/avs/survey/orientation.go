@@ -1,0 +1,145 @@
+package survey
+
+import (
+	"cmp"
+	"encoding/csv"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/viterin/vek/vek32"
+
+	"github.com/striate/striate/data"
+	"github.com/striate/striate/data/orientation"
+	"github.com/striate/striate/data/plot"
+	"github.com/striate/striate/graph/avs"
+	"github.com/striate/striate/internal/cell"
+)
+
+// Orientation is the [Mapper] of local orientation. Its results are [Statistics].
+type Orientation struct {
+	// Signed gives angles in (-90, 90], as OrientationJ does, and not in [0, 180).
+	Signed bool
+
+	model  *avs.Bank
+	window float64
+	mapper *avs.Mapper
+}
+
+// NewOrientation returns a mapper for a detector. The window is a Gaussian's standard deviation
+// in pixels, and 0 leaves it to the model.
+func NewOrientation(model *avs.Bank, window float64) (*Orientation, error) {
+	mapper, err := avs.NewMapper(model, cmp.Or(window, avs.DefaultWindow))
+	if err != nil {
+		return nil, err
+	}
+	return &Orientation{model: model, window: window, mapper: mapper}, nil
+}
+
+// field maps an image's stored values, and gives the factor that takes the map's energy to the file's own units.
+// Its second argument says whether the map's arrays will be read, and not only its summaries.
+func (o *Orientation) field(img *data.Image, _ bool) (m *orientation.Map, energyUnit float64, err error) {
+	scale := img.Scale()
+	level := (scale.White - scale.Black) / 255
+	m, err = o.mapper.Map(img.Scaled(scale))
+	return m, level * level, err
+}
+
+// Layout implements [Mapper].
+func (o *Orientation) Layout() Layout {
+	l := Layout{
+		Model:   o.model,
+		Whole:   "all",
+		Columns: strings.Fields("angle dispersion order_parameter coherency energy pixels peaks"),
+		Result:  Statistics{},
+		Outputs: append([]Output{
+			{Kind: "map", Suffix: "-map.png"},
+			{Kind: "vectors", Suffix: "-vectors.png"},
+			{Kind: "histogram", Suffix: "-histogram.png"},
+			{Kind: "histogram", Suffix: "-histogram.csv", Header: "angle_deg,share\n"},
+		}, ArrayOutputs("angle", "coherency", "energy")...),
+	}
+	if o.window != 0 {
+		l.Flags = append(l.Flags, "-window", fmt.Sprint(o.window))
+	}
+	if o.Signed {
+		l.Flags = append(l.Flags, "-signed")
+	}
+	return l
+}
+
+// Map implements [Mapper].
+func (o *Orientation) Map(p *Page) ([]Result, error) {
+	m, energyUnit, err := o.field(p.Image, p.Wants("map", "vectors", "npy", "tiff"))
+	if err != nil {
+		return nil, err
+	}
+	picture := plot.Orientations{Image: p.Image, Map: m, Signed: o.Signed}
+	p.SavePicture("-map.png", picture.Colours)
+	p.SavePicture("-vectors.png", picture.Vectors)
+	if p.Wants("npy", "tiff") {
+		o.saveArrays(p, m, energyUnit)
+	}
+	results := make([]Result, len(p.Areas))
+	for i, area := range p.Areas {
+		summary, err := m.Summarise(area.Region)
+		if err != nil {
+			return nil, err
+		}
+		summary.Energy *= energyUnit
+		results[i] = o.statistics(summary)
+		title := Place{File: filepath.Base(p.File), Page: p.Page}.String() + ", " + cell.Printable(area.Name)
+		suffix := "-histogram" + cell.Count(area.Number)
+		p.Save(suffix+".png", func(w io.Writer) error { return picture.Histogram(title, summary).WritePNG(w) })
+		p.Save(suffix+".csv", func(w io.Writer) error { return o.writeHistogram(w, summary) })
+	}
+	return results, nil
+}
+
+// shown is an angle as the user asked for it.
+func (o *Orientation) shown(degrees float64) float64 {
+	if o.Signed {
+		return orientation.Signed(degrees)
+	}
+	return degrees
+}
+
+func (o *Orientation) saveArrays(p *Page, m *orientation.Map, energyUnit float64) {
+	angles, energy := m.Angle, m.Energy
+	if o.Signed {
+		angles = make([]float32, len(m.Angle))
+		for i, a := range m.Angle {
+			angles[i] = float32(o.shown(float64(a)))
+		}
+	}
+	if energyUnit != 1 {
+		energy = vek32.MulNumber(energy, float32(energyUnit))
+	}
+	p.SaveArray("angle", m.Width, m.Height, angles, p.Image.PixelSize)
+	p.SaveArray("coherency", m.Width, m.Height, m.Coherency, p.Image.PixelSize)
+	p.SaveArray("energy", m.Width, m.Height, energy, p.Image.PixelSize)
+}
+
+func (o *Orientation) writeHistogram(w io.Writer, s orientation.Summary) error {
+	first := 0
+	if o.Signed {
+		first = -89
+	}
+	rows := [][]string{{"angle_deg", "share"}}
+	for angle := first; angle < first+orientation.Bins; angle++ {
+		share := s.Histogram[(angle+orientation.Bins)%orientation.Bins]
+		rows = append(rows, []string{strconv.Itoa(angle), cell.Round(share, 8).String()})
+	}
+	return csv.NewWriter(w).WriteAll(rows)
+}
+
+func (o *Orientation) statistics(s orientation.Summary) Statistics {
+	s.Angle, s.Peaks = o.shown(s.Angle), slices.Clone(s.Peaks)
+	for i, peak := range s.Peaks {
+		s.Peaks[i].Angle = o.shown(peak.Angle)
+	}
+	return Statistics{s}
+}
