@@ -70,7 +70,8 @@ func TestDeepImagesMoveAsShallowOnesDo(t *testing.T) {
 }
 
 func TestFlipAndShiftAreExact(t *testing.T) {
-	got := Move{Flip: true, Right: 0.3}.Image(&Image{Width: 3, Height: 1, Channels: 3, Pix: []uint8{1, 2, 3, 4, 5, 6, 7, 8, 9}})
+	img := &Image{Width: 3, Height: 1, Channels: 3, Pix: []uint8{1, 2, 3, 4, 5, 6, 7, 8, 9}}
+	got := Move{Flip: true, Right: 0.3}.Image(img)
 	if want := []uint8{3, 3, 2, 6, 6, 5, 9, 9, 8}; !slices.Equal(got.Pix, want) {
 		t.Errorf("got %v, want %v", got.Pix, want)
 	}

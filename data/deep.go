@@ -1,7 +1,5 @@
 package data
 
-import "math"
-
 // values returns all of an image's stored values: [Channels, Height, Width].
 func values(img *Image) []float32 {
 	all := make([]float32, img.Channels*img.Height*img.Width)
@@ -39,22 +37,4 @@ func blend(pair []float32, part int) float32 {
 		return pair[0]
 	}
 	return pair[0] + (pair[1]-pair[0])*float32(part)/256
-}
-
-// blackAndWhite returns the stored values at the ends of a deep image's stretch, which leaves out hot pixels.
-func blackAndWhite(img *Image, stored []float32) (black, white float32) {
-	darkest, lightest := uint8(math.MaxUint8), uint8(0)
-	for i, level := range img.Stretched().Pix {
-		v := stored[i]
-		if math.IsNaN(float64(v)) {
-			continue
-		}
-		if level < darkest || level == darkest && v > black {
-			darkest, black = level, v
-		}
-		if level > lightest || level == lightest && v < white {
-			lightest, white = level, v
-		}
-	}
-	return black, white
 }

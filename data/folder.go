@@ -91,7 +91,7 @@ func subfolders(dir string) ([]string, error) {
 		}
 	}
 	if len(names) == 0 {
-		return nil, fileError(dir, errors.New("no class folders: put the images of each class in a folder named after it"))
+		return nil, fileError(dir, errors.New("no class folders: put the images of each class in a folder of its own"))
 	}
 	return names, nil
 }

@@ -55,7 +55,8 @@ func TestGeneratedImagesDependOnlyOnSeedAndIndex(t *testing.T) {
 }
 
 func TestRotate(t *testing.T) {
-	if got := Rotate(&Image{Width: 3, Height: 2, Channels: 1, Pix: []uint8{1, 2, 3, 4, 5, 6}}, 90); got.Width != 2 || !slices.Equal(got.Pix, []uint8{3, 6, 2, 5, 1, 4}) {
+	got := Rotate(&Image{Width: 3, Height: 2, Channels: 1, Pix: []uint8{1, 2, 3, 4, 5, 6}}, 90)
+	if got.Width != 2 || !slices.Equal(got.Pix, []uint8{3, 6, 2, 5, 1, 4}) {
 		t.Errorf("a quarter turn gave %+v", got)
 	}
 	img := NewImage(101, 81, 1)
@@ -85,8 +86,9 @@ func TestSplit(t *testing.T) {
 		for i := range test.Len() {
 			names[test.Label(i).Name] = true
 		}
-		if len(names) != n || train.Len()+test.Len() != n || len(classes) != 4 || math.Abs(float64(test.Len())-share*float64(n)) > 4 {
-			t.Fatalf("%d and %d images, %d names, %d classes to train on", train.Len(), test.Len(), len(names), len(classes))
+		if len(names) != n || train.Len()+test.Len() != n || len(classes) != 4 ||
+			math.Abs(float64(test.Len())-share*float64(n)) > 4 {
+			t.Fatalf("%d and %d images, %d names, %d classes kept", train.Len(), test.Len(), len(names), len(classes))
 		}
 	})
 }

@@ -50,14 +50,14 @@ func speckleDeep(clean *Image, share float64, r *rand.Rand) *Image {
 	hits := &stimuli.Image{Width: n, Height: 1, Channels: 1, Pix: slices.Repeat([]uint8{untouched}, n)}
 	stimuli.Speckle(hits, share, r)
 	stored := values(clean)
-	black, white := blackAndWhite(clean, stored)
+	scale := clean.Scale()
 	for i, v := range stored {
 		switch hit := hits.Pix[i%n]; {
 		case math.IsNaN(float64(v)):
 		case hit < untouched:
-			stored[i] = black
+			stored[i] = float32(scale.Black)
 		case hit > untouched:
-			stored[i] = white
+			stored[i] = float32(scale.White)
 		}
 	}
 	return FromFloats(clean.Width, clean.Height, clean.Channels, stored)

@@ -42,17 +42,22 @@ func TestMNIST(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if img, _ := s.Train.Image(1); s.Test.Len() != 2 || s.Train.Label(0).Class != 7 || img.Width != 3 || string(img.Pix) != "def" {
+	img, _ := s.Train.Image(1)
+	if s.Test.Len() != 2 || s.Train.Label(0).Class != 7 || img.Width != 3 || string(img.Pix) != "def" {
 		t.Errorf("image %+v, label %+v", img, s.Train.Label(0))
 	}
 }
 
 func TestCIFAR10(t *testing.T) {
-	s, err := CIFAR10(folderOf(t, map[string]string{"data_batch_1.bin": cifarRecord, "data_batch_3.bin": cifarRecord + cifarRecord, cifarTest: cifarRecord}))
+	s, err := CIFAR10(folderOf(t, map[string]string{
+		"data_batch_1.bin": cifarRecord, "data_batch_3.bin": cifarRecord + cifarRecord, cifarTest: cifarRecord,
+	}))
 	if err != nil {
 		t.Fatal(err)
 	}
-	if img, _ := s.Train.Image(2); s.Train.Len() != 3 || s.Test.Len() != 1 || s.Train.Classes()[s.Train.Label(2).Class] != "cat" || img.Plane(1)[0] != 'g' {
+	img, _ := s.Train.Image(2)
+	if s.Train.Len() != 3 || s.Test.Len() != 1 || s.Train.Classes()[s.Train.Label(2).Class] != "cat" ||
+		img.Plane(1)[0] != 'g' {
 		t.Errorf("%d and %d images, label %+v", s.Train.Len(), s.Test.Len(), s.Train.Label(2))
 	}
 }
@@ -83,7 +88,8 @@ func FuzzPacked(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, file []byte) {
-		if values, shape, err := parseIDX(bytes.NewReader(file), 3); err == nil && len(values) != shape[0]*shape[1]*shape[2] {
+		values, shape, err := parseIDX(bytes.NewReader(file), 3)
+		if err == nil && len(values) != shape[0]*shape[1]*shape[2] {
 			t.Errorf("%d values of shape %v", len(values), shape)
 		}
 		if d, err := parseCIFAR("batch", file); err == nil && d.Label(d.Len()-1).Class > 9 {

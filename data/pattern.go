@@ -51,9 +51,10 @@ func (p Pattern) Image() (*Image, error) {
 // at is the pattern's value, from -1 to 1, at a place along and across it.
 func (p Pattern) at(along, across float64) float64 {
 	inside := func(depth float64) float64 {
-		if p.Smooth {
+		switch {
+		case p.Smooth:
 			return max(0, min(depth+0.5, 1))
-		} else if depth > 1e-9 { // so that rounding cannot decide a pixel on the edge
+		case depth > 1e-9: // so that rounding cannot decide a pixel on the edge
 			return 1
 		}
 		return 0
@@ -101,7 +102,8 @@ func (p Pattern) Sweep(spec string) (Sweep, error) {
 	_, err := fmt.Sscanf(span+"\n", "%g:%g:%g\n", &from, &to, &step)
 	steps := (to-from)/step + 1e-9
 	if err != nil || !(0 <= steps && steps < most) {
-		return Sweep{}, fmt.Errorf("sweep %q: write it as %s=from:to:step, such as %s, with up to %d steps", spec, name, sweeps[name], most)
+		return Sweep{}, fmt.Errorf("sweep %q: write it as %s=from:to:step, such as %s, with up to %d steps",
+			spec, name, sweeps[name], most)
 	}
 	s := Sweep{Pattern: p, Setting: name}
 	for i := range int(steps) + 1 {

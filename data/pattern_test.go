@@ -60,8 +60,10 @@ func TestPatternSweep(t *testing.T) {
 		t.Errorf("got %v, %v", s.Values, err)
 	}
 	for spec, want := range map[string]string{
-		"period": "choose from angle", "angle=0:1": "from:to:step", "angle=0:9:0": "from:to:step", "angle=9:0:1": "from:to:step",
-		"angle=0:1:1x": "from:to:step", "angle=0:NaN:1": "from:to:step", "angle=0:1:1e-9": "10000", "contrast=0:2:1": "outside -1 to 1",
+		"period": "choose from angle", "angle=0:1": "from:to:step", "angle=0:9:0": "from:to:step",
+		"angle=9:0:1":  "from:to:step",
+		"angle=0:1:1x": "from:to:step", "angle=0:NaN:1": "from:to:step", "angle=0:1:1e-9": "10000",
+		"contrast=0:2:1": "outside -1 to 1",
 	} {
 		if _, err := bar.Sweep(spec); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", spec, err, want)

@@ -104,7 +104,8 @@ func TestListDialectsAgree(t *testing.T) {
 		pick := func(options ...string) string { return rapid.SampledFrom(options).Draw(t, "spelling") }
 		sep, end := pick(",", ";", "\t"), pick("\n", "\r\n", "\r")
 		text := pick("", "\ufeff") + pick("", `My "best" photos`+end) +
-			pick("file", " File ") + sep + pick("angle_deg", "Angle (deg)", "Angle (°)", "ANGLE") + end + pick("", end, sep+end) +
+			pick("file", " File ") + sep + pick("angle_deg", "Angle (deg)", "Angle (°)", "ANGLE") + end +
+			pick("", end, sep+end) +
 			pick("d/a.png", `d\a.png`) + sep + pick("157.5", `"157,5"`, "-22.5", "157.5°") + end +
 			"b.png" + sep + pick("null", "None", "NaN") + pick("", end)
 		got := describeSource(parseList(text))

@@ -46,11 +46,24 @@ type AngleErrors struct {
 // miss is the error that reaches the next orientation class: half of the 45 degrees between them.
 const miss = 22.5
 
+// HasAccuracy is false for the metrics of a model without classes, which has only its own measures.
+func (m Metrics) HasAccuracy() bool { return m.Measures == nil || m.Confusion != nil || m.Accuracy > 0 }
+
+// Record returns what to write as JSON: the metrics, without an accuracy that there is not.
+func (m Metrics) Record() any {
+	if m.HasAccuracy() {
+		return m
+	}
+	return map[string]any{"count": m.Count, "measures": m.Measures}
+}
+
 // String gives the metrics in a line, and then a line for each class if they are uneven.
 func (m Metrics) String() string {
 	var s strings.Builder
 	fmt.Fprintf(&s, "%d images", m.Count)
-	fmt.Fprintf(&s, ", accuracy %.2f%%", 100*m.Accuracy)
+	if m.HasAccuracy() {
+		fmt.Fprintf(&s, ", accuracy %.2f%%", 100*m.Accuracy)
+	}
 	if m.AngleErrors != nil {
 		fmt.Fprintf(&s, ", mean error %.2f°, median %.2f°", m.MeanError, m.MedianError)
 		fmt.Fprintf(&s, ", %d off by %v° or more", m.Misses, miss)
@@ -68,14 +81,24 @@ func (m Metrics) String() string {
 }
 
 // Evaluate scores m on d, whose classes it matches by name. A model of orientations reads them by [data.AsAngles].
-func Evaluate(m graph.Model, d data.Dataset) (Metrics, error) {
-	if err := m.Spec().Answers(); err != nil {
-		return Metrics{}, err
+// A [Scorer] adds its own measures, and needs no classes.
+func Evaluate(m graph.Model, d data.Dataset) (result Metrics, err error) {
+	scorer, scores := m.(Scorer)
+	noAnswers := m.Spec().Answers()
+	if noAnswers != nil && !scores {
+		return result, noAnswers
 	}
 	if d.Len() == 0 {
-		return Metrics{}, errors.New("there are no images to evaluate on")
+		return result, errors.New("there are no images to evaluate on")
 	}
-	return scoreAnswers(m, d)
+	result.Count = d.Len()
+	if noAnswers == nil {
+		result, err = scoreAnswers(m, d)
+	}
+	if err == nil && scores {
+		result.Measures, err = scorer.Score(d)
+	}
+	return result, err
 }
 
 // scoreAnswers compares m's answers with d's labels.

@@ -16,7 +16,7 @@ func evalVerb(c *command) func([]string) error {
 	count := c.countFlag("n", 5000, 1, 1e8, "`number` of images to generate; they are not the ones that train uses")
 	seed := c.flags.Uint64("seed", 1, "for generated images and noise")
 	noise := c.rangeFlag("noise", 0, 0, 1, "`share` of the pixels to turn into salt and pepper")
-	rotate := c.rangeFlag("rotate", 0, -360, 360, "turn the images, and their angles, counter-clockwise by these `degrees`")
+	rotate := c.rangeFlag("rotate", 0, -360, 360, "turn the images, and their angles, counter-clockwise by `degrees`")
 
 	return func([]string) error {
 		if *name == "" {
@@ -25,9 +25,12 @@ func evalVerb(c *command) func([]string) error {
 		if err := cmp.Or(checkCount(c, *name), checkReader(c, *name)); err != nil {
 			return err
 		}
-		m, err := loadAnswering(load)
+		m, err := load()
 		if err != nil {
 			return err
+		}
+		if _, scores := m.(train.Scorer); !scores && m.Spec().Answers() != nil {
+			return misuse{m.Spec().Answers()}
 		}
 		source, err := c.registry.Sources(*reader, *count, *seed).Open(*name, recipes.Testing)
 		if err != nil {
@@ -49,6 +52,6 @@ func evalVerb(c *command) func([]string) error {
 		if err != nil {
 			return err
 		}
-		return c.print(metrics, metrics.String())
+		return c.print(metrics.Record(), metrics.String())
 	}
 }

@@ -85,8 +85,9 @@ func (c *command) printRun(dir string, r recipes.Result) error {
 		Model      string `json:"model"`
 		Parameters int    `json:"parameters"`
 		*train.Metrics
+		Accuracy *float64           `json:"accuracy,omitempty"`
 		Measures map[string]float64 `json:"measures,omitempty"`
-	}{dir, r.Model.Spec().Name, graph.CountParams(r.Model.Params()), r.Test, nil}
+	}{dir, r.Model.Spec().Name, graph.CountParams(r.Model.Params()), r.Test, nil, nil}
 	if n := len(r.History); n > 0 {
 		record.Measures = r.History[n-1].Measures
 	}
@@ -96,6 +97,12 @@ func (c *command) printRun(dir string, r recipes.Result) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(record.Measures)) {
 		text += fmt.Sprintf("\n%s: %.4g", name, record.Measures[name])
+	}
+	if r.Test != nil && r.Test.HasAccuracy() {
+		record.Accuracy = &r.Test.Accuracy
+	}
+	if r.Test != nil && r.Test.Measures != nil {
+		record.Measures = r.Test.Measures
 	}
 	return c.print(record, text)
 }

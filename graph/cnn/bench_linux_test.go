@@ -2,6 +2,7 @@ package cnn
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"syscall"
 	"testing"
@@ -57,7 +58,8 @@ func BenchmarkNetworks(b *testing.B) {
 				c.Rate, c.Clip, c.Batch, c.Epochs = 0.001, 0, batch, 1e6
 				t := must(train.New(m, bars, c))
 				report(b, func() {
-					if err := t.Run(b.Context(), func() error { return context.Canceled }); err != context.Canceled { //nolint:errorlint // the one that stops it after a step
+					stop := func() error { return context.Canceled } // after a step
+					if err := t.Run(b.Context(), stop); !errors.Is(err, context.Canceled) {
 						b.Fatal(err)
 					}
 				})

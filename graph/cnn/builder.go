@@ -39,7 +39,8 @@ func (b *builder) conv(u unit) *layers.Conv {
 	if u.depthwise {
 		groups = b.channels
 	}
-	c := layers.NewConv(u.path, b.r, b.channels, u.outputs, groups, layers.Window{Size: u.size, Stride: u.stride, Pad: u.size / 2, Wrap: b.wrap})
+	window := layers.Window{Size: u.size, Stride: u.stride, Pad: u.size / 2, Wrap: b.wrap}
+	c := layers.NewConv(u.path, b.r, b.channels, u.outputs, groups, window)
 	c.B, c.Norm, c.Activation = nil, layers.NewBatchNorm(u.norm, u.outputs), u.activation
 	b.params, b.channels = append(b.params, c.Params()...), u.outputs
 	return c

@@ -35,13 +35,22 @@ type architecture struct {
 }
 
 var architectures = []architecture{
-	{"lenet", lenet, "fc3", 16, 4, ""},
-	{"cnn4", cnn4, "fc", 2, 2, ""},
-	{"cnn6", cnn6, "fc", 0, 1, ""},
-	{"resnet101", resnet(bottleneck, 3, 4, 23, 3), "fc", 0, 8, "layer3.22.conv3.weight"},
-	{"resnet50", resnet(bottleneck, 3, 4, 6, 3), "fc", 0, 8, "layer4.2.conv3.weight"},
-	{"resnet18", resnet(basic, 2, 2, 2, 2), "fc", 0, 16, "layer4.1.conv2.weight"},
-	{"efficientnet_b0", efficientNet, "classifier/1", 0, 8, "features.8.0.weight"},
+	{name: "lenet", build: lenet, classifier: "fc3", training: 16, predicting: 4},
+	{name: "cnn4", build: cnn4, classifier: "fc", training: 2, predicting: 2},
+	{name: "cnn6", build: cnn6, classifier: "fc", predicting: 1},
+	{
+		name: "resnet101", build: resnet(bottleneck, 3, 4, 23, 3), classifier: "fc", predicting: 8,
+		mark: "layer3.22.conv3.weight",
+	}, {
+		name: "resnet50", build: resnet(bottleneck, 3, 4, 6, 3), classifier: "fc", predicting: 8,
+		mark: "layer4.2.conv3.weight",
+	}, {
+		name: "resnet18", build: resnet(basic, 2, 2, 2, 2), classifier: "fc", predicting: 16,
+		mark: "layer4.1.conv2.weight",
+	}, {
+		name: "efficientnet_b0", build: efficientNet, classifier: "classifier/1", predicting: 8,
+		mark: "features.8.0.weight",
+	},
 }
 
 // Names lists the networks.
@@ -61,7 +70,15 @@ type Model struct {
 	architecture
 	stages []stage
 	params []*layers.Param // of the stages
+	input  graph.Input
 }
+
+var (
+	_ graph.Initialiser = (*Model)(nil)
+	_ graph.Suiter      = (*Settings)(nil)
+	_ graph.Checker     = Settings{}
+	_ graph.Sized       = Settings{}
+)
 
 // New returns the named network, untrained. A size of 0 is taken as 128.
 func New(name string, s Settings, classes []string, seed uint64) (*Model, error) {
@@ -98,8 +115,9 @@ func (m *Model) Spec() graph.Spec {
 	area := m.Settings.Size * m.Settings.Size
 	shard := func(n, most int) int { return min((n*usual*usual+area-1)/area, most) }
 	return graph.Spec{
-		Name: m.name, Classes: m.Classes, Settings: m.Settings, Readout: graph.Logits,
+		Name: m.name, Classes: m.Classes, Settings: m.Settings, Readout: graph.Logits, Input: &m.input,
 		Shard: shard(m.training, 16), PredictShard: shard(m.predicting, 64),
+		New: func() (graph.Model, error) { return New(m.name, m.Settings, m.Classes, 0) },
 	}
 }
 

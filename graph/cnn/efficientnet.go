@@ -15,10 +15,12 @@ type inverted struct{ expansion, size, stride, outputs, times int }
 // efficientNet is EfficientNet-B0 (Tan and Le 2019), with torchvision's rates of dropout.
 func efficientNet(b *builder) int {
 	const blocks, deepestDrop = 16, 0.2
-	b.add("features/0", chain(b.sequential("features/0", unit{outputs: 32, size: 3, stride: 2, activation: layers.SiLU})))
+	stem := unit{outputs: 32, size: 3, stride: 2, activation: layers.SiLU}
+	b.add("features/0", chain(b.sequential("features/0", stem)))
 	depth := 0.0
-	for i, block := range []inverted{
-		{1, 3, 1, 16, 1}, {6, 3, 2, 24, 2}, {6, 5, 2, 40, 2}, {6, 3, 2, 80, 3}, {6, 5, 1, 112, 3}, {6, 5, 2, 192, 4}, {6, 3, 1, 320, 1},
+	for i, block := range []inverted{ // the paper's Table 1
+		{1, 3, 1, 16, 1}, {6, 3, 2, 24, 2}, {6, 5, 2, 40, 2}, {6, 3, 2, 80, 3},
+		{6, 5, 1, 112, 3}, {6, 5, 2, 192, 4}, {6, 3, 1, 320, 1},
 	} {
 		for j := range block.times {
 			b.inverted(fmt.Sprintf("features/%d/%d", i+1, j), block, deepestDrop*depth/blocks)
@@ -46,7 +48,8 @@ func (b *builder) inverted(path string, block inverted, drop float64) {
 	if wide > inputs {
 		convs = append(convs, b.sequential(part(0), unit{outputs: wide, size: 1, activation: layers.SiLU}))
 	}
-	convs = append(convs, b.sequential(part(0), unit{outputs: wide, size: block.size, stride: block.stride, depthwise: true, activation: layers.SiLU}))
+	depthwise := unit{outputs: wide, size: block.size, stride: block.stride, depthwise: true, activation: layers.SiLU}
+	convs = append(convs, b.sequential(part(0), depthwise))
 	excite := layers.NewExcitation(part(0), b.r, wide, inputs/4)
 	b.params = append(b.params, excite.Params()...)
 	narrow := b.sequential(part(1), unit{outputs: block.outputs, size: 1})

@@ -23,7 +23,8 @@ func bottleneck(width, stride int) []unit {
 // resnet is the network of He et al. (2016), with so many blocks at each of four sizes.
 func resnet(units branch, blocks ...int) func(*builder) int {
 	return func(b *builder) int {
-		b.add("conv1", chain(b.conv(unit{path: "conv1", norm: "bn1", outputs: 64, size: 7, stride: 2, activation: layers.ReLU})))
+		stem := unit{path: "conv1", norm: "bn1", outputs: 64, size: 7, stride: 2, activation: layers.ReLU}
+		b.add("conv1", chain(b.conv(stem)))
 		pool := layers.Window{Size: 3, Stride: 2, Pad: 1, Wrap: b.wrap}
 		b.add("maxpool", func(x, _ *G.Node) *G.Node { return layers.MaxPool(x, pool) })
 		for i, n := range blocks {
@@ -44,7 +45,7 @@ func resnet(units branch, blocks ...int) func(*builder) int {
 func (b *builder) residual(path string, units []unit, stride int) {
 	inputs, outputs, shortcut := b.channels, units[len(units)-1].outputs, chain()
 	if stride > 1 || inputs != outputs {
-		shortcut = chain(b.conv(unit{path: path + "/downsample/0", norm: path + "/downsample/1", outputs: outputs, size: 1, stride: stride}))
+		shortcut = chain(b.sequential(path+"/downsample", unit{outputs: outputs, size: 1, stride: stride}))
 		b.channels = inputs
 	}
 	var convs []*layers.Conv

@@ -15,7 +15,7 @@ const smallest, usual = 16, 128
 
 // Settings shape a [Model].
 type Settings struct {
-	Size int    `json:"size" range:"0 512" help:"side that images are resized to, from 16; 0 takes their own, up to 128"`
+	Size int    `json:"size" range:"0 512" help:"side to resize images to, from 16; 0 takes their own, up to 128"`
 	Fit  string `json:"fit" oneof:"pad crop stretch" help:"how an oblong image is made square: pad, crop or stretch"`
 	Wrap string `json:"wrap" oneof:"none rows columns" help:"axis padded with its opposite edge: none, rows or columns"`
 }

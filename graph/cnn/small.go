@@ -49,7 +49,8 @@ func cnn6(b *builder) int {
 	pools := []func(*G.Node) *G.Node{0: overlapping, 1: overlapping, 3: rowsOnly, 5: layers.GlobalAveragePool}
 	for i, width := range []int{16, 32, 64, 64, 96, 96} {
 		path := fmt.Sprint("conv", i+1)
-		b.add(path, chain(b.conv(unit{path: path, norm: fmt.Sprint("bn", i+1), outputs: width, size: 3, activation: layers.ReLU})))
+		u := unit{path: path, norm: fmt.Sprint("bn", i+1), outputs: width, size: 3, activation: layers.ReLU}
+		b.add(path, chain(b.conv(u)))
 		if pools[i] != nil {
 			b.add(fmt.Sprint("pool", i+1), func(x, _ *G.Node) *G.Node { return pools[i](x) })
 		}

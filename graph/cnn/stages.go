@@ -12,13 +12,15 @@ func (m *Model) MapStages(_ *data.Image, stages probe.Stages) (probe.Stages, err
 			continue
 		}
 		rows, columns, channels := len(s.Axes[0].Labels), len(s.Axes[1].Labels), len(s.Axes[2].Labels)
-		stages[i] = probe.Stage{Path: s.Path, Axes: []probe.Axis{probe.Numbered("channel", channels)}, Width: columns, Height: rows, Unit: func(c int) []float32 {
+		channelMap := func(c int) []float32 {
 			cells := make([]float32, rows*columns)
 			for j := range cells {
 				cells[j] = s.Unit(j*channels + c)[0]
 			}
 			return cells
-		}}
+		}
+		axes := []probe.Axis{probe.Numbered("channel", channels)}
+		stages[i] = probe.Stage{Path: s.Path, Axes: axes, Width: columns, Height: rows, Unit: channelMap}
 	}
 	return stages, nil
 }

@@ -24,7 +24,8 @@ func TestAgainstPyTorch(t *testing.T) {
 	if python == "" {
 		t.Skip("STRIATE_PYTHON is not set")
 	}
-	if out, err := exec.Command(python, append([]string{"testdata/reference.py", dir}, Names()...)...).CombinedOutput(); err != nil {
+	args := append([]string{"testdata/reference.py", dir}, Names()...)
+	if out, err := exec.Command(python, args...).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	for _, name := range Names() {

@@ -15,7 +15,8 @@ func (c *canvas) background() colour {
 			at, width := c.place(1), c.logUniform(0.4, max(0.5, size/40))
 			p := flat(c.colour())
 			p.opacity = c.uniform(0.3, 1)
-			c.draw(stroke{at, at + turn(c.uniform(0, 360))*complex(size*c.logUniform(0.005, 0.16), 0), width, width, c.chance(0.3)}, p)
+			reach := turn(c.uniform(0, 360)) * complex(size*c.logUniform(0.005, 0.16), 0)
+			c.draw(stroke{at, at + reach, width, width, c.chance(0.3)}, p)
 		}
 	}
 	if c.chance(0.12) {
@@ -42,8 +43,10 @@ func (c *canvas) surface(ground colour) {
 		heading, at := c.heading(), c.place(0.7)
 		for range 1 + c.IntN(3) {
 			reach, width := heading*complex(size*c.uniform(0.02, 0.3), 0), size*c.uniform(0.03, 0.12)
-			c.draw(stroke{at - reach, at + reach, 1.6 * width, 1.6 * width, false}, paint{colour{255, 255, 255}, 4 * width, c.uniform(0.1, 0.5), nil})
-			c.draw(stroke{at - reach, at + reach, width / 2, width / 2, false}, paint{colour{290, 290, 290}, width * c.uniform(0.5, 1.5), c.uniform(0.4, 1), nil})
+			halo := paint{colour: colour{255, 255, 255}, soft: 4 * width, opacity: c.uniform(0.1, 0.5)}
+			c.draw(stroke{at - reach, at + reach, 1.6 * width, 1.6 * width, false}, halo)
+			core := paint{colour: colour{290, 290, 290}, soft: width * c.uniform(0.5, 1.5), opacity: c.uniform(0.4, 1)}
+			c.draw(stroke{at - reach, at + reach, width / 2, width / 2, false}, core)
 			at += heading*complex(c.sign()*size*c.uniform(0.2, 0.6), 0) + c.place(0.15)
 		}
 	}
@@ -66,7 +69,9 @@ func (c *canvas) lettering(ground colour) {
 	for row := range 1 + c.IntN(3) {
 		for i := range 2 * (3 + c.IntN(6)) {
 			letter := complex(float64(i/2)*0.8*high, -1.5*high*float64(row)) - complex(size/5, 0)
-			corner := func() complex128 { return letter + complex(0.55*high*float64(c.IntN(2)), high*float64(c.IntN(3))/2) }
+			corner := func() complex128 {
+				return letter + complex(0.55*high*float64(c.IntN(2)), high*float64(c.IntN(3))/2)
+			}
 			c.draw(stroke{corner(), corner(), high / 10, high / 10, false}.moved(heading, at), ink)
 		}
 	}

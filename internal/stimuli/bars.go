@@ -64,7 +64,8 @@ func barShape(r *rand.Rand, class int, area float64) (points []image.Point) {
 	for across := range width {
 		for along := range length() {
 			x := along + (across+1)/2
-			points = append(points, [4]image.Point{{along, across}, {x, across - x}, {across, along}, {x, x - across}}[class])
+			byClass := [4]image.Point{{along, across}, {x, across - x}, {across, along}, {x, x - across}}
+			points = append(points, byClass[class])
 		}
 	}
 	return points

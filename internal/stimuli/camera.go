@@ -104,7 +104,8 @@ func (c *canvas) enlarge(factor float64) {
 		for i, plane := range c.planes {
 			out := make([]float32, height*c.width)
 			for y := range height {
-				at := max(0, min((float64(y)-float64(height-1)/2)/factor+float64(c.height-1)/2, float64(c.height)-1.001))
+				at := (float64(y)-float64(height-1)/2)/factor + float64(c.height-1)/2
+				at = max(0, min(at, float64(c.height)-1.001))
 				above, share := plane[int(at)*c.width:], float32(at-math.Floor(at))
 				for x, v := range above[:c.width] {
 					out[x*height+y] = v + share*(above[c.width+x]-v)

@@ -41,7 +41,8 @@ func (c *canvas) shape() []stroke {
 		}
 		if c.chance(0.15) { // a tag, a knob or a trigger
 			at := complex(c.uniform(0.1, 0.9), 0)
-			parts = append(parts, stroke{at, at + turn(c.uniform(0, 360))*complex(c.uniform(0.03, 0.15), 0), half / 2, half * c.uniform(0.3, 1), c.chance(0.5)})
+			tip := at + turn(c.uniform(0, 360))*complex(c.uniform(0.03, 0.15), 0)
+			parts = append(parts, stroke{at, tip, half / 2, half * c.uniform(0.3, 1), c.chance(0.5)})
 		}
 		if level(parts) > 2.1 {
 			return parts
@@ -66,14 +67,16 @@ func (c *canvas) shaft(half float64) (parts []stroke) {
 			across := heading * turn(90*c.sign()+8*c.NormFloat64())
 			width, claw := c.uniform(0.025, 0.07), end-across*complex(c.uniform(0.03, 0.16), 0)
 			tip := claw - across*turn(25*c.NormFloat64())*complex(c.uniform(0, 0.18), 0)
-			parts = append(parts, stroke{claw, end + across*complex(c.uniform(0.06, 0.25), 0), width, width * c.uniform(0.6, 1.2), c.chance(0.7)},
+			face := end + across*complex(c.uniform(0.06, 0.25), 0)
+			parts = append(parts, stroke{claw, face, width, width * c.uniform(0.6, 1.2), c.chance(0.7)},
 				stroke{claw, tip, width, width * c.uniform(0.1, 1), false})
 		case kind < 0.55: // jaws
 			out, width := heading*turn(180*float64(i)+30*c.NormFloat64()), c.uniform(0.05, 0.12)
 			parts = append(parts, stroke{end, end, width, width, false})
 			for _, side := range []complex128{0.65i, -0.65i} {
 				root := end + out*side*complex(width, 0)
-				parts = append(parts, stroke{root, root + out*complex(width*c.uniform(1, 1.8), 0), width * 0.45, width * 0.15, false})
+				tip := root + out*complex(width*c.uniform(1, 1.8), 0)
+				parts = append(parts, stroke{root, tip, width * 0.45, width * 0.15, false})
 			}
 		case kind < 0.75: // a knob
 			width := half * c.uniform(1, 2)
@@ -93,7 +96,8 @@ func (c *canvas) arms(half float64) (parts []stroke) {
 			parts, at = append(parts, stroke{at, next, half, half, false}), next
 		}
 	}
-	return append(parts, stroke{0, -turn(4*c.NormFloat64()) * complex(nose, 0), half * c.uniform(1, 2.2), half * c.uniform(0.2, 1.2), false})
+	tip := -turn(4*c.NormFloat64()) * complex(nose, 0)
+	return append(parts, stroke{0, tip, half * c.uniform(1, 2.2), half * c.uniform(0.2, 1.2), false})
 }
 
 // body is a box, an open frame or a lumpy outline.
@@ -112,7 +116,8 @@ func (c *canvas) body() (parts []stroke) {
 	}
 	lumps, width, at := c.uniform(0, 0.4), half*0.4, complex128(0)
 	for i := 1; i <= 6; i++ {
-		next, w := complex(float64(i)/6, 0.3*lumps*half*c.NormFloat64()), half*(0.4+0.6*math.Sin(math.Pi*float64(i)/6))*(1+lumps*c.uniform(-1, 1))
+		next := complex(float64(i)/6, 0.3*lumps*half*c.NormFloat64())
+		w := half * (0.4 + 0.6*math.Sin(math.Pi*float64(i)/6)) * (1 + lumps*c.uniform(-1, 1))
 		parts, at, width = append(parts, stroke{at, next, width, w, false}), next, w
 	}
 	return parts
@@ -144,7 +149,10 @@ func level(parts []stroke) (elongation float64) {
 				}
 			}
 			mass := complex(du*dv, 0)
-			area, centre, doubled, spread = area+du*dv, centre+mass*z, doubled+mass*z*z, spread+real(mass*z*cmplx.Conj(z))
+			area += du * dv
+			centre += mass * z
+			doubled += mass * z * z
+			spread += real(mass * z * cmplx.Conj(z))
 			points = append(points, z)
 		}
 	}
@@ -204,7 +212,8 @@ func (c *canvas) material(ground colour, gap float32) paint {
 	if c.chance(0.15) {
 		return p
 	}
-	tilt, round, glint, where := 20*c.NormFloat64(), c.uniform(-50, 10), max(0, c.uniform(-100, 120)), c.uniform(-0.7, 0.7)
+	tilt, round := 20*c.NormFloat64(), c.uniform(-50, 10)
+	glint, where := max(0, c.uniform(-100, 120)), c.uniform(-0.7, 0.7)
 	ribs, pitch, drift := max(0, c.uniform(-150, 40)), c.logUniform(3, 12), 25*c.NormFloat64()/c.size()
 	p.light = func(along, across float64) float64 {
 		off := 4 * (across - where)

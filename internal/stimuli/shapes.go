@@ -47,7 +47,8 @@ func (c *canvas) trace(name string, p Pose, pen, wobble float64, ink paint) {
 				}
 			}
 			if i > 0 {
-				c.draw(stroke{moved[line[i-1]], moved[corner], pen, pen, false}.moved(turn(p.Angle)*complex(p.Size/2, 0), complex(p.X, p.Y)), ink)
+				side := stroke{moved[line[i-1]], moved[corner], pen, pen, false}
+				c.draw(side.moved(turn(p.Angle)*complex(p.Size/2, 0), complex(p.X, p.Y)), ink)
 			}
 		}
 	}

@@ -28,7 +28,8 @@ func TestBarShapes(t *testing.T) {
 		for _, p := range points {
 			distinct[p] = true
 		}
-		if n := len(points); n != len(distinct) || n < 3 || n > 520 || angleError(axisOf(points), float64(45*(i%4))) > 4 {
+		n := len(points)
+		if n != len(distinct) || n < 3 || n > 520 || angleError(axisOf(points), float64(45*(i%4))) > 4 {
 			t.Fatalf("class %d: %d pixels, %d distinct, at %.1f degrees", i%4, n, len(distinct), axisOf(points))
 		}
 	}
@@ -62,7 +63,8 @@ func TestSaltAndPepperShares(t *testing.T) {
 		for _, v := range img.Plane(1) {
 			counts[v] += 1.0 / 40000
 		}
-		if math.Abs(counts[0]-p/2) > 0.006 || math.Abs(counts[255]-p/2) > 0.006 || !slices.Equal(img.Plane(0), img.Plane(2)) {
+		if math.Abs(counts[0]-p/2) > 0.006 || math.Abs(counts[255]-p/2) > 0.006 ||
+			!slices.Equal(img.Plane(0), img.Plane(2)) {
 			t.Errorf("p = %v: %v black and %v white", p, counts[0], counts[255])
 		}
 	}

@@ -67,9 +67,12 @@ func (c *canvas) draw(s stroke, p paint) {
 		origin := (complex(-midX, midY-float64(y)) - s.from) * f.back
 		// The row crosses the stroke's bounding box from left to right.
 		left, right := 0.0, float64(c.width-1)
-		for _, slab := range [2][4]float64{{real(origin), real(f.back), -reach, f.length + reach}, {imag(origin), imag(f.back), -reach, reach}} {
-			step := slab[1] + math.Copysign(1e-9, slab[1])
-			a, b := (slab[2]-slab[0])/step, (slab[3]-slab[0])/step
+		for _, slab := range [2]struct{ start, step, low, high float64 }{
+			{real(origin), real(f.back), -reach, f.length + reach},
+			{imag(origin), imag(f.back), -reach, reach},
+		} {
+			step := slab.step + math.Copysign(1e-9, slab.step)
+			a, b := (slab.low-slab.start)/step, (slab.high-slab.start)/step
 			left, right = max(left, min(a, b)), min(right, max(a, b))
 		}
 		for x := int(math.Ceil(min(left, float64(c.width)))); float64(x) <= right; x++ {

@@ -114,7 +114,8 @@ func (c *canvas) streaks(heading complex128, waves int) []float32 {
 // bricks draws courses that run along a heading, each brick in its own tone.
 func (c *canvas) bricks(heading complex128, mortar colour) {
 	high, tone := c.size()*c.logUniform(0.04, 0.2), c.uniform(-0.2, 0.5)
-	long, half, reach := high*c.uniform(1.5, 4), max(0.5, high*c.uniform(0.03, 0.12)), float64(max(c.width, c.height))*0.75
+	long, half := high*c.uniform(1.5, 4), max(0.5, high*c.uniform(0.03, 0.12))
+	reach := float64(max(c.width, c.height)) * 0.75
 	for y := -reach - high*c.Float64(); y < reach; y += high {
 		c.draw(stroke{complex(-reach, y), complex(reach, y), half, half, true}.moved(heading, 0), flat(mortar))
 		for x := -reach - long*c.Float64(); x < reach; x += long {
@@ -137,7 +138,9 @@ func (c *canvas) grain() (angle, coherence float64) {
 	for y, w := 1, c.width; y < c.height-1; y++ {
 		v := (2*float64(y) + 1 - float64(c.height)) / (0.94 * float64(c.height))
 		half := 0.47 * float64(w) * math.Sqrt(max(0, 1-v*v))
-		for x, p := max(1, int(float64(w)/2-half+0.5)), smooth.planes[0]; x < min(w-1, int(float64(w)/2+half+0.5)); x++ {
+		left, right := max(1, int(float64(w)/2-half+0.5)), min(w-1, int(float64(w)/2+half+0.5))
+		p := smooth.planes[0]
+		for x := left; x < right; x++ {
 			i := y*w + x // Scharr's gradient, with y up
 			rising, falling := p[i-w+1]-p[i+w-1], p[i+w+1]-p[i-w-1]
 			dx, dy := float64(10*(p[i+1]-p[i-1])+3*(rising+falling)), float64(10*(p[i-w]-p[i+w])+3*(rising-falling))

@@ -32,7 +32,9 @@ func network(name, summary string, count, epochs int, rate float64) Recipe {
 	c.Epochs, c.MinSteps, c.Batch = epochs, 300, 32
 	return of(Recipe{
 		Name: name, Summary: summary, Data: "bars", Count: count, Config: c,
-		Rates: map[string]float64{"sgd": 50 * rate, "momentum": 0.01, "adagrad": 0.01, "rmsprop": 0.0005, "adam": rate, "adamw": rate},
+		Rates: map[string]float64{
+			"sgd": 50 * rate, "momentum": 0.01, "adagrad": 0.01, "rmsprop": 0.0005, "adam": rate, "adamw": rate,
+		},
 	}, cnn.Defaults, func(s cnn.Settings, classes []string, seed uint64) (*cnn.Model, error) {
 		return cnn.New(name, s, classes, seed)
 	})

@@ -12,7 +12,8 @@ import (
 
 func TestCNNTakesItsSizeFromCIFARAndFineTunesToOtherClasses(t *testing.T) {
 	cifar, run := t.TempDir(), filepath.Join(t.TempDir(), "run")
-	if err := os.WriteFile(filepath.Join(cifar, "data_batch_1.bin"), slices.Repeat([]byte{1, 2, 3, 4, 5}, 3073), 0o666); err != nil {
+	records := slices.Repeat([]byte{1, 2, 3, 4, 5}, 3073)
+	if err := os.WriteFile(filepath.Join(cifar, "data_batch_1.bin"), records, 0o666); err != nil {
 		t.Fatal(err)
 	}
 	job, _ := recipes.NewJob("cnn4")
@@ -30,7 +31,8 @@ func TestCNNTakesItsSizeFromCIFARAndFineTunesToOtherClasses(t *testing.T) {
 		t.Fatal(err)
 	}
 	a, b := first.Model.(*cnn.Model), second.Model.(*cnn.Model)
-	if b.Settings.Size != 32 || len(a.Classes) != 10 || len(b.Classes) != 4 || !slices.Equal(a.Params()[0].Data(), b.Params()[0].Data()) {
+	if b.Settings.Size != 32 || len(a.Classes) != 10 || len(b.Classes) != 4 ||
+		!slices.Equal(a.Params()[0].Data(), b.Params()[0].Data()) {
 		t.Errorf("size %d, classes %q then %q; or the first layer was not kept", b.Settings.Size, a.Classes, b.Classes)
 	}
 }

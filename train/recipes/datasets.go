@@ -22,6 +22,9 @@ func (j *Job) Datasets() (training, test data.Dataset, err error) {
 		source = j.version1.split(source, j.Holdout, j.Config.Seed)
 	case source.Test == nil:
 		source.Train, source.Test = data.Split(source.Train, j.Holdout, j.Config.Seed)
+		if j.Holdout > 0 && source.Test.Len() == 0 {
+			logrus.Warn("nothing is held out for testing: there are too few different pictures or stacks")
+		}
 	default:
 		if source.Train, err = j.keepApart(source); err != nil {
 			return nil, nil, err
@@ -30,7 +33,7 @@ func (j *Job) Datasets() (training, test data.Dataset, err error) {
 	if j.Noise > 0 {
 		source.Train = data.SaltAndPepper(source.Train, j.Noise, j.Config.Seed)
 	}
-	if s, ok := j.Settings.(interface{ Suit(data.Dataset) error }); ok {
+	if s, ok := j.Settings.(graph.Suiter); ok {
 		err = s.Suit(source.Train)
 	}
 	if check := j.recipe().CheckData; err == nil && check != nil {

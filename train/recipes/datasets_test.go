@@ -3,6 +3,7 @@ package recipes_test
 import (
 	"bytes"
 	"encoding/binary"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -90,7 +91,8 @@ func TestOnlyAnOldRunWithWeightsKeepsItsSplit(t *testing.T) {
 		put(path, []byte(`{"model":"cnn4","data":"in"`+extra+`}`))
 		unbegun := must(registry.ReadRun(dir))
 		put(filepath.Join(dir, recipes.CheckpointFile), nil)
-		if _, test, _ := unbegun.Datasets(); test.Len() != 16 || leaks(unbegun)+leaks(must(registry.ReadJob(path))) > 0 {
+		_, test, _ := unbegun.Datasets()
+		if test.Len() != 16 || leaks(unbegun)+leaks(must(registry.ReadJob(path))) > 0 {
 			t.Errorf("%s: a new job leaks, or holds out %d", extra, test.Len())
 		}
 		run := must(registry.ReadRun(dir))
@@ -111,7 +113,8 @@ func TestTestImagesThatAreTrainedOn(t *testing.T) {
 		putPicture(fmt.Sprintf("in/test/%d/%d.pgm", i%2, i), 99+i)
 	}
 	job := jobOn("cnn4", "in")
-	if training, test, err := job.Datasets(); err != nil || training.Len() != 99 || test.Len() != 100 || leaks(job) > 0 {
+	training, test, err := job.Datasets()
+	if err != nil || training.Len() != 99 || test.Len() != 100 || leaks(job) > 0 {
 		t.Errorf("one copy in a published split: %v", err)
 	}
 	refused := func(want string) {
@@ -192,6 +195,23 @@ func TestOldRunsKeepTheirLabels(t *testing.T) {
 				t.Errorf("%s: image %d is %+v", source, i, label)
 			}
 		}
+	}
+}
+
+// counter has no classes, and scores itself.
+type counter struct{ graph.Model }
+
+func (counter) Spec() graph.Spec { return graph.Spec{Name: "counter"} }
+
+func (counter) Score(d data.Dataset) (map[string]float64, error) {
+	return map[string]float64{"half": float64(d.Len()) / 2}, nil
+}
+
+func TestAModelWithoutClassesHasMeasuresAndNoAccuracy(t *testing.T) {
+	got := must(train.Evaluate(counter{}, data.Bars(3, 1)))
+	text := string(must(json.Marshal(got.Record())))
+	if text != `{"count":3,"measures":{"half":1.5}}` || got.String() != "3 images, half 1.5" {
+		t.Errorf("got %s and %s", text, got)
 	}
 }
 

@@ -199,7 +199,7 @@ func (j *Job) runIn(ctx context.Context, dir string, checkpoint *graph.File, obs
 	if err != nil || result.Test == nil {
 		return result, err
 	}
-	return result, writeJSON(filepath.Join(dir, TestFile), result.Test)
+	return result, writeJSON(filepath.Join(dir, TestFile), result.Test.Record())
 }
 
 // anchored returns the job with absolute paths, so that it runs from any folder.

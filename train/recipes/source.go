@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/striate/striate/data"
+	"github.com/striate/striate/internal/memory"
 )
 
 var generators = map[string]Generator{
@@ -35,6 +36,9 @@ const (
 	Saving
 )
 
+// bytesAnImage is the memory that a generated image takes before it is drawn: its name, and its indices in a split.
+const bytesAnImage = 300
+
 // Sources opens datasets by name. [Registry.Sources] makes one.
 type Sources struct {
 	Reader data.Reader
@@ -51,6 +55,9 @@ type Sources struct {
 // otherwise as one folder a class.
 func (s Sources) Open(name string, use Use) (data.Source, error) {
 	if generate, ok := s.Generators[name]; ok {
+		if err := memory.Check(bytesAnImage * int64(s.Count)); err != nil {
+			return data.Source{}, memory.Advise(err, "-n")
+		}
 		return data.Source{Train: generate(s.Count, s.Seed^uint64(use))}, nil
 	}
 	info, err := os.Stat(name)
