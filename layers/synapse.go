@@ -52,11 +52,16 @@ func (s Synapse) weights(g *G.ExprGraph) (w, q *G.Node) {
 
 // Apply maps [rows, inputs] to [rows, branches, inputs].
 func (s Synapse) Apply(x *G.Node) *G.Node {
-	rows, branches := x.Shape()[0], s.W.Value.Shape()[0]
+	w, q := s.weights(x.Graph())
+	return s.through(x, w, q)
+}
+
+// through is Apply with the given weights.
+func (s Synapse) through(x, w, q *G.Node) *G.Node {
+	rows, branches := x.Shape()[0], w.Shape()[0]
 	atEachRow := func(weights *G.Node) *G.Node {
 		return op.Reshape(op.Repeat(op.Reshape(weights, 1, -1), rows), rows, branches, -1)
 	}
-	w, q := s.weights(x.Graph())
 	drive := op.Sub(op.Mul(atEachRow(w), op.Repeat(x, branches)), atEachRow(q))
 	return G.Must(G.Sigmoid(op.Times(drive, s.K)))
 }
