@@ -12,14 +12,15 @@ import (
 const pruningStarts, pruningFull = 0.2, 0.7
 
 // Prune removes constant synapses and dead branches for good, if the settings
-// asked for that. Call it after each step, with the share of training that is done.
+// asked for that. Call it after step number step, from 0, of a run of so many, as
+// a model does in train.Pruner. Frozen weights, which are not among free, are left alone.
 //
 // A synapse goes when its output is near 1 for every input from 0 to 1, and a
 // branch when one of its synapses is always near 0. How near starts at nothing
 // and widens to a half, where these are the states [Constant1] and [Constant0].
-func (d *Dendrite) Prune(progress float64) {
-	s := d.Synapse
-	if s.Removed == nil || progress <= pruningStarts {
+func (d *Dendrite) Prune(free []*Param, step, steps int) {
+	s, progress := d.Synapse, float64(step+1)/float64(steps)
+	if s.Removed == nil || progress <= pruningStarts || !slices.Contains(free, s.W) {
 		return
 	}
 	near := 0.5 * min(1, (progress-pruningStarts)/(pruningFull-pruningStarts))

@@ -38,6 +38,8 @@ type PaperSettings struct {
 	Soften  bool  `json:"soften" help:"start each soma in the middle of its range, not with w and q from U(-1, 1)"`
 	Hidden  []int `json:"hidden" range:"1 1024" help:"widths of the orientation network's hidden layers, if any"`
 
+	Loss graph.Loss `json:"loss" oneof:"cross-entropy squared" help:"what training lowers: cross-entropy or squared"`
+
 	layers.DendriteSettings
 }
 
@@ -49,7 +51,7 @@ const tiedShare = 0.85
 func PaperDefaults() PaperSettings {
 	return PaperSettings{
 		Threshold: -1, Levels: 2, Branches: 2, Turn: "first", Silence: true, Soften: true, Hidden: []int{16},
-		DendriteSettings: layers.DendriteDefaults(),
+		Loss: graph.CrossEntropy, DendriteSettings: layers.DendriteDefaults(),
 	}
 }
 
@@ -63,6 +65,7 @@ type Paper struct {
 	Classes  []string
 	Dendrite *layers.Dendrite
 	Network  layers.Network
+	input    graph.Input
 }
 
 // NewPaper returns an untrained model.
@@ -130,11 +133,11 @@ func (m *Paper) eachTurn(visit func(copies [orientations]int)) {
 	}
 }
 
-// Tie gives turned copies the same gradient, which keeps them equal under any optimizer.
-func (m *Paper) Tie(p *layers.Param, grad []float32, progress float64) {
+// Regularise gives turned copies the same gradient, which keeps them equal under any optimizer.
+func (m *Paper) Regularise(p *layers.Param, grad []float32, progress float64) (penalty float64) {
 	tied := m.Settings.Turn == "always" || m.Settings.Turn == "first" && progress < tiedShare
 	if !tied || !slices.Contains(m.Dendrite.Params(), p) {
-		return
+		return 0
 	}
 	m.eachTurn(func(c [orientations]int) {
 		sum := grad[c[0]] + grad[c[1]] + grad[c[2]] + grad[c[3]]
@@ -142,14 +145,22 @@ func (m *Paper) Tie(p *layers.Param, grad []float32, progress float64) {
 			grad[i] = sum
 		}
 	})
+	return 0
 }
 
-// AfterStep prunes the dendrites, if the settings ask for that.
-func (m *Paper) AfterStep(progress float64) { m.Dendrite.Prune(progress) }
+// Prune implements train.Pruner.
+func (m *Paper) Prune(free []*layers.Param, step, steps int) map[*layers.Param][]int {
+	m.Dendrite.Prune(free, step, steps)
+	return nil
+}
 
 // Spec implements [graph.Model].
 func (m *Paper) Spec() graph.Spec {
-	return graph.Spec{Name: PaperName, Classes: m.Classes, Settings: m.Settings, Readout: graph.Logits, Shard: 64}
+	return graph.Spec{
+		Name: PaperName, Classes: m.Classes, Settings: m.Settings, Readout: graph.Logits, Loss: m.Settings.Loss,
+		Input: &m.input, Shard: 64,
+		New: func() (graph.Model, error) { return NewPaper(m.Settings, m.Classes, 0) },
+	}
 }
 
 // Params implements [graph.Model].
@@ -164,6 +175,7 @@ var scanners = sync.Pool{New: func() any { return new(retina.Scanner) }}
 
 // Encode counts the distinct windows in each channel: [3, Levels*256].
 func (m *Paper) Encode(img *data.Image, f *graph.Features) error {
+	img = eightBits(img)
 	if err := retina.Check(img); err != nil {
 		return err
 	}

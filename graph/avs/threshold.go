@@ -25,6 +25,7 @@ func (m *Paper) Calibrate(d data.Dataset) error {
 	err := parallel.Try(d.Len(), func(i int) error {
 		img, err := d.Image(i)
 		if err == nil {
+			img = eightBits(img)
 			err = data.Blame(d.Label(i).Name, retina.Check(img))
 		}
 		for t := 0; err == nil && t < len(candidates); t++ {

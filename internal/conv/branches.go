@@ -82,7 +82,7 @@ func (p *Branches) addPlanes(firstRow int) {
 		columns := make([]int32, p.X.Out())
 		for j := range columns {
 			columns[j] = -1
-			if source := p.X.source(j*p.X.Stride + i/p.In*p.X.Dilation); source >= 0 {
+			if source := p.X.Source(j*p.X.Stride + i/p.In*p.X.Dilation); source >= 0 {
 				columns[j] = int32(source*p.In + i%p.In)
 			}
 		}
@@ -135,7 +135,7 @@ func (p *Branches) eachRow(b band, planes, x []float32, visit func(row, pixels [
 	for i, l := range p.planes {
 		for r := range p.height {
 			padded := (b.top+r)*p.Y.Stride + l.firstRow
-			if source := p.Y.source(padded); source >= 0 {
+			if source := p.Y.Source(padded); source >= 0 {
 				row := planes[(i*p.height+r)*len(l.columns):]
 				visit(row, x[(b.image*p.Y.In+source)*width:][:width], l.columns)
 			}

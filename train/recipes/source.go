@@ -17,7 +17,7 @@ import (
 var generators = map[string]Generator{
 	"bars": data.Bars, "objects": data.Objects, "fibres": data.Fibres, "gratings": data.Gratings,
 	"textures": data.Textures, "lines": data.Lines, "noise": data.Noise, "mixed": data.Mixed, "shapes": data.Shapes,
-	"layouts": data.Layouts, "scenes": data.Scenes,
+	"layouts": data.Layouts, "scenes": data.Scenes, "smooth-bars": data.SmoothBars,
 }
 
 // The lists that describe a folder of images, if it has one.
