@@ -57,17 +57,17 @@ func (s DendriteSettings) New(path string, r *rand.Rand, somas, branches, inputs
 // Soften shrinks the weights and lowers the thresholds, so that every soma
 // starts near the middle of its range, for inputs near a half. A product of many
 // random sigmoids is often so small that no gradient reaches it.
-func (d *Dendrite) Soften() { d.softenAt(0.5) }
+func (d *Dendrite) Soften() { d.soften(0.5, 1) }
 
-// softenAt is Soften for inputs near x.
-func (d *Dendrite) softenAt(x float32) {
+// soften is Soften for inputs near x, with slopes, K w, of up to steepest either way.
+func (d *Dendrite) soften(x, steepest float32) {
 	w, q, k := d.Synapse.W.Data(), d.Synapse.Q.Data(), d.Synapse.K
 	branches, inputs := d.size()
 	// These outputs of each branch and each synapse put the membrane at the soma's threshold.
 	z := float64(d.Soma.Threshold) / float64(branches)
 	y := math.Pow(min(max(z, 0.001), 0.99), 1/float64(inputs))
 	for i := range w {
-		w[i] *= 1 / k
+		w[i] *= steepest / k
 		q[i] = 0.5/k*q[i] + w[i]*x - float32(logit(y))/k
 	}
 }

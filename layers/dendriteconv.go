@@ -54,6 +54,10 @@ type DendriteConv struct {
 	Silence bool
 }
 
+// startingSlope was chosen on smooth bars. With gentler synapses a branch is nearly linear,
+// and its sum over an image says nothing of shape. Steeper ones start saturated.
+const startingSlope = 3
+
 // NewDendriteConv returns a layer whose somas start in the middle of their range, where they can learn.
 func NewDendriteConv(path string, r *rand.Rand, channels int, s DendriteConvSettings) (*DendriteConv, error) {
 	if err := settings.Check(s); err != nil {
@@ -76,7 +80,7 @@ func NewDendriteConv(path string, r *rand.Rand, channels int, s DendriteConvSett
 		inputs, typical = 2*(inputs-channels), 0 // most cells are at rest
 	}
 	c.Dendrite = s.DendriteSettings.New(path, r, s.Somas, s.Branches, inputs)
-	c.Dendrite.softenAt(typical)
+	c.Dendrite.soften(typical, startingSlope)
 	return c, nil
 }
 

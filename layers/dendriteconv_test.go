@@ -194,7 +194,7 @@ func TestTiedDendriteConvsFollowTurnsAndMirrors(t *testing.T) {
 			s.Window, s.Somas, s.Tied = 4, 2, true
 		})
 		second := dendriteConv(t, "second", r.Rand, 16, func(s *convSettings) {
-			s.Somas, s.Tied, s.OnOff, s.SomaGain = 1, true, cells, 100
+			s.Somas, s.Tied, s.OnOff, s.SomaGain = 1, true, cells, 10
 		})
 		second.Channels = first.Outputs()
 		respond := func(pixels []float32) []float32 {

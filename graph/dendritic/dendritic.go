@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 
+	"github.com/viterin/vek/vek32"
 	G "gorgonia.org/gorgonia"
 
 	"github.com/striate/striate/data"
@@ -36,6 +37,7 @@ type Settings struct {
 func Defaults() Settings {
 	s := Settings{Size: 32, Loss: graph.CrossEntropy, DendriteConvSettings: layers.DendriteConvDefaults()}
 	s.Window, s.OnOff, s.Silence = 5, true, true
+	s.Somas, s.Branches = 16, 1
 	return s
 }
 
@@ -44,7 +46,7 @@ func (s Settings) FewestWeights(_ string, classes int) int64 {
 	return int64(s.Somas) * int64(s.Branches*s.Window*s.Window+classes)
 }
 
-// A Model pools its somas' responses over the image, and reads the class from their logarithms.
+// A Model pools its somas' responses over the image, and reads the class from them with a dense layer.
 type Model struct {
 	Settings Settings
 	Classes  []string
@@ -69,7 +71,12 @@ func New(s Settings, classes []string, seed uint64) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	readout := layers.NewDense("readout", r, len(classes), false, layer.Outputs().Len())
+	somas := layer.Outputs().Len()
+	if somas < 2 {
+		return nil, fmt.Errorf("setting somas: %s compares its somas, so it needs two or more", Name)
+	}
+	readout := layers.NewDense("readout", r, len(classes), false, 2*somas)
+	vek32.MulNumber_Inplace(readout.W[0].Data(), 0.3) // so that training starts from nearly even odds
 	return &Model{Settings: s, Classes: classes, Layer: layer, Readout: readout}, nil
 }
 
@@ -101,11 +108,7 @@ func (m *Model) Forward(p *graph.Pass) *G.Node {
 	pixels := p.Bytes("pixels", 3, m.Settings.Size, m.Settings.Size)
 	rgb := op.Pixels(pixels, []float32{1.0 / 255, 1.0 / 255, 1.0 / 255}, make([]float32, 3))
 	somas := m.Layer.Apply(op.MatMul(rgb, op.Constant(p.Graph, []float32{third, third, third}, 3, 1)))
-
-	// As in the cone AND, the evidence is log(S + 1), where S sums a soma over the image.
-	windows := float32(somas.Shape()[1] * somas.Shape()[2])
-	pooled := layers.Named("pool", op.Times(layers.GlobalAveragePool(somas), windows))
-	return layers.Named("readout", m.Readout.Apply(G.Must(G.Log(op.Plus(pooled, 1)))))
+	return layers.Named("readout", m.Readout.Apply(layers.Named("pool", layers.PoolSomas(somas))))
 }
 
 // Prune implements train.Pruner.

@@ -21,14 +21,14 @@ func paper() Recipe {
 
 func dendriticRecipe() Recipe {
 	c := train.Defaults()
-	c.Epochs, c.MinSteps, c.Batch, c.Rate = 1, 500, 16, 0.03
+	c.Epochs, c.MinSteps, c.Batch = 1, 500, 8
 	return of(Recipe{
 		Name:    dendritic.Name,
 		Summary: "a dendritic convolution with any window, and an on-off threshold that it learns",
-		Data:    "smooth-bars", Count: 10000,
+		Data:    "smooth-bars", Count: 5000,
 		Config: c,
 		Rates: map[string]float64{
-			"sgd": 0.3, "momentum": 0.03, "adagrad": 0.1, "rmsprop": 0.005, "adam": 0.03, "adamw": 0.03,
+			"sgd": 0.3, "momentum": 0.03, "adagrad": 0.1, "rmsprop": 0.005, "adam": 0.01, "adamw": 0.01,
 		},
 	}, dendritic.Defaults, dendritic.New)
 }
