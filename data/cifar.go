@@ -80,8 +80,8 @@ func CIFAR10(dir string) (Source, error) {
 func parseCIFAR(path string, contents []byte) (Dataset, error) {
 	const record = 1 + 3*32*32
 	if len(contents) == 0 || len(contents)%record != 0 {
-		err := fmt.Errorf("the file is truncated: %d bytes are not a run of CIFAR-10's records of %d", len(contents), record)
-		return nil, fileError(path, err)
+		const problem = "the file is truncated: %d bytes are not a run of CIFAR-10's records of %d"
+		return nil, fileError(path, fmt.Errorf(problem, len(contents), record))
 	}
 	p := packed{path: path, classes: strings.Fields("airplane automobile bird cat deer dog frog horse ship truck")}
 	for r := range slices.Chunk(contents, record) {

@@ -18,7 +18,8 @@ func makeTree(t *testing.T, files map[string]string) string {
 	dir := t.TempDir()
 	for name, contents := range files {
 		path := filepath.Join(dir, name)
-		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(contents), 0o666)); err != nil {
+		err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(contents), 0o666))
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -35,13 +36,16 @@ func sharedImages(t *testing.T, folder string) string {
 
 func TestReadErrorsNameFileAndCause(t *testing.T) {
 	dir := makeTree(t, map[string]string{
-		"a.png": "", "b.png": "words", "c.png": "P5 9 9 255\nx", "d/x": "", "e.jpg": "\x00\x00\x00\x18ftypheic", "f.png": "P5 99999 99999 255\n",
+		"a.png": "", "b.png": "words", "c.png": "P5 9 9 255\nx", "d/x": "",
+		"e.jpg": "\x00\x00\x00\x18ftypheic", "f.png": "P5 99999 99999 255\n",
 	})
 	for name, cause := range map[string]string{
-		"a.png": "empty", "b.png": "not an image", "c.png": "truncated", "d": "a folder", "e.jpg": "HEIC", "f.png": "256 megapixels",
+		"a.png": "empty", "b.png": "not an image", "c.png": "truncated", "d": "a folder",
+		"e.jpg": "HEIC", "f.png": "256 megapixels",
 	} {
 		path := filepath.Join(dir, name)
-		if _, err := Read(path); err == nil || !strings.HasPrefix(err.Error(), path+": ") || !strings.Contains(strings.TrimPrefix(err.Error(), path), cause) {
+		_, err := Read(path)
+		if rest, named := strings.CutPrefix(fmt.Sprint(err), path+": "); !named || !strings.Contains(rest, cause) {
 			t.Errorf("got %v, want %q", err, cause)
 		}
 	}
@@ -123,7 +127,8 @@ func TestFilesSkipStraysAndLoops(t *testing.T) {
 	for _, f := range Files(dir, filepath.Join(dir, "gone"), filepath.Join(dir, "notes")) {
 		got = append(got, fmt.Sprint(filepath.Base(f.Path), " ", f.Err == nil))
 	}
-	if want := []string{"a, é.png true", "X.JPG true", "scan true", "gone false", "notes false"}; !slices.Equal(got, want) {
+	want := []string{"a, é.png true", "X.JPG true", "scan true", "gone false", "notes false"}
+	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -37,7 +37,8 @@ func decodeBMP(s *source) (*raster.Raster, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &raster.Raster{Width: h.width, Height: max(h.height, -h.height), Samples: 3, Type: raster.Uint8, Model: raster.RGB}
+	r := &raster.Raster{Width: h.width, Height: max(h.height, -h.height), Type: raster.Uint8}
+	r.Model, r.Samples = raster.RGB, 3
 	if h.height > 0 {
 		r.Orientation = 4 // bottom row first
 	}

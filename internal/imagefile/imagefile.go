@@ -90,7 +90,7 @@ func Open(r io.ReaderAt, size int64, name string) (Pages, error) {
 	case !ok && f.name != "":
 		return nil, fmt.Errorf("unsupported format %s: convert it to PNG or TIFF", f.name)
 	case !ok:
-		return nil, errors.New("not an image: the formats read are PNG, JPEG, TIFF, BMP, GIF, WebP, PNM and NumPy's .npy")
+		return nil, errors.New("not an image: the formats read are PNG, JPEG, TIFF, BMP, GIF, WebP, PNM and NumPy")
 	case f.name == "TIFF":
 		return tiff.Open(r, size, name)
 	case f.name == "NumPy":

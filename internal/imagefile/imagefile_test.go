@@ -40,7 +40,8 @@ func samples(t testing.TB) [][]byte {
 		m.Pix[i|3] = 255
 	}
 	var p, j, g, b bytes.Buffer
-	if err := cmp.Or(png.Encode(&p, m), jpeg.Encode(&j, m, nil), gif.Encode(&g, m, nil), bmp.Encode(&b, m)); err != nil {
+	err := cmp.Or(png.Encode(&p, m), jpeg.Encode(&j, m, nil), gif.Encode(&g, m, nil), bmp.Encode(&b, m))
+	if err != nil {
 		t.Fatal(err)
 	}
 	return [][]byte{p.Bytes(), j.Bytes(), g.Bytes(), b.Bytes()}

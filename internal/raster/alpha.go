@@ -61,29 +61,37 @@ func (p Planes) margin() []bool {
 	for i, a := range p.Opacity {
 		margin[i] = a < solid
 	}
-	size, detail, outline := p.Size(), 0, 0
-	differ := func(i, j int) bool {
-		for c := range p.Channels {
-			if plane := p.plane(c); string(plane[i*size:][:size]) != string(plane[j*size:][:size]) {
-				return true
-			}
-		}
-		return false
-	}
+	outline := 0
 	for y := 1; y < p.Height; y++ {
 		for i := y*p.Width + 1; i < (y+1)*p.Width; i++ {
-			switch left, above := i-1, i-p.Width; {
-			case margin[i] != margin[left] || margin[i] != margin[above]:
+			if margin[i] != margin[i-1] || margin[i] != margin[i-p.Width] {
 				outline++
-			case !margin[i] && (differ(i, left) || differ(i, above)):
+			}
+		}
+	}
+	for y, detail := 1, 0; y < p.Height && solid > 0; y++ {
+		for i := y*p.Width + 1; i < (y+1)*p.Width; i++ {
+			left, above := i-1, i-p.Width
+			if !margin[i] && !margin[left] && !margin[above] && (p.differ(i, left) || p.differ(i, above)) {
 				detail++
 			}
 		}
+		if detail > outline {
+			return margin
+		}
 	}
-	if solid == 0 || detail <= outline {
-		return nil
+	return nil
+}
+
+// differ reports whether two pixels do in any channel.
+func (p *Planes) differ(i, j int) bool {
+	size := p.Size()
+	for start := 0; start < len(p.Pix); start += p.Width * p.Height * size {
+		if string(p.Pix[start+i*size:][:size]) != string(p.Pix[start+j*size:][:size]) {
+			return true
+		}
 	}
-	return margin
+	return false
 }
 
 // composite lays an 8-bit picture on a ground that it shows against.
@@ -92,7 +100,9 @@ func (p Planes) composite() {
 	for c := range p.Channels {
 		plane := p.plane(c)
 		for i, a := range p.Opacity {
-			plane[i] = uint8(min((weigh(plane[i], a, p.premultiplied)+ground*int(^a)+127)/255, 255))
+			if a < 255 {
+				plane[i] = uint8(min((weigh(plane[i], a, p.premultiplied)+ground*int(^a)+127)/255, 255))
+			}
 		}
 	}
 }

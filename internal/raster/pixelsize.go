@@ -2,6 +2,7 @@ package raster
 
 import (
 	"math"
+	"strconv"
 	"strings"
 )
 
@@ -27,10 +28,16 @@ func Microns(unit string) float64 { return microns[strings.ToLower(unit)] }
 // NewPixelSize converts a size to microns if it can. It is zero unless both sides are positive and finite.
 func NewPixelSize(x, y float64, unit string) PixelSize {
 	if n := Microns(unit); n > 0 {
-		x, y, unit = x*n, y*n, Micron
+		x, y, unit = tidy(x*n), tidy(y*n), Micron
 	}
 	if !(x > 0 && y > 0) || math.IsInf(x+y, 0) {
 		return PixelSize{}
 	}
 	return PixelSize{x, y, unit}
+}
+
+// tidy drops the digits that are only the error of a conversion.
+func tidy(v float64) float64 {
+	v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', 8, 64), 64)
+	return v
 }

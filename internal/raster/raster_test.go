@@ -16,6 +16,7 @@ import (
 	_ "github.com/striate/striate/internal/seeded"
 )
 
+// flatten returns the picture stretched to 8 bits.
 func flatten(t interface{ Fatal(...any) }, r *Raster, channel int) Planes {
 	p, err := r.Flatten(channel)
 	if err != nil {
@@ -37,7 +38,8 @@ func TestFastPathsAgreeWithAt(t *testing.T) {
 		part := image.Rect(rng.IntN(6), rng.IntN(6), 6+rng.IntN(11), 6+rng.IntN(7))
 		images := []image.Image{ycc.SubImage(part), struct{ image.Image }{ycc.SubImage(part)}}
 		for _, m := range []draw.Image{
-			image.NewGray(whole), image.NewRGBA(whole), image.NewNRGBA(whole), image.NewCMYK(whole), image.NewPaletted(whole, palette.WebSafe),
+			image.NewGray(whole), image.NewRGBA(whole), image.NewNRGBA(whole), image.NewCMYK(whole),
+			image.NewPaletted(whole, palette.WebSafe),
 		} {
 			draw.Draw(m, whole, ycc, image.Point{}, draw.Src)
 			images = append(images, m.(interface {
@@ -60,9 +62,12 @@ func TestFastPathsAgreeWithAt(t *testing.T) {
 
 func TestObjectsShowOnATransparentGround(t *testing.T) {
 	b := image.Rect(0, 0, 8, 8)
-	for _, objects := range [][]color.Color{{color.White}, {color.Black}, {color.Gray{128}}, {color.White, color.Black}} {
+	white, black := color.White, color.Black
+	for _, objects := range [][]color.Color{{white}, {black}, {color.Gray{128}}, {white, black}} {
 		colours := append(color.Palette{color.Transparent}, objects...)
-		for _, m := range []draw.Image{image.NewNRGBA(b), image.NewRGBA(b), image.NewNRGBA64(b), image.NewPaletted(b, colours)} {
+		for _, m := range []draw.Image{
+			image.NewNRGBA(b), image.NewRGBA(b), image.NewNRGBA64(b), image.NewPaletted(b, colours),
+		} {
 			for x := range 8 {
 				m.Set(x, 1, objects[x%len(objects)])
 			}
@@ -131,7 +136,11 @@ func TestMask(t *testing.T) {
 	layer, labels := image.NewNRGBA(image.Rect(0, 0, 3, 1)), image.NewGray16(image.Rect(0, 0, 3, 1))
 	copy(layer.Pix, []uint8{9, 9, 9, 0, 0, 0, 0, 255, 255, 0, 0, 200})
 	copy(labels.Pix, []uint8{0, 0, 0, 1, 200, 0})
-	for _, m := range []image.Image{layer, labels} {
+	nearlyOpaque := image.NewNRGBA(layer.Rect)
+	copy(nearlyOpaque.Pix, []uint8{0, 0, 0, 254, 255, 255, 255, 255, 0, 0, 1, 255})
+	inverted := &image.Paletted{Pix: []uint8{0, 1, 1}, Stride: 3, Rect: layer.Rect}
+	inverted.Palette = color.Palette{color.White, color.Black}
+	for _, m := range []image.Image{layer, labels, nearlyOpaque, inverted} {
 		if got := From(m).Mask().Pix; !slices.Equal(got, []uint8{0, 255, 255}) {
 			t.Errorf("%T gave %v", m, got)
 		}
@@ -142,14 +151,17 @@ func TestChannelsShareAScaleUnlessOneIsPicked(t *testing.T) {
 	m := image.NewRGBA64(image.Rect(0, 0, 4, 4))
 	draw.Draw(m, m.Rect, image.Black, image.Point{}, draw.Src)
 	draw.Draw(m, image.Rect(0, 0, 4, 2), image.NewUniform(color.RGBA64{1000, 200, 0, 0xffff}), image.Point{}, draw.Src)
-	if all, green := flatten(t, From(m), 0), flatten(t, From(m), 2); all.Pix[0] != 255 || all.plane(1)[0] != 51 || green.Pix[0] != 255 {
+	all, green := flatten(t, From(m), 0), flatten(t, From(m), 2)
+	if all.Pix[0] != 255 || all.plane(1)[0] != 51 || green.Pix[0] != 255 {
 		t.Errorf("all channels: %v; green: %v", all.Pix, green.Pix)
 	}
 }
 
 func TestOrientations(t *testing.T) {
 	for i, want := range []string{"abcdef", "cbafed", "fedcba", "defabc", "adbecf", "daebfc", "fcebda", "cfbead"} {
-		p := flatten(t, &Raster{Width: 3, Height: 2, Samples: 1, Type: Uint8, Stride: 3, Pix: []byte("abcdef"), Orientation: i + 1}, 0)
+		r := &Raster{Width: 3, Height: 2, Samples: 1, Type: Uint8, Stride: 3, Pix: []byte("abcdef")}
+		r.Orientation = i + 1
+		p := flatten(t, r, 0)
 		if string(p.Pix) != want || p.Width != 3-i/4 {
 			t.Errorf("orientation %d: %s, %d wide; want %s", i+1, p.Pix, p.Width, want)
 		}

@@ -68,8 +68,12 @@ type number interface {
 	uint8 | uint16 | uint32 | uint64 | int8 | int16 | int32 | int64 | float32 | float64
 }
 
+// convert goes four at a time, as counting would cost as much as converting.
 func convert[To, From number](dst []To, src []From) {
-	for i, v := range src[:len(dst)] {
+	for src = src[:len(dst)]; len(dst) >= 4 && len(src) >= 4; dst, src = dst[4:], src[4:] {
+		dst[0], dst[1], dst[2], dst[3] = To(src[0]), To(src[1]), To(src[2]), To(src[3])
+	}
+	for i, v := range src {
 		dst[i] = To(v)
 	}
 }

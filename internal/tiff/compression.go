@@ -103,10 +103,9 @@ func (r *blockReader) open(offset, count uint64, height int) (_ io.Reader, err e
 		return r.zstd, r.zstd.Reset(r.stored)
 	case packBits:
 		return &runReader{src: r.stored}, nil
-	case fax3:
-		return ccitt.NewReader(r.stored, ccitt.MSB, ccitt.Group3, r.blockWidth, height, &ccitt.Options{Invert: true}), nil
-	case fax4:
-		return ccitt.NewReader(r.stored, ccitt.MSB, ccitt.Group4, r.blockWidth, height, &ccitt.Options{Invert: true}), nil
+	case fax3, fax4:
+		group := map[int]ccitt.SubFormat{fax3: ccitt.Group3, fax4: ccitt.Group4}[r.compression]
+		return ccitt.NewReader(r.stored, ccitt.MSB, group, r.blockWidth, height, &ccitt.Options{Invert: true}), nil
 	case jpegCoded:
 		return r.openJPEG(height)
 	}

@@ -16,6 +16,7 @@ type dialect struct {
 	sampleNames []string                        // of the channels that share a page
 	measured    bool                            // a palette, or zero for white, is only a way to show the values
 	channels    bool                            // a page's samples are channels, whatever colours its tags call them
+	sizeless    bool                            // the resolution tags give no size
 	lsm         bool
 }
 
@@ -90,7 +91,9 @@ func (f *File) interpret(page *raster.Raster, d *directory, i int) {
 	}
 	readFEI(page, d)
 	readZeiss(page, d)
-	page.PixelSize = cmp.Or(page.PixelSize, d.resolution())
+	if !f.sizeless {
+		page.PixelSize = cmp.Or(page.PixelSize, d.resolution())
+	}
 }
 
 // resolution is the pixel size in TIFF's own tags. Programs that know none write 72 or 96 dots an inch.

@@ -37,12 +37,16 @@ func (f *File) readImageJ(first *directory, text string) {
 		axes := raster.Ordered(order, lengths)
 		f.position = named(axes, channelLabels(axes, first.imageJLabels()))
 	}
-	if unit := imageJUnitName(setting(text, "unit")); unit != "" {
-		x, y := 1/first.ratio(tagXResolution), 1/first.ratio(tagYResolution)
-		if other := raster.Microns(imageJUnitName(setting(text, "yunit"))); other > 0 && raster.Microns(unit) > 0 {
-			y *= other / raster.Microns(unit)
-		}
-		f.everyPage(raster.NewPixelSize(x, y, unit))
+	xUnit := imageJUnitName(setting(text, "unit"))
+	yUnit := cmp.Or(imageJUnitName(setting(text, "yunit")), xUnit)
+	x, y := 1/first.ratio(tagXResolution), 1/first.ratio(tagYResolution)
+	switch across, down := raster.Microns(xUnit), raster.Microns(yUnit); {
+	case across > 0 && down > 0:
+		f.everyPage(raster.NewPixelSize(x*across, y*down, raster.Micron))
+	case xUnit != yUnit: // as in a kymograph, whose rows are times
+		f.sizeless = true
+	case xUnit != "":
+		f.everyPage(raster.NewPixelSize(x, y, xUnit))
 	}
 }
 

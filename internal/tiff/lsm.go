@@ -10,8 +10,8 @@ import (
 
 // readLSM reads Zeiss's CZ_LSMINFO. A page holds all the channels, and z changes fastest.
 func (f *File) readLSM(first *directory) error {
-	if f.size > math.MaxUint32 {
-		return errors.New("unsupported format: a Zeiss LSM file past 4 GB, whose offsets wrap round; save it as OME-TIFF")
+	if f.size > math.MaxUint32 { // Its offsets wrap round.
+		return errors.New("unsupported format: a Zeiss LSM file past 4 GB: convert it to OME-TIFF")
 	}
 	f.lsm, f.measured, f.channels = true, true, true
 	// The offsets of its fields.

@@ -37,7 +37,8 @@ func build(description string, pix []byte, pages ...tags) []byte {
 			if tag == tagDescription {
 				kind, count = 2, len(description)
 			}
-			b = be.AppendUint32(be.AppendUint32(be.AppendUint16(be.AppendUint16(b, tag), kind), uint32(count)), uint32(all[tag]))
+			b = be.AppendUint16(be.AppendUint16(b, tag), kind)
+			b = be.AppendUint32(be.AppendUint32(b, uint32(count)), uint32(all[tag]))
 		}
 		link, b = len(b), append(b, 0, 0, 0, 0)
 	}
@@ -97,13 +98,17 @@ func TestReadsAnotherEncoder(t *testing.T) {
 		m := image.NewNRGBA64(image.Rect(0, 0, rapid.IntRange(1, 5).Draw(t, "w"), rapid.IntRange(1, 5).Draw(t, "h")))
 		m.Pix = rapid.SliceOfN(rapid.Byte(), len(m.Pix), len(m.Pix)).Draw(t, "pix")
 		var b bytes.Buffer
-		compression := rapid.SampledFrom([]xtiff.CompressionType{xtiff.Uncompressed, xtiff.Deflate}).Draw(t, "compression")
+		compression := rapid.SampledFrom([]xtiff.CompressionType{xtiff.Uncompressed, xtiff.Deflate}).Draw(t, "coding")
 		if err := xtiff.Encode(&b, m, &xtiff.Options{Compression: compression}); err != nil {
 			t.Fatal(err)
 		}
-		raster.ToNative(m.Pix, 2, true) // The encoder writes little-endian samples.
-		if page, err := firstPage(b.Bytes()); err != nil || !bytes.Equal(page.Pix, m.Pix) || page.Alpha != 3 {
-			t.Fatalf("read %v, %v", page, err)
+		page, err := firstPage(b.Bytes())
+		if err != nil {
+			t.Fatal(err)
+		}
+		raster.ToNative(m.Pix, 2, true)
+		if raster.ToNative(page.Pix, 2, page.BigEndian); !bytes.Equal(page.Pix, m.Pix) || page.Alpha != 3 {
+			t.Fatalf("read %v", page)
 		}
 	})
 }
@@ -114,6 +119,9 @@ func FuzzPage(f *testing.F) {
 			tagCompression: compression, tagSamples: 2, tagPlanar: 1, tagExtraSamples: 2,
 			tagPhotometric: 1, tagPredictor: 2, tagOrientation: 6, tagSampleFormat: 1,
 		}))
+	}
+	for _, c := range dialects() {
+		f.Add(c.file)
 	}
 	paths, _ := filepath.Glob("../../../shared/data/formats/*/*.tif*")
 	for _, path := range paths {
@@ -127,6 +135,7 @@ func FuzzPage(f *testing.F) {
 			return
 		}
 		for _, i := range []int{0, file.Len() - 1} {
+			file.Position(i)
 			if page, err := file.Page(i, 1<<16); err == nil {
 				if _, err := page.Flatten(0); err != nil {
 					t.Fatal(err)

@@ -31,12 +31,15 @@ type entry struct {
 func short(tag uint16, v int) entry { return entry{tag, typeShort, le.AppendUint16(nil, uint16(v))} }
 func long(tag uint16, v int) entry  { return entry{tag, typeLong, le.AppendUint32(nil, uint32(v))} }
 
-// rational holds v to about nine digits, if it is near 1.
+// rational holds v to nine digits. The smaller of its two numbers is chosen, and the larger one fitted.
 func rational(tag uint16, v float64) entry {
-	const most = 1 << 31
-	above, below := most*min(v, 1), most*min(1/v, 1)
-	value := le.AppendUint32(nil, uint32(max(math.Round(above), 1)))
-	return entry{tag, typeRational, le.AppendUint32(value, uint32(max(math.Round(below), 1)))}
+	ratio := min(max(v, 1/v), math.MaxUint32)
+	small := math.Floor(math.MaxUint32 / ratio)
+	above, below := uint32(math.Round(small*ratio)), uint32(small)
+	if v < 1 {
+		above, below = below, above
+	}
+	return entry{tag, typeRational, le.AppendUint32(le.AppendUint32(nil, above), below)}
 }
 
 func text(tag uint16, s string) entry { return entry{tag, typeText, append([]byte(s), 0)} }
