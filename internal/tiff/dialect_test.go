@@ -262,3 +262,14 @@ func TestWriteFloatKeepsTheCalibration(t *testing.T) {
 		}
 	}
 }
+
+func TestADamagedByteGivesPagesOrAnError(t *testing.T) {
+	for _, c := range dialects() {
+		for i, old := range c.file {
+			for _, c.file[i] = range []byte{0, 0xff, '9', old ^ 1} {
+				readEnds(t, c.file)
+			}
+			c.file[i] = old
+		}
+	}
+}

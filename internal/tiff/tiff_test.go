@@ -129,18 +129,23 @@ func FuzzPage(f *testing.F) {
 			f.Add(b)
 		}
 	}
-	f.Fuzz(func(t *testing.T, b []byte) {
-		file, err := open(b)
+	f.Fuzz(readEnds)
+}
+
+// readEnds reads the first and last pages of a file, if it has any that can be read.
+func readEnds(t *testing.T, b []byte) {
+	file, err := open(b)
+	if err != nil {
+		return
+	}
+	for _, i := range []int{0, file.Len() - 1} {
+		file.Position(i)
+		page, err := file.Page(i, 1<<16)
 		if err != nil {
-			return
+			continue
 		}
-		for _, i := range []int{0, file.Len() - 1} {
-			file.Position(i)
-			if page, err := file.Page(i, 1<<16); err == nil {
-				if _, err := page.Flatten(0); err != nil {
-					t.Fatal(err)
-				}
-			}
+		if p, err := page.Flatten(0); err != nil || len(p.Pix) != p.Width*p.Height*p.Channels*p.Size() {
+			t.Fatalf("%d bytes for %dx%d pixels, %v", len(p.Pix), p.Width, p.Height, err)
 		}
-	})
+	}
 }
