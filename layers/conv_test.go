@@ -40,7 +40,9 @@ func (r *rig) seeds(n int) *G.Node { return gradcheck.Random(r.g, r.Rand, "seeds
 func imageLayers() map[string]func(r *rig) *G.Node {
 	same := layers.Window{Size: 3, Pad: 1}
 	rows := map[string]func(r *rig) *G.Node{
-		"max pool": func(r *rig) *G.Node { return layers.MaxPool(r.apart(2, 4, 4, 2), layers.Window{Size: 2, Stride: 2}) },
+		"max pool": func(r *rig) *G.Node {
+			return layers.MaxPool(r.apart(2, 4, 4, 2), layers.Window{Size: 2, Stride: 2})
+		},
 		"overlap pool": func(r *rig) *G.Node {
 			return layers.MaxPool(r.apart(1, 5, 4, 3), layers.Window{Size: 3, Stride: 2, Pad: 1, Wrap: layers.WrapRows})
 		},
@@ -49,7 +51,9 @@ func imageLayers() map[string]func(r *rig) *G.Node {
 		"relu":         func(r *rig) *G.Node { return layers.ReLU.Apply(r.apart(3, 7)) },
 		"silu":         func(r *rig) *G.Node { return layers.SiLU.Apply(r.input(-4, 4, 3, 7)) },
 		"sigmoid":      func(r *rig) *G.Node { return layers.Sigmoid.Apply(r.input(-4, 4, 3, 7)) },
-		"dropout":      func(r *rig) *G.Node { return layers.Dropout{Rate: 0.3}.Apply(r.input(-1, 1, 3, 7), r.seeds(3)) },
+		"dropout": func(r *rig) *G.Node {
+			return layers.Dropout{Rate: 0.3}.Apply(r.input(-1, 1, 3, 7), r.seeds(3))
+		},
 		"excitation": func(r *rig) *G.Node {
 			e := layers.NewExcitation("e", r.Rand, 5, 2)
 			r.learn(e.Params())
@@ -62,14 +66,16 @@ func imageLayers() map[string]func(r *rig) *G.Node {
 		},
 		"conv and pool": func(r *rig) *G.Node {
 			w := layers.Window{Size: 3, Pad: 1, Wrap: layers.WrapRows}
-			return r.conv(2, 3, 1, w, 0, false).Pooled(r.input(-1, 1, 2, 3, 4, 2), layers.Window{Size: 2, Stride: 2}, true)
+			pool := layers.Window{Size: 2, Stride: 2}
+			return r.conv(2, 3, 1, w, 0, false).Pooled(r.input(-1, 1, 2, 3, 4, 2), pool, true)
 		},
 		"its own residual": func(r *rig) *G.Node {
 			x := r.input(-1, 1, 2, 3, 3, 2)
 			return r.conv(2, 2, 1, same, layers.SiLU, false).Residual(x, x, true)
 		},
 		"depthwise": func(r *rig) *G.Node {
-			return r.conv(5, 5, 5, layers.Window{Size: 3, Stride: 2, Pad: 1}, layers.SiLU, false).Apply(r.input(-1, 1, 2, 5, 4, 5), true)
+			c := r.conv(5, 5, 5, layers.Window{Size: 3, Stride: 2, Pad: 1}, layers.SiLU, false)
+			return c.Apply(r.input(-1, 1, 2, 5, 4, 5), true)
 		},
 		"grouped, dilated and wrapped": func(r *rig) *G.Node {
 			w := layers.Window{Size: 3, Pad: 2, Dilation: 2, Wrap: layers.WrapColumns}
@@ -88,7 +94,8 @@ func imageLayers() map[string]func(r *rig) *G.Node {
 			},
 			"residual, " + mode: func(r *rig) *G.Node {
 				far := op.Times(r.apart(2, 2, 2, 2), 200) // it decides each sign
-				return op.Times(r.conv(2, 2, 1, same, layers.ReLU, true).Residual(r.input(-1, 1, 2, 2, 2, 2), far, training), 0.1)
+				c := r.conv(2, 2, 1, same, layers.ReLU, true)
+				return op.Times(c.Residual(r.input(-1, 1, 2, 2, 2, 2), far, training), 0.1)
 			},
 		}))
 	}
@@ -100,7 +107,8 @@ func TestPools(t *testing.T) {
 	w := layers.Window{Size: 2, Stride: 2, Pad: 1}
 	wrapped := w
 	wrapped.Wrap = layers.WrapColumns
-	got := gradcheck.Values(t, layers.MaxPool(x, w), layers.MaxPool(x, wrapped), layers.AveragePool(x, wrapped), layers.GlobalAveragePool(op.Times(x, 6)))
+	got := gradcheck.Values(t, layers.MaxPool(x, w), layers.MaxPool(x, wrapped), layers.AveragePool(x, wrapped),
+		layers.GlobalAveragePool(op.Times(x, 6)))
 	for i, want := range [][]float32{{-1, -2, -4, -6}, {-1, -2, -4, -6}, {-1, -1.25, -2.5, -3.75}, {-25}} {
 		if !slices.Equal(got[i], want) {
 			t.Errorf("pool %d gives %v, want %v", i, got[i], want)
@@ -112,7 +120,8 @@ func TestBatchNormKeepsItsDigitsFarFromZero(t *testing.T) {
 	n := layers.NewBatchNorm("n", 1)
 	y := gradcheck.Values(t, n.Apply(op.Constant(G.NewGraph(), []float32{999, 1001, 999, 1001}, 4, 1), true))[0]
 	mean, variance := float64(n.Mean.Data()[0]), float64(n.Var.Data()[0])
-	if math.Abs(float64(y[0]+1)) > 1e-3 || !gradcheck.Near(mean, 100, 1e-6) || !gradcheck.Near(variance, 0.9+0.4/3, 1e-6) {
+	if math.Abs(float64(y[0]+1)) > 1e-3 || !gradcheck.Near(mean, 100, 1e-6) ||
+		!gradcheck.Near(variance, 0.9+0.4/3, 1e-6) {
 		t.Errorf("outputs %v, with a running mean of %v and variance of %v", y, mean, variance)
 	}
 }
@@ -124,7 +133,8 @@ func TestDropout(t *testing.T) {
 	if (layers.Dropout{Rate: 0.25}).Apply(x, nil) != x {
 		t.Error("it drops outside training")
 	}
-	got := gradcheck.Values(t, layers.Dropout{Rate: 0.25}.Apply(x, seeds), layers.Dropout{Path: "b", Rate: 0.25}.Apply(x, seeds),
+	got := gradcheck.Values(t, layers.Dropout{Rate: 0.25}.Apply(x, seeds),
+		layers.Dropout{Path: "b", Rate: 0.25}.Apply(x, seeds),
 		layers.Dropout{Rate: 0.25, Whole: true}.Apply(x, seeds))
 	for i, y := range got {
 		var mean float64

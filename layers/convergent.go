@@ -21,7 +21,8 @@ type Convergent struct {
 // NewConvergent returns a layer with He's uniform weights, and a bias of 0.
 func NewConvergent(path string, r *rand.Rand, side, field, channels int) *Convergent {
 	limit := math.Sqrt(6 / float64(field*field*channels))
-	return &Convergent{W: NewParam(path+"/w", r, float32(limit), side, side, field, field, channels), B: NewParam(path+"/b", r, 0, side*side)}
+	w := NewParam(path+"/w", r, float32(limit), side, side, field, field, channels)
+	return &Convergent{W: w, B: NewParam(path+"/b", r, 0, side*side)}
 }
 
 // Params returns the weights, then the bias.
@@ -36,7 +37,9 @@ func (c *Convergent) Apply(x *G.Node) *G.Node {
 	}
 	rows, columns := x.Shape()[1], x.Shape()[2]
 	corner := func(unit, pixels int) int {
-		return max(0, min(int(math.Round((float64(unit)+0.5)*float64(pixels)/float64(side)-float64(field)/2)), pixels-field))
+		centre := (float64(unit) + 0.5) * float64(pixels) / float64(side)
+		first := int(math.Round(centre - float64(field)/2))
+		return max(0, min(first, pixels-field))
 	}
 	ends := make([]float32, 0, 2*len(c.W.Data()))
 	for unit := range side * side {
@@ -47,5 +50,6 @@ func (c *Convergent) Apply(x *G.Node) *G.Node {
 			}
 		}
 	}
-	return op.Sparse(x, c.W.Node(g), op.Constant(g, ends, len(ends)/2, 2), op.Finish{Bias: c.B.Node(g), Act: c.Activation})
+	links := op.Constant(g, ends, len(ends)/2, 2)
+	return op.Sparse(x, c.W.Node(g), links, op.Finish{Bias: c.B.Node(g), Act: c.Activation})
 }

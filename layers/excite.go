@@ -14,7 +14,10 @@ type Excitation struct{ Squeeze, Excite *Dense }
 
 // NewExcitation returns a layer whose network has the given hidden width.
 func NewExcitation(path string, r *rand.Rand, channels, hidden int) Excitation {
-	return Excitation{NewDense(path+"/fc1", r, hidden, false, channels), NewDense(path+"/fc2", r, channels, false, hidden)}
+	return Excitation{
+		Squeeze: NewDense(path+"/fc1", r, hidden, false, channels),
+		Excite:  NewDense(path+"/fc2", r, channels, false, hidden),
+	}
 }
 
 // Params returns those of the two dense layers.

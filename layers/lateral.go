@@ -45,10 +45,13 @@ func NewLateral(path string, r *rand.Rand, side int, links []Link) *Lateral {
 	l.Ends = NewParam(path+"/ends", r, 0, len(links), 2)
 	l.Ends.Statistic = true
 	ends := l.Ends.Data()
-	for i, link := range slices.SortedStableFunc(slices.Values(links), func(a, b Link) int { return cmp.Compare(a.To, b.To) }) {
+	byTarget := func(a, b Link) int { return cmp.Compare(a.To, b.To) }
+	for i, link := range slices.SortedStableFunc(slices.Values(links), byTarget) {
 		ends[2*i], ends[2*i+1] = float32(link.From), float32(link.To)
 	}
-	l.W = NewParam(path+"/w", r, float32(math.Sqrt(0.75/max(1, float64(len(links))/float64(side*side)))), len(links))
+	fanIn := max(1, float64(len(links))/float64(side*side))
+	limit := math.Sqrt(3. / 4 / fanIn) // U(-a, a) has the variance a²/3
+	l.W = NewParam(path+"/w", r, float32(limit), len(links))
 	return l
 }
 

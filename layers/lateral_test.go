@@ -16,7 +16,8 @@ import (
 )
 
 func (r *rig) lateral(side, links int, act layers.Activation) *layers.Lateral {
-	l := layers.NewLateral("l", r.Rand, side, layers.Scatter{Side: side, Links: links, Long: 0.7, Reach: 1.5}.Draw(r.Rand))
+	l := layers.NewLateral("l", r.Rand, side,
+		layers.Scatter{Side: side, Links: links, Long: 0.7, Reach: 1.5}.Draw(r.Rand))
 	l.Activation = act
 	r.learn(layers.Trainable(l.Params()))
 	return l
@@ -25,9 +26,13 @@ func (r *rig) lateral(side, links int, act layers.Activation) *layers.Lateral {
 // linkedLayers are the rows of the finite-difference table for the long-range models.
 func linkedLayers() map[string]func(r *rig) *G.Node {
 	return map[string]func(r *rig) *G.Node{
-		"lateral":               func(r *rig) *G.Node { return r.lateral(4, 90, layers.SiLU).Apply(r.input(-1, 1, 35, 16)) },
+		"lateral": func(r *rig) *G.Node {
+			return r.lateral(4, 90, layers.SiLU).Apply(r.input(-1, 1, 35, 16))
+		},
 		"lateral with one link": func(r *rig) *G.Node { return r.lateral(4, 1, 0).Apply(r.input(-1, 1, 1, 16)) },
-		"lateral with no links": func(r *rig) *G.Node { return r.lateral(4, 0, layers.SiLU).Apply(r.input(-1, 1, 2, 16)) },
+		"lateral with no links": func(r *rig) *G.Node {
+			return r.lateral(4, 0, layers.SiLU).Apply(r.input(-1, 1, 2, 16))
+		},
 		"lateral, rectified": func(r *rig) *G.Node {
 			l := r.lateral(4, 40, layers.ReLU)
 			for i := range l.B.Data() {
@@ -41,7 +46,8 @@ func linkedLayers() map[string]func(r *rig) *G.Node {
 			return c.Apply(r.input(-1, 1, 2, 4, 5, 2))
 		},
 		"long range": func(r *rig) *G.Node {
-			l := layers.NewLongRange("skip", r.Rand, r.conv(2, 4, 1, layers.Window{Size: 3, Pad: 1, Stride: 2}, layers.SiLU, false), 3, 2)
+			l := layers.NewLongRange("skip", r.Rand,
+				r.conv(2, 4, 1, layers.Window{Size: 3, Pad: 1, Stride: 2}, layers.SiLU, false), 3, 2)
 			r.learn(l.Skip.Params())
 			return l.Apply(r.input(-1, 1, 2, 5, 4, 2), true)
 		},
@@ -72,7 +78,8 @@ func TestLateralFollowsItsEquation(t *testing.T) {
 func TestConvergentWithTiedWeightsIsAConvolution(t *testing.T) {
 	const side = 6
 	r := newRig()
-	x, conv, c := r.input(-1, 1, 1, side, side, 2), r.conv(2, 1, 1, layers.Window{Size: 3}, 0, false), layers.NewConvergent("sheet", r.Rand, side, 3, 2)
+	x, conv := r.input(-1, 1, 1, side, side, 2), r.conv(2, 1, 1, layers.Window{Size: 3}, 0, false)
+	c := layers.NewConvergent("sheet", r.Rand, side, 3, 2)
 	conv.B = nil
 	copy(c.W.Data(), slices.Repeat(conv.W.Data(), side*side))
 	values := gradcheck.Values(t, c.Apply(x), conv.Apply(x, false))
@@ -87,7 +94,9 @@ func TestConvergentWithTiedWeightsIsAConvolution(t *testing.T) {
 func TestScatter(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		r := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
-		s := layers.Scatter{Side: 2 + r.IntN(12), Links: r.IntN(900), Long: float64(r.IntN(11)) / 10, Reach: 1 + 4*r.Float64()}
+		s := layers.Scatter{
+			Side: 2 + r.IntN(12), Links: r.IntN(900), Long: float64(r.IntN(11)) / 10, Reach: 1 + 4*r.Float64(),
+		}
 		if s.Check() != nil {
 			return
 		}
@@ -100,7 +109,8 @@ func TestScatter(t *testing.T) {
 			reaching[link.To]++
 		}
 		c := layers.NewLateral("l", r, s.Side, links).Census(s.Reach)
-		if c.Links != s.Links || c.Long != int(s.Long*float64(s.Links)) || slices.Max(reaching)-slices.Min(reaching) > 1 {
+		if c.Links != s.Links || c.Long != int(s.Long*float64(s.Links)) ||
+			slices.Max(reaching)-slices.Min(reaching) > 1 {
 			t.Fatalf("%+v gave %+v, and units have %v", s, c, reaching)
 		}
 	})
@@ -108,7 +118,8 @@ func TestScatter(t *testing.T) {
 
 func TestCensus(t *testing.T) {
 	l := layers.NewLateral("l", newRig().Rand, 5, []layers.Link{{From: 0, To: 23}, {From: 7, To: 6}})
-	if c := l.Census(1); c.Links != 2 || c.Long != 1 || c.Length != 6 || !slices.Equal(c.Histogram, []int{1, 0, 0, 0, 1, 0, 0, 0}) {
+	if c := l.Census(1); c.Links != 2 || c.Long != 1 || c.Length != 6 ||
+		!slices.Equal(c.Histogram, []int{1, 0, 0, 0, 1, 0, 0, 0}) {
 		t.Errorf("got %+v", c)
 	}
 }
@@ -118,7 +129,8 @@ func TestSkipStartsSilentAndReachesPastTheField(t *testing.T) {
 	const width = 41
 	r, same, pool := newRig(), layers.Window{Size: 3, Pad: 1}, layers.Window{Size: 2, Stride: 2}
 	first, local := layers.NewConv("first", r.Rand, 1, 1, 1, same), layers.NewConv("local", r.Rand, 1, 1, 1, same)
-	l := layers.NewLongRange("skip", r.Rand, local, layers.Field{Side: 1, Step: 1}.After(same).After(pool).Beyond(same), 1)
+	l := layers.NewLongRange("skip", r.Rand, local,
+		layers.Field{Side: 1, Step: 1}.After(same).After(pool).Beyond(same), 1)
 	pixels := make([]float32, width*2*width) // image i has column i lit
 	for i := range width {
 		pixels[i*2*width+i] = 1

@@ -30,7 +30,11 @@ type Param struct {
 // NewParam returns a parameter drawn uniformly from [-limit, limit].
 func NewParam(path string, r *rand.Rand, limit float32, shape ...int) *Param {
 	p := &Param{Path: path, Value: op.Tensor(pages.Floats(tensor.ProdInts(shape)), shape...)}
-	for i, x := 0, p.Data(); limit != 0 && i < len(x); i++ {
+	if limit == 0 {
+		return p
+	}
+	x := p.Data()
+	for i := range x {
 		x[i] = limit * (2*r.Float32() - 1)
 	}
 	return p

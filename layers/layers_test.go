@@ -67,19 +67,25 @@ func TestGradients(t *testing.T) {
 		"orientation": func(r *rig) *G.Node {
 			o := layers.NewOrientation("o", r.Rand, layers.Widths{S: 3, Vectors: 4}, layers.Widths{S: 5, Vectors: 2})
 			r.learn(o.Params())
-			return joined(o.Apply(layers.Oriented{S: r.input(-1, 1, 2, 3, 3), A: r.input(-1, 1, 2, 3, 4), B: r.input(-1, 1, 2, 3, 4)}).Unit())
+			return joined(o.Apply(layers.Oriented{
+				S: r.input(-1, 1, 2, 3, 3), A: r.input(-1, 1, 2, 3, 4), B: r.input(-1, 1, 2, 3, 4),
+			}).Unit())
 		},
 		"softmax": func(r *rig) *G.Node { return op.Softmax(r.input(-2, 2, 3, 5)) },
-		"weigh":   func(r *rig) *G.Node { return op.Weigh(op.Softmax(r.input(-4, 4, 2, 70)), r.input(-9, 9, 2, 70, 3)) },
+		"weigh": func(r *rig) *G.Node {
+			return op.Weigh(op.Softmax(r.input(-4, 4, 2, 70)), r.input(-9, 9, 2, 70, 3))
+		},
 		"bias for each image": func(r *rig) *G.Node {
-			return op.Linear(G.Nodes{r.input(-1, 1, 2, 5, 3)}, G.Nodes{r.input(-1, 1, 3, 9)}, r.input(-1, 1, 2, 9), true)
+			x, w := r.input(-1, 1, 2, 5, 3), r.input(-1, 1, 3, 9)
+			return op.Linear(G.Nodes{x}, G.Nodes{w}, r.input(-1, 1, 2, 9), true)
 		},
 		"lookup": func(r *rig) *G.Node {
 			codes := make([]uint8, 2*(64+4))
 			for i := range codes {
 				codes[i] = uint8(r.Uint32())
 			}
-			return op.Lookup(r.input(-1, 1, layers.Codes, 48), op.Input(r.g, "codes", tensor.New(tensor.WithShape(2, 68), tensor.WithBacking(codes))), 2, []int{4, 1})
+			return op.Lookup(r.input(-1, 1, layers.Codes, 48),
+				op.Input(r.g, "codes", tensor.New(tensor.WithShape(2, 68), tensor.WithBacking(codes))), 2, []int{4, 1})
 		},
 	}
 	maps.Copy(rows, imageLayers())
@@ -109,7 +115,8 @@ func TestDendriteFollowsItsEquations(t *testing.T) {
 			}
 			membrane += product
 		}
-		if want := sigmoid(10 * (membrane - 0.5)); math.Abs(float64(got[0][i])-want) > 1e-5 || math.Abs(float64(got[1][i])-want) > 1e-5 {
+		if want := sigmoid(10 * (membrane - 0.5)); math.Abs(float64(got[0][i])-want) > 1e-5 ||
+			math.Abs(float64(got[1][i])-want) > 1e-5 {
 			t.Fatalf("row %d, soma %d: Apply gives %v and Tabulate %v, want %v", row, soma, got[0][i], got[1][i], want)
 		}
 	}

@@ -26,7 +26,8 @@ func NewLongRange(path string, r *rand.Rand, local *Conv, dilation, groups int) 
 	}
 	w.Size, w.Pad, w.Dilation = 3, dilation, dilation
 	skip := NewConv(path, r, shape[2]*local.Groups, shape[3], groups, w)
-	if skip.B = nil; local.Norm == nil {
+	skip.B = nil
+	if local.Norm == nil {
 		clear(skip.W.Data())
 	} else {
 		skip.Norm = NewBatchNorm(path+"/norm", shape[3])

@@ -16,7 +16,8 @@ type Mix struct{ A, B *Param }
 
 // NewMix returns a mix that treats A and B alike.
 func NewMix(path string, r *rand.Rand, inputs, outputs int) Mix {
-	m := Mix{NewParam(path+"/a", r, float32(math.Sqrt(3/float64(inputs))), inputs, outputs), NewParam(path+"/b", r, 0, inputs, outputs)}
+	limit := float32(math.Sqrt(3 / float64(inputs))) // LeCun's, which keeps the variance
+	m := Mix{NewParam(path+"/a", r, limit, inputs, outputs), NewParam(path+"/b", r, 0, inputs, outputs)}
 	copy(m.B.Data(), m.A.Data())
 	return m
 }

@@ -20,7 +20,9 @@ func (m *Bank) EncodeONNX(g *onnx.Graph) onnx.Features {
 		return []onnx.Value{l.CountBank(c.Thresholds(percents)), onnx.Stack(0, energy, sum, squares, windows)}
 	}
 	out := onnxretina.Each(images, func(img onnx.Value) []onnx.Value {
-		levels, views := onnxretina.Pyramid(onnxretina.Despeckle(img), func(l onnxretina.Level) []onnx.Value { return measure(l, l.Contrast()) })
+		levels, views := onnxretina.Pyramid(onnxretina.Despeckle(img), func(l onnxretina.Level) []onnx.Value {
+			return measure(l, l.Contrast())
+		})
 		var planes, counts, contrasts []onnx.Value
 		for i, view := range views {
 			l, windowed := view.Windowed()
@@ -39,7 +41,11 @@ func (m *Bank) EncodeONNX(g *onnx.Graph) onnx.Features {
 		return []onnx.Value{onnx.Concat(0, planes...).Cast(onnx.Uint8), floats, uneven.Any().Not()}
 	})
 	length := 2 + cells*cellFacts + scales*(len(percents)*layers.Codes+facts)
-	return onnx.Features{Bytes: out[0].Reshape(-1, m.viewBytes()), Floats: out[1].Reshape(-1, length), Length: length, Blank: out[2].Reshape(-1)}
+	return onnx.Features{
+		Bytes:  out[0].Reshape(-1, m.viewBytes()),
+		Floats: out[1].Reshape(-1, length), Length: length,
+		Blank: out[2].Reshape(-1),
+	}
 }
 
 // centredONNX puts planes, [planes, H, W], at the centre of squares of zeros.
@@ -65,7 +71,8 @@ func describeONNX(counts, contrasts onnx.Value) onnx.Value {
 		sum.Square().Div(windows.Mul(squares).Mul(4).Add(1)).Add(0.001).Log().Div(2).Add(1),
 		sum.Div(squares.Add(1)),
 	}
-	return onnx.Concat(1, counts.Cast(onnx.Float).Op("Flatten").Mul(thinned.Unsqueeze(1)), onnx.Stack(1, about[:]...).Mul(exists.Unsqueeze(1)))
+	scaled := counts.Cast(onnx.Float).Op("Flatten").Mul(thinned.Unsqueeze(1))
+	return onnx.Concat(1, scaled, onnx.Stack(1, about[:]...).Mul(exists.Unsqueeze(1)))
 }
 
 // asymmetricONNX is asymmetric, as a Bool.

@@ -8,16 +8,16 @@ import (
 
 // EncodeONNX is [Paper.Encode] in ONNX, for package export.
 func (m *Paper) EncodeONNX(g *onnx.Graph) onnx.Features {
-	images := g.Images()
 	cells := m.OnOff()
 	length := channels * cells.Levels * layers.Codes
 	firstLevel := g.Of(onnx.Float, channels).Range().Mul(cells.Levels).Unsqueeze(1) // of each channel
-	counts := onnxretina.Each(images, func(img onnx.Value) []onnx.Value {
-		return []onnx.Value{onnxretina.Scan(img, g.Zeros(onnx.Int32, length), func(counts, strip, _ onnx.Value) onnx.Value {
+	counts := onnxretina.Each(g.Images(), func(img onnx.Value) []onnx.Value {
+		count := func(counts, strip, _ onnx.Value) onnx.Value {
 			level := onnxretina.Centres(strip).Mul(float64(cells.Levels) / 256).Op("Floor")
 			code := onnxretina.OnOff(onnxretina.Differences(strip), cells.Threshold)
 			return onnxretina.Count(counts, level.Add(firstLevel).Mul(layers.Codes).Add(code))
-		})}
+		}
+		return []onnx.Value{onnxretina.Scan(img, g.Zeros(onnx.Int32, length), count)}
 	})[0].Cast(onnx.Float).Reshape(-1, channels*cells.Levels, layers.Codes)
 	contrasting := onnxretina.Contrasting(counts)
 	if m.Settings.Silence {

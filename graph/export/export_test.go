@@ -56,7 +56,10 @@ func TestPythonReadsEveryFormat(t *testing.T) {
 }
 
 func TestCSV(t *testing.T) {
-	m := toy{params: []*layers.Param{{Path: "=a,b", Value: op.Tensor([]float32{1, 0.1, -3, 4e-9}, 2, 2)}, {Path: "c", Value: op.Tensor([]float32{5, 6}, 2)}}}
+	m := toy{params: []*layers.Param{
+		{Path: "=a,b", Value: op.Tensor([]float32{1, 0.1, -3, 4e-9}, 2, 2)},
+		{Path: "c", Value: op.Tensor([]float32{5, 6}, 2)},
+	}}
 	want := `tensor,axis0,axis1,value
 "'=a,b",0,0,1
 "'=a,b",0,1,0.1
@@ -81,7 +84,8 @@ func TestGraphvizShowsText(t *testing.T) {
 			shown += string(text)
 		}
 	}
-	for _, want := range slices.Concat(oddClasses[:5], []string{"two\uFFFDlines", "dendrite/soma", "q [8, 9]", "[N, 3, 512]"}) {
+	for _, want := range slices.Concat(oddClasses[:5],
+		[]string{"two\uFFFDlines", "dendrite/soma", "q [8, 9]", "[N, 3, 512]"}) {
 		if !strings.Contains(shown, want) {
 			t.Errorf("the drawing does not show %q", want)
 		}

@@ -14,9 +14,12 @@ func TestHMAXAgrees(t *testing.T) {
 	d, r := data.Shapes(8, 1), rand.New(rand.NewPCG(1, 2))
 	for name, s := range map[string]hmax.Settings{"defaults": hmax.Defaults(), "published": hmax.Published()} {
 		t.Run(name, func(t *testing.T) {
-			shown := []sample{{name: "no images"}, {"shape", []*data.Image{must(data.Shapes(1, 2).Image(0))}}, awkward(r, 53, 41)}
+			shown := []sample{
+				{name: "no images"}, {"shape", []*data.Image{must(data.Shapes(1, 2).Image(0))}}, awkward(r, 53, 41),
+			}
 			if s.Height, s.Sides, s.Prototypes = 0, []int{3, 9}, 20; name == "defaults" {
-				s.Height, shown = 48, append(shown, sample{"thin", awkward(r, 3, 200).images[:1]}, sample{"wide", awkward(r, 90, 2).images[:1]})
+				s.Height, shown = 48, append(shown, sample{"thin", awkward(r, 3, 200).images[:1]},
+					sample{"wide", awkward(r, 90, 2).images[:1]})
 			}
 			m := must(hmax.New(s, d.Classes(), 1))
 			must(0, m.Calibrate(d))

@@ -20,7 +20,9 @@ func TestLongRangeModelsAgreeWithONNXRuntime(t *testing.T) {
 		return must(lrc.New(s, d.Classes(), 1))
 	}
 	s := lrc.CNNSettings{Size: 32, Fit: "stretch", Widths: []int{4, 8, 8}, Skips: []int{2, 3}, Groups: 2}
-	for name, m := range map[string]graph.Model{"links": sheet(3000), "one link": sheet(1), "no links": sheet(0), "cnn": must(lrc.NewCNN(s, d.Classes(), 1))} {
+	for name, m := range map[string]graph.Model{
+		"links": sheet(3000), "one link": sheet(1), "no links": sheet(0), "cnn": must(lrc.NewCNN(s, d.Classes(), 1)),
+	} {
 		t.Run(name, func(t *testing.T) {
 			c := train.Defaults()
 			c.Rate, c.Epochs, c.MinSteps = 1e-3, 20, 0

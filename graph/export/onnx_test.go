@@ -81,7 +81,8 @@ func TestBankFeaturesAreExact(t *testing.T) {
 				t.Fatal(err)
 			}
 			same := func(a float32, b uint8) bool { return a == float32(b) }
-			if !slices.EqualFunc(codes[n*len(want.Bytes):][:len(want.Bytes)], want.Bytes, same) || want.Blank != (blank[n] == 1) {
+			if !slices.EqualFunc(codes[n*len(want.Bytes):][:len(want.Bytes)], want.Bytes, same) ||
+				want.Blank != (blank[n] == 1) {
 				t.Errorf("%s, image %d: the codes or the blank flag differ", sample.name, n)
 			}
 			want.GrowFloats(f.Length - len(want.Floats))
@@ -133,7 +134,9 @@ func TestGorgoniaOps(t *testing.T) {
 	dendrite.Soften()
 	m := toy{dendrite.Params(), func(x *G.Node) *G.Node {
 		y, two := dendrite.Apply(op.Times(x, 0.1)), x.Graph().Constant(G.NewF32(2))
-		for _, f := range []func(*G.Node) (*G.Node, error){G.Ceil, G.Cos, G.Floor, G.Inverse, G.Neg, G.Sign, G.Sin, G.Square, G.Tanh, G.Log1p, G.Expm1} {
+		for _, f := range []func(*G.Node) (*G.Node, error){
+			G.Ceil, G.Cos, G.Floor, G.Inverse, G.Neg, G.Sign, G.Sin, G.Square, G.Tanh, G.Log1p, G.Expm1,
+		} {
 			y = op.Add(op.Times(y, 0.8), op.Times(G.Must(f(op.Plus(x, 0.3))), 0.1))
 		}
 		for _, f := range []func(a, b *G.Node, same bool) (*G.Node, error){G.Lt, G.Gt, G.Lte, G.Gte, G.Eq} {
@@ -145,7 +148,9 @@ func TestGorgoniaOps(t *testing.T) {
 		return op.Add(y, op.Times(op.Reshape(turned, -1, 12), 0.1))
 	}}
 	level := func(_, _, _ int) int { return 32 * r.IntN(8) }
-	agree(t, m, []sample{{"levels", []*data.Image{drawn(4, 3, 3, level), drawn(4, 3, 3, level), drawn(4, 3, 3, level)}}})
+	agree(t, m, []sample{{
+		"levels", []*data.Image{drawn(4, 3, 3, level), drawn(4, 3, 3, level), drawn(4, 3, 3, level)},
+	}})
 }
 
 func TestUntranslatable(t *testing.T) {

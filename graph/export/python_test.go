@@ -130,7 +130,8 @@ func agree(t *testing.T, m graph.Model, samples []sample) {
 				angle = float64(s.output(t, i, "angle")[n])
 			}
 			if !(gap <= 1e-4) || data.AngleError(angle, want.Angle) > 0.1 || angle < 0 || angle >= 180 {
-				t.Errorf("%s, image %d: probabilities differ by %.2g, and the angle is %v for %v", sample.name, n, gap, angle, want.Angle)
+				t.Errorf("%s, image %d: probabilities differ by %.2g, and the angle is %v for %v", sample.name, n, gap,
+					angle, want.Angle)
 			}
 			worst, worstAngle, count = max(worst, gap), max(worstAngle, data.AngleError(angle, want.Angle)), count+1
 		}

@@ -14,7 +14,8 @@ func TestRetinotopyAgreesWithONNXRuntime(t *testing.T) {
 	interpreter(t)
 	r, scenes := rand.New(rand.NewPCG(5, 6)), data.Scenes(32, 1)
 	samples := []sample{awkward(r, 1, 1)}
-	for _, size := range [][2]int{{128, 128}, {64, 128}, {256, 64}} { // at other ratios, a pixel may round the other way
+	// at other ratios, a pixel may round the other way
+	for _, size := range [][2]int{{128, 128}, {64, 128}, {256, 64}} {
 		resized := func(i int) *data.Image {
 			img := must(scenes.Image(i))
 			return data.Resize(img, img.Bounds(), size[0], size[1])

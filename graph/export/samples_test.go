@@ -13,7 +13,8 @@ import (
 	"github.com/striate/striate/train/recipes"
 )
 
-var photos = flag.String("photos", "", "a `folder` of images: also compare on those, on more generated ones, and on large ones")
+var photos = flag.String("photos", "",
+	"a `folder` of images: also compare on those, on more generated ones, and on large ones")
 
 // drawn returns an image with a value for each pixel.
 func drawn(width, height, channels int, value func(x, y, c int) int) *data.Image {
@@ -54,7 +55,9 @@ func awkward(r *rand.Rand, width, height int) sample {
 // samples are the images on which Go and ONNX Runtime are compared.
 var samples = sync.OnceValue(func() []sample {
 	all, each := []sample{{name: "no images"}}, 2
-	sizes := [][2]int{{3, 3}, {4, 7}, {33, 33}, {3, 500}, {500, 5}, {2000, 20}, {17, 90}, {181, 30}, {182, 6}, {367, 275}}
+	sizes := [][2]int{
+		{3, 3}, {4, 7}, {33, 33}, {3, 500}, {500, 5}, {2000, 20}, {17, 90}, {181, 30}, {182, 6}, {367, 275},
+	}
 	r := rand.New(rand.NewPCG(1, 2))
 	if *photos != "" {
 		each, sizes = 20, append(sizes, [2]int{2048, 2048}, [2]int{1023, 769}, [2]int{20, 2000}, [2]int{9000, 50})

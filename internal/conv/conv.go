@@ -3,7 +3,8 @@
 // [rows, columns, channels in a group, outputs].
 //
 // Every sum is taken in an order that depends on the shapes alone, so results do
-// not change with the number of cores.
+// not change with the number of cores. Block sizes and the thresholds between
+// methods are ours, and serve speed alone: BenchmarkLayers measures them.
 package conv
 
 import (
@@ -28,7 +29,8 @@ func (a Axis) Out() int { return (a.padded()-a.reach())/a.Stride + 1 }
 
 // Source is the pixel at position i of the padded axis, or -1 for a zero.
 func (a Axis) Source(i int) int {
-	switch i -= a.Pad; {
+	i -= a.Pad
+	switch {
 	case a.Wrap:
 		return (i%a.In + a.In) % a.In
 	case i < 0 || i >= a.In:
@@ -48,7 +50,8 @@ type Shape struct {
 func (s Shape) Check() error {
 	for _, a := range []Axis{s.Y, s.X} {
 		if min(a.Size, a.Stride, a.Dilation) < 1 || a.Pad < 0 || a.reach() > a.padded() {
-			return fmt.Errorf("a window of size %d, stride %d, padding %d and dilation %d does not fit %d pixels", a.Size, a.Stride, a.Pad, a.Dilation, a.In)
+			return fmt.Errorf("a window of size %d, stride %d, padding %d and dilation %d does not fit %d pixels",
+				a.Size, a.Stride, a.Pad, a.Dilation, a.In)
 		}
 	}
 	if s.Groups < 1 || s.In%s.Groups != 0 || s.Out%s.Groups != 0 {
@@ -118,14 +121,17 @@ func (g Gradient) checked(outs, as, bs int) Gradient {
 	return func(out, a, b []float32) { g(out[:outs], a[:as], b[:bs]) }
 }
 
-// grid returns the offsets of nested loops, given as count and step, outermost first.
-func grid(loops ...[2]int) []int32 {
+// A loop takes count steps of a size.
+type loop struct{ count, step int }
+
+// grid returns the offsets that nested loops reach, the outermost being first.
+func grid(loops ...loop) []int32 {
 	table := []int32{0}
-	for _, loop := range loops {
-		next := make([]int32, 0, len(table)*loop[0])
+	for _, l := range loops {
+		next := make([]int32, 0, len(table)*l.count)
 		for _, offset := range table {
-			for i := range loop[0] {
-				next = append(next, offset+int32(i*loop[1]))
+			for i := range l.count {
+				next = append(next, offset+int32(i*l.step))
 			}
 		}
 		table = next

@@ -72,7 +72,8 @@ func check(t rapid.TB, s Shape, r *rand.Rand) {
 			tolerance := 1e-5 * max(1, slices.Max(want[k]))
 			for i := range got {
 				if !(math.Abs(float64(got[i])-want[k][i]) < tolerance) {
-					t.Fatalf("%s, %T%+v: %s[%d] = %v, want %v", body, s.method(), s, []string{"y", "dx", "dw"}[k], i, got[i], want[k][i])
+					t.Fatalf("%s, %T%+v: %s[%d] = %v, want %v", body, s.method(), s, []string{"y", "dx", "dw"}[k], i,
+						got[i], want[k][i])
 				}
 			}
 		}
@@ -113,7 +114,8 @@ func TestPooledGradientIsTheWeightsGradientOfWhatIsRouted(t *testing.T) {
 		r := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		s := square(1+r.IntN(3), 3+r.IntN(22), 1+r.IntN(7), 1+r.IntN(2), 1+r.IntN(8), 1+r.IntN(20), 1)
 		pool := square(s.Images, s.Y.Out(), 2+r.IntN(2), 1+r.IntN(3), s.Out, s.Out, s.Out)
-		x, z, y, dy := floats(r, s.inputs()), floats(r, s.outputs()), floats(r, pool.outputs()), floats(r, pool.outputs())
+		x, z := floats(r, s.inputs()), floats(r, s.outputs())
+		y, dy := floats(r, pool.outputs()), floats(r, pool.outputs())
 		dz, got, want := floats(r, len(z)), floats(r, s.weights()), floats(r, s.weights())
 		forward, backward := pool.MaxPool()
 		forward(y, z)
@@ -169,8 +171,10 @@ func BenchmarkLayers(b *testing.B) {
 	} {
 		r := rand.New(rand.NewPCG(1, 2))
 		x, w, y := floats(r, s.inputs()), floats(r, s.weights()), floats(r, s.outputs())
-		forward, input, weight, out := s.Forward(), s.InputGradient(), s.WeightGradient(), make([]float32, max(len(x), len(w), len(y)))
-		b.Run(fmt.Sprintf("%dx%d/%dx%d-by%d/%dto%d-in%d", s.Y.In, s.X.In, s.Y.Size, s.X.Size, s.Y.Stride, s.In, s.Out, s.Groups), func(b *testing.B) {
+		forward, input, weight := s.Forward(), s.InputGradient(), s.WeightGradient()
+		out := make([]float32, max(len(x), len(w), len(y)))
+		b.Run(fmt.Sprintf("%dx%d/%dx%d-by%d/%dto%d-in%d", s.Y.In, s.X.In, s.Y.Size, s.X.Size, s.Y.Stride, s.In, s.Out,
+			s.Groups), func(b *testing.B) {
 			rate := func(run func()) float64 { return best(b.N, float64(2*s.Images*s.pixels()*s.weights()), run) }
 			b.ReportMetric(rate(func() { forward(out, x, w, kernel.Finish{}) }), "y-GFLOP/s")
 			b.ReportMetric(rate(func() { input(out, y, w) }), "dx-GFLOP/s")
@@ -196,7 +200,7 @@ func BenchmarkPeak(b *testing.B) {
 		n := kernel.Panel()
 		p := kernel.Product{
 			Out: make([]float32, m*n), A: make([]float32, k), B: make([]float32, 1<<14), N: n,
-			OutRows: grid([2]int{m, n}), ARows: make([]int32, m), ACols: grid([2]int{k, 1}),
+			OutRows: grid(loop{m, n}), ARows: make([]int32, m), ACols: grid(loop{k, 1}),
 		}
 		b.Run(body, func(b *testing.B) { b.ReportMetric(best(b.N, float64(2*m*n*k), p.Run), "GFLOP/s") })
 	})

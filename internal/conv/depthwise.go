@@ -34,7 +34,8 @@ func (s Shape) lists(n int, offset func(head int) int, arrange func(y, x, w int)
 	})
 	var total int32
 	for i, h := range l.Heads {
-		l.Heads[i], total = kernel.Head{Out: int32(offset(i)), First: total}, total+h.Count
+		l.Heads[i] = kernel.Head{Out: int32(offset(i)), First: total}
+		total += h.Count
 	}
 	l.Links = make([]kernel.Link, total)
 	s.eachTap(func(y, x, w int) {
@@ -48,6 +49,7 @@ func (s Shape) lists(n int, offset func(head int) int, arrange func(y, x, w int)
 
 func (s Shape) pixelOffset(i int) int { return i * s.In }
 
+// windows lists the inputs and weights of each output.
 func (s Shape) windows() kernel.Lists {
 	return s.lists(s.pixels(), s.pixelOffset, func(y, x, w int) (int, int, int) { return y / s.In, x, w })
 }
@@ -55,15 +57,16 @@ func (s Shape) windows() kernel.Lists {
 // eachBand visits the images on all cores, a few of the lists at a time, so
 // that what one strip of channels brings into the cache is there for the next.
 func eachBand(l kernel.Lists, images int, visit func(l kernel.Lists, image int)) {
-	bands := even(len(l.Heads), 1<<15/l.N, 1)
+	bands := split(len(l.Heads), 1<<15/l.N, 1)
 	parallel.For(images*bands.count(), func(i int) {
 		band := l
-		from, to := bands.stretch(i % bands.count())
+		from, to := bands.bounds(i % bands.count())
 		band.Heads = l.Heads[from:to]
 		visit(band, i/bands.count())
 	})
 }
 
+// weighing plans the sums of x w over the lists of each image.
 func weighing(l kernel.Lists, images int) Plan {
 	return func(y, x, w []float32, f kernel.Finish) {
 		eachBand(l, images, func(l kernel.Lists, i int) {
@@ -75,7 +78,8 @@ func weighing(l kernel.Lists, images int) Plan {
 func (s depthwise) forward() Plan { return weighing(s.windows(), s.Images) }
 
 func (s depthwise) inputGradient() Gradient {
-	run := weighing(s.lists(s.Y.In*s.X.In, s.pixelOffset, func(y, x, w int) (int, int, int) { return x / s.In, y, w }), s.Images)
+	byInput := s.lists(s.Y.In*s.X.In, s.pixelOffset, func(y, x, w int) (int, int, int) { return x / s.In, y, w })
+	run := weighing(byInput, s.Images)
 	return func(dx, dy, w []float32) { run(dx, dy, w, kernel.Finish{}) }
 }
 
@@ -85,11 +89,11 @@ func (s depthwise) weightGradient() Gradient {
 	taps, bands := s.taps(), ceil(s.pixels(), band)
 	l := s.lists(bands*taps, func(head int) int { return head % taps * s.In },
 		func(y, x, w int) (int, int, int) { return y/s.In/band*taps + w/s.In, x, y })
-	images := even(s.Images, ceil(s.Images, sumTasks/2), 1)
+	images := split(s.Images, ceil(s.Images, sumTasks/2), 1)
 	return func(dw, x, dy []float32) {
 		sumParts(dw, images.count(), 1, func(dw []float32, part, _ int) {
 			clear(dw)
-			for i, last := images.stretch(part); i < last; i++ {
+			for i, last := images.bounds(part); i < last; i++ {
 				for heads := range slices.Chunk(l.Heads, taps) {
 					some := kernel.Lists{Heads: heads, Links: l.Links, N: l.N}
 					some.Weigh(dw, x[i*len(x)/s.Images:], dy[i*len(dy)/s.Images:], kernel.Finish{Addend: dw})
@@ -105,14 +109,16 @@ func (s Shape) MaxPool() (forward func(y, x []float32), backward func(dx, x, y, 
 	l, in, out := s.windows(), s.inputs()/s.Images, s.outputs()/s.Images
 	tiling := func(a Axis) bool { return a.Pad == 0 && a.Dilation == 1 && a.Stride == a.Size && a.In%a.Size == 0 }
 	add := !tiling(s.Y) || !tiling(s.X)
-	return func(y, x []float32) {
-			eachBand(l, s.Images, func(l kernel.Lists, i int) { l.Maximum(y[i*out:][:out], x[i*in:][:in]) })
-		}, func(dx, x, y, dy []float32) {
-			parallel.For(s.Images, func(i int) {
-				if add {
-					clear(dx[i*in:][:in])
-				}
-				l.Route(dx[i*in:][:in], x[i*in:][:in], y[i*out:][:out], dy[i*out:][:out], add)
-			})
-		}
+	forward = func(y, x []float32) {
+		eachBand(l, s.Images, func(l kernel.Lists, i int) { l.Maximum(y[i*out:][:out], x[i*in:][:in]) })
+	}
+	backward = func(dx, x, y, dy []float32) {
+		parallel.For(s.Images, func(i int) {
+			if add {
+				clear(dx[i*in:][:in])
+			}
+			l.Route(dx[i*in:][:in], x[i*in:][:in], y[i*out:][:out], dy[i*out:][:out], add)
+		})
+	}
+	return forward, backward
 }

@@ -17,12 +17,14 @@ func (s direct) image() int { return s.Y.padded() * s.line() }
 
 // corners are the offsets of the windows in some padded images.
 func (s direct) corners(images int) []int32 {
-	return grid([2]int{images, s.image()}, [2]int{s.Y.Out(), s.Y.Stride * s.line()}, [2]int{s.X.Out(), s.X.Stride * s.In})
+	down, across := loop{s.Y.Out(), s.Y.Stride * s.line()}, loop{s.X.Out(), s.X.Stride * s.In}
+	return grid(loop{images, s.image()}, down, across)
 }
 
 // window is the offset from its corner of each input to a window, in the first group.
 func (s direct) window() []int32 {
-	return grid([2]int{s.Y.Size, s.Y.Dilation * s.line()}, [2]int{s.X.Size, s.X.Dilation * s.In}, [2]int{s.In / s.Groups, 1})
+	down, across := loop{s.Y.Size, s.Y.Dilation * s.line()}, loop{s.X.Size, s.X.Dilation * s.In}
+	return grid(down, across, loop{s.In / s.Groups, 1})
 }
 
 // eachRun visits the stretches of image i, and of its padded copy, that hold the same pixels.
@@ -42,23 +44,24 @@ func (s direct) eachRun(padded, x []float32, i int, visit func(padded, x []float
 	}
 }
 
+// withPadding lends a padded copy of x, or x itself if there is no padding.
 func (s direct) withPadding(x []float32, use func(padded []float32)) {
 	if s.Y.Pad == 0 && s.X.Pad == 0 {
 		use(x)
 		return
 	}
-	room := batchRoom.get(s.Images * s.image())
-	defer batchRoom.put(room)
+	buffer := batchBuffers.get(s.Images * s.image())
+	defer batchBuffers.put(buffer)
 	parallel.For(s.Images, func(i int) {
-		padded := (*room)[i*s.image():][:s.image()]
+		padded := (*buffer)[i*s.image():][:s.image()]
 		clear(padded)
 		s.eachRun(padded, x, i, func(padded, x []float32) { copy(padded, x) })
 	})
-	use(*room)
+	use(*buffer)
 }
 
 func (s direct) forward() Plan {
-	corners, window, rows := s.corners(s.Images), s.window(), grid([2]int{s.Images * s.pixels(), s.Out})
+	corners, window, rows := s.corners(s.Images), s.window(), grid(loop{s.Images * s.pixels(), s.Out})
 	in, out := s.In/s.Groups, s.Out/s.Groups
 	return func(y, x, w []float32, f kernel.Finish) {
 		s.withPadding(x, func(x []float32) {
@@ -74,11 +77,13 @@ func (s direct) forward() Plan {
 
 func (s direct) weightGradient() Gradient {
 	corners, window := s.corners(s.Images), s.window()
-	rows := grid([2]int{len(window), s.Out})
+	rows := grid(loop{len(window), s.Out})
 	return func(dw, x, dy []float32) {
 		s.withPadding(x, func(x []float32) {
-			p := kernel.Product{Out: dw, OutRows: rows, A: x, ARows: window, ACols: corners, B: dy, BRow: s.Out, N: s.Out / s.Groups}
-			reduce(p, s.Groups, s.In/s.Groups)
+			reduce(kernel.Product{
+				Out: dw, OutRows: rows, A: x, ARows: window, ACols: corners,
+				B: dy, BRow: s.Out, N: s.Out / s.Groups,
+			}, s.Groups, s.In/s.Groups)
 		})
 	}
 }
@@ -94,39 +99,41 @@ func (s direct) inputGradient() Gradient {
 	if s.taps() == 1 && s.Groups == 1 && s.Y.Pad+s.X.Pad == 0 {
 		return s.pointGradient()
 	}
-	images := even(s.Images, blockRows/s.pixels(), 1)
+	images := split(s.Images, blockRows/s.pixels(), 1)
 	corners, window := s.corners(images.size), s.window()
-	rows, terms := grid([2]int{len(corners), s.Out}), grid([2]int{out, 1})
+	rows, terms := grid(loop{len(corners), s.Out}), grid(loop{out, 1})
 	if s.In%kernel.Lanes() != 0 {
 		// A load that overlaps part of a recent store must wait for it, so go down the columns.
 		down := func(image, row, column int) []int32 {
-			return grid([2]int{images.size, image}, [2]int{s.X.Out(), column}, [2]int{s.Y.Out(), row})
+			return grid(loop{images.size, image}, loop{s.X.Out(), column}, loop{s.Y.Out(), row})
 		}
-		corners, rows = down(s.image(), s.Y.Stride*s.line(), s.X.Stride*s.In), down(s.pixels()*s.Out, s.X.Out()*s.Out, s.Out)
+		corners = down(s.image(), s.Y.Stride*s.line(), s.X.Stride*s.In)
+		rows = down(s.pixels()*s.Out, s.X.Out()*s.Out, s.Out)
 	}
 	return func(dx, dy, w []float32) {
-		turned := transposed(w, run, s.Out, false)
-		defer batchRoom.put(turned)
+		transpose := transposed(w, run, s.Out, false)
+		defer batchBuffers.put(transpose)
 		parallel.For(images.count(), func(task int) {
-			first, last := images.stretch(task)
-			room := tileRoom.get((last - first) * s.image())
-			defer tileRoom.put(room)
-			clear(*room)
-			bands := even((last-first)*s.pixels(), blockRows, 24)
+			first, last := images.bounds(task)
+			buffer := tileBuffers.get((last - first) * s.image())
+			defer tileBuffers.put(buffer)
+			clear(*buffer)
+			bands := split((last-first)*s.pixels(), blockRows, tileRows)
 			for band := range bands.count() {
-				top, bottom := bands.stretch(band)
+				top, bottom := bands.bounds(band)
 				for i := range len(window) / run * s.Groups {
 					tap, g := i/s.Groups*run, i%s.Groups
-					sums := (*room)[int(window[tap])+g*in:]
+					sums := (*buffer)[int(window[tap])+g*in:]
 					blocked(&kernel.Product{
 						Out: sums, OutRows: corners, A: dy[first*s.pixels()*s.Out+g*out:], ARows: rows, ACols: terms,
-						B: (*turned)[tap*s.Out+g*out*run:], BRow: run, Finish: kernel.Finish{Addend: sums},
+						B: (*transpose)[tap*s.Out+g*out*run:], BRow: run, Finish: kernel.Finish{Addend: sums},
 					}, top, bottom, 0, run, 0, out)
 				}
 			}
 			clear(dx[first*len(dx)/s.Images : last*len(dx)/s.Images])
 			for i := first; i < last; i++ {
-				s.eachRun((*room)[(i-first)*s.image():], dx, i, func(padded, dx []float32) { vek32.Add_Inplace(dx, padded) })
+				padded := (*buffer)[(i-first)*s.image():]
+				s.eachRun(padded, dx, i, func(padded, dx []float32) { vek32.Add_Inplace(dx, padded) })
 			}
 		})
 	}
@@ -134,25 +141,28 @@ func (s direct) inputGradient() Gradient {
 
 // pointGradient is inputGradient for windows of one pixel, which cannot overlap.
 func (s direct) pointGradient() Gradient {
-	corners, terms := s.corners(s.Images), grid([2]int{s.Out, 1})
+	corners, terms := s.corners(s.Images), grid(loop{s.Out, 1})
 	if n := len(corners); n <= 64 && n*s.In == s.inputs() {
 		// With so few rows, it is cheaper to transpose dy and dx than w: dxᵀ = w dyᵀ.
 		run := Dense(s.In, s.Out, n).Forward()
 		return func(dx, dy, w []float32) {
-			turned, room := transposed(dy, n, s.Out, false), partRoom.get(len(dx))
-			defer batchRoom.put(turned)
-			defer partRoom.put(room)
-			run(*room, w, *turned, kernel.Finish{})
-			kernel.Transpose(dx, *room, s.In, n, s.In, n)
+			transpose, buffer := transposed(dy, n, s.Out, false), partBuffers.get(len(dx))
+			defer batchBuffers.put(transpose)
+			defer partBuffers.put(buffer)
+			run(*buffer, w, *transpose, kernel.Finish{})
+			kernel.Transpose(dx, *buffer, s.In, n, s.In, n)
 		}
 	}
-	rows := grid([2]int{len(corners), s.Out})
+	rows := grid(loop{len(corners), s.Out})
 	return func(dx, dy, w []float32) {
 		if len(corners)*s.In < len(dx) {
 			parallel.For(s.Images, func(i int) { clear(dx[i*s.image():][:s.image()]) })
 		}
-		turned := transposed(w, s.In, s.Out, false)
-		defer batchRoom.put(turned)
-		multiply(kernel.Product{Out: dx, OutRows: corners, A: dy, ARows: rows, ACols: terms, B: *turned, BRow: s.In, N: s.In})
+		transpose := transposed(w, s.In, s.Out, false)
+		defer batchBuffers.put(transpose)
+		multiply(kernel.Product{
+			Out: dx, OutRows: corners, A: dy, ARows: rows, ACols: terms,
+			B: *transpose, BRow: s.In, N: s.In,
+		})
 	}
 }

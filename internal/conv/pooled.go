@@ -19,7 +19,7 @@ func (s Shape) PooledGradient(pool Shape) func(dw, x, z, y, dy []float32) {
 		l.Links[i].W = corners[int(link.X)/s.Out]
 	}
 	zs, ys, filter := s.outputs()/s.Images, pool.outputs()/s.Images, s.weights()/s.Out
-	images, bands := even(s.Images, ceil(s.Images, sumTasks), 1), even(len(l.Heads), 256, 1)
+	images, bands := split(s.Images, ceil(s.Images, sumTasks), 1), split(len(l.Heads), 256, 1)
 	var tables parallel.Pool[[]int32]
 	return func(dw, x, z, y, dy []float32) {
 		d.withPadding(x[:s.inputs()], func(x []float32) {
@@ -27,14 +27,16 @@ func (s Shape) PooledGradient(pool Shape) func(dw, x, z, y, dy []float32) {
 				sums, winners := panels.get(len(dw)), tables.Get()
 				defer panels.put(sums)
 				defer tables.Put(winners)
-				if clear(*sums); *winners == nil {
+				clear(*sums)
+				if *winners == nil {
 					*winners = make([]int32, ys)
 				}
-				p, some := kernel.Patches{Step: s.Out, Rows: s.Y.Size, N: s.X.Size * s.In, XRow: d.line()}, l
-				for i, last := images.stretch(part); i < last; i++ {
+				p := kernel.Patches{Step: s.Out, Rows: s.Y.Size, N: s.X.Size * s.In, XRow: d.line()}
+				some := l
+				for i, last := images.bounds(part); i < last; i++ {
 					p.X = x[i*d.image():]
 					for band := range bands.count() {
-						from, to := bands.stretch(band)
+						from, to := bands.bounds(band)
 						some.Heads = l.Heads[from:to]
 						some.Winners(*winners, z[i*zs:][:zs], y[i*ys:][:ys])
 						for c := range s.Out {

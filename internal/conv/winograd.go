@@ -8,6 +8,7 @@ import (
 // winograd computes 3 x 3 convolutions in a quarter of the products: see
 // [kernel.Transform]. Filters are transformed as they are needed, a block at a
 // time, since all of them at once would be four times their size and leave the cache.
+// As in Lavin and Gray, u, v and m are the transformed filters, inputs and products.
 type winograd struct{ Shape }
 
 // Blocks of tiles and of channels, whose planes share the second cache.
@@ -52,14 +53,17 @@ func (s winograd) table(t kernel.Transform) []int32 {
 		for _, left := range s.X.starts() {
 			for e := range side * side {
 				y, x := pixel(s.Y, top+e/side*s.Y.Dilation), pixel(s.X, left+e%side*s.X.Dilation)
-				if table = append(table, -1); y >= 0 && x >= 0 {
-					table[len(table)-1] = int32((y*width + x) * channels)
+				offset := (y*width + x) * channels
+				if y < 0 || x < 0 {
+					offset = -1
 				}
+				table = append(table, int32(offset))
 			}
 		}
 	}
 	for i, n := 0, len(table); i < (s.Images-1)*n; i++ {
-		if table = append(table, table[i]); table[i] >= 0 {
+		table = append(table, table[i])
+		if table[i] >= 0 {
 			table[n+i] += int32(height * width * channels)
 		}
 	}
@@ -67,7 +71,7 @@ func (s winograd) table(t kernel.Transform) []int32 {
 }
 
 // filters gives the offsets of each input channel's nine weights.
-func (s winograd) filters() []int32 { return grid([2]int{s.In, s.Out}, [2]int{9, s.In * s.Out}) }
+func (s winograd) filters() []int32 { return grid(loop{s.In, s.Out}, loop{9, s.In * s.Out}) }
 
 // planes lays out rows of n channels. The odd spacing spreads the 36 planes over the cache's sets.
 func planes(rows, n int) kernel.Planes {
@@ -75,25 +79,26 @@ func planes(rows, n int) kernel.Planes {
 	return kernel.Planes{Row: row, Plane: rows*row | 16, N: n}
 }
 
-// place gives memory to some planes, and returns it for the lender.
+// place gives memory to some planes, and returns it to be put back.
 func place(all ...*kernel.Planes) *[]float32 {
 	size := 0
 	for _, p := range all {
 		size += 36 * p.Plane
 	}
-	room := tileRoom.get(size)
-	rest := *room
+	buffer := tileBuffers.get(size)
+	rest := *buffer
 	for _, p := range all {
 		p.Data, rest = rest[:36*p.Plane], rest[36*p.Plane:]
 	}
-	return room
+	return buffer
 }
 
 // eachPlane runs p for each of the 36 elements, adding to out if asked.
 func eachPlane(p *kernel.Product, out, a, b *kernel.Planes, aOffset int, add bool) {
 	p.BRow, p.N, p.Addend = b.Row, b.N, nil
 	for e := range 36 {
-		if p.Out, p.A, p.B = out.Data[e*out.Plane:], a.Data[e*a.Plane+aOffset:], b.Data[e*b.Plane:]; add {
+		p.Out, p.A, p.B = out.Data[e*out.Plane:], a.Data[e*a.Plane+aOffset:], b.Data[e*b.Plane:]
+		if add {
 			p.Addend = p.Out
 		}
 		p.Run()
@@ -102,22 +107,23 @@ func eachPlane(p *kernel.Product, out, a, b *kernel.Planes, aOffset int, add boo
 
 func (s winograd) forward() Plan {
 	inputs, outputs, filters := s.table(kernel.Input), s.table(kernel.Output), s.filters()
-	tiles, depth, width := even(s.tiles(), blockTiles, 8), even(s.In, blockChannels, 1), min(blockChannels, s.Out)
-	tileRows := func(n int) []int32 { return grid([2]int{tiles.size, planes(1, n).Row}) }
-	inRows, outRows, terms := tileRows(s.In), tileRows(width), grid([2]int{depth.size, 1})
+	tiles, depth := split(s.tiles(), blockTiles, 8), split(s.In, blockChannels, 1)
+	width := min(blockChannels, s.Out)
+	rowsOf := func(n int) []int32 { return grid(loop{tiles.size, planes(1, n).Row}) }
+	inRows, outRows, terms := rowsOf(s.In), rowsOf(width), grid(loop{depth.size, 1})
 	return func(y, x, w []float32, f kernel.Finish) {
-		columns := shared(s.Out, blockChannels, tiles.count())
+		columns := splitForCores(s.Out, blockChannels, tiles.count())
 		parallel.For(tiles.count()*columns.count(), func(task int) {
-			top, bottom := tiles.stretch(task / columns.count())
-			left, right := columns.stretch(task % columns.count())
+			top, bottom := tiles.bounds(task / columns.count())
+			left, right := columns.bounds(task % columns.count())
 			v, u, m := planes(tiles.size, s.In), planes(depth.size, width), planes(tiles.size, width)
-			defer tileRoom.put(place(&v, &u, &m))
+			defer tileBuffers.put(place(&v, &u, &m))
 			kernel.Input.Expand(v, x, inputs[36*top:36*bottom])
 			p := kernel.Product{OutRows: outRows, ARows: inRows[:bottom-top]}
 			for j := left; j < right; j += width {
 				u.N, m.N = min(width, right-j), min(width, right-j)
 				for d := range depth.count() {
-					first, last := depth.stretch(d)
+					first, last := depth.bounds(d)
 					kernel.Filter.Expand(u, w[j:], filters[9*first:9*last])
 					p.ACols = terms[:last-first]
 					eachPlane(&p, &m, &v, &u, first, d > 0)
@@ -137,28 +143,30 @@ func (s winograd) inputGradient() Gradient {
 	}
 	run := back.forward()
 	return func(dx, dy, w []float32) {
-		turned := transposed(w, s.In, s.Out, true)
-		defer batchRoom.put(turned)
-		run(dx, dy, *turned, kernel.Finish{})
+		transpose := transposed(w, s.In, s.Out, true)
+		defer batchBuffers.put(transpose)
+		run(dx, dy, *transpose, kernel.Finish{})
 	}
 }
 
 // weightGradient sums, over the tiles, the gradient of the transformed filters, and transforms that back.
 func (s winograd) weightGradient() Gradient {
 	inputs, outputs, filters := s.table(kernel.Input), s.table(kernel.Output), s.filters()
-	rows, columns := even(s.In, blockChannels, 16), even(s.Out, blockChannels, 16)
+	rows, columns := split(s.In, blockChannels, 16), split(s.Out, blockChannels, 16)
 	blocks, tiles := rows.count()*columns.count(), s.tiles()
-	parts := even(tiles, max(4*summedTiles, ceil(tiles, ceil(sumTasks, blocks))), summedTiles)
-	channels, outRows, terms := grid([2]int{rows.size, 1}), grid([2]int{rows.size, columns.size}), grid([2]int{summedTiles, rows.size})
+	parts := split(tiles, max(4*summedTiles, ceil(tiles, ceil(sumTasks, blocks))), summedTiles)
+	channels, outRows := grid(loop{rows.size, 1}), grid(loop{rows.size, columns.size})
+	terms := grid(loop{summedTiles, rows.size})
 	return func(dw, x, dy []float32) {
 		sumParts(dw, parts.count(), blocks, func(dw []float32, part, task int) {
-			top, bottom := rows.stretch(task / columns.count())
-			left, right := columns.stretch(task % columns.count())
-			v, m, u := planes(summedTiles, rows.size), planes(summedTiles, columns.size), planes(rows.size, columns.size)
-			defer tileRoom.put(place(&v, &m, &u))
+			top, bottom := rows.bounds(task / columns.count())
+			left, right := columns.bounds(task % columns.count())
+			v, m := planes(summedTiles, rows.size), planes(summedTiles, columns.size)
+			u := planes(rows.size, columns.size)
+			defer tileBuffers.put(place(&v, &m, &u))
 			v.N, m.N, u.N = bottom-top, right-left, right-left
 			p := kernel.Product{OutRows: outRows, ARows: channels[:v.N]}
-			first, last := parts.stretch(part)
+			first, last := parts.bounds(part)
 			for i := first; i < last; i += summedTiles {
 				n := min(summedTiles, last-i)
 				kernel.Input.Expand(v, x[top:], inputs[36*i:][:36*n])

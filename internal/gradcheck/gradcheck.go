@@ -51,7 +51,8 @@ func Check(t *testing.T, y *G.Node, wrt ...*G.Node) {
 			// A large step may cross a kink, and a small one drowns in rounding.
 			best := math.Inf(1)
 			for _, h := range []float32{1e-2, 2e-3, 4e-4} {
-				if slope := (cost(&x[i], h) - cost(&x[i], -h)) / float64(2*h); math.Abs(slope-float64(grad[i])) < math.Abs(best-float64(grad[i])) {
+				slope := (cost(&x[i], h) - cost(&x[i], -h)) / float64(2*h)
+				if math.Abs(slope-float64(grad[i])) < math.Abs(best-float64(grad[i])) {
 					best = slope
 				}
 			}

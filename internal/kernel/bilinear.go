@@ -15,9 +15,9 @@ type Picture struct {
 // A Placement takes a point (u, v) to (X + u ScaleX, Y + v ScaleY), where pixels' centres are whole numbers.
 type Placement struct{ X, Y, ScaleX, ScaleY float32 }
 
-// Round returns where in Pix the four pixels round a point start, row by row, or -1 for those
+// Corners returns where in Pix the four pixels round a point start, row by row, or -1 for those
 // that are outside the picture; and how far the point is from the first, across and down.
-func (p *Picture) Round(at Placement, u, v float32) (pixels [4]int, across, down float32) {
+func (p *Picture) Corners(at Placement, u, v float32) (pixels [4]int, across, down float32) {
 	x, y := at.X+u*at.ScaleX, at.Y+v*at.ScaleY
 	pixels = [4]int{-1, -1, -1, -1}
 	if !(x > -1 && y > -1 && x < float32(p.Width) && y < float32(p.Height)) {
@@ -32,8 +32,8 @@ func (p *Picture) Round(at Placement, u, v float32) (pixels [4]int, across, down
 	return pixels, x - float32(left), y - float32(top)
 }
 
-// Shares are the bilinear weights of the four pixels round a point.
-func Shares(across, down float32) [4]float32 {
+// CornerWeights are the bilinear weights of the four pixels round a point.
+func CornerWeights(across, down float32) [4]float32 {
 	return [4]float32{(1 - across) * (1 - down), across * (1 - down), (1 - across) * down, across * down}
 }
 
@@ -50,13 +50,16 @@ func Bilinear(out []float32, p *Picture, at Placement, points []float32) {
 	// The last point, and those near an edge, are left to the plain loop.
 	var offsets [512]int32
 	var fractions [len(offsets)]float32
-	limits := [4]int32{int32(p.Width - 3), int32(p.Height - 2), 12, int32(12 * p.Width)}
+	const pixel = 3 * 4 // bytes
+	// The last column and row at which a point is blended, then the bytes from each to the next.
+	limits := [4]int32{int32(p.Width - 3), int32(p.Height - 2), pixel, int32(pixel * p.Width)}
 	for len(points) > 8 && p.Channels == 3 && p.Width >= 3 && p.Height >= 2 && len(p.Pix) < 1<<29 {
 		n := min(len(points)-1, len(offsets)) &^ 7 / 2
 		_, _ = out[3*n], p.Pix[3*p.Width*p.Height-1]
 		locateAVX2(&offsets[0], &fractions[0], points[:2*n], &at.X, &limits[0])
 		for i := 0; i < n; i++ {
-			if i += blendAVX2(&out[3*i], &p.Pix[0], &offsets[2*i], &fractions[2*i], n-i, 12*p.Width); i < n {
+			i += blendAVX2(&out[3*i], &p.Pix[0], &offsets[2*i], &fractions[2*i], n-i, pixel*p.Width)
+			if i < n {
 				bilinear(out[3*i:], p, at, points[2*i:][:2])
 			}
 		}
@@ -67,9 +70,9 @@ func Bilinear(out []float32, p *Picture, at Placement, points []float32) {
 
 func bilinear(out []float32, p *Picture, at Placement, points []float32) {
 	for n := p.Channels; len(points) > 0; out, points = out[n:], points[2:] {
-		pixels, across, down := p.Round(at, points[0], points[1])
+		pixels, across, down := p.Corners(at, points[0], points[1])
 		clear(out[:n])
-		for i, share := range Shares(across, down) {
+		for i, share := range CornerWeights(across, down) {
 			for c := 0; pixels[i] >= 0 && c < n; c++ {
 				out[c] += share * p.Pix[pixels[i]+c]
 			}

@@ -10,7 +10,9 @@ func TestProductMatchesItsDefinition(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for range 30 {
 		m, n, k := 1+r.IntN(7), 1+r.IntN(150), 1+r.IntN(300)
-		p := Product{OutRows: ascending(r, m, n), ARows: ascending(r, m, 1), ACols: ascending(r, k, 1), BRow: n + 1, N: n}
+		p := Product{
+			OutRows: ascending(r, m, n), ARows: ascending(r, m, 1), ACols: ascending(r, k, 1), BRow: n + 1, N: n,
+		}
 		p.Out, p.A, p.B = floats(r, m*(n+3)), floats(r, 3*(m+k)), floats(r, k*p.BRow)
 		EachBody(func(body string) {
 			p.Run()

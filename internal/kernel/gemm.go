@@ -26,8 +26,8 @@ func MulAdd(c, a, b Matrix, m, n, k int) {
 	_, _, _ = c.Data[(m-1)*c.Row+n-1], a.Data[(m-1)*a.Row+(k-1)*a.Col], b.Data[(k-1)*b.Row+n-1]
 	j := 0
 	for n-j >= 8 {
-		v := min((n-j)/8, 3)
-		if (n-j)/8 == 4 {
+		v := min((n-j)/8, 3) // vectors in a tile's row
+		if (n-j)/8 == 4 {    // two and two are quicker than three and one
 			v = 2
 		}
 		if m >= 4 {
@@ -52,6 +52,7 @@ func MulAdd(c, a, b Matrix, m, n, k int) {
 	copyColumns(c.Data[j:], wideC.Data, c.Row, 8, m, n-j)
 }
 
+// copyColumns is [CopyRows] for rows of a few floats.
 func copyColumns(dst, src []float32, dstRow, srcRow, rows, columns int) {
 	for j := range columns {
 		for i := range rows {
@@ -60,6 +61,7 @@ func copyColumns(dst, src []float32, dstRow, srcRow, rows, columns int) {
 	}
 }
 
+// mulAdd gathers two rows of A at a time.
 func mulAdd(c, a, b Matrix, m, n, k int) {
 	var x, y [64]float32
 	for first := 0; first < k; first += len(x) {
@@ -69,14 +71,15 @@ func mulAdd(c, a, b Matrix, m, n, k int) {
 			for p := range x[:depth] {
 				x[p], y[p] = a.Data[i*a.Row+(first+p)*a.Col], a.Data[next*a.Row+(first+p)*a.Col]
 			}
-			AddRows(c.Data[i*c.Row:][:n], c.Data[next*c.Row:][:n*(next-i)], x[:depth], y[:depth], b.Data[first*b.Row:], b.Row)
+			s, t := c.Data[i*c.Row:][:n], c.Data[next*c.Row:][:n*(next-i)]
+			addRows(s, t, x[:depth], y[:depth], b.Data[first*b.Row:], b.Row)
 		}
 	}
 }
 
-// AddRows adds x B to s, and y B to t unless t is empty. B has len(x) rows,
+// addRows adds x B to s, and y B to t unless t is empty. B has len(x) rows,
 // which are stride apart. It is the inner loop of every product outside amd64.
-func AddRows(s, t, x, y, b []float32, stride int) {
+func addRows(s, t, x, y, b []float32, stride int) {
 	done := addColumns(s, t, x, y, b, stride)
 	if done == len(s) {
 		return
@@ -92,7 +95,7 @@ func AddRows(s, t, x, y, b []float32, stride int) {
 	}
 }
 
-// addColumns is [AddRows] for the columns that fill NEON's vectors, and returns their number.
+// addColumns is addRows for the columns that fill NEON's vectors, and returns their number.
 func addColumns(s, t, x, y, b []float32, stride int) int {
 	n := len(s) &^ 3
 	if active != neon || n == 0 || len(x) == 0 {

@@ -16,7 +16,8 @@ func TestFieldsOfWeights(t *testing.T) {
 		}
 		n := len(f.Corners)
 		f.Stride, f.Size = f.Width+20, r.IntN(2)*(f.Rows*f.Width+r.IntN(9))
-		weights, source, got := randomFloats(r, (n-1)*f.Size+f.Rows*f.Width), randomFloats(r, f.Rows*f.Stride+Slack), randomFloats(r, n+3)
+		weights := randomFloats(r, (n-1)*f.Size+f.Rows*f.Width)
+		source, got := randomFloats(r, f.Rows*f.Stride+Slack), randomFloats(r, n+3)
 		want, floor := slices.Clone(got), []float32{0, -9}[r.IntN(2)]
 		Weigh(got, weights, source, f, -0.7, floor)
 		weigh(want, weights, source, f, -0.7, floor)

@@ -65,7 +65,10 @@ const spare = 70
 func TestProduct(t *testing.T) {
 	agree(t, 1e-5, func(r *rand.Rand, n int) []float32 {
 		m, k := 1+r.IntN(22), 1+r.IntN(20)
-		p := Product{OutRows: ascending(r, m, n), ARows: ascending(r, m, 1), ACols: ascending(r, k, 1), BRow: n + r.IntN(3), N: n}
+		p := Product{
+			OutRows: ascending(r, m, n), ARows: ascending(r, m, 1), ACols: ascending(r, k, 1),
+			BRow: n + r.IntN(3), N: n,
+		}
 		p.Out, p.A, p.B = floats(r, m*(n+3)+spare), floats(r, 3*(m+k)), floats(r, k*p.BRow)
 		if p.Finish = anyFinish(r, n, len(p.Out)); r.IntN(3) == 0 {
 			p.Addend = p.Out
@@ -129,14 +132,17 @@ func TestSparse(t *testing.T) {
 	})
 }
 
-func TestSheet(t *testing.T) {
+func TestRows(t *testing.T) {
 	agree(t, 2e-5, func(r *rand.Rand, n int) (all []float32) {
 		size := n * (1 + r.IntN(5))
-		s := Sheet{floats(r, size), floats(r, size), floats(r, n), floats(r, n), floats(r, n), floats(r, n), n, Activation(r.IntN(4))}
+		s := Rows{
+			floats(r, size), floats(r, size), floats(r, n), floats(r, n), floats(r, n), floats(r, n), n,
+			Activation(r.IntN(4)),
+		}
 		for j := range s.B {
 			s.B[j] *= []float32{1, 10, 1000}[j%3]
 		}
-		for _, method := range []func(Sheet, []float32){Sheet.Slope, Sheet.Sums, Sheet.Moments, Sheet.Affine} {
+		for _, method := range []func(Rows, []float32){Rows.Slope, Rows.Sums, Rows.Moments, Rows.Affine} {
 			out := floats(r, size+2*n+spare)
 			method(s, out)
 			all = append(all, out...)

@@ -1,8 +1,6 @@
 package kernel
 
-import (
-	"slices"
-)
+import "slices"
 
 // Lists give, for each pixel of an output, the pixels of an input that feed it.
 // Every channel is treated alone, as in pooling and depthwise convolution.
@@ -23,16 +21,17 @@ func (l Lists) of(h Head) []Link { return l.Links[h.First:][:h.Count] }
 // Weigh finishes, for each head, the sum over its links of x w.
 func (l Lists) Weigh(out, x, w []float32, f Finish) {
 	if hasAVX2() && len(l.Links) > 0 {
-		for j, most := 0, 4*Lanes(); j < l.N; j += most {
-			widest(weighAVX2, weighAVX512)(&out[j], &x[j], &w[j], &l.Heads[0].Out, &l.Links[0].X, len(l.Heads), min(most, l.N-j),
+		body, most := widest(weighAVX2, weighAVX512), 4*Lanes()
+		for j := 0; j < l.N; j += most {
+			body(&out[j], &x[j], &w[j], &l.Heads[0].Out, &l.Links[0].X, len(l.Heads), min(most, l.N-j),
 				at(f.Scale, j, l.N), at(f.Bias, j, l.N), at(f.Addend, j, l.N), flag(f.Rectify))
 		}
 		return
 	}
-	var room [256]float32
+	var buffer [256]float32
 	for _, h := range l.Heads {
-		for j := 0; j < l.N; j += len(room) {
-			sums := room[:min(len(room), l.N-j)]
+		for j := 0; j < l.N; j += len(buffer) {
+			sums := buffer[:min(len(buffer), l.N-j)]
 			clear(sums)
 			for _, link := range l.of(h) {
 				x, w := x[int(link.X)+j:][:len(sums)], w[int(link.W)+j:][:len(sums)]
@@ -48,8 +47,9 @@ func (l Lists) Weigh(out, x, w []float32, f Finish) {
 // Maximum writes the largest x of each list, which must not be empty.
 func (l Lists) Maximum(out, x []float32) {
 	if hasAVX2() {
-		for j, most := 0, 4*Lanes(); j < l.N; j += most {
-			widest(maximumAVX2, maximumAVX512)(&out[j], &x[j], &l.Heads[0].Out, &l.Links[0].X, len(l.Heads), min(most, l.N-j))
+		body, most := widest(maximumAVX2, maximumAVX512), 4*Lanes()
+		for j := 0; j < l.N; j += most {
+			body(&out[j], &x[j], &l.Heads[0].Out, &l.Links[0].X, len(l.Heads), min(most, l.N-j))
 		}
 		return
 	}
@@ -69,7 +69,8 @@ func (l Lists) Maximum(out, x []float32) {
 // lists overlap.
 func (l Lists) Route(dx, x, y, dy []float32, add bool) {
 	if hasAVX2() {
-		widest(routeAVX2, routeAVX512)(&dx[0], &x[0], &y[0], &dy[0], &l.Heads[0].Out, &l.Links[0].X, len(l.Heads), l.N, flag(add))
+		body := widest(routeAVX2, routeAVX512)
+		body(&dx[0], &x[0], &y[0], &dy[0], &l.Heads[0].Out, &l.Links[0].X, len(l.Heads), l.N, flag(add))
 		return
 	}
 	for _, h := range l.Heads {
@@ -126,10 +127,12 @@ func (p Patches) Add(out []float32) {
 		}
 		return
 	}
-	for r := 0; r < p.Rows; r += 5 {
+	const rows = 5 // that the bodies take at a time
+	body, count := widest(patchesAVX2, patchesAVX512), (len(p.Corners)+p.Step-1)/p.Step
+	for r := 0; r < p.Rows; r += rows {
 		for j := 0; j < p.N; j += Lanes() {
-			widest(patchesAVX2, patchesAVX512)(at(out, r*p.N+j, p.Rows*p.N), &p.X[r*p.XRow+j], at(p.Gains, 0, len(p.Corners)), &p.Corners[0],
-				(len(p.Corners)+p.Step-1)/p.Step, p.Step, min(5, p.Rows-r), min(Lanes(), p.N-j), p.N, p.XRow)
+			body(at(out, r*p.N+j, p.Rows*p.N), &p.X[r*p.XRow+j], at(p.Gains, 0, len(p.Corners)), &p.Corners[0],
+				count, p.Step, min(rows, p.Rows-r), min(Lanes(), p.N-j), p.N, p.XRow)
 		}
 	}
 }

@@ -13,7 +13,9 @@ import (
 func TestWindowKernelsMatchTheirDefinitions(t *testing.T) {
 	property(t, func(t *rapid.T, r *rand.Rand) {
 		width, height, channels, diagonal := 3+r.IntN(40), 3+r.IntN(4), 1+2*r.IntN(2), 5*r.IntN(2)
-		w := Windows{pixels(r, width*height*channels+diagonal), width*(height-2) - 2, width, width * height, channels, diagonal}
+		w := Windows{
+			pixels(r, width*height*channels+diagonal), width*(height-2) - 2, width, width * height, channels, diagonal,
+		}
 		difference := func(i, bit int) (d int) {
 			for c := range w.Channels {
 				centre := c*w.Plane + i + w.Width + 1 + bit%2*w.Diagonal
@@ -44,8 +46,10 @@ func TestWindowKernelsMatchTheirDefinitions(t *testing.T) {
 		got, counted := make([]uint8, 2*w.N), make([]uint32, len(counts))
 		OnOff(got, w, thresholds)
 		Count(counted, codes[:w.N], mask, w.Pix, levels)
-		if s, q := Steps(w, mask); !slices.Equal(got, codes) || !slices.Equal(counted, counts) || s != sum || q != squares {
-			t.Fatalf("codes %v, counts %v, steps %d and %d; want %v, %v, %d and %d", got, counted, s, q, codes, counts, sum, squares)
+		if s, q := Steps(w, mask); !slices.Equal(got, codes) || !slices.Equal(counted, counts) || s != sum ||
+			q != squares {
+			t.Fatalf("codes %v, counts %v, steps %d and %d; want %v, %v, %d and %d", got, counted, s, q, codes, counts,
+				sum, squares)
 		}
 
 		w.Channels, w.Diagonal = 1, 0

@@ -28,12 +28,14 @@ func (p *Product) Run() {
 	m, k := len(p.ARows), len(p.ACols)
 	outEnd := int(p.OutRows[m-1]) + p.N
 	_, _, _ = p.Out[outEnd-1], p.A[p.ARows[m-1]+p.ACols[k-1]], p.B[(k-1)*p.BRow+p.N-1]
-	for j := 0; j < p.N; j += Panel() {
-		widest(productAVX2, productAVX512)(&p.Out[j], &p.A[0], &p.B[j], &p.OutRows[0], &p.ARows[0], &p.ACols[0], m, min(Panel(), p.N-j), k, p.BRow,
+	body, panel := widest(productAVX2, productAVX512), Panel()
+	for j := 0; j < p.N; j += panel {
+		body(&p.Out[j], &p.A[0], &p.B[j], &p.OutRows[0], &p.ARows[0], &p.ACols[0], m, min(panel, p.N-j), k, p.BRow,
 			at(p.Scale, j, p.N), at(p.Bias, j, p.N), at(p.Addend, j, outEnd), flag(p.Rectify))
 	}
 }
 
+// plainPanel is the plain loop's [Panel].
 const plainPanel = 64
 
 // plain gathers two rows of A at a time, and passes them over a panel of B.
@@ -44,7 +46,8 @@ func (p *Product) plain() {
 		n := min(plainPanel, p.N-j)
 		for i := 0; i < len(p.ARows); i += 2 {
 			next := min(i+1, len(p.ARows)-1)
-			upper, lower, s, t := p.A[p.ARows[i]:], p.A[p.ARows[next]:], sums[0][:n], sums[1][:n*(next-i)]
+			upper, lower := p.A[p.ARows[i]:], p.A[p.ARows[next]:]
+			s, t := sums[0][:n], sums[1][:n*(next-i)]
 			clear(s)
 			clear(t)
 			for first := 0; first < len(p.ACols); first += len(x) {
@@ -52,7 +55,7 @@ func (p *Product) plain() {
 				for k, col := range cols {
 					x[k], y[k] = upper[col], lower[col]
 				}
-				AddRows(s, t, x[:len(cols)], y[:len(cols)], p.B[first*p.BRow+j:], p.BRow)
+				addRows(s, t, x[:len(cols)], y[:len(cols)], p.B[first*p.BRow+j:], p.BRow)
 			}
 			p.store(p.Out, int(p.OutRows[i]), j, s)
 			p.store(p.Out, int(p.OutRows[next]), j, t)
@@ -63,7 +66,8 @@ func (p *Product) plain() {
 // CopyRows copies rows of n floats, which are dstRow and srcRow apart.
 func CopyRows(dst, src []float32, rows, n, dstRow, srcRow int) {
 	if hasAVX2() {
-		widest(copyRowsAVX2, copyRowsAVX512)(at(dst, 0, (rows-1)*dstRow+n), at(src, 0, (rows-1)*srcRow+n), rows, n, dstRow, srcRow)
+		body := widest(copyRowsAVX2, copyRowsAVX512)
+		body(at(dst, 0, (rows-1)*dstRow+n), at(src, 0, (rows-1)*srcRow+n), rows, n, dstRow, srcRow)
 		return
 	}
 	for r := range rows {

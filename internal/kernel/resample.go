@@ -24,7 +24,8 @@ func BlendRows(dst []int16, src []uint8, width int, f Taps) {
 		return
 	}
 	rows := len(f.First)
-	blendRowsAVX2(dst[:rows*width], src[:(int(f.First[rows-1])+f.Taps)*width], width, f.First, f.Weights[:rows*MaxTaps], f.Taps)
+	end := (int(f.First[rows-1]) + f.Taps) * width
+	blendRowsAVX2(dst[:rows*width], src[:end], width, f.First, f.Weights[:rows*MaxTaps], f.Taps)
 }
 
 func blendRows(dst []int16, src []uint8, width int, f Taps) {
@@ -47,7 +48,8 @@ func BlendColumns(dst []uint8, src []int16, rows, width int, f Taps, black, gain
 		blendColumns(dst, src, rows, width, f, black, gain)
 		return
 	}
-	blendColumnsAVX2(dst[:rows*n], src[:rows*width+MaxTaps], rows, width, f.First, f.Weights[:n*MaxTaps], gain, bias(black, gain))
+	dst, src = dst[:rows*n], src[:rows*width+MaxTaps]
+	blendColumnsAVX2(dst, src, rows, width, f.First, f.Weights[:n*MaxTaps], gain, bias(black, gain))
 }
 
 func blendColumns(dst []uint8, src []int16, rows, width int, f Taps, black, gain int) {
@@ -62,4 +64,5 @@ func blendColumns(dst []uint8, src []int16, rows, width int, f Taps, black, gain
 	}
 }
 
+// bias rounds, and takes off the black level, in the units of two passes: 128² = 2¹⁴ to a grey level.
 func bias(black, gain int) int { return 1<<13 - black*gain<<14 }

@@ -4,6 +4,11 @@ import "math"
 
 // A Rule is the coefficients of the one recurrence that all the optimizers share.
 // The assembly knows their order.
+//
+//	g = grad + Decay w
+//	m = KeepM m + AddM g
+//	v = KeepV v + AddV g²
+//	w -= Shrink w + Rate m / (ScaleV √v + Epsilon), or without the divisor if AddV is 0
 type Rule struct {
 	Decay, Shrink   float32
 	KeepM, AddM     float32
@@ -16,7 +21,8 @@ type Rule struct {
 func Update[T float32 | float64](r *Rule, w, grad []T, m, v []float32) {
 	if single, ok := any(w).([]float32); ok && hasAVX2() {
 		n := len(w)
-		widest(updateAVX2, updateAVX512)(&single[0], at(any(grad).([]float32), 0, n), at(m, 0, n), at(v, 0, n), &r.Decay, n, flag(r.AddV != 0))
+		body := widest(updateAVX2, updateAVX512)
+		body(&single[0], at(any(grad).([]float32), 0, n), at(m, 0, n), at(v, 0, n), &r.Decay, n, flag(r.AddV != 0))
 		return
 	}
 	// The conversions forbid fused products, so that every body gives the same bits.

@@ -42,7 +42,9 @@ func near(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-3 }
 func TestWindowKernels(t *testing.T) {
 	property(t, func(t *rapid.T, r *rand.Rand) {
 		width, height, channels := 3+r.IntN(70), 3+r.IntN(6), 1+2*r.IntN(2)
-		w := Windows{pixels(r, width*height*channels+5), width*(height-2) - 2, width, width * height, channels, 5 * r.IntN(2)}
+		w := Windows{
+			pixels(r, width*height*channels+5), width*(height-2) - 2, width, width * height, channels, 5 * r.IntN(2),
+		}
 		thresholds, mask := pixels(r, 1+r.IntN(4)), make([]uint8, w.N)
 		for i := range mask {
 			mask[i] = uint8(-min(r.IntN(4), 1))
@@ -176,7 +178,8 @@ func TestPolar(t *testing.T) {
 		Polar(got, got[n:], got[2*n:], sums)
 		polar(want, want[n:], want[2*n:], sums)
 		for i, w := range want {
-			if !near(got[i], w) && !near(got[i]+180, w) && !(math.IsNaN(float64(w)) && math.IsNaN(float64(got[i]))) || got[i] >= 180 {
+			if !near(got[i], w) && !near(got[i]+180, w) && !(math.IsNaN(float64(w)) && math.IsNaN(float64(got[i]))) ||
+				got[i] >= 180 {
 				t.Fatalf("at %d of %d: got %v, want %v", i, n, got[i], w)
 			}
 		}

@@ -36,7 +36,8 @@ var matrices = func() (flat [3][36]float32) {
 		}
 		m[Input][i] = withRoots(others)
 		for j := range 4 {
-			m[Filter][i][j], m[Output][i][j] = float32(math.Pow(p, float64(j))/scale), float32(math.Pow(p, float64(j)))
+			power := math.Pow(p, float64(j))
+			m[Filter][i][j], m[Output][i][j] = float32(power/scale), float32(power)
 		}
 	}
 	for i := range 3 * 6 {
@@ -84,7 +85,8 @@ func (t Transform) Expand(p Planes, x []float32, table []int32) {
 		for j := 0; j < p.N; j += blockWidth {
 			n := min(blockWidth, p.N-j)
 			for e, offset := range table[i*side*side:][:side*side] {
-				if clear(b.x[e*n:][:n]); offset >= 0 {
+				clear(b.x[e*n:][:n])
+				if offset >= 0 {
 					copy(b.x[e*n:][:n], x[int(offset)+j:])
 				}
 			}

@@ -10,11 +10,12 @@ import (
 
 // A spike is a pixel, off the border, that is 0 or 255 and more than SpikeGap
 // from all its neighbours. A channel is left alone unless one pixel in
-// SpikesMatter is a spike, and is taken for salt and pepper from one in SpikesAbound.
+// SparseSpikes is a spike, and is taken for salt and pepper from one in DenseSpikes.
+// The three numbers are ours, and saved models were trained with them.
 const (
 	SpikeGap     = 48
-	SpikesMatter = 65536
-	SpikesAbound = 300
+	SparseSpikes = 65536
+	DenseSpikes  = 300
 )
 
 // Despeckle mends hot pixels and salt and pepper, channel by channel. It returns
@@ -27,16 +28,16 @@ func (s *Scanner) Despeckle(img *data.Image) *data.Image {
 	for c := range img.Channels {
 		plane := Channel(img, c)
 		n := len(plane.Pix)
-		spikes := findSpikes(plane, (n+SpikesAbound-1)/SpikesAbound)
-		if len(spikes)*SpikesMatter < n {
+		spikes := findSpikes(plane, (n+DenseSpikes-1)/DenseSpikes)
+		if len(spikes)*SparseSpikes < n {
 			continue
 		}
 		if out == img {
-			out = &data.Image{Width: img.Width, Height: img.Height, Channels: img.Channels, Pix: grow(&s.clean, len(img.Pix))}
+			out = imageIn(&s.clean, img.Width, img.Height, img.Channels)
 			copy(out.Pix, img.Pix)
 		}
 		clean := out.Plane(c)
-		if len(spikes)*SpikesAbound >= n {
+		if len(spikes)*DenseSpikes >= n {
 			for top := 0; top < img.Height; top += speckledRows {
 				s.mendRows(clean, plane, top, min(top+speckledRows, img.Height))
 			}
@@ -58,7 +59,8 @@ func findSpikes(plane *data.Image, limit int) (found []int) {
 	width := plane.Width
 	run := kernel.Windows{Pix: plane.Pix, N: width*(plane.Height-2) - 2, Width: width, Channels: 1}
 	for i := 0; len(found) < limit; i++ {
-		if i += kernel.NextSpike(run.Skip(i), SpikeGap); i >= run.N {
+		i += kernel.NextSpike(run.Skip(i), SpikeGap)
+		if i >= run.N {
 			break
 		}
 		if i%width < width-2 {
@@ -75,27 +77,27 @@ func ringOffsets(width int) (offsets [8]int) {
 	return offsets
 }
 
-// Flanked reports whether a code has two neighbours at least 135 degrees apart.
-func Flanked(code uint8) bool { return code&(code<<3|code>>5|code<<4|code>>4) != 0 }
+// flanked reports whether a code has two neighbours at least 135 degrees apart.
+func flanked(code uint8) bool { return code&(code<<3|code>>5|code<<4|code>>4) != 0 }
 
 const (
 	speckledRows = 64      // that are mended together
 	halo         = 3       // a neighbour's chain reaches this far
-	unsound      = 1 << 12 // stands for a pixel that is outside the image, or loose
+	invalid      = 1 << 12 // stands for a pixel that is outside the image, or isolated
 )
 
-// mendRows mends the loose pixels in some rows: each 0 and 255 that is not
+// mendRows mends the isolated pixels in some rows: each 0 and 255 that is not
 // flanked by two like it which are flanked too.
 func (s *Scanner) mendRows(clean []uint8, plane *data.Image, top, bottom int) {
 	width := plane.Width + 2
 	n, first := width*(bottom-top+2*halo), top-halo
 	// The rows are framed in grey, which is like neither salt nor pepper.
-	pix, sound := grow(&s.framed, n), grow(&s.sound, n)
+	pix, valid := grow(&s.framed, n), grow(&s.valid, n)
 	for y := first; y < bottom+halo; y++ {
-		row, values := pix[(y-first)*width:][:width], sound[(y-first)*width:][:width]
+		row, values := pix[(y-first)*width:][:width], valid[(y-first)*width:][:width]
 		if y < 0 || y >= plane.Height {
 			for x := range row {
-				row[x], values[x] = 128, unsound
+				row[x], values[x] = 128, invalid
 			}
 			continue
 		}
@@ -103,35 +105,35 @@ func (s *Scanner) mendRows(clean []uint8, plane *data.Image, top, bottom int) {
 		for x, v := range row {
 			values[x] = int32(v)
 		}
-		row[0], row[width-1], values[0], values[width-1] = 128, 128, unsound, unsound
+		row[0], row[width-1], values[0], values[width-1] = 128, 128, invalid, invalid
 	}
 	alike, offsets := grow(&s.codes, n), ringOffsets(width)
 	kernel.OnOff(alike[width+1:], kernel.Windows{Pix: pix, N: n - 2*width - 2, Width: width, Channels: 1}, []uint8{0})
 
-	loose := kernel.AppendExtremes(s.loose[:0], pix, 2*width, n-2*width)
-	s.loose = slices.DeleteFunc(loose, func(i int) bool {
-		if code := alike[i]; Flanked(code) {
+	isolated := kernel.AppendExtremes(s.isolated[:0], pix, 2*width, n-2*width)
+	s.isolated = slices.DeleteFunc(isolated, func(i int) bool {
+		if code := alike[i]; flanked(code) {
 			for rest := code; rest != 0; rest &= rest - 1 {
-				if bit := bits.TrailingZeros8(rest); !Flanked(alike[i+offsets[bit]]) {
+				if bit := bits.TrailingZeros8(rest); !flanked(alike[i+offsets[bit]]) {
 					code &^= 1 << bit
 				}
 			}
-			if Flanked(code) {
+			if flanked(code) {
 				return true
 			}
 		}
-		sound[i] = unsound
+		valid[i] = invalid
 		return false
 	})
 	y := top
-	for _, i := range s.loose {
+	for _, i := range s.isolated {
 		if i < halo*width || i >= n-halo*width {
 			continue
 		}
 		for i >= (y+1-first)*width {
 			y++
 		}
-		above, row, below := sound[i-width-1:][:3], sound[i-1:][:3], sound[i+width-1:][:3]
+		above, row, below := valid[i-width-1:][:3], valid[i-1:][:3], valid[i+width-1:][:3]
 		ring := [8]int32{row[2], above[2], above[1], above[0], row[0], below[0], below[1], below[2]}
 		clean[y*plane.Width+i-(y-first)*width-1] = mend(&ring, pix[i])
 	}
@@ -139,22 +141,22 @@ func (s *Scanner) mendRows(clean []uint8, plane *data.Image, top, bottom int) {
 
 // mend is the mean of the opposite neighbours that differ least, over all pairs
 // that tie. It continues a line or an edge, and unlike a median it does not make
-// equal pixels out of random ones. Without a sound pair it takes all sound neighbours.
+// equal pixels out of random ones. Without a valid pair it takes all valid neighbours.
 func mend(ring *[8]int32, own uint8) uint8 {
 	var gaps [4]int32
 	for i := range gaps {
 		a, b := ring[i], ring[i+4]
-		gaps[i] = max(a-b, b-a) | (a|b)&unsound
+		gaps[i] = max(a-b, b-a) | (a|b)&invalid
 	}
 	var sum, n int32
-	if least := min(gaps[0], gaps[1], gaps[2], gaps[3]); least < unsound {
+	if least := min(gaps[0], gaps[1], gaps[2], gaps[3]); least < invalid {
 		for i, gap := range &gaps {
 			tied := (gap - least - 1) >> 31 // all ones or none: a branch here would be mispredicted
 			sum, n = sum+(ring[i]+ring[i+4])&tied, n+2&tied
 		}
 	} else {
 		for _, v := range ring {
-			if v != unsound {
+			if v != invalid {
 				sum, n = sum+v, n+1
 			}
 		}

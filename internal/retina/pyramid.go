@@ -8,8 +8,9 @@ import (
 	"github.com/striate/striate/internal/kernel"
 )
 
+// These are ours, and saved models were trained with them.
 const (
-	// HalveFrom is the least long side that the pyramid halves again.
+	// HalveFrom is the least long side that the pyramid halves again: 128 √2, so that the last level is nearest 128.
 	HalveFrom = 182
 	// Grid is the number of cells along a side of the sheet that sees an object's extent.
 	Grid = 16
@@ -33,10 +34,11 @@ func (s *Scanner) Pyramid(img *data.Image) (levels []Level, views [Views]Level) 
 	stretch, made := FullRange(img), 0
 	gain := stretch.Gain
 	shrink := func(src *data.Image, width, height int, scale Scale) Level {
-		if made++; len(s.levels) < made {
+		made++
+		if len(s.levels) < made {
 			s.levels = append(s.levels, nil)
 		}
-		dst := &data.Image{Width: width, Height: height, Channels: src.Channels, Pix: grow(&s.levels[made-1], width*height*src.Channels)}
+		dst := imageIn(&s.levels[made-1], width, height, src.Channels)
 		if len(dst.Pix) > 0 {
 			s.Resample(dst, src, scale, stretch)
 		}
@@ -44,8 +46,10 @@ func (s *Scanner) Pyramid(img *data.Image) (levels []Level, views [Views]Level) 
 		return Level{dst, gain}
 	}
 	last := Level{img, 1}
-	for levels = append(levels, last); max(last.Width, last.Height) >= HalveFrom && min(last.Width, last.Height) >= 6; levels = append(levels, last) {
+	levels = append(levels, last)
+	for max(last.Width, last.Height) >= HalveFrom && min(last.Width, last.Height)/2 >= 3 { // a window must still fit
 		last = shrink(last.Image, last.Width/2, last.Height/2, Scale{2, 1})
+		levels = append(levels, last)
 	}
 	const side = Grid << (Views - 1)
 	long := max(last.Width, last.Height)
@@ -109,7 +113,9 @@ func (s *Scanner) ellipse(l Level, strip Strip) []uint8 {
 	if l.Width*l.Height > 1<<17 { // too many strips to keep
 		return draw(grow(&s.mask, strip.Rows*l.Width))
 	}
-	return remember(&s.ellipses, [3]int{l.Width, l.Height, strip.Top}, func() []uint8 { return draw(make([]uint8, strip.Rows*l.Width)) })
+	return cached(&s.ellipses, [3]int{l.Width, l.Height, strip.Top}, func() []uint8 {
+		return draw(make([]uint8, strip.Rows*l.Width))
+	})
 }
 
 // CountBank adds a level's codes to counts, [thresholds, 256], where a neighbour

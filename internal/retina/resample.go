@@ -22,7 +22,7 @@ func FullRange(img *data.Image) Stretch {
 // larger; past the border, the last pixel repeats.
 func (s *Scanner) Resample(dst, src *data.Image, scale Scale, stretch Stretch) {
 	across, down := s.filter(src.Width, dst.Width, scale), s.filter(src.Height, dst.Height, scale)
-	rows := max(1, 8192/src.Width)
+	rows := max(1, 2*stripPixels/src.Width)
 	tall := grow(&s.tall, rows*src.Width+kernel.MaxTaps)
 	for c := range src.Channels {
 		for y := 0; y < dst.Height; y += rows {
@@ -34,7 +34,7 @@ func (s *Scanner) Resample(dst, src *data.Image, scale Scale, stretch Stretch) {
 }
 
 func (s *Scanner) filter(from, to int, scale Scale) kernel.Taps {
-	return remember(&s.filters, [4]int{from, to, scale.Num, scale.Den}, func() kernel.Taps {
+	return cached(&s.filters, [4]int{from, to, scale.Num, scale.Den}, func() kernel.Taps {
 		reach := 2 * max(scale.Num, scale.Den)
 		// below is the weight, from -64 to 64, that output i gives to the pixels before
 		// pixel j. It is odd about the output's centre, so mirroring is exact.
@@ -52,7 +52,8 @@ func (s *Scanner) filter(from, to int, scale Scale) kernel.Taps {
 			for below(i, j+1) == -64 {
 				j++
 			}
-			for f.First[i] = int32(j); below(i, j+f.Taps) < 64; {
+			f.First[i] = int32(j)
+			for below(i, j+f.Taps) < 64 {
 				f.Taps++
 			}
 		}

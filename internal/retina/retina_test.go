@@ -55,7 +55,8 @@ func TestFrontEndCommutesWithAQuarterTurn(t *testing.T) {
 		turnedLevels, turnedViews := turned.Pyramid(turned.Despeckle(data.Rotate(img, 90)))
 		others := slices.Concat(turnedLevels, turnedViews[:])
 		for i, l := range append(levels, views[:]...) {
-			if l.Windowed() && (!slices.Equal(data.Rotate(l.Image, 90).Pix, others[i].Pix) || s.Contrast(l) != turned.Contrast(others[i])) {
+			if l.Windowed() && (!slices.Equal(data.Rotate(l.Image, 90).Pix, others[i].Pix) ||
+				s.Contrast(l) != turned.Contrast(others[i])) {
 				t.Fatalf("scale %d of %dx%d differs", i, img.Width, img.Height)
 			}
 		}

@@ -17,7 +17,8 @@ func Check(img *data.Image) error {
 		return fmt.Errorf("the image is %dx%d pixels, but must be at least 3x3", img.Width, img.Height)
 	}
 	if img.Channels != 1 && img.Channels != 3 || len(img.Pix) != img.Width*img.Height*img.Channels {
-		return fmt.Errorf("the image has %d bytes for %dx%d pixels in %d channels (1 or 3)", len(img.Pix), img.Width, img.Height, img.Channels)
+		return fmt.Errorf("the image has %d bytes for %dx%d pixels in %d channels (1 or 3)",
+			len(img.Pix), img.Width, img.Height, img.Channels)
 	}
 	return nil
 }
@@ -39,7 +40,8 @@ func (s Strip) Centres() []uint8 { return s.Pix[s.Width+1:][:s.N] }
 // Strips calls visit for the windows centred on rows from top up to bottom.
 // Window i of a strip is centred on column 1 + i%Width of row Top + i/Width.
 func Strips(img *data.Image, top, bottom int, visit func(Strip)) {
-	for y, rows := top, stripRows(img); y < bottom; y += rows {
+	rows := max(1, min(img.Height, stripPixels/img.Width))
+	for y := top; y < bottom; y += rows {
 		n := min(rows, bottom-y)
 		visit(Strip{kernel.Windows{
 			Pix: img.Pix[(y-1)*img.Width:], N: n*img.Width - 2,
@@ -48,7 +50,8 @@ func Strips(img *data.Image, top, bottom int, visit func(Strip)) {
 	}
 }
 
-func stripRows(img *data.Image) int { return max(1, min(img.Height, 4096/img.Width)) }
+// stripPixels keeps a strip and its codes in the first-level cache.
+const stripPixels = 4096
 
 // A Scanner holds the buffers that one goroutine needs. Its zero value is ready.
 type Scanner struct {
@@ -59,8 +62,8 @@ type Scanner struct {
 	tall     []int16
 	clean    []uint8
 	framed   []uint8
-	sound    []int32
-	loose    []int
+	valid    []int32
+	isolated []int
 	mask     []uint8
 	smooth   []uint8
 	levels   [][]uint8
@@ -75,8 +78,13 @@ func grow[T any](buffer *[]T, n int) []T {
 	return (*buffer)[:n]
 }
 
-// remember looks key up in a small cache.
-func remember[K comparable, V any](cache *map[K]V, key K, build func() V) V {
+// imageIn returns an image whose pixels are in buffer, with whatever contents.
+func imageIn(buffer *[]uint8, width, height, channels int) *data.Image {
+	return &data.Image{Width: width, Height: height, Channels: channels, Pix: grow(buffer, width*height*channels)}
+}
+
+// cached looks key up in a small cache.
+func cached[K comparable, V any](cache *map[K]V, key K, build func() V) V {
 	v, ok := (*cache)[key]
 	if !ok {
 		if *cache == nil || len(*cache) > 64 {
@@ -90,7 +98,7 @@ func remember[K comparable, V any](cache *map[K]V, key K, build func() V) V {
 
 // Mask is 255 for the windows of a strip that are at least margin columns from either side.
 func (s *Scanner) Mask(strip Strip, margin int) []uint8 {
-	return remember(&s.masks, [3]int{strip.Width, strip.Rows, margin}, func() []uint8 {
+	return cached(&s.masks, [3]int{strip.Width, strip.Rows, margin}, func() []uint8 {
 		mask := make([]uint8, strip.Rows*strip.Width)
 		for row := range slices.Chunk(mask, strip.Width) {
 			fill(row[margin-1 : strip.Width-margin-1])
@@ -99,6 +107,7 @@ func (s *Scanner) Mask(strip Strip, margin int) []uint8 {
 	})
 }
 
+// fill sets every byte to 255.
 func fill(mask []uint8) {
 	for n := copy(mask, "\xff"); n < len(mask); n *= 2 {
 		copy(mask[n:], mask[:n])
@@ -120,7 +129,7 @@ func (s *Scanner) Count(counts []uint32, img *data.Image, threshold uint8, level
 		codes, mask, centres := s.Codes(strip, threshold), s.Mask(strip, 1), strip.Centres()
 		kernel.Count(counts, codes, mask, centres, levels)
 		for i := 0; blanks && i < len(codes); i++ {
-			if code := codes[i]; code+1 <= 1 && mask[i] != 0 {
+			if code := codes[i]; (code == 0 || code == 255) && mask[i] != 0 {
 				counts[int(centres[i])*levels&^255|int(code)]++
 			}
 		}

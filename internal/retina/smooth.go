@@ -24,18 +24,26 @@ func SmoothMargin(img *data.Image) int {
 func (s *Scanner) Smoothed(img *data.Image, top, bottom int, stretch Stretch) kernel.Windows {
 	width, rows := img.Width, bottom-top
 	if SmoothMargin(img) == 1 {
-		small := &data.Image{Width: width, Height: img.Height, Channels: img.Channels, Pix: grow(&s.smooth, len(img.Pix))}
+		small := imageIn(&s.smooth, width, img.Height, img.Channels)
 		for i, v := range img.Pix {
 			small.Pix[i] = uint8((int(v) - stretch.Black) * stretch.Gain)
 		}
-		return kernel.Windows{Pix: small.Pix[(top-1)*width:], N: rows*width - 2, Width: width, Plane: width * img.Height, Channels: img.Channels}
+		return kernel.Windows{
+			Pix: small.Pix[(top-1)*width:], N: rows*width - 2,
+			Width: width, Plane: width * img.Height, Channels: img.Channels,
+		}
 	}
 	plane := (rows + 4) * width
 	pix := grow(&s.smooth, 2*img.Channels*plane)
 	for c := range img.Channels {
-		once := pix[(img.Channels+c)*plane:]
-		kernel.Smooth(once, kernel.Windows{Pix: img.Plane(c)[(top-3)*width:], N: plane - 2, Width: width, Channels: 1}, 4, stretch.Black, stretch.Gain)
-		kernel.Smooth(pix[c*plane:], kernel.Windows{Pix: once, N: plane - 2*width - 4, Width: width, Channels: 1}, 1, 0, 1)
+		once, twice := pix[(img.Channels+c)*plane:], pix[c*plane:]
+		run := kernel.Windows{Pix: img.Plane(c)[(top-3)*width:], N: plane - 2, Width: width, Channels: 1}
+		kernel.Smooth(once, run, 4, stretch.Black, stretch.Gain)
+		run.Pix, run.N = once, plane-2*width-4
+		kernel.Smooth(twice, run, 1, 0, 1)
 	}
-	return kernel.Windows{Pix: pix, N: rows*width - 6, Width: width, Plane: plane, Channels: img.Channels, Diagonal: img.Channels*plane + width + 1}
+	return kernel.Windows{
+		Pix: pix, N: rows*width - 6,
+		Width: width, Plane: plane, Channels: img.Channels, Diagonal: img.Channels*plane + width + 1,
+	}
 }

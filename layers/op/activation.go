@@ -35,7 +35,7 @@ func Activate(x *G.Node, a Activation) *G.Node {
 	}
 	return Op{
 		Kind: "activate", Shape: x.Shape(),
-		Run: func(out []float32, in Args) { flat(kernel.Sheet.Affine, a, out, in.Floats(0), nil) },
+		Run: func(out []float32, in Args) { flat(kernel.Rows.Affine, a, out, in.Floats(0), nil) },
 		Diff: func(in G.Nodes, y, dy *G.Node) G.Nodes {
 			if a.fuses() { // y is kept anyway
 				return G.Nodes{a.back(y, dy)}
@@ -56,7 +56,7 @@ func (a Activation) back(x, dy *G.Node) *G.Node {
 		return dy
 	}
 	return Op{Kind: "activate'", Shape: x.Shape(), Run: func(out []float32, in Args) {
-		flat(kernel.Sheet.Slope, a, out, in.Floats(0), in.Floats(1))
+		flat(kernel.Rows.Slope, a, out, in.Floats(0), in.Floats(1))
 	}}.Apply(x, dy)
 }
 
@@ -80,7 +80,7 @@ var flatOnes, flatZeros = slices.Repeat([]float32{1}, flatWidth), make([]float32
 // flat runs a pass in which z is x itself: over the whole rows, then over the rest. y may be nil.
 func flat(pass conv.Pass, a Activation, out, x, y []float32) {
 	sweep := func(from, to int) {
-		s := kernel.Sheet{A: flatOnes, B: flatZeros, C: flatZeros, D: flatZeros, Act: kernel.Activation(a)}
+		s := kernel.Rows{A: flatOnes, B: flatZeros, C: flatZeros, D: flatZeros, Act: kernel.Activation(a)}
 		s.X, s.N = x[from:to], min(flatWidth, to-from)
 		if y != nil {
 			s.Y = y[from:to]

@@ -113,7 +113,7 @@ func binaryRun(f func(dst, x, y []float32) []float32) func([]float32, Args) {
 // add takes all cores if it has several tasks' work.
 func add(out []float32, in Args) {
 	if len(out) >= 4*leastTask {
-		flat(kernel.Sheet.Affine, Identity, out, in.Floats(0), in.Floats(1))
+		flat(kernel.Rows.Affine, Identity, out, in.Floats(0), in.Floats(1))
 		return
 	}
 	vek32.Add_Into(out, in.Floats(0), in.Floats(1))

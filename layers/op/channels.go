@@ -39,13 +39,13 @@ func totals(shape tensor.Shape, scale float32, x *G.Node) Op {
 	room := make([]float32, 2*wide*shares)
 	return Op{Kind: "totals", Shape: shape, Run: func(out []float32, in Args) {
 		eachShare(shares, size(x), func(i, from, to int) {
-			s := kernel.Sheet{X: in.Floats(0)[from:to], A: zeros, B: zeros, C: zeros, N: wide}
+			s := kernel.Rows{X: in.Floats(0)[from:to], A: zeros, B: zeros, C: zeros, N: wide}
 			sums := room[2*i*wide:]
 			if len(in) == 1 {
-				conv.Total(kernel.Sheet.Moments, s, sums)
+				conv.Total(kernel.Rows.Moments, s, sums)
 			} else {
 				s.Y = in.Floats(1)[from:to]
-				conv.Total(kernel.Sheet.Sums, s, sums)
+				conv.Total(kernel.Rows.Sums, s, sums)
 				sums = sums[wide:]
 			}
 			for j := n; j < wide; j += n {
@@ -84,8 +84,8 @@ func Gate(x, gains *G.Node) *G.Node {
 		Kind: "gate", Shape: x.Shape(),
 		Run: func(out []float32, in Args) {
 			eachShare(size(gains)/n, len(out), func(i, from, to int) {
-				s := kernel.Sheet{X: in.Floats(0)[from:to], A: in.Floats(1)[i*n:], B: zeros, N: n}
-				conv.Map(kernel.Sheet.Affine, s, out[from:])
+				s := kernel.Rows{X: in.Floats(0)[from:to], A: in.Floats(1)[i*n:], B: zeros, N: n}
+				conv.Map(kernel.Rows.Affine, s, out[from:])
 			})
 		},
 		Diff: func(in G.Nodes, _, dy *G.Node) G.Nodes {

@@ -189,7 +189,8 @@ func TestACloneHasItsOwnStatistics(t *testing.T) {
 	op.Normalise(op.Constant(b.g, []float32{1, 3}, 2, 1), 1e-5, op.Finish{Scale: b.in(1), Bias: b.in(1)}, running)
 	clone := b.g.Clone().(*G.ExprGraph)
 	tape(t, clone)
-	if ours, its := floats(running.Mean.Value())[0], floats(twin(clone, running.Mean).Value())[0]; ours != 0 || its != 1 {
+	ours, its := floats(running.Mean.Value())[0], floats(twin(clone, running.Mean).Value())[0]
+	if ours != 0 || its != 1 {
 		t.Errorf("the means are %v and %v, want 0 and 1", ours, its)
 	}
 }
@@ -211,7 +212,9 @@ func TestMisuseIsExplained(t *testing.T) {
 		"holds uint8, but must":    func(b *bench) { must(op.Compile(G.Nodes{op.Softmax(b.bytes(2, 2))}, nil)) },
 		"mine has no derivative":   func(b *bench) { lisp(b, nil) },
 		"0 gradients for 1 inputs": func(b *bench) { lisp(b, func(G.Nodes, *G.Node, *G.Node) G.Nodes { return nil }) },
-		"nodes that it is given":   func(b *bench) { lisp(b, func(G.Nodes, *G.Node, *G.Node) G.Nodes { return b.learns }) },
+		"nodes that it is given": func(b *bench) {
+			lisp(b, func(G.Nodes, *G.Node, *G.Node) G.Nodes { return b.learns })
+		},
 	} {
 		err := func() (err error) {
 			defer op.Recover(&err)

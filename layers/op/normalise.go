@@ -31,7 +31,7 @@ func Normalise(x *G.Node, epsilon float64, f Finish, running Running) *G.Node {
 		Run: func(out []float32, in Args) {
 			s := fitted(in.Floats(0), in.Floats(len(in)-1), f.Act)
 			s.Y = f.values(in[1:]).Addend
-			conv.Map(kernel.Sheet.Affine, s, out)
+			conv.Map(kernel.Rows.Affine, s, out)
 		},
 		Diff: func(in G.Nodes, y, dy *G.Node) G.Nodes {
 			x, fit, act := in[0], in[len(in)-1], f.Act
@@ -42,7 +42,7 @@ func Normalise(x *G.Node, epsilon float64, f Finish, running Running) *G.Node {
 			dx := Op{Kind: "normalise'", Shape: x.Shape(), Run: func(out []float32, in Args) {
 				s := fitted(in.Floats(0), in.Floats(2), act)
 				s.Y, s.C, s.D = in.Floats(1), in.Floats(3)[2*n:], in.Floats(3)[3*n:]
-				conv.Map(kernel.Sheet.Slope, s, out)
+				conv.Map(kernel.Rows.Slope, s, out)
 			}}.Apply(x, dy, fit, sums)
 			return G.Nodes{dx, Columns(sums, n, 2*n), Columns(sums, 0, n), dy}[:len(in)-1]
 		},
@@ -59,7 +59,7 @@ func fitChannels(x *G.Node, epsilon float64, f Finish, running Running) *G.Node 
 	return Op{Kind: "fit channels", Shape: tensor.Shape{4 * n}, Fixed: 5, Run: func(out []float32, in Args) {
 		x, scale, bias, means, variances := in.Floats(0), in.Floats(1), in.Floats(2), in.Floats(3), in.Floats(4)
 		// Moments about a pixel's value do not cancel, as those about 0 can.
-		conv.Total(kernel.Sheet.Moments, kernel.Sheet{X: x, C: x, N: n}, out)
+		conv.Total(kernel.Rows.Moments, kernel.Rows{X: x, C: x, N: n}, out)
 		for c := range n {
 			offset := float64(out[c]) / count
 			mean := float64(x[c]) + offset
@@ -75,9 +75,9 @@ func fitChannels(x *G.Node, epsilon float64, f Finish, running Running) *G.Node 
 }
 
 // fitted is x under the rows of fitChannels.
-func fitted(x, fit []float32, act Activation) kernel.Sheet {
+func fitted(x, fit []float32, act Activation) kernel.Rows {
 	n := len(fit) / 4
-	return kernel.Sheet{X: x, A: fit, B: fit[n:], C: fit[2*n:], N: n, Act: kernel.Activation(act)}
+	return kernel.Rows{X: x, A: fit, B: fit[n:], C: fit[2*n:], N: n, Act: kernel.Activation(act)}
 }
 
 // normaliseSums gives four rows: the gradients of the bias and of the scale,
@@ -87,7 +87,7 @@ func normaliseSums(x, dy, fit *G.Node, act Activation) *G.Node {
 	return Op{Kind: "normalise sums", Shape: tensor.Shape{4 * n}, Run: func(out []float32, in Args) {
 		s := fitted(in.Floats(0), in.Floats(2), act)
 		s.Y = in.Floats(1)
-		conv.Total(kernel.Sheet.Sums, s, out)
+		conv.Total(kernel.Rows.Sums, s, out)
 		for c, inverse := range in.Floats(2)[3*n:] {
 			out[n+c] *= inverse
 			out[2*n+c] = -s.A[c] * inverse * out[n+c] / count

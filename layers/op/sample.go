@@ -80,8 +80,8 @@ func (s sampling) toImages(out []float32, in Args) {
 		for i := image * each; i < (image+1)*each; i++ {
 			p, at := s.view(i, out, in.Floats(1))
 			for j := 0; j < len(points); j, dy = j+2, dy[p.Channels:] {
-				pixels, across, down := p.Round(at, points[j], points[j+1])
-				for k, share := range kernel.Shares(across, down) {
+				pixels, across, down := p.Corners(at, points[j], points[j+1])
+				for k, share := range kernel.CornerWeights(across, down) {
 					for c := 0; pixels[k] >= 0 && c < p.Channels; c++ {
 						p.Pix[pixels[k]+c] += share * dy[c]
 					}
@@ -98,7 +98,7 @@ func (s sampling) toWindows(out []float32, in Args) {
 		p, at := s.view(i, in.Floats(0), in.Floats(1))
 		var sums [4]float64
 		for j, dy := 0, in.Floats(3)[from:]; j < len(points); j, dy = j+2, dy[p.Channels:] {
-			pixels, across, down := p.Round(at, points[j], points[j+1])
+			pixels, across, down := p.Corners(at, points[j], points[j+1])
 			var pull [4]float32 // each pixel · dy
 			for k, start := range pixels {
 				for c := 0; start >= 0 && c < p.Channels; c++ {

@@ -49,7 +49,7 @@ func Sparse(x, w, links *G.Node, f Finish) *G.Node {
 		Run: func(out []float32, in Args) {
 			finish := f.values(in[2:])
 			converge(forward, out, in.Floats(0), in.Floats(1), func(from, to int) {
-				s := kernel.Sheet{X: out[from:to], A: ones, B: finish.Bias, N: units, Act: kernel.Activation(f.Act)}
+				s := kernel.Rows{X: out[from:to], A: ones, B: finish.Bias, N: units, Act: kernel.Activation(f.Act)}
 				s.Y = finish.From(from, 0).Addend
 				s.Affine(s.X)
 			})

@@ -17,15 +17,19 @@ func init() {
 // locateKernel takes four points (u, v) at a time to their fractions, and to the bytes from the
 // picture's start along each axis, which are -1 past the limits.
 func locateKernel() {
-	a.TEXT("locateAVX2", a.NOSPLIT, "func(offsets *int32, fractions *float32, points []float32, place *float32, limits *int32)")
+	a.TEXT("locateAVX2", a.NOSPLIT,
+		"func(offsets *int32, fractions *float32, points []float32, place *float32, limits *int32)")
 	a.Pragma("noescape")
-	offsets, fractions, points, place, limits := number("offsets"), number("fractions"), base("points"), number("place"), number("limits")
+	offsets, fractions, points := number("offsets"), number("fractions"), base("points")
+	place, limits := number("place"), number("limits")
 	pair := func(p reg.Register, offset int) reg.VecVirtual {
 		v := a.YMM()
 		a.VPBROADCASTQ(at(p, offset), v)
 		return v
 	}
-	origin, scale, last, steps, ones := pair(place, 0), pair(place, 8), pair(limits, 0), pair(limits, 8), splat(o.U64(1<<32-1))
+	origin, scale := pair(place, 0), pair(place, 8)
+	last, steps := pair(limits, 0), pair(limits, 8)
+	ones := splat(o.U64(1<<32 - 1))
 	each(length("points"), 8, func(i reg.Register) {
 		xy, whole, outside := a.YMM(), a.YMM(), a.YMM()
 		a.VMOVUPS(indexed(points, i, 4), xy)
@@ -49,7 +53,8 @@ func locateKernel() {
 func blendKernel() {
 	a.TEXT("blendAVX2", a.NOSPLIT, "func(out, pix *float32, offsets *int32, fractions *float32, n, stride int) int")
 	a.Pragma("noescape")
-	out, pix, offsets, fractions, stride := number("out"), number("pix"), number("offsets"), number("fractions"), number("stride")
+	out, pix := number("out"), number("pix")
+	offsets, fractions, stride := number("offsets"), number("fractions"), number("stride")
 	count, end := a.GP64(), label()
 	a.XORQ(count, count)
 	repeat(number("n"), func() {

@@ -44,7 +44,8 @@ func gemm(rows, vectors int) {
 				b[v] = a.YMM()
 				a.VMOVUPS(at(pb, 32*v), b[v])
 			}
-			for r, m := range []o.Mem{at(pa, 0), indexed(pa, aRow, 1), indexed(pa, aRow, 2), indexed(pa, aRow3, 1)}[:rows] {
+			column := []o.Mem{at(pa, 0), indexed(pa, aRow, 1), indexed(pa, aRow, 2), indexed(pa, aRow3, 1)}
+			for r, m := range column[:rows] {
 				x := a.YMM()
 				a.VBROADCASTSS(m, x)
 				for v := range vectors {

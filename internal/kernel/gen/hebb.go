@@ -40,7 +40,8 @@ func addLanes(v reg.VecVirtual) {
 // vectors, the last of them masked.
 func weigh(vectors int) {
 	a.TEXT(fmt.Sprint("weighFields", vectors, "AVX2"), a.NOSPLIT,
-		"func(sums, weights, source *float32, corners, mask *int32, n, rows, width, stride, size, strips int, gain, floor float32)")
+		"func(sums, weights, source *float32, corners, mask *int32, "+
+			"n, rows, width, stride, size, strips int, gain, floor float32)")
 	mask := a.YMM()
 	a.VMOVUPS(at(number("mask"), 0), mask)
 	gain, floor := everyLane("gain"), everyLane("floor")
@@ -122,7 +123,8 @@ func hebb() {
 	a.TEXT("hebbAVX2", a.NOSPLIT, "func(weights, x *float32, mask *int32, n int, rate, faintest float32)")
 	weights, x, n, mask := number("weights"), number("x"), number("n"), a.YMM()
 	a.VMOVUPS(at(number("mask"), 0), mask)
-	rate, faintest, none, total, w, linked := everyLane("rate"), everyLane("faintest"), zero(), zero(), a.YMM(), a.YMM()
+	rate, faintest := everyLane("rate"), everyLane("faintest")
+	none, total, w, linked := zero(), zero(), a.YMM(), a.YMM()
 	grow := func(i reg.Register) {
 		a.VCMPPS(o.U8(greater), none, w, linked)
 		a.VFMADD231PS(indexed(x, i, 4), rate, w)

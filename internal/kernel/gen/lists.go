@@ -8,7 +8,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-func init() { families["lists"] = eachISA(isa.links, isa.maximum, isa.route, isa.winners, isa.patches) }
+func init() { families["lists"] = eachISA(isa.weigh, isa.maximum, isa.route, isa.winners, isa.patches) }
 
 // listParams are those of a kernel.Lists.
 const listParams = "heads, links *int32, m, n int"
@@ -48,8 +48,8 @@ func eachRun(first, count reg.Register, body func(links []o.Mem)) {
 	}
 }
 
-// links is Lists.Weigh for at most four vectors.
-func (s isa) links() {
+// weigh is Lists.Weigh for at most four vectors.
+func (s isa) weigh() {
 	s.text("weigh", "out, x, w *float32, "+listParams+", "+finishParams)
 	s.strip(4, func(parts []part) {
 		x, w := number("x"), number("w")
@@ -99,7 +99,8 @@ func (s isa) route() {
 	choose(number("add"), 2, func(add int) {
 		eachList(func(offset, first, count reg.Register) {
 			sweep(func(p part, j reg.Register) {
-				x, dx, here := sum(indexed(number("x"), j, 4)), sum(indexed(number("dx"), j, 4)), sum(indexed(offset, j, 1))
+				x, dx := sum(indexed(number("x"), j, 4)), sum(indexed(number("dx"), j, 4))
+				here := sum(indexed(offset, j, 1))
 				top, left := p.load(indexed(number("y"), here, 4)), p.load(indexed(number("dy"), here, 4))
 				eachLink(first, count, func(link o.Mem) {
 					from := entry(link)

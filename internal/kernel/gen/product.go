@@ -79,7 +79,8 @@ func (s isa) tile(parts []part, rows int, i reg.Register, end o.LabelRef) {
 		a.Label(string(top))
 		col, weights := entry(indexed(cols, k, 4)), make([]vector, len(parts))
 		for v, p := range parts {
-			if weights[v] = p.load(at(b, s.bytes(v))); ahead != nil && s.bytes(v)%64 == 0 {
+			weights[v] = p.load(at(b, s.bytes(v)))
+			if ahead != nil && s.bytes(v)%64 == 0 {
 				a.PREFETCHT0(indexed(b, ahead, 4).Offset(s.bytes(v)))
 			}
 		}

@@ -14,7 +14,8 @@ func resampleKernels() {
 }
 
 func blendRows() {
-	a.TEXT("blendRowsAVX2", a.NOSPLIT, "func(dst []int16, src []byte, width int, first []int32, weights []int16, taps int)")
+	a.TEXT("blendRowsAVX2", a.NOSPLIT,
+		"func(dst []int16, src []byte, width int, first []int32, weights []int16, taps int)")
 	dst, width, first, weights, taps := base("dst"), number("width"), base("first"), base("weights"), number("taps")
 	repeat(length("first"), func() {
 		top := a.GP64()
@@ -46,7 +47,8 @@ func blendRows() {
 }
 
 func blendColumns() {
-	a.TEXT("blendColumnsAVX2", a.NOSPLIT, "func(dst []byte, src []int16, rows, width int, first []int32, weights []int16, gain, bias int)")
+	a.TEXT("blendColumnsAVX2", a.NOSPLIT,
+		"func(dst []byte, src []int16, rows, width int, first []int32, weights []int16, gain, bias int)")
 	dst, src, first, weights := base("dst"), base("src"), base("first"), base("weights")
 	columns, width := length("first"), number("width")
 	gain, bias := splat(number("gain")), splat(number("bias"))

@@ -58,7 +58,8 @@ func differences(i, width reg.Register, neighbours [][2]int) []reg.VecVirtual {
 }
 
 func onOff() {
-	a.TEXT("onOffAVX2", a.NOSPLIT, "func(codes, pix []byte, n, width, plane, channels, diagonal int, thresholds []byte)")
+	a.TEXT("onOffAVX2", a.NOSPLIT,
+		"func(codes, pix []byte, n, width, plane, channels, diagonal int, thresholds []byte)")
 	codes, n, width := base("codes"), number("n"), number("width")
 	thresholds, cells := base("thresholds"), length("thresholds")
 	sign := splatByte(0x80)

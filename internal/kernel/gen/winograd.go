@@ -118,7 +118,8 @@ func (t tileSpot) sandwich(m [][]float32, read func(r, c int) vector, write func
 		}
 	}
 	pass(len(m[0]), read, func(r, c int, v vector) { a.VMOVAPS(v, t.spare(r, c)) })
-	pass(len(m), func(c, r int) vector { return part{isa: t.isa}.load(t.spare(r, c)) }, func(c, r int, v vector) { write(r, c, v) })
+	reload := func(c, r int) vector { return part{isa: t.isa}.load(t.spare(r, c)) }
+	pass(len(m), reload, func(c, r int, v vector) { write(r, c, v) })
 }
 
 // present runs body with entry i of the tile's table, unless it is negative.
@@ -147,7 +148,8 @@ func (s isa) contract(t tileSpot, m [][]float32) {
 	}
 	// The results wait in the spare room, so that the choices of a finish are made once.
 	side := len(transposed)
-	t.sandwich(transposed, func(_, _ int) vector { return t.load(t.plane()) }, func(r, c int, v vector) { a.VMOVAPS(v, t.spare(6, r*side+c)) })
+	nextPlane := func(_, _ int) vector { return t.load(t.plane()) }
+	t.sandwich(transposed, nextPlane, func(r, c int, v vector) { a.VMOVAPS(v, t.spare(6, r*side+c)) })
 	scale, bias := s.constant(1), s.zero()
 	given("scale", func(p reg.Register) { t.loadInto(indexed(p, t.j, 4), scale) })
 	given("bias", func(p reg.Register) { t.loadInto(indexed(p, t.j, 4), bias) })
@@ -158,7 +160,8 @@ func (s isa) contract(t tileSpot, m [][]float32) {
 			t.present(i, func(offset reg.Register) {
 				a.ADDQ(t.j, offset)
 				v := part{isa: s}.load(t.spare(6, i))
-				if a.VFMADD213PS(bias, scale, v); addend != nil {
+				a.VFMADD213PS(bias, scale, v)
+				if addend != nil {
 					a.VADDPS(t.load(indexed(addend, offset, 4)), v, v)
 				}
 				a.VMAXPS(v, floor, v)

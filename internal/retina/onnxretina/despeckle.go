@@ -14,18 +14,19 @@ func Despeckle(img onnx.Value) onnx.Value {
 	found := Scan(img, img.Graph().Zeros(onnx.Int64, 3), func(found, strip, _ onnx.Value) onnx.Value {
 		return found.Add(spikes(strip).Cast(onnx.Float).Sum(2).Cast(onnx.Int64).Sum(0))
 	}).Unsqueeze(1)
-	matter, abound := found.Mul(retina.SpikesMatter).Ge(width.Mul(height)), found.Mul(retina.SpikesAbound).Ge(width.Mul(height))
+	some := found.Mul(retina.SparseSpikes).Ge(width.Mul(height))
+	dense := found.Mul(retina.DenseSpikes).Ge(width.Mul(height))
 
-	return matter.Any().If(func() onnx.Value {
+	return some.Any().If(func() onnx.Value {
 		return paint(img, height, func(top, rows onnx.Value) onnx.Value {
 			const halo = 3 // a neighbour's chain reaches this far
 			from, to := top.Sub(halo), top.Add(rows).Add(halo)
 			wide := img.Slice(0, from.Max(0), to).Cast(onnx.Float).
 				Pad(0, from.Min(0).Abs(), to.Sub(height).Max(0), missing).Pad(2, halo, halo, missing)
 			strip := Centres(Centres(wide))
-			loose := strip.Eq(0).Or(strip.Eq(255)).And(chained(wide).Not()).And(abound)
-			bad := Centres(loose).Or(spikes(strip).And(matter.And(abound.Not())))
-			mended, possible := mend(choose(loose, missing, strip))
+			isolated := strip.Eq(0).Or(strip.Eq(255)).And(chained(wide).Not()).And(dense)
+			bad := Centres(isolated).Or(spikes(strip).And(some.And(dense.Not())))
+			mended, possible := mend(choose(isolated, missing, strip))
 			return choose(bad.And(possible), mended, Centres(strip))
 		})
 	}, func() onnx.Value { return img })
@@ -52,7 +53,7 @@ func spikes(strip onnx.Value) onnx.Value {
 	return pepper.Or(salt.And(low.Gt(missing)))
 }
 
-// flanked is [retina.Flanked], with a tensor for each bit.
+// flanked is package retina's, with a tensor for each bit.
 func flanked(bits [8]onnx.Value) onnx.Value {
 	found := bits[7].And(bits[2].Or(bits[3]))
 	for i := range 7 {
@@ -75,10 +76,10 @@ func chained(strip onnx.Value) onnx.Value {
 }
 
 // mend is the mean of each window's opposite neighbours that differ least, or
-// without a sound pair, of its sound neighbours, if it has any.
+// without a valid pair, of its valid neighbours, if it has any.
 func mend(strip onnx.Value) (mean, possible onnx.Value) {
 	neighbours := ring(strip)
-	var gaps, ties, tied, sound, lone []onnx.Value
+	var gaps, ties, tied, valid, lone []onnx.Value
 	for i, a := range neighbours[:4] {
 		b := neighbours[i+4]
 		gaps = append(gaps, choose(a.Min(b).Eq(missing), 256, a.Sub(b).Abs()))
@@ -89,10 +90,10 @@ func mend(strip onnx.Value) (mean, possible onnx.Value) {
 		tied = append(tied, neighbours[i].Add(neighbours[i+4]).Mul(ties[i]))
 	}
 	for _, v := range neighbours {
-		sound, lone = append(sound, v.Gt(missing).Cast(onnx.Float)), append(lone, v.Max(0))
+		valid, lone = append(valid, v.Gt(missing).Cast(onnx.Float)), append(lone, v.Max(0))
 	}
 	paired := least.Lt(256)
-	n := choose(paired, fold(onnx.Value.Add, ties).Mul(2), fold(onnx.Value.Add, sound))
+	n := choose(paired, fold(onnx.Value.Add, ties).Mul(2), fold(onnx.Value.Add, valid))
 	sum := choose(paired, fold(onnx.Value.Add, tied), fold(onnx.Value.Add, lone))
 	// Halves round up. A mean of eight or fewer is otherwise at least 1/14 from one.
 	return sum.Div(n.Max(1)).Add(0.51).Op("Floor"), n.Gt(0)

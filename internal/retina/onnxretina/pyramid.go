@@ -37,18 +37,25 @@ func Pyramid(img onnx.Value, measure func(Level) []onnx.Value) (levels []onnx.Va
 	}
 	width, height := Size(img)
 	sides := func(n onnx.Value) onnx.Value { return n.Div(steps) }
-	halvings := sides(width.Max(height)).Ge(retina.HalveFrom).And(sides(width.Min(height)).Ge(6)).Cast(onnx.Int64).Sum()
-	end, levels := halvings.Add(1).Loop([]onnx.Value{img}, func(i onnx.Value, level []onnx.Value) (next, results []onnx.Value) {
-		half := i.Lt(halvings).If(func() onnx.Value { return halve(level[0], i.Eq(0)) }, func() onnx.Value { return level[0] })
-		return []onnx.Value{half}, measure(Level{level[0], i.Eq(0).Where(1, gain)})
-	})
+	large := sides(width.Max(height)).Ge(retina.HalveFrom).And(sides(width.Min(height)).Ge(6))
+	halvings := large.Cast(onnx.Int64).Sum()
+	descend := func(i onnx.Value, state []onnx.Value) (next, results []onnx.Value) {
+		level, first := state[0], i.Eq(0)
+		half := i.Lt(halvings).If(
+			func() onnx.Value { return halve(level, first) },
+			func() onnx.Value { return level },
+		)
+		return []onnx.Value{half}, measure(Level{level, first.Where(1, gain)})
+	}
+	end, levels := halvings.Add(1).Loop([]onnx.Value{img}, descend)
 
 	const side = retina.Grid << (retina.Views - 1)
 	width, height = Size(end[0])
 	long := width.Max(height)
 	fit := func(n onnx.Value) onnx.Value { return n.Mul(side).Add(long.Mul(2)).Div(long.Mul(8)).Mul(8) }
 	seen := fit(width.Min(height)).Gt(0)
-	view := resample(end[0], fit(width).Max(8), fit(height).Max(8), scale{long, number(side)}, stretchIf(halvings.Eq(0)))
+	toSide := scale{long, number(side)}
+	view := resample(end[0], fit(width).Max(8), fit(height).Max(8), toSide, stretchIf(halvings.Eq(0)))
 	for i := range views {
 		if i > 0 {
 			view = halve(view, g.Of(onnx.Bool, 0))
@@ -86,7 +93,8 @@ func (l Level) Contrast() Contrast {
 	inside := l.Image.Slice(0, y, height.Sub(y)).Slice(2, x, width.Sub(x))
 	totals := Scan(inside, inside.Graph().Zeros(onnx.Int64, 2), func(totals, strip, _ onnx.Value) onnx.Value {
 		d := distances(strip)
-		sum, squares := d[0].Add(d[2]).Add(d[4]).Add(d[6]), d[0].Square().Add(d[2].Square()).Add(d[4].Square()).Add(d[6].Square())
+		sum := d[0].Add(d[2]).Add(d[4]).Add(d[6])
+		squares := d[0].Square().Add(d[2].Square()).Add(d[4].Square()).Add(d[6].Square())
 		return totals.Add(onnx.Stack(0, sum.Cast(onnx.Int64).Sum(), squares.Cast(onnx.Int64).Sum()))
 	})
 	return Contrast{totals.At(0, 0), totals.At(0, 1), interior(width).Mul(interior(height))}
@@ -111,7 +119,8 @@ func (l Level) CountBank(thresholds onnx.Value) onnx.Value {
 	// Inside the ellipse, (u/dx)² + (v/dy)² <= 1, where u and v are twice the distances from the centre.
 	twice := func(first, count, n onnx.Value) onnx.Value { return count.Range().Add(first).Mul(2).Add(1).Sub(n) }
 	across := twice(l.Image.Graph().Of(onnx.Int64, 1), width.Sub(2), width).Mul(dy).Square()
-	counts := Scan(l.Image, l.Image.Graph().Zeros(onnx.Int32, banks.Mul(256)), func(counts, strip, top onnx.Value) onnx.Value {
+	zeros := l.Image.Graph().Zeros(onnx.Int32, banks.Mul(256))
+	counts := Scan(l.Image, zeros, func(counts, strip, top onnx.Value) onnx.Value {
 		room := dx.Mul(dy).Square().Sub(twice(top, strip.Dim(0).Sub(2), height).Mul(dx).Square())
 		kept := across.Le(room.Unsqueeze(1, 2)).Or(bank.Eq(0)).Cast(onnx.Float)
 		return Count(counts, OnOff(distances(strip), thresholds).Mul(kept).Add(bank.Mul(256).Cast(onnx.Float)))

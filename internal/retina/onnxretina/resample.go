@@ -19,8 +19,10 @@ func newFilter(from, to, count onnx.Value, s scale) filter {
 	taps := reach.Add(s.den).Sub(1).Div(s.den).Add(1)
 	j := first.Add(taps.Add(1).Range().Unsqueeze(1))
 	d := j.Mul(s.den).Mul(2).Sub(centre).Max(reach.Mul(-1)).Min(reach)
-	below := j.Le(0).Where(-64, j.Ge(from).Where(64, d.Mul(64).Mul(reach.Mul(2).Sub(d.Abs())).Div(reach.Square())))
-	return filter{j.Slice(0, 0, taps).Min(from.Sub(1)), below.Slice(0, 1, taps.Add(1)).Sub(below.Slice(0, 0, taps)).Cast(onnx.Float)}
+	below := d.Mul(64).Mul(reach.Mul(2).Sub(d.Abs())).Div(reach.Square()) // the weight before pixel j, from -64 to 64
+	below = j.Le(0).Where(-64, j.Ge(from).Where(64, below))
+	weights := below.Slice(0, 1, taps.Add(1)).Sub(below.Slice(0, 0, taps))
+	return filter{j.Slice(0, 0, taps).Min(from.Sub(1)), weights.Cast(onnx.Float)}
 }
 
 func (f filter) slice(from, to onnx.Value) filter {

@@ -44,7 +44,9 @@ func Scan(img, start onnx.Value, visit func(state, strip, top onnx.Value) onnx.V
 // paint makes an image of the given height from strips of floats, sized to suit src.
 func paint(src, height onnx.Value, strip func(top, rows onnx.Value) onnx.Value) onnx.Value {
 	count, rows := strips(src, height)
-	stack := count.Map(func(i onnx.Value) []onnx.Value { return []onnx.Value{strip(i.Mul(rows), rows).Cast(onnx.Uint8)} })[0]
+	stack := count.Map(func(i onnx.Value) []onnx.Value {
+		return []onnx.Value{strip(i.Mul(rows), rows).Cast(onnx.Uint8)}
+	})[0]
 	return stack.Reshape(-1, stack.Dim(2), stack.Dim(3)).Slice(0, 0, height)
 }
 

@@ -39,7 +39,9 @@ func (x Value) If(yes, no func() Value) Value {
 
 // Loop takes a state through x turns, in which its shapes may change. It returns
 // the last state, and each of the body's results, stacked along a new first axis.
-func (x Value) Loop(start []Value, body func(turn Value, state []Value) (next, results []Value)) (end, stacked []Value) {
+func (x Value) Loop(
+	start []Value, body func(turn Value, state []Value) (next, results []Value),
+) (end, stacked []Value) {
 	g := x.g
 	turn, again, state := g.fresh("turn", Int64), g.fresh("again", Bool), g.like("state", start)
 	encoded, outputs := g.subgraph(append([]Value{turn, again}, state...), 2, func() []Value {
@@ -47,7 +49,8 @@ func (x Value) Loop(start []Value, body func(turn Value, state []Value) (next, r
 		return slices.Concat([]Value{again}, next, results)
 	})
 	outputs = g.like("Loop", outputs[1:])
-	g.node("Loop", outputs, x, slices.Concat([]any{g.Of(Bool, 1)}, arguments(start), []any{Attr("body", encoded)})...)
+	args := slices.Concat([]any{g.Of(Bool, 1)}, arguments(start), []any{Attr("body", encoded)})
+	g.node("Loop", outputs, x, args...)
 	return outputs[:len(start)], outputs[len(start):]
 }
 

@@ -1,5 +1,7 @@
 // Package onnx builds ONNX models from expressions, such as x.Sub(mean).Div(2).
-// It uses the standard operators of one [opset]. Misuse is a programming error, and panics.
+// An op.Op says its ONNX form with them, and so does a graph.Exportable model.
+//
+// It uses the standard operators of opset 18. Misuse is a programming error, and panics.
 package onnx
 
 import (
@@ -54,7 +56,8 @@ func (g *Graph) fresh(name string, of Type) Value {
 	if g.taken == nil {
 		g.taken = map[string]int{}
 	}
-	if g.taken[name]++; g.taken[name] > 1 {
+	g.taken[name]++
+	if g.taken[name] > 1 {
 		return g.fresh(fmt.Sprint(name, "_", g.taken[name]), of)
 	}
 	return Value{g, "/" + name, of}

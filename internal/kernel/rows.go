@@ -1,8 +1,6 @@
 package kernel
 
-import (
-	"math"
-)
+import "math"
 
 // An Activation is a function of one number.
 type Activation int
@@ -58,7 +56,8 @@ func (a Activation) apply(row []float32) {
 
 // back replaces each z by dy times the slope there.
 func (a Activation) back(row, dy []float32) {
-	switch dy = dy[:len(row)]; a {
+	dy = dy[:len(row)]
+	switch a {
 	case Linear:
 		copy(row, dy)
 	case ReLU:
@@ -78,29 +77,30 @@ func (a Activation) back(row, dy []float32) {
 	}
 }
 
-// A Sheet is rows of N floats, X and Y, with coefficients A to D for each column.
+// Rows are rows of N floats, X and Y, with coefficients A to D for each column.
 // Its methods call z = A X + B, and g = Y Act'(z).
-type Sheet struct {
+type Rows struct {
 	X, Y       []float32
 	A, B, C, D []float32
 	N          int
 	Act        Activation
 }
 
-type sheetBody func(out, x, y, a, b, c, d *float32, rows, n, act int)
+type rowsBody func(out, x, y, a, b, c, d *float32, rows, n, act int)
 
 // run passes the arrays to assembly, which needs no fewer than the plain body reads.
-func (s *Sheet) run(body sheetBody, out []float32, outs int) {
-	body(at(out, 0, outs), &s.X[0], at(s.Y, 0, len(s.X)), at(s.A, 0, s.N), at(s.B, 0, s.N), at(s.C, 0, s.N), at(s.D, 0, s.N),
+func (s *Rows) run(body rowsBody, out []float32, outs int) {
+	body(at(out, 0, outs), &s.X[0], at(s.Y, 0, len(s.X)),
+		at(s.A, 0, s.N), at(s.B, 0, s.N), at(s.C, 0, s.N), at(s.D, 0, s.N),
 		len(s.X)/s.N, s.N, int(s.Act))
 }
 
 // eachRun visits stretches of rows, with their offset i, their first column j, and their z.
-func (s *Sheet) eachRun(visit func(i, j int, x, z []float32)) {
-	room := make([]float32, min(s.N, 256))
+func (s *Rows) eachRun(visit func(i, j int, x, z []float32)) {
+	buffer := make([]float32, min(s.N, 256))
 	for row := 0; row < len(s.X); row += s.N {
-		for j := 0; j < s.N; j += len(room) {
-			z := room[:min(len(room), s.N-j)]
+		for j := 0; j < s.N; j += len(buffer) {
+			z := buffer[:min(len(buffer), s.N-j)]
 			x, a, b := s.X[row+j:][:len(z)], s.A[j:][:len(z)], s.B[j:][:len(z)]
 			for k := range z {
 				z[k] = a[k]*x[k] + b[k]
@@ -111,7 +111,7 @@ func (s *Sheet) eachRun(visit func(i, j int, x, z []float32)) {
 }
 
 // Affine writes Act(z + Y). Y may be nil.
-func (s Sheet) Affine(out []float32) {
+func (s Rows) Affine(out []float32) {
 	if hasAVX2() {
 		s.run(widest(affineAVX2, affineAVX512), out, len(s.X))
 		return
@@ -126,14 +126,15 @@ func (s Sheet) Affine(out []float32) {
 }
 
 // Slope writes A g + C X + D.
-func (s Sheet) Slope(out []float32) {
+func (s Rows) Slope(out []float32) {
 	if hasAVX2() {
 		s.run(widest(slopeAVX2, slopeAVX512), out, len(s.X))
 		return
 	}
 	s.eachRun(func(i, j int, x, g []float32) {
 		s.Act.back(g, s.Y[i:])
-		out, g, a, c, d := out[i:][:len(x)], g[:len(x)], s.A[j:][:len(x)], s.C[j:][:len(x)], s.D[j:][:len(x)]
+		out, g := out[i:][:len(x)], g[:len(x)]
+		a, c, d := s.A[j:][:len(x)], s.C[j:][:len(x)], s.D[j:][:len(x)]
 		for k := range x {
 			out[k] = a[k]*g[k] + c[k]*x[k] + d[k]
 		}
@@ -141,7 +142,7 @@ func (s Sheet) Slope(out []float32) {
 }
 
 // Sums adds each column's g to the first N of totals, and its g (X - C) to the next N.
-func (s Sheet) Sums(totals []float32) {
+func (s Rows) Sums(totals []float32) {
 	if hasAVX2() {
 		s.run(widest(sumsAVX2, sumsAVX512), totals, 2*s.N)
 		return
@@ -157,7 +158,7 @@ func (s Sheet) Sums(totals []float32) {
 }
 
 // Moments adds each column's X - C to the first N of totals, and its squares to the next N.
-func (s Sheet) Moments(totals []float32) {
+func (s Rows) Moments(totals []float32) {
 	s.Act = Linear
 	if hasAVX2() {
 		s.run(widest(momentsAVX2, momentsAVX512), totals, 2*s.N)

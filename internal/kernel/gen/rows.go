@@ -8,7 +8,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-func init() { families["sheet"] = eachISA(isa.sheets) }
+func init() { families["rows"] = eachISA(isa.rowKernels) }
 
 // The values of kernel.Activation.
 const (
@@ -19,7 +19,7 @@ const (
 	activations
 )
 
-// A spot is one vector of a kernel.Sheet.
+// A spot is one vector of a kernel.Rows.
 type spot struct {
 	part
 	arrays map[string]reg.Register
@@ -62,8 +62,8 @@ func (c spot) total(u, v vector) {
 	c.add(v, indexed(sum(c.at("out")), number("n"), 4))
 }
 
-func (s isa) sheets() {
-	s.sheet("affine", activations, true, func(c spot) {
+func (s isa) rowKernels() {
+	s.rowKernel("affine", activations, true, func(c spot) {
 		z := c.z(c.get("x"))
 		given("y", func(reg.Register) { a.VADDPS(c.get("y"), z, z) })
 		switch c.act {
@@ -76,26 +76,26 @@ func (s isa) sheets() {
 		}
 		c.store(z, c.at("out"))
 	})
-	s.sheet("slope", activations, true, func(c spot) {
+	s.rowKernel("slope", activations, true, func(c spot) {
 		x := c.get("x")
 		g, out := c.g(x), c.get("d")
 		a.VFMADD231PS(c.get("c"), x, out)
 		a.VFMADD231PS(c.get("a"), g, out)
 		c.store(out, c.at("out"))
 	})
-	s.sheet("sums", activations, false, func(c spot) {
+	s.rowKernel("sums", activations, false, func(c spot) {
 		x := c.get("x")
 		g := c.g(x)
 		c.total(g, s.of(a.VMULPS, g, s.of(a.VSUBPS, x, c.get("c"))))
 	})
-	s.sheet("moments", 1, false, func(c spot) {
+	s.rowKernel("moments", 1, false, func(c spot) {
 		t := s.of(a.VSUBPS, c.get("x"), c.get("c"))
 		c.total(t, s.of(a.VMULPS, t, t))
 	})
 }
 
-// sheet writes a kernel whose output has a row for each of x, if it maps, or else totals.
-func (s isa) sheet(name string, variants int, maps bool, body func(spot)) {
+// rowKernel writes a kernel whose output has a row for each of x, if it maps, or else totals.
+func (s isa) rowKernel(name string, variants int, maps bool, body func(spot)) {
 	s.text(name, "out, x, y, a, b, c, d *float32, rows, n, act int")
 	arrays, sweep := map[string]reg.Register{}, s.sweep()
 	for _, name := range []string{"out", "x", "y", "a", "b", "c", "d"} {
@@ -111,7 +111,8 @@ func (s isa) sheet(name string, variants int, maps bool, body func(spot)) {
 		repeat(number("rows"), func() {
 			sweep(func(p part, j reg.Register) { body(spot{p, arrays, j, act, held}) })
 			advance(arrays["x"], "n")
-			if advance(arrays["y"], "n"); maps {
+			advance(arrays["y"], "n")
+			if maps {
 				advance(arrays["out"], "n")
 			}
 		})
