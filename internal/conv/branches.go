@@ -18,10 +18,10 @@ import (
 // caller at a time.
 type Branches struct {
 	Shape
-	bands    cut     // of the output's rows
-	planes   []plane // that a band's inputs are copied to
-	height   int     // of each plane, in rows as wide as the output
-	inputAt  []int   // where each input of the band's first window lies in the planes
+	bands    partition // of the output's rows
+	planes   []plane   // that a band's inputs are copied to
+	height   int       // of each plane, in rows as wide as the output
+	inputAt  []int     // where each input of the band's first window lies in the planes
 	branches []branch
 }
 
@@ -48,7 +48,7 @@ const (
 // Branches plans a dendritic convolution.
 func (s Shape) Branches() *Branches {
 	s = s.joined()
-	p := &Branches{Shape: s, bands: even(s.Y.Out(), ceil(bandPixels, s.X.Out()), 1), branches: make([]branch, s.Out)}
+	p := &Branches{Shape: s, bands: split(s.Y.Out(), ceil(bandPixels, s.X.Out()), 1), branches: make([]branch, s.Out)}
 	p.height = p.bands.size + (s.Y.reach()-1)/s.Y.Stride
 	for row := range s.Y.Size {
 		down := row * s.Y.Dilation
@@ -117,7 +117,7 @@ type band struct {
 }
 
 func (p *Branches) band(image, i int) band {
-	top, bottom := p.bands.stretch(i)
+	top, bottom := p.bands.bounds(i)
 	pixels := (bottom - top) * p.X.Out()
 	output := (image*p.pixels() + top*p.X.Out()) * p.Out
 	return band{image: image, top: top, pixels: pixels, run: roundUp(pixels, kernel.BranchStep), output: output}
@@ -174,8 +174,8 @@ func (p *Branches) Forward(z, x, slopes, biases []float32) {
 	p.load(slopes, biases)
 	planesSize, outputsSize := p.room()
 	parallel.For(p.Images*p.bands.count(), func(task int) {
-		room := tileRoom.get(planesSize + outputsSize)
-		defer tileRoom.put(room)
+		room := tileBuffers.get(planesSize + outputsSize)
+		defer tileBuffers.put(room)
 		planes, products := (*room)[:planesSize], (*room)[planesSize:]
 		b := p.band(task/p.bands.count(), task%p.bands.count())
 		reach := p.gather(b, planes, x)
@@ -196,10 +196,10 @@ func (p *Branches) Backward(dx, dWeights, x, slopes, biases, z, dz []float32) {
 	planesSize, outputsSize := p.room()
 	perBranch := 2 * kernel.Lanes() * len(p.inputAt) // partial sums
 	// Bands overlap in dx, so a task takes whole images.
-	tasks := even(p.Images, max(ceil(p.Images, sumTasks), ceil(leastWork, p.pixels()*p.weights())), 1)
+	tasks := split(p.Images, max(ceil(p.Images, sumTasks), ceil(leastWork, p.pixels()*p.weights())), 1)
 	sumParts(dWeights, tasks.count(), 1, func(dWeights []float32, task, _ int) {
-		room := tileRoom.get(2*planesSize + 2*outputsSize + p.Out*perBranch)
-		defer tileRoom.put(room)
+		room := tileBuffers.get(2*planesSize + 2*outputsSize + p.Out*perBranch)
+		defer tileBuffers.put(room)
 		rest := *room
 		take := func(n int) (taken []float32) {
 			taken, rest = rest[:n], rest[n:]
@@ -208,7 +208,7 @@ func (p *Branches) Backward(dx, dWeights, x, slopes, biases, z, dz []float32) {
 		planes, dPlanes := take(planesSize), take(planesSize)
 		byPixel, byBranch, sums := take(outputsSize), take(outputsSize), take(p.Out*perBranch)
 
-		first, last := tasks.stretch(task)
+		first, last := tasks.bounds(task)
 		clear(sums)
 		clear(dx[first*p.inputs()/p.Images : last*p.inputs()/p.Images])
 		for i := first * p.bands.count(); i < last*p.bands.count(); i++ {

@@ -48,6 +48,3 @@ func (s Sparse) Correlate(dw, x, dy []float32) {
 		}
 	}
 }
-
-// Abreast is [SparseBatch].
-const Abreast = SparseBatch
