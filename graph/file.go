@@ -55,7 +55,9 @@ func shapeOf(p *layers.Param) (shape []uint64) {
 // Write replaces the file at path, atomically.
 func (f *File) Write(path string) error {
 	f.Metadata["checksum"] = f.checksum()
-	return atomicfile.Write(path, func(w io.Writer) error { return safetensors.SerializeToWriter(f.Tensors, f.Metadata, w) })
+	return atomicfile.Write(path, func(w io.Writer) error {
+		return safetensors.SerializeToWriter(f.Tensors, f.Metadata, w)
+	})
 }
 
 // ReadFile reads a safetensors file, or the model of a run folder.
@@ -122,7 +124,8 @@ func parse(contents []byte) (*File, error) {
 		f.Tensors[t.Name] = t.TensorView
 	}
 	if sum, ok := f.Metadata["checksum"]; ok && sum != f.checksum() {
-		return nil, errors.New("the file is damaged: its checksum does not match (if it was edited on purpose, drop that metadata key)")
+		return nil, errors.New("the file is damaged: its checksum does not match " +
+			"(if it was edited on purpose, drop that metadata key)")
 	}
 	return f, nil
 }
@@ -150,7 +153,8 @@ func (f *File) Model() (string, error) {
 	case err != nil || version < 1:
 		return "", fmt.Errorf("%s: the file is damaged: its format version is %q", f.Path, f.Metadata["version"])
 	case version > Version:
-		return "", fmt.Errorf("%s: format version %d is newer than this release reads (%d): upgrade striate", f.Path, version, Version)
+		return "", fmt.Errorf("%s: format version %d is newer than this release reads (%d): upgrade striate",
+			f.Path, version, Version)
 	}
 	return f.Metadata["model"], nil
 }
@@ -222,7 +226,8 @@ func (f *File) Get(params []*layers.Param) error {
 		case !ok:
 			return fmt.Errorf("%s: tensor %s, of shape %v, is not in the file", f.Path, p.Path, shapeOf(p))
 		case !slices.Equal(t.Shape(), shapeOf(p)):
-			return fmt.Errorf("%s: tensor %s has shape %v, but the model needs %v", f.Path, p.Path, t.Shape(), shapeOf(p))
+			return fmt.Errorf("%s: tensor %s has shape %v, but the model needs %v",
+				f.Path, p.Path, t.Shape(), shapeOf(p))
 		case t.DType() != safetensors.F32:
 			return fmt.Errorf("%s: tensor %s is %v, but the model needs F32", f.Path, p.Path, t.DType())
 		}

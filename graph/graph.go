@@ -29,7 +29,7 @@ type Spec struct {
 	Loss     Loss // for [Logits]
 	// Input points to the model's own. If it is nil, the model keeps no channel and no scale.
 	Input *Input
-	// New, if not nil, builds an untrained model from Settings and Classes.
+	// New, if not nil, builds a model, with any weights, from Settings and Classes.
 	// With it, [Save] can tell when a file would not give the model back.
 	New func() (Model, error)
 	// Shard is the number of images that one core takes through the graph at a

@@ -2,8 +2,10 @@ package graph
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/nlpodyssey/safetensors"
 
@@ -17,7 +19,7 @@ func Save(m Model, path string) error {
 	if err != nil {
 		return err
 	}
-	if err := f.givesBack(m); err != nil {
+	if err := checkRebuilds(m); err != nil {
 		return fmt.Errorf("%s: the model is not saved, as it would not load the same: %w", path, err)
 	}
 	return f.Write(path)
@@ -42,8 +44,8 @@ func Pack(m Model) (*File, error) {
 	return f, f.putInput(*spec.Input)
 }
 
-// givesBack rebuilds m from its settings and the file's tensors, and reports how the two differ.
-func (f *File) givesBack(m Model) error {
+// checkRebuilds builds m again from its settings, as loading will, and reports how the two differ.
+func checkRebuilds(m Model) error {
 	rebuild := m.Spec().New
 	if rebuild == nil {
 		return nil
@@ -52,12 +54,9 @@ func (f *File) givesBack(m Model) error {
 	if err != nil {
 		return err
 	}
-	f.Path = "its file"
-	if err := f.Get(loaded.Params()); err != nil {
-		return err
-	}
-	if has, loads := len(m.Params()), len(loaded.Params()); has != loads {
-		return fmt.Errorf("it has %d parameters, but its settings give %d", has, loads)
+	alike := func(a, b *layers.Param) bool { return a.Path == b.Path && slices.Equal(shapeOf(a), shapeOf(b)) }
+	if !slices.EqualFunc(m.Params(), loaded.Params(), alike) {
+		return errors.New("its parameters do not have the paths and shapes that its settings give")
 	}
 	return compare("model", reflect.ValueOf(m), reflect.ValueOf(loaded))
 }

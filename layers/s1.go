@@ -62,7 +62,8 @@ type S1 struct {
 	// The four pixels at (±x, ±y) fold into an even and an odd sum, which all the
 	// filters share. Those at 0 and 90 degrees are even; those at 45 and 135 are the
 	// sum and the difference of one even part and one odd.
-	taps    []image.Point                     // of a quadrant, nearest first, so that a small filter needs only the first few
+	// The taps come nearest first, so that a small filter needs only the first few.
+	taps    []image.Point                     // of a quadrant
 	parts   [GaborSizes / 2][2]kernel.Product // even and odd, of each pair of sizes
 	scratch parallel.Pool[[]float32]
 }
@@ -133,7 +134,8 @@ func (s *S1) Scan(pix []float32, width int, use func(y int, responses []float32)
 		}
 		for i := range 2 * len(s.parts) {
 			p := s.parts[i/2][i%2]
-			p.Out, p.OutRows, p.B, p.BRow, p.N = out[i/2*filters*width:], slots[i%2], folded[i%2*len(s.taps)*pitch:], pitch, width
+			p.Out, p.OutRows = out[i/2*filters*width:], slots[i%2]
+			p.B, p.BRow, p.N = folded[i%2*len(s.taps)*pitch:], pitch, width
 			p.Run()
 		}
 		for size := range slices.Chunk(out, GaborAngles*width) {

@@ -44,7 +44,7 @@ func (s S2) Places(bands []Band) (places []Place) {
 	for b, band := range bands {
 		across, down := max(band.Width-s.Side()+1, 0), max(band.Height-s.Side()+1, 0)
 		for i := range across * down {
-			places = append(places, Place{b, i % across, i / across})
+			places = append(places, Place{Band: b, X: i % across, Y: i / across})
 		}
 	}
 	return places
@@ -121,7 +121,8 @@ func (s S2) Nearest(bands []Band) []Match {
 		}
 		clear(tops)
 		vek32.Mul_Into(squares, p.B[:size*panel], p.B[:size*panel])
-		kernel.MulAdd(kernel.Matrix{Data: tops}, kernel.Matrix{Data: []float32{1}}, kernel.Matrix{Data: squares, Row: panel}, 1, panel, size)
+		ones := kernel.Matrix{Data: []float32{1}}
+		kernel.MulAdd(kernel.Matrix{Data: tops}, ones, kernel.Matrix{Data: squares, Row: panel}, 1, panel, size)
 		for j, score := range best {
 			matches[first+j].Distance = max(tops[j]-2*score, 0) / float32(size)
 		}
@@ -145,9 +146,11 @@ func (s S2) patches(bands []Band, places []Place) (p kernel.Product) {
 		}
 	}
 	for _, at := range places {
-		start, row, wide := (tops[at.Band]+at.Y)*pitch+at.X*GaborAngles, bands[at.Band].Width*GaborAngles+1, side*GaborAngles
+		start := (tops[at.Band]+at.Y)*pitch + at.X*GaborAngles
+		row, wide := bands[at.Band].Width*GaborAngles+1, side*GaborAngles
 		sum := sums[at.Band][at.Y*row+at.X*GaborAngles:]
-		p.ARows, p.A[half+start] = append(p.ARows, int32(start)), float32(sum[side*row+wide]-sum[side*row]-sum[wide]+sum[0])
+		p.ARows = append(p.ARows, int32(start))
+		p.A[half+start] = float32(sum[side*row+wide] - sum[side*row] - sum[wide] + sum[0])
 	}
 	for i := range side * side * GaborAngles {
 		p.ACols = append(p.ACols, int32(i/(side*GaborAngles)*pitch+i%(side*GaborAngles)))
@@ -172,7 +175,8 @@ func (s S2) Apply(x *G.Node) *G.Node {
 		each(in, func(s S2, bands []Band, row int) {
 			for j := range count {
 				if at, pull := y[row+count+3*j:], 2*dy[row+j]/float32(len(out)/count); pull != 0 {
-					s.pair(j, bands, Place{int(at[0]), int(at[1]), int(at[2])}, func(i int, cell float32) { out[i] += pull * (weights[i] - cell) })
+					nearest := Place{Band: int(at[0]), X: int(at[1]), Y: int(at[2])}
+					s.pair(j, bands, nearest, func(i int, cell float32) { out[i] += pull * (weights[i] - cell) })
 				}
 			}
 		})

@@ -169,7 +169,8 @@ func (d *descent) save(f *graph.File) error {
 	for i, state := range s.State() {
 		p, n := d.free[i], len(d.free[i].Data())
 		if len(state) == 0 || len(state)%n != 0 {
-			return fmt.Errorf("the optimizer %T has %d numbers of state for the %d weights of %s", s, len(state), n, p.Path)
+			return fmt.Errorf("the optimizer %T has %d numbers of state for the %d weights of %s",
+				s, len(state), n, p.Path)
 		}
 		f.Put([]*layers.Param{{Path: statePath(p), Value: op.Tensor(state, len(state)/n, n)}})
 	}

@@ -62,8 +62,8 @@ func (c Config) suits(m graph.Model) error {
 	case learner && c.Solver != nil:
 		return fmt.Errorf("a solver cannot apply: %s learns by its own rule", m.Spec().Name)
 	case learner && c.Optimizer != NoOptimizer:
-		return fmt.Errorf("the optimizer %s cannot apply: %s learns by its own rule, so start from train.LearnerDefaults",
-			c.Optimizer, m.Spec().Name)
+		return fmt.Errorf("the optimizer %s cannot apply: %s learns by its own rule, "+
+			"so start from train.LearnerDefaults", c.Optimizer, m.Spec().Name)
 	case !learner && c.Optimizer == NoOptimizer:
 		return fmt.Errorf("%s needs an optimizer", m.Spec().Name)
 	}

@@ -31,7 +31,7 @@ func totalLoss(spec graph.Spec, p *graph.Pass, outputs *G.Node) *G.Node {
 	}
 	for _, loss := range p.Losses {
 		if loss.Shape().TotalSize() != p.Shape.Batch || loss.IsScalar() {
-			panic(fmt.Sprintf("each of Pass.Losses must be [%d], a number an image, not %v", p.Shape.Batch, loss.Shape()))
+			panic(fmt.Sprintf("each of Pass.Losses must be [batch], a number an image, not %v", loss.Shape()))
 		}
 		terms = append(terms, op.Reshape(loss, p.Shape.Batch))
 	}

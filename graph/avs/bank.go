@@ -89,7 +89,8 @@ func NewBank(s BankSettings, classes []string, seed uint64) (*Bank, error) {
 	} else if len(s.Thresholds) == 0 {
 		return nil, fmt.Errorf("setting thresholds: %s needs at least one", BankName)
 	} else if !data.Oriented(classes) {
-		return nil, fmt.Errorf("%s learns angles, but the classes are %q: give an angle_deg column, or choose another model", BankName, classes)
+		return nil, fmt.Errorf("%s learns angles, but the classes are %q: "+
+			"give an angle_deg column, or choose another model", BankName, classes)
 	}
 	r := rand.New(rand.NewPCG(seed, 0))
 	m := &Bank{Settings: s, Dendrite: layers.NewDendrite("dendrite", r, s.Somas, s.Branches, 8)}

@@ -17,9 +17,9 @@ const (
 	cells     = retina.Grid * retina.Grid
 	cellFacts = 2 // see describeCells
 	facts     = 7 // about a scale: see describe
-	// crowd is the most windows that a scale's counts are scaled down to, so
+	// mostWindows is the most that a scale's counts are scaled down to, so
 	// that large images look like those of training.
-	crowd = 1 << 15
+	mostWindows = 1 << 15
 )
 
 // bankInputs are a batch's features, in the order in which Encode writes them.
@@ -111,17 +111,14 @@ func (m *Bank) Encode(img *data.Image, f *graph.Features) error {
 	return nil
 }
 
-// eightBits returns the image as the retina takes it: its valid part, in square pixels.
-func eightBits(img *data.Image) *data.Image { return img.Specimen().Stretched() }
-
 // energy is the mean squared difference between neighbours, in the image's own grey levels.
 func energy(c retina.Contrast, l retina.Level) float64 {
 	return float64(c.Squares) / float64(4*c.Windows*l.Gain*l.Gain)
 }
 
-// thin copies counts, scaled so that no threshold has more than crowd, and returns the factor.
+// thin copies counts, scaled so that no threshold has more than mostWindows, and returns the factor.
 func thin(out []float32, counts []uint32) float32 {
-	most := uint32(crowd)
+	most := uint32(mostWindows)
 	for bank := range slices.Chunk(counts, layers.Codes) {
 		var total uint32
 		for _, n := range bank {
@@ -129,7 +126,7 @@ func thin(out []float32, counts []uint32) float32 {
 		}
 		most = max(most, total)
 	}
-	factor := crowd / float32(most)
+	factor := mostWindows / float32(most)
 	for i, n := range counts {
 		out[i] = factor * float32(int32(n))
 	}
@@ -149,10 +146,10 @@ func describe(out []float32, i int, c retina.Contrast, strength float64, thinned
 		1, // the scale exists
 		flag(i < retina.Views),
 		flag(i == retina.Views),
-		math.Log(min(windows*float64(thinned), 4*crowd))/2 - 4, // size
-		math.Log(strength+0.003) / 2,                           // against the strongest scale
-		math.Log(sum*sum/(4*windows*squares+1)+0.001)/2 + 1,    // share that the edges cover
-		sum / (squares + 1),                                    // coarseness of the grey levels
+		math.Log(min(windows*float64(thinned), 4*mostWindows))/2 - 4, // size
+		math.Log(strength+0.003) / 2,                                 // against the strongest scale
+		math.Log(sum*sum/(4*windows*squares+1)+0.001)/2 + 1,          // share that the edges cover
+		sum / (squares + 1),                                          // coarseness of the grey levels
 	} {
 		out[j] = float32(fact)
 	}

@@ -60,13 +60,13 @@ func centredONNX(planes onnx.Value, side int) onnx.Value {
 // describeONNX is thin and describe, for every scale: [scales, counts then facts].
 func describeONNX(counts, contrasts onnx.Value) onnx.Value {
 	energy, sum, squares, windows := contrasts.At(1, 0), contrasts.At(1, 1), contrasts.At(1, 2), contrasts.At(1, 3)
-	thinned := counts.Graph().Of(onnx.Float, crowd).Div(counts.Sum(2).Greatest(1).Max(crowd).Cast(onnx.Float))
+	thinned := counts.Graph().Of(onnx.Float, mostWindows).Div(counts.Sum(2).Greatest(1).Max(mostWindows).Cast(onnx.Float))
 	i, exists := counts.Dim(0).Range(), windows.Gt(0).Cast(onnx.Float)
 	about := [facts]onnx.Value{
 		exists,
 		i.Lt(retina.Views).Cast(onnx.Float),
 		i.Eq(retina.Views).Cast(onnx.Float),
-		windows.Max(1).Mul(thinned).Min(4 * crowd).Log().Div(2).Sub(4),
+		windows.Max(1).Mul(thinned).Min(4 * mostWindows).Log().Div(2).Sub(4),
 		energy.Div(energy.Greatest().Max(1e-9)).Add(0.003).Log().Div(2),
 		sum.Square().Div(windows.Mul(squares).Mul(4).Add(1)).Add(0.001).Log().Div(2).Add(1),
 		sum.Div(squares.Add(1)),

@@ -35,6 +35,7 @@ type object struct {
 
 func newObject(r *rand.Rand, s BankSettings) object {
 	blocks, glimpsed := s.blocks(), layers.Widths{S: cellHidden + 1, Vectors: cellVectors + 1}
+	twoGlimpses := layers.Widths{S: 2*glimpsed.S + facts, Vectors: 2 * glimpsed.Vectors}
 	o := object{
 		blocks: blocks,
 		total:  layers.NewParam("object/cell/s", r, 0.5, s.Somas, len(blocks)*cellVectors),
@@ -45,7 +46,7 @@ func newObject(r *rand.Rand, s BankSettings) object {
 		},
 		guess:    layers.NewOrientation("object/guess", r, glimpsed, layers.Widths{S: 12, Vectors: 4}),
 		axis:     layers.NewMix("object/guess/angle", r, 4, 1),
-		proposer: newProposer("object/axis", r, layers.Widths{S: 2*glimpsed.S + facts, Vectors: 2 * glimpsed.Vectors}, 6),
+		proposer: newProposer("object/axis", r, twoGlimpses, 6),
 	}
 	o.context = layers.NewDense("object/context", r, cellHidden, false, 12)
 	for i, name := range []string{"guess", "edges", "extent"} {
@@ -63,8 +64,8 @@ func newObject(r *rand.Rand, s BankSettings) object {
 }
 
 func (o object) params() []*layers.Param {
-	params := slices.Concat([]*layers.Param{o.total}, o.edges.Params(), o.glance[0].Params(), o.guess.Params(), o.axis.Params())
-	params = slices.Concat(params, o.context.Params(), o.glance[1].W)
+	params := slices.Concat([]*layers.Param{o.total}, o.edges.Params(), o.glance[0].Params())
+	params = slices.Concat(params, o.guess.Params(), o.axis.Params(), o.context.Params(), o.glance[1].W)
 	for _, a := range o.attend {
 		params = append(params, a.W...) // a softmax has no use for a bias
 	}
@@ -83,7 +84,8 @@ func (o object) sheet(responses layers.Oriented, codes *G.Node) *G.Node {
 	for i, p := range parts {
 		parts[i] = op.Reshape(p, -1, cellVectors)
 	}
-	table := op.Mul(op.Reshape(op.Concat(parts...), layers.Codes, -1), op.Constant(g, slices.Repeat(share, layers.Codes), layers.Codes, len(share)))
+	table := op.Reshape(op.Concat(parts...), layers.Codes, -1)
+	table = op.Mul(table, op.Constant(g, slices.Repeat(share, layers.Codes), layers.Codes, len(share)))
 	return layers.Named("object/cell", op.Lookup(table, codes, retina.Grid, o.blocks))
 }
 
@@ -107,10 +109,11 @@ func offsets(weights, x, y *G.Node) layers.Oriented {
 // glimpse pools the cells under the weights, and adds the weights' spread and elongation.
 func glimpse(weights, sheet, hidden *G.Node, offset layers.Oriented) layers.Oriented {
 	mean, spread := op.Weigh(weights, sheet), op.Plus(op.Weigh(weights, offset.S), 0.01)
+	elongation := func(part *G.Node) *G.Node { return op.Div(op.Times(op.Weigh(weights, part), 2), spread) }
 	return layers.Oriented{
 		S: op.Concat(op.Weigh(weights, hidden), G.Must(G.Log(spread))),
-		A: op.Concat(op.Columns(mean, cellVectors, 2*cellVectors), op.Div(op.Times(op.Weigh(weights, offset.A), 2), spread)),
-		B: op.Concat(op.Columns(mean, 2*cellVectors, 3*cellVectors), op.Div(op.Times(op.Weigh(weights, offset.B), 2), spread)),
+		A: op.Concat(op.Columns(mean, cellVectors, 2*cellVectors), elongation(offset.A)),
+		B: op.Concat(op.Columns(mean, 2*cellVectors, 3*cellVectors), elongation(offset.B)),
 	}
 }
 
@@ -120,7 +123,8 @@ func (o object) propose(responses layers.Oriented, in bankInputs) (proposal, lay
 	sheet := o.sheet(responses, in.codes)
 	x, y := positions(g, n)
 	attend := func(i int, name string, hidden *G.Node) *G.Node {
-		return layers.Named("object/attend/"+name, op.Softmax(op.Reshape(op.MatMul(hidden, o.attend[i].W[0].Node(g)), n, cells)))
+		scores := op.MatMul(hidden, o.attend[i].W[0].Node(g))
+		return layers.Named("object/attend/"+name, op.Softmax(op.Reshape(scores, n, cells)))
 	}
 
 	hidden := o.glance[0].Apply(G.Must(G.Abs(sheet)), in.cells, op.Add(op.Mul(x, x), op.Mul(y, y)))
@@ -134,7 +138,8 @@ func (o object) propose(responses layers.Oriented, in bankInputs) (proposal, lay
 	aligned := op.Mul(sheet, op.Repeat(op.Concat(ones, wide(guess.A), wide(guess.B)), cells))
 	along := op.Add(op.Mul(offset.A, op.Repeat(guess.A, cells)), op.Mul(offset.B, op.Repeat(guess.B, cells)))
 	across := G.Must(G.Sqrt(op.Plus(op.Times(op.Sub(offset.S, along), 4), 0.01)))
-	hidden = op.Linear(G.Nodes{hidden, aligned, offset.S, across}, layers.Nodes(g, o.glance[1].W), o.context.Apply(guess.S), true)
+	seenSoFar := G.Nodes{hidden, aligned, offset.S, across}
+	hidden = op.Linear(seenSoFar, layers.Nodes(g, o.glance[1].W), o.context.Apply(guess.S), true)
 
 	var seen [2]layers.Oriented
 	for i, name := range []string{"edges", "extent"} {
@@ -142,5 +147,9 @@ func (o object) propose(responses layers.Oriented, in bankInputs) (proposal, lay
 		seen[i] = glimpse(weights, sheet, hidden, offsets(weights, x, y))
 	}
 	view := op.Columns(op.Reshape(in.facts, n, -1), 0, facts)
-	return o.apply(layers.Oriented{S: op.Concat(seen[0].S, seen[1].S, view), A: op.Concat(seen[0].A, seen[1].A), B: op.Concat(seen[0].B, seen[1].B)}), guess
+	return o.apply(layers.Oriented{
+		S: op.Concat(seen[0].S, seen[1].S, view),
+		A: op.Concat(seen[0].A, seen[1].A),
+		B: op.Concat(seen[0].B, seen[1].B),
+	}), guess
 }

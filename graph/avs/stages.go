@@ -14,6 +14,11 @@ import (
 	"github.com/striate/striate/layers/op"
 )
 
+var (
+	_ probe.Mapper = (*Paper)(nil)
+	_ probe.Mapper = (*Bank)(nil)
+)
+
 // A mosaic says which distinct window lies at each pixel, so that a stage need
 // be evaluated only once for each and then looked up.
 type mosaic struct {
@@ -33,7 +38,8 @@ func newMosaic(img *data.Image, axis probe.Axis) mosaic {
 // stage looks a table, [windows, axes...], up at each pixel of each plane.
 func (m mosaic) stage(path string, table []float32, axes ...probe.Axis) probe.Stage {
 	units := probe.Stage{Axes: axes}.Units()
-	return probe.Stage{Path: path, Axes: append([]probe.Axis{m.axis}, axes...), Width: m.width, Height: m.height, Unit: func(i int) []float32 {
+	s := probe.Stage{Path: path, Axes: append([]probe.Axis{m.axis}, axes...), Width: m.width, Height: m.height}
+	s.Unit = func(i int) []float32 {
 		column, out := []float32{0}, make([]float32, m.width*m.height)
 		for row := range slices.Chunk(table, units) {
 			column = append(column, row[i%units])
@@ -42,7 +48,8 @@ func (m mosaic) stage(path string, table []float32, axes ...probe.Axis) probe.St
 			out[pixel] = column[row]
 		}
 		return out
-	}}
+	}
+	return s
 }
 
 // dendrite returns the stages from the on-off cells, x, to the somas, whose
@@ -108,7 +115,8 @@ func (m *Paper) maps(img *data.Image) (probe.Stages, error) {
 		return nil, err
 	}
 	somas := stages[len(stages)-1]
-	return append(stages, probe.Stage{Path: "features", Axes: somas.Axes[1:], Width: img.Width, Height: img.Height, Unit: func(soma int) []float32 {
+	features := probe.Stage{Path: "features", Axes: somas.Axes[1:], Width: img.Width, Height: img.Height}
+	features.Unit = func(soma int) []float32 {
 		and := somas.Unit(soma)
 		for c := 1; c < channels; c++ {
 			for pixel, o := range somas.Unit(c*orientations + soma) {
@@ -116,7 +124,8 @@ func (m *Paper) maps(img *data.Image) (probe.Stages, error) {
 			}
 		}
 		return and
-	}}), nil
+	}
+	return append(stages, features), nil
 }
 
 // FeatureMaps returns the paper's maps for 0, 45, 90 and 135 degrees: at each
@@ -143,7 +152,9 @@ func (m *Paper) MapStages(img *data.Image, inGraph probe.Stages) (probe.Stages, 
 		return nil, err
 	}
 	soma := maps[len(maps)-1].Axes[0]
-	axes := map[string][]probe.Axis{"pool": {channelAxis(), soma}, "cone": {soma}, "network": {{Name: "class", Labels: m.Classes}}}
+	axes := map[string][]probe.Axis{
+		"pool": {channelAxis(), soma}, "cone": {soma}, "network": {{Name: "class", Labels: m.Classes}},
+	}
 	for i, s := range inGraph {
 		if known, ok := axes[s.Path]; ok {
 			inGraph[i].Axes = known
@@ -160,10 +171,12 @@ func (m *Bank) MapStages(img *data.Image, inGraph probe.Stages) (probe.Stages, e
 	contrast, axis := scanner.Contrast(levels[0]), probe.Axis{Name: "threshold"}
 	var thresholds []uint8
 	for _, percent := range append([]int{0}, m.Settings.Thresholds...) {
-		thresholds, axis.Labels = append(thresholds, contrast.Threshold(percent)), append(axis.Labels, fmt.Sprint(percent, "%"))
+		thresholds = append(thresholds, contrast.Threshold(percent))
+		axis.Labels = append(axis.Labels, fmt.Sprint(percent, "%"))
 	}
 	windows := newMosaic(levels[0].Image, axis)
-	scanner.CountBank(make([]uint32, len(thresholds)*layers.Codes), levels[0], thresholds, func(t, y int, codes []uint8) {
+	counts := make([]uint32, len(thresholds)*layers.Codes)
+	scanner.CountBank(counts, levels[0], thresholds, func(t, y int, codes []uint8) {
 		for i, code := range codes {
 			windows.planes[t][y*windows.width+1+i] = 1 + uint16(code)
 		}

@@ -61,6 +61,7 @@ func (t texture) propose(responses layers.Oriented, in bankInputs) layers.Orient
 	}))
 	layers.Named("texture/a", each.A)
 	layers.Named("texture/b", each.B)
-	weights := layers.Named("texture/weights", op.Softmax(op.Add(op.Reshape(each.score, n, scales), absent(in.present))))
+	scores := op.Add(op.Reshape(each.score, n, scales), absent(in.present))
+	weights := layers.Named("texture/weights", op.Softmax(scores))
 	return layers.Oriented{S: op.Weigh(weights, each.S), A: op.Weigh(weights, each.A), B: op.Weigh(weights, each.B)}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
+	"github.com/striate/striate/graph/probe"
 	"github.com/striate/striate/internal/modelfile"
 	"github.com/striate/striate/layers"
 	"github.com/striate/striate/layers/op"
@@ -33,6 +34,13 @@ type Model struct {
 	input graph.Input
 	seed  uint64
 }
+
+var (
+	_ graph.Checker     = Settings{}
+	_ graph.Sized       = Settings{}
+	_ graph.Initialiser = (*Model)(nil)
+	_ probe.Mapper      = (*Model)(nil)
+)
 
 // New returns a model that has yet to be shown anything. The seed picks the patches that it will imprint.
 func New(s Settings, classes []string, seed uint64) (*Model, error) {

@@ -47,7 +47,8 @@ func (m *Model) Learn(l Lesson) (*Model, error) {
 	case l.Label == "" || slices.Contains(m.Classes, l.Label):
 		return nil, fmt.Errorf("the object needs a name that is not among %q", m.Classes)
 	case len(l.Pictures) == 0 || len(l.Pictures) > m.Settings.Views:
-		return nil, fmt.Errorf("an object is learned from 1 to %d pictures (the setting views), not %d", m.Settings.Views, len(l.Pictures))
+		return nil, fmt.Errorf("an object is learned from 1 to %d pictures (the setting views), not %d",
+			m.Settings.Views, len(l.Pictures))
 	case l.Prototypes < 0:
 		return nil, fmt.Errorf("cannot imprint %d prototypes", l.Prototypes)
 	case len(l.Pictures) < FewestToImprint:

@@ -41,7 +41,8 @@ func (s Settings) retina(img *data.Image) (pix []float32, width int, err error) 
 	case s.Height > 0:
 		width, height = max(least, min((2*width*s.Height+height)/(2*height), mostAspect*s.Height)), s.Height
 	case min(width, height) < least || max(width, height) > mostSide:
-		return nil, 0, fmt.Errorf("the image is %dx%d, but with height=0 it is not scaled, and its sides must be from %d, which holds the largest prototype, to %d", width, height, least, mostSide)
+		return nil, 0, fmt.Errorf("the image is %dx%d, but with height=0 it is not scaled, "+
+			"and its sides must be from %d, which holds the largest prototype, to %d", width, height, least, mostSide)
 	}
 	grey, green, blue := data.NewImage(img.Width, img.Height, 1), img.Plane(1), img.Plane(2)
 	for i, red := range img.Plane(0) {

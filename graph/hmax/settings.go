@@ -72,7 +72,8 @@ func (s Settings) Check() error {
 	case len(s.Sides) == 0 || len(slices.Compact(slices.Sorted(slices.Values(s.Sides)))) < len(s.Sides):
 		return errors.New("setting sides: give one size or more, each once")
 	case s.Height > 0 && s.Height < s.leastSide():
-		return fmt.Errorf("setting height: %d pixels do not hold the largest prototype: give %d or more, or smaller sides", s.Height, s.leastSide())
+		return fmt.Errorf("setting height: %d pixels do not hold the largest prototype: "+
+			"give %d or more, or smaller sides", s.Height, s.leastSide())
 	case s.features() > mostPrototypes:
 		return fmt.Errorf("%d prototypes in all are past the limit of %d", s.features(), mostPrototypes)
 	case views > mostViews:

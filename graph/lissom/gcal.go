@@ -76,9 +76,12 @@ func (s GCALSettings) wirings() [3]Wiring {
 	// A disc that ends half a unit past its last one has no spikes on the axes.
 	disc := func(radius float64, density int) float64 { return math.Floor(radius*float64(density)) + 0.5 }
 	side := int(math.Round(s.Area * float64(s.Density)))
-	a := Wiring{Side: side, Planes: 2 * s.Eyes, Span: s.Area * retinaDensity, Radius: disc(s.AfferentRadius, retinaDensity), Round: true}
+	a := Wiring{Side: side, Planes: 2 * s.Eyes, Span: s.Area * retinaDensity, Round: true}
+	a.Radius = disc(s.AfferentRadius, retinaDensity)
 	a.Source = int(math.Ceil(a.Span)) + 2*a.Reach()
-	return [3]Wiring{a, lateral(side, disc(s.ExciteRadius, s.Density), true), lateral(side, disc(s.InhibitRadius, s.Density), true)}
+	excitatory := lateral(side, disc(s.ExciteRadius, s.Density), true)
+	inhibitory := lateral(side, disc(s.InhibitRadius, s.Density), true)
+	return [3]Wiring{a, excitatory, inhibitory}
 }
 
 // Input returns what makes the model's stimuli.
@@ -103,8 +106,7 @@ func NewGCAL(s GCALSettings, seed uint64) (*Model, error) {
 		Excitatory: newProjection(excitatoryPath, w[1], s.Excite, gaussian(s.ExciteSigma*density)),
 		Inhibitory: newProjection(inhibitoryPath, w[2], s.Inhibit, cloud(r, s.InhibitSigma*density)),
 		Ceiling:    100, // far above any stable activity: it only keeps a runaway finite
-	})
-	m.LGN = newLGN(w[0].Source, retinaDensity)
+	}, newLGN(w[0].Source, retinaDensity))
 	for i, rate := range []float64{s.AfferentRate, s.ExciteRate, s.InhibitRate} {
 		m.rates[i] = Schedule{rate / float64(w[i].Links())}
 	}

@@ -33,7 +33,8 @@ func (in Input) Spots(n int, seed uint64) data.Dataset {
 		cx, cy := middle+in.spread*(r.Float64()-0.5), middle+in.spread*(r.Float64()-0.5)
 		sin, cos := math.Sincos(math.Pi * r.Float64())
 		ux, uy, vx, vy := cos/in.length, -sin/in.length, sin/in.width, cos/in.width
-		across, down := math.Sqrt(faint)*math.Hypot(in.length*cos, in.width*sin), math.Sqrt(faint)*math.Hypot(in.length*sin, in.width*cos)
+		across := math.Sqrt(faint) * math.Hypot(in.length*cos, in.width*sin)
+		down := math.Sqrt(faint) * math.Hypot(in.length*sin, in.width*cos)
 		for y := max(0, int(cy-down)); y <= min(in.retina-1, int(cy+down)); y++ {
 			row := retina.Pix[y*retina.Stride:]
 			for x := max(0, int(cx-across)); x <= min(in.retina-1, int(cx+across)); x++ {

@@ -88,13 +88,15 @@ func (s Settings) Check() error {
 	for _, points := range []Schedule{s.Low, s.High} {
 		for i := range points {
 			if at := float64(i) / float64(max(len(points)-1, 1)); s.High.At(at) < s.Low.At(at)+1e-6 {
-				return fmt.Errorf("setting high: %.4g is not above low, which is then %.4g", s.High.At(at), s.Low.At(at))
+				return fmt.Errorf("setting high: %.4g is not above low, which is then %.4g",
+					s.High.At(at), s.Low.At(at))
 			}
 		}
 	}
 	for i := range s.ExciteRadius[1:] {
 		if s.ExciteRadius[i+1] > s.ExciteRadius[i] {
-			return fmt.Errorf("setting excite_radius: it can shrink, but not grow from %g to %g", s.ExciteRadius[i], s.ExciteRadius[i+1])
+			return fmt.Errorf("setting excite_radius: it can shrink, but not grow from %g to %g",
+				s.ExciteRadius[i], s.ExciteRadius[i+1])
 		}
 	}
 	if 2*s.Border >= s.Retina {
@@ -113,14 +115,20 @@ func (s Settings) FewestWeights(string, int) int64 {
 
 func (s Settings) wirings() [3]Wiring {
 	return [3]Wiring{
-		{Side: s.Sheet, Source: s.Retina, Planes: s.Eyes, Span: float64(s.Retina - 2*s.Border), Radius: s.AfferentRadius, Round: s.Round},
+		{
+			Side: s.Sheet, Source: s.Retina, Planes: s.Eyes, Span: float64(s.Retina - 2*s.Border),
+			Radius: s.AfferentRadius, Round: s.Round,
+		},
 		lateral(s.Sheet, slices.Max(s.ExciteRadius), s.Round), lateral(s.Sheet, s.InhibitRadius, s.Round),
 	}
 }
 
 // Input returns what makes the model's stimuli.
 func (s Settings) Input() Input {
-	return Input{shared: s.Shared, retina: s.Retina, spots: s.Spots, length: s.Length, width: s.Width, spread: float64(s.Retina)}
+	return Input{
+		shared: s.Shared, retina: s.Retina,
+		spots: s.Spots, length: s.Length, width: s.Width, spread: float64(s.Retina),
+	}
 }
 
 // New returns RF-LISSOM with random afferent weights.
@@ -134,7 +142,7 @@ func New(s Settings, seed uint64) (*Model, error) {
 		Excitatory: newProjection(excitatoryPath, w[1], s.Excite, gaussian(s.ExciteSigma)),
 		Inhibitory: newProjection(inhibitoryPath, w[2], s.Inhibit, gaussian(s.InhibitSigma)),
 		Ceiling:    1,
-	})
+	}, nil)
 	m.rates = [3]Schedule{s.AfferentRate, s.ExciteRate, s.InhibitRate}
 	m.ifSilent, m.ifSaturated = "lower low or inhibit", "raise low, high or inhibit, or lower excite"
 	m.setThresholds(s.Low[0], s.High[0])

@@ -18,7 +18,8 @@ type Map struct {
 
 // NewMap returns a map of zeros.
 func NewMap(side int) *Map {
-	return &Map{side, make([]float32, side*side), make([]float32, side*side), make([]float32, side*side)}
+	plane := func() []float32 { return make([]float32, side*side) }
+	return &Map{Side: side, Preference: plane(), Selectivity: plane(), Dominance: plane()}
 }
 
 // Centre returns a copy of the central square of this side, or of all if that is less.
@@ -27,7 +28,9 @@ func (m *Map) Centre(side int) *Map {
 	edge := (m.Side - out.Side) / 2
 	for i := range out.Preference {
 		from := (edge+i/out.Side)*m.Side + edge + i%out.Side
-		out.Preference[i], out.Selectivity[i], out.Dominance[i] = m.Preference[from], m.Selectivity[from], m.Dominance[from]
+		out.Preference[i] = m.Preference[from]
+		out.Selectivity[i] = m.Selectivity[from]
+		out.Dominance[i] = m.Dominance[from]
 	}
 	return out
 }

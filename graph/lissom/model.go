@@ -10,6 +10,7 @@ import (
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
+	"github.com/striate/striate/graph/probe"
 	"github.com/striate/striate/internal/memory"
 	"github.com/striate/striate/internal/modelfile"
 	"github.com/striate/striate/layers"
@@ -82,15 +83,33 @@ type Model struct {
 	gratings func() [][]float32
 }
 
-func newModel(name string, settings any, input Input, sheet *Sheet) *Model {
+var (
+	_ graph.Checker = Settings{}
+	_ graph.Sized   = Settings{}
+	_ graph.Checker = GCALSettings{}
+	_ graph.Sized   = GCALSettings{}
+	_ probe.Mapper  = (*Model)(nil)
+)
+
+func newModel(name string, settings any, input Input, sheet *Sheet, lgn *LGN) *Model {
 	side := sheet.Afferent.Side
 	sheet.Path, sheet.Settle = "v1", input.shared.Settle
-	sheet.Threshold, sheet.Slope = layers.NewParam("v1/threshold", nil, 0, side, side), layers.NewParam("v1/slope", nil, 0, 1)
+	sheet.Threshold = layers.NewParam("v1/threshold", nil, 0, side, side)
+	sheet.Slope = layers.NewParam("v1/slope", nil, 0, 1)
 	m := &Model{
-		Sheet: sheet, spec: graph.Spec{Name: name, Classes: []string{}, Settings: settings, Shard: 1, Input: new(graph.Input)}, Input: input, measured: side,
-		average: layers.NewParam("record/average", nil, 0, side, side), record: newRecord(input.shared.Frames+1, side),
+		Input: input, LGN: lgn, Sheet: sheet, measured: side,
+		spec:     graph.Spec{Name: name, Classes: []string{}, Settings: settings, Shard: 1, Input: new(graph.Input)},
+		average:  layers.NewParam("record/average", nil, 0, side, side),
+		record:   newRecord(input.shared.Frames+1, side),
 		response: sheet.newResponse(),
 	}
+	// A sheet can take gigabytes and seconds to build, so a copy that shares its weights stands for a new one.
+	built := *m
+	built.Sheet = new(*sheet)
+	built.Sheet.Afferent = new(*sheet.Afferent)
+	built.Sheet.Excitatory = new(*sheet.Excitatory)
+	built.Sheet.Inhibitory = new(*sheet.Inhibitory)
+	m.spec.New = func() (graph.Model, error) { return &built, nil }
 	m.average.Statistic, m.record.steps.Statistic, m.record.maps.Statistic = true, true, true
 	m.gratings = sync.OnceValue(m.encodeGratings)
 	fill(m.average, 0.05) // neither silent nor saturated, until it is known
@@ -106,9 +125,11 @@ func Load(path string) (*Model, error) {
 		return nil, err
 	}
 	if name, _ := f.Model(); name == GCALName {
-		return modelfile.Restore(f, name, GCALDefaults(), func(s GCALSettings, _ []string, seed uint64) (*Model, error) { return NewGCAL(s, seed) })
+		build := func(s GCALSettings, _ []string, seed uint64) (*Model, error) { return NewGCAL(s, seed) }
+		return modelfile.Restore(f, name, GCALDefaults(), build)
 	}
-	return modelfile.Restore(f, Name, Defaults(), func(s Settings, _ []string, seed uint64) (*Model, error) { return New(s, seed) })
+	build := func(s Settings, _ []string, seed uint64) (*Model, error) { return New(s, seed) }
+	return modelfile.Restore(f, Name, Defaults(), build)
 }
 
 // Spec implements [graph.Model].

@@ -55,7 +55,9 @@ func (m *Map) strokes() image.Image {
 // marked shows preference, with a white or a black dot on each pinwheel, by its sign.
 func (m *Map) marked() image.Image {
 	zoom := m.zoom()
-	img := cells(m.Side, zoom, func(unit int, _, _ float64) color.RGBA { return plot.Hue(m.Preference[unit], 0.85, 0.95) })
+	img := cells(m.Side, zoom, func(unit int, _, _ float64) color.RGBA {
+		return plot.Hue(m.Preference[unit], 0.85, 0.95)
+	})
 	radius := max(2, min(zoom*2/3, 7))
 	for _, p := range m.Pinwheels() {
 		for dy := -radius; dy <= radius; dy++ {
@@ -98,7 +100,8 @@ func (m *Model) fields(unit int) (planes []image.Image) {
 	field, width := m.Sheet.Afferent.Field(unit), m.Sheet.Afferent.Width()
 	strongest := max(slices.Max(field), 1e-30)
 	for plane := range slices.Chunk(field, width*width) {
-		planes = append(planes, cells(width, 1, func(i int, _, _ float64) color.RGBA { return grey(plane[i] / strongest) }))
+		shade := func(i int, _, _ float64) color.RGBA { return grey(plane[i] / strongest) }
+		planes = append(planes, cells(width, 1, shade))
 	}
 	return planes
 }

@@ -21,7 +21,7 @@ type Projection struct {
 // which is given each link's offset from the centre of its field.
 func newProjection(path string, w Wiring, strength float64, weight func(dx, dy int) float64) *Projection {
 	weights := op.Tensor(pages.Floats(w.Side*w.Side*w.Size()), w.Side, w.Side, w.Planes, w.Width(), w.Width())
-	p := &Projection{w, &layers.Param{Path: path, Value: weights}, float32(strength)}
+	p := &Projection{Wiring: w, W: &layers.Param{Path: path, Value: weights}, Strength: float32(strength)}
 	p.rewire(func(_ float32, dx, dy int) float32 { return max(float32(weight(dx, dy)), kernel.Faintest) })
 	return p
 }

@@ -17,7 +17,10 @@ type record struct {
 }
 
 func newRecord(frames, side int) record {
-	r := record{layers.NewParam("record/steps", nil, 0, frames), layers.NewParam("record/maps", nil, 0, frames, mapPlanes, side, side)}
+	r := record{
+		steps: layers.NewParam("record/steps", nil, 0, frames),
+		maps:  layers.NewParam("record/maps", nil, 0, frames, mapPlanes, side, side),
+	}
 	fill(r.steps, -1)
 	return r
 }
@@ -59,11 +62,15 @@ func (m *Model) Development() []Frame {
 	var frames []Frame
 	n := m.Side() * m.Side()
 	for i, step := range m.record.steps.Data()[:m.record.taken()] {
-		planes := slices.Clone(m.record.maps.Data()[i*mapPlanes*n:][:mapPlanes*n])
-		frames = append(frames, Frame{int(step), &Map{m.Side(), planes[:n:n], planes[n : 2*n : 2*n], planes[2*n:]}})
+		planes := m.record.maps.Data()[i*mapPlanes*n:]
+		then := NewMap(m.Side())
+		copy(then.Preference, planes)
+		copy(then.Selectivity, planes[n:])
+		copy(then.Dominance, planes[2*n:])
+		frames = append(frames, Frame{Step: int(step), Map: then})
 	}
 	if frames == nil {
-		return []Frame{{0, m.Measure()}}
+		return []Frame{{Map: m.Measure()}}
 	}
 	return frames
 }

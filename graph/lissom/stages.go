@@ -16,7 +16,8 @@ func (m *Model) MapStages(img *data.Image, _ probe.Stages) (probe.Stages, error)
 	r.See(f.Floats)
 	r.Settle()
 	stage := func(path string, values []float32, side int, axes ...probe.Axis) probe.Stage {
-		return probe.Stage{Path: path, Axes: axes, Width: side, Height: side, Unit: func(i int) []float32 { return values[i*side*side:][:side*side] }}
+		plane := func(i int) []float32 { return values[i*side*side:][:side*side] }
+		return probe.Stage{Path: path, Axes: axes, Width: side, Height: side, Unit: plane}
 	}
 	return probe.Stages{
 		stage(m.source(), f.Floats, m.Sheet.Afferent.Source, probe.Axis{Name: "plane", Labels: m.planes()}),

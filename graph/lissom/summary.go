@@ -13,7 +13,8 @@ func (m *Model) Measures() map[string]float64 {
 	if first := frames[0].MeanSelectivity(); first > 0 {
 		values["selectivity_gain"] = now.MeanSelectivity() / first
 	}
-	if half := slices.IndexFunc(frames, func(f Frame) bool { return 2*f.Step >= frames[len(frames)-1].Step }); half < len(frames)-1 {
+	half := slices.IndexFunc(frames, func(f Frame) bool { return 2*f.Step >= frames[len(frames)-1].Step })
+	if half < len(frames)-1 {
 		values["stability"] = frames[half].Similarity(now)
 	}
 	centre := now.Centre(m.measured)

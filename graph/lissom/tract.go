@@ -47,7 +47,10 @@ func newTract(w Wiring, weights []float32, from *activity) *tract {
 	}
 	for b := range n {
 		fields := kernel.Fields{Width: w.Width(), Stride: from.stride, Size: t.size}
-		t.bands = append(t.bands, tractBand{b * w.Side / n, (b + 1) * w.Side / n, fields, make([]float32, w.Size()+kernel.Slack)})
+		t.bands = append(t.bands, tractBand{
+			top: b * w.Side / n, bottom: (b + 1) * w.Side / n,
+			fields: fields, patch: make([]float32, w.Size()+kernel.Slack),
+		})
 	}
 	return t
 }
@@ -57,7 +60,7 @@ func (t *tract) narrow(rim int) {
 	t.rim, t.runs = rim, nil
 	for corners := range slices.Chunk(t.corners, block) {
 		left, right := int(corners[0])+rim, int(corners[len(corners)-1])+t.Width()-1-rim
-		t.runs = append(t.runs, tractRun{corners, left / block, right / block})
+		t.runs = append(t.runs, tractRun{corners: corners, left: left / block, right: right / block})
 	}
 }
 
@@ -92,7 +95,8 @@ func (t *tract) add(sums []float32, gain, floor float32) {
 					}
 					if unit := y*t.Side + i*block; first <= last {
 						f.Corners, f.Rows = run.corners, last-first+1
-						kernel.Weigh(sums[unit:], t.weights[unit*t.size+(plane*width+first-start)*width:], t.from.values[first*f.Stride:], f, gain, floor)
+						weights := t.weights[unit*t.size+(plane*width+first-start)*width:]
+						kernel.Weigh(sums[unit:], weights, t.from.values[first*f.Stride:], f, gain, floor)
 					}
 				}
 			}
@@ -114,7 +118,8 @@ func (t *tract) learn(activity []float32, rate float32) {
 					continue
 				}
 				for plane := range t.Planes {
-					kernel.Patch(b.patch[plane*width*width:], t.from.values[t.row(plane, y)*stride+int(t.corners[x]):], width, stride)
+					corner := t.row(plane, y)*stride + int(t.corners[x])
+					kernel.Patch(b.patch[plane*width*width:], t.from.values[corner:], width, stride)
 				}
 				kernel.Hebb(t.weights[(y*t.Side+x)*size:][:size], b.patch, rate*active)
 			}

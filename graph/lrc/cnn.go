@@ -12,8 +12,6 @@ import (
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
-	"github.com/striate/striate/graph/cnn"
-	"github.com/striate/striate/graph/probe"
 	"github.com/striate/striate/internal/settings"
 	"github.com/striate/striate/layers"
 )
@@ -24,7 +22,7 @@ const CNNName = "lrc-cnn"
 // CNNSettings shape a [CNN].
 type CNNSettings struct {
 	Size     int    `json:"size" range:"0 512" help:"side of the square that images are resized to, from 16; 0 takes the training images' own, up to 64"`
-	Fit      string `json:"fit" oneof:"crop stretch" help:"how an oblong image is made square: crop its middle, or stretch it"`
+	Fit      string `json:"fit" oneof:"pad crop stretch" help:"how an oblong image is made square: pad it, crop its middle, or stretch it"`
 	Widths   []int  `json:"widths" range:"1 1024" help:"channels of each 3x3 convolution; the first two and the last are followed by 2x2 max pooling"`
 	Skips    []int  `json:"skips" range:"1 16" help:"the convolutions, from 1, that have a long-range skip; empty for none"`
 	Dilation int    `json:"dilation" range:"0 64" help:"of the skips; 0 for the least that reaches past each convolution's receptive field, or else across its input"`
@@ -33,7 +31,7 @@ type CNNSettings struct {
 
 // CNNDefaults returns four convolutions, the third with a sparse skip.
 func CNNDefaults() CNNSettings {
-	return CNNSettings{Fit: "crop", Widths: []int{32, 64, 64, 128}, Skips: []int{3}}
+	return CNNSettings{Fit: "pad", Widths: []int{32, 64, 64, 128}, Skips: []int{3}}
 }
 
 // largest is the most that the size is chosen to be.
@@ -58,7 +56,8 @@ func (s CNNSettings) Check() error {
 		if n > len(s.Widths) {
 			return fmt.Errorf("setting skips: %d is past the last convolution, %d", n, len(s.Widths))
 		} else if in, out := s.inputs(n-1), s.Widths[n-1]; s.Groups > 0 && (in%s.Groups != 0 || out%s.Groups != 0) {
-			return fmt.Errorf("setting groups: convolution %d's %d input and %d output channels do not fall into %d groups", n, in, out, s.Groups)
+			return fmt.Errorf("setting groups: convolution %d's %d input and %d output channels "+
+				"do not fall into %d groups", n, in, out, s.Groups)
 		}
 	}
 	return nil
@@ -105,6 +104,13 @@ type CNN struct {
 	blocks []block
 }
 
+var (
+	_ graph.Checker     = CNNSettings{}
+	_ graph.Sized       = CNNSettings{}
+	_ graph.Suiter      = (*CNNSettings)(nil)
+	_ graph.Initialiser = (*CNN)(nil)
+)
+
 type block struct {
 	convolution
 	pooled bool
@@ -129,13 +135,15 @@ func NewCNN(s CNNSettings, classes []string, seed uint64) (*CNN, error) {
 		path := fmt.Sprint("conv", i+1)
 		c := layers.NewConv(path, r, s.inputs(i), width, 1, window)
 		c.B, c.Norm, c.Activation = nil, layers.NewBatchNorm(path+"/norm", width), layers.ReLU
-		b := block{c, i < 2 || i == len(s.Widths)-1}
+		b := block{convolution: c, pooled: i < 2 || i == len(s.Widths)-1}
 		if slices.Contains(s.Skips, i+1) {
 			side := s.Size / field.Step
 			if s.Dilation >= side {
-				return nil, fmt.Errorf("setting dilation: %d reaches past all of convolution %d's input, which is %d wide", s.Dilation, i+1, side)
+				return nil, fmt.Errorf("setting dilation: %d reaches past all of convolution %d's input, "+
+					"which is %d wide", s.Dilation, i+1, side)
 			}
-			b.convolution = layers.NewLongRange(path+"/skip", r, c, cmp.Or(s.Dilation, min(field.Beyond(window), side-1)), s.groups(i))
+			dilation := cmp.Or(s.Dilation, min(field.Beyond(window), side-1))
+			b.convolution = layers.NewLongRange(path+"/skip", r, c, dilation, s.groups(i))
 		}
 		if blocks, field = append(blocks, b), field.After(window); b.pooled {
 			field = field.After(pool)
@@ -177,11 +185,6 @@ func (m *CNN) Forward(p *graph.Pass) *G.Node {
 		x = layers.Named(fmt.Sprint("conv", i+1), x)
 	}
 	return m.classify(layers.Flatten(x))
-}
-
-// MapStages implements [probe.Mapper], with a map for each channel.
-func (m *CNN) MapStages(img *data.Image, stages probe.Stages) (probe.Stages, error) {
-	return new(cnn.Model).MapStages(img, stages)
 }
 
 // Init takes the weights of a model file. A skip that it lacks stays silent and,

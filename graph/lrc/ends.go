@@ -45,7 +45,8 @@ func (e ends) Encode(img *data.Image, f *graph.Features) error { return e.front.
 // pixels returns the images, [images, Size, Size, 3], from -2 to 2.
 func (e ends) pixels(p *graph.Pass) *G.Node {
 	size := e.front.Size
-	return op.Pixels(p.Bytes("pixels", 3, size, size), slices.Repeat([]float32{1. / 64}, 3), slices.Repeat([]float32{-2}, 3))
+	scale, shift := []float32{1. / 64, 1. / 64, 1. / 64}, []float32{-2, -2, -2}
+	return op.Pixels(p.Bytes("pixels", 3, size, size), scale, shift)
 }
 
 func (e ends) classify(x *G.Node) *G.Node { return layers.Named("classifier", e.Classifier.Apply(x)) }

@@ -32,7 +32,9 @@ func (m *Model) Matched() (long, local []int) {
 	links := m.Lateral.Links()
 	for _, negative := range []bool{false, true} {
 		list := func(long bool) []int {
-			return m.strongest(func(i int) bool { return m.long(links[i]) == long && m.Lateral.W.Data()[i] < 0 == negative })
+			return m.strongest(func(i int) bool {
+				return m.long(links[i]) == long && (m.Lateral.W.Data()[i] < 0) == negative
+			})
 		}
 		for far, near := list(true), list(false); len(far) > 0 && len(near) > 0; {
 			switch a, b := m.strength(far[0]), m.strength(near[0]); {

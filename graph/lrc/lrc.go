@@ -21,7 +21,7 @@ const Name = "lrc"
 // Settings shape a [Model]. Lengths are in units of the sheet.
 type Settings struct {
 	Size    int     `json:"size" range:"16 256" help:"side of the square that images are resized to"`
-	Fit     string  `json:"fit" oneof:"crop stretch" help:"how an oblong image is made square: crop its middle, or stretch it"`
+	Fit     string  `json:"fit" oneof:"pad crop stretch" help:"how an oblong image is made square: pad it, crop its middle, or stretch it"`
 	Sheet   int     `json:"sheet" range:"4 256" help:"side of the middle layer, in units"`
 	Field   int     `json:"field" range:"1 16" help:"side of the square of pixels that converges on each unit"`
 	Links   int     `json:"links" range:"0 16777216" help:"lateral links to start with; in a trained model, those that are left"`
@@ -33,7 +33,10 @@ type Settings struct {
 
 // Defaults returns 4,096 units with 32 lateral links each. The reach is the paper's; the rest are ours.
 func Defaults() Settings {
-	return Settings{Size: 32, Fit: "crop", Sheet: 64, Field: 5, Links: 131072, Long: 0.5, Reach: 10, Penalty: 2e-5, Prune: 0.05}
+	return Settings{
+		Size: 32, Fit: "pad", Sheet: 64, Field: 5,
+		Links: 131072, Long: 0.5, Reach: 10, Penalty: 2e-5, Prune: 0.05,
+	}
 }
 
 func (s Settings) scatter() layers.Scatter {
@@ -70,6 +73,14 @@ type Model struct {
 
 	lengths, pull []float32 // for the penalty: of each link, and its gradient
 }
+
+var (
+	_ graph.Checker     = Settings{}
+	_ graph.Sized       = Settings{}
+	_ graph.Checker     = (*Model)(nil)
+	_ graph.Initialiser = (*Model)(nil)
+	_ probe.Mapper      = (*Model)(nil)
+)
 
 // New returns an untrained model. Its afferent weights depend on the seed alone, not on the lateral settings.
 func New(s Settings, classes []string, seed uint64) (*Model, error) {

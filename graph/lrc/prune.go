@@ -68,5 +68,7 @@ func (m *Model) Census() layers.Census { return m.Lateral.Census(m.Settings.Reac
 // Measures sums up the lateral links, for `striate inspect`.
 func (m *Model) Measures() map[string]float64 {
 	c := m.Census()
-	return map[string]float64{"local links": float64(c.Links - c.Long), "long links": float64(c.Long), "total length": c.Length}
+	return map[string]float64{
+		"local links": float64(c.Links - c.Long), "long links": float64(c.Long), "total length": c.Length,
+	}
 }

@@ -2,7 +2,8 @@
 // stage's response to an image, and its tuning to a swept stimulus.
 //
 // The stages are the nodes of the model's graph that were named with
-// layers.Named and depend on the image, then "probabilities". A [Mapper] has more.
+// layers.Named and depend on the image, then "probabilities". One of
+// [rows, columns, channels] is a map for each channel. A [Mapper] lays out its own, and may have more.
 package probe
 
 import (
@@ -80,10 +81,32 @@ func (r *recorder) record(img *data.Image) (stages Stages, err error) {
 		}
 		return nil
 	})
-	if m, ok := r.model.(Mapper); ok && err == nil {
+	if err != nil {
+		return nil, err
+	}
+	if m, ok := r.model.(Mapper); ok {
 		return m.MapStages(img, stages)
 	}
-	return stages, err
+	for i, s := range stages {
+		if len(s.Axes) == 3 {
+			stages[i] = channelMaps(s)
+		}
+	}
+	return stages, nil
+}
+
+// channelMaps turns a stage of [rows, columns, channels] into a map for each channel.
+func channelMaps(s Stage) Stage {
+	rows, columns, channels := len(s.Axes[0].Labels), len(s.Axes[1].Labels), len(s.Axes[2].Labels)
+	maps := Stage{Path: s.Path, Axes: []Axis{Numbered("channel", channels)}, Width: columns, Height: rows}
+	maps.Unit = func(c int) []float32 {
+		cells := make([]float32, rows*columns)
+		for i := range cells {
+			cells[i] = s.Unit(i*channels + c)[0]
+		}
+		return cells
+	}
+	return maps
 }
 
 // axesOf numbers the axes of x, all but the batch of one.

@@ -93,7 +93,8 @@ func (s Stage) Label(i int) string {
 // Floats returns the whole array, in row-major order.
 func (s Stage) Floats() ([]float32, error) {
 	if s.Len() > MaxValues {
-		return nil, fmt.Errorf("stage %s has the shape %v, past the limit of %d values: use a smaller image", s.Path, s.Shape(), MaxValues)
+		return nil, fmt.Errorf("stage %s has the shape %v, past the limit of %d values: use a smaller image",
+			s.Path, s.Shape(), MaxValues)
 	}
 	values := make([]float32, 0, s.Len())
 	for i := range s.Units() {

@@ -2,6 +2,7 @@ package probe
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
@@ -38,7 +39,8 @@ func Tune(m graph.Model, sweep data.Sweep, paths ...string) ([]Tuning, error) {
 			}
 			if v == 0 {
 				responses[i] = make([]float32, s.Units()*n)
-				tunings[i] = Tuning{sweep, Array(path, responses[i], append(s.Axes[:len(s.Axes):len(s.Axes)], swept)...)}
+				axes := append(slices.Clone(s.Axes), swept)
+				tunings[i] = Tuning{Sweep: sweep, Stage: Array(path, responses[i], axes...)}
 			}
 			for unit := range s.Units() {
 				responses[i][unit*n+v] = mean(s.Unit(unit))

@@ -12,7 +12,6 @@ import (
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/data/plot"
 	"github.com/striate/striate/graph"
-	"github.com/striate/striate/graph/probe"
 	"github.com/striate/striate/graph/view"
 	"github.com/striate/striate/layers"
 	"github.com/striate/striate/layers/op"
@@ -137,9 +136,4 @@ func mix(under, over color.RGBA, share float64) color.RGBA {
 	share = max(0, min(share, 1))
 	blend := func(a, b uint8) uint8 { return uint8(float64(a) + share*(float64(b)-float64(a)) + 0.5) }
 	return color.RGBA{blend(under.R, over.R), blend(under.G, over.G), blend(under.B, over.B), 255}
-}
-
-// MapStages implements [probe.Mapper].
-func (m *Model) MapStages(img *data.Image, stages probe.Stages) (probe.Stages, error) {
-	return m.What.MapStages(img, stages)
 }

@@ -24,7 +24,8 @@ type frame struct{ width, height float64 }
 
 // fixation is the middle of a cell. They are numbered row by row.
 func (s frame) fixation(cell int) Fixation {
-	return Fixation{(1 + spacing*float64(cell%Side-Side/2)) * s.width / 2, (1 + spacing*float64(cell/Side-Side/2)) * s.height / 2}
+	right, down := float64(cell%Side-Side/2), float64(cell/Side-Side/2)
+	return Fixation{X: (1 + spacing*right) * s.width / 2, Y: (1 + spacing*down) * s.height / 2}
 }
 
 // cell is the one whose middle is nearest.
@@ -44,7 +45,10 @@ var wholeImage = window{0, 0, 1, 1}
 func (s frame) window(f Fixation) window { return s.disc(f, s.radius(f)) }
 
 func (s frame) disc(f Fixation, radius float64) window {
-	return window{float32(2*f.X/s.width - 1), float32(2*f.Y/s.height - 1), float32(2 * radius / s.width), float32(2 * radius / s.height)}
+	return window{
+		float32(2*f.X/s.width - 1), float32(2*f.Y/s.height - 1),
+		float32(2 * radius / s.width), float32(2 * radius / s.height),
+	}
 }
 
 func (w window) appendTo(floats []float32) []float32 { return append(floats, w[:]...) }

@@ -34,27 +34,30 @@ func (m *Model) Lesson(f *graph.Features, label data.Label, r *rand.Rand) {
 		middle = Fixation{float64(t.Fixation.X) + 0.5, float64(t.Fixation.Y) + 0.5}
 		at := Fixation{near(middle.X, t.Box.Dx(), size.width), near(middle.Y, t.Box.Dy(), size.height)}
 		hit = zoomed(at, size.radius(at))
-		if at, ok := astray(size, t, r); ok {
+		if at, ok := fixationOffObjects(size, t, r); ok {
 			miss, nothing = zoomed(at, size.radius(at)), len(m.What.Classes)
 		}
 	}
-	f.Floats = append(miss.appendTo(hit.appendTo(f.Floats)), float32(label.Class), float32(nothing), float32(size.cell(middle)))
+	f.Floats = miss.appendTo(hit.appendTo(f.Floats))
+	f.Floats = append(f.Floats, float32(label.Class), float32(nothing), float32(size.cell(middle)))
 }
 
-// astray draws a fixation that is in none of the boxes, unless they all but fill the image.
-func astray(size frame, t *data.Target, r *rand.Rand) (Fixation, bool) {
+// fixationOffObjects draws a fixation that is in none of the boxes, unless they all but fill the image.
+func fixationOffObjects(size frame, t *data.Target, r *rand.Rand) (Fixation, bool) {
 	for range 20 {
 		f := Fixation{(0.05 + 0.9*r.Float64()) * size.width, (0.05 + 0.9*r.Float64()) * size.height}
-		if holds := func(box image.Rectangle) bool { return f.Pixel().In(box) }; !holds(t.Box) && !slices.ContainsFunc(t.Others, holds) {
+		holds := func(box image.Rectangle) bool { return f.Pixel().In(box) }
+		if !holds(t.Box) && !slices.ContainsFunc(t.Others, holds) {
 			return f, true
 		}
 	}
 	return Fixation{}, false
 }
 
-// study is Forward in training, on what Lesson wrote. It returns the logits in the window on the object.
-func (m *Model) study(p *graph.Pass, field, interest *G.Node) *G.Node {
-	windows, class, nothing, cell := p.Floats("lesson", 8), p.Floats("class", 1), p.Floats("nothing", 1), p.Floats("cell", 1)
+// forwardInTraining is Forward in training, on what Lesson wrote. It returns the logits in the window on the object.
+func (m *Model) forwardInTraining(p *graph.Pass, field, interest *G.Node) *G.Node {
+	windows := p.Floats("lesson", 8)
+	class, nothing, cell := p.Floats("class", 1), p.Floats("nothing", 1), p.Floats("cell", 1)
 	if interest != nil {
 		p.Questions = append(p.Questions, graph.Question{Logits: interest, Class: cell})
 	}
@@ -64,9 +67,13 @@ func (m *Model) study(p *graph.Pass, field, interest *G.Node) *G.Node {
 	// Both windows go through together, as batch norm must see the mix that a search will.
 	images, n := p.Shape.Batch, len(m.What.Classes)
 	seeds := op.Reshape(p.Seeds(), images, 1)
-	both := m.look(field, op.Reshape(windows, images, 2, 4), op.Reshape(op.Concat(seeds, op.Times(seeds, 0.5)), 2*images))
+	seeds = op.Reshape(op.Concat(seeds, op.Times(seeds, 0.5)), 2*images)
+	both := m.look(field, op.Reshape(windows, images, 2, 4), seeds)
 	both = op.Reshape(both, images, 2*n)
-	hit, miss, zero := op.Columns(both, 0, n), op.Columns(both, n, 2*n), op.Constant(p.Graph, make([]float32, images), images, 1)
-	p.Questions = append(p.Questions, graph.Question{Logits: op.Concat(hit, zero), Class: class}, graph.Question{Logits: op.Concat(miss, zero), Class: nothing})
+	hit, miss := op.Columns(both, 0, n), op.Columns(both, n, 2*n)
+	zero := op.Constant(p.Graph, make([]float32, images), images, 1)
+	p.Questions = append(p.Questions,
+		graph.Question{Logits: op.Concat(hit, zero), Class: class},
+		graph.Question{Logits: op.Concat(miss, zero), Class: nothing})
 	return hit
 }

@@ -36,6 +36,13 @@ type Model struct {
 	input    graph.Input
 }
 
+var (
+	_ graph.Checker     = Settings{}
+	_ graph.Sized       = Settings{}
+	_ graph.Suiter      = (*Settings)(nil)
+	_ graph.Initialiser = (*Model)(nil)
+)
+
 // New returns an untrained model. Settings left to the data are taken as for [data.Scenes].
 func New(s Settings, classes []string, seed uint64) (*Model, error) {
 	if err := s.Check(); err != nil {
@@ -47,7 +54,8 @@ func New(s Settings, classes []string, seed uint64) (*Model, error) {
 	case s.Network == "auto":
 		s.Network = "cnn6"
 	case s.Network == "cnn6" && s.View == "logpolar" && oriented:
-		return nil, errors.New("setting network: behind this retina cnn6 is blind to rotation, but the classes are angles: choose cnn4")
+		return nil, errors.New("setting network: behind this retina cnn6 is blind to rotation, " +
+			"but the classes are angles: choose cnn4")
 	}
 	s.Field = cmp.Or(s.Field, s.widestField())
 	what, err := cnn.New(s.Network, s.what(), classes, seed)
@@ -107,7 +115,7 @@ func (m *Model) field(p *graph.Pass) *G.Node {
 func (m *Model) Forward(p *graph.Pass) *G.Node {
 	field, windows, interest := m.inputs(p)
 	if p.Training {
-		return m.study(p, field, interest)
+		return m.forwardInTraining(p, field, interest)
 	}
 	return m.hedge(m.look(field, saccade(windows, interest), nil))
 }

@@ -69,7 +69,8 @@ func (e *Eye) encode(img *data.Image, fixations ...Fixation) (*graph.Features, f
 	size := frame{float64(img.Width), float64(img.Height)}
 	for i, at := range fixations {
 		if !(0 <= at.X && at.X < size.width && 0 <= at.Y && at.Y < size.height) {
-			return nil, size, fmt.Errorf("fixation %d, (%g, %g), is outside the image, which is %dx%d", i+1, at.X, at.Y, img.Width, img.Height)
+			return nil, size, fmt.Errorf("fixation %d, (%g, %g), is outside the image, which is %dx%d",
+				i+1, at.X, at.Y, img.Width, img.Height)
 		}
 	}
 	return f, size, nil

@@ -24,7 +24,10 @@ type Settings struct {
 
 // Defaults returns the source's retina, at a size that trains in minutes.
 func Defaults() Settings {
-	return Settings{Network: "auto", View: "logpolar", Size: 48, Fovea: 1.0 / 32, Learn: "auto", Misses: true, Zoom: 0.3}
+	return Settings{
+		Network: "auto", View: "logpolar", Size: 48, Fovea: 1.0 / 32,
+		Learn: "auto", Misses: true, Zoom: 0.3,
+	}
 }
 
 // Check reports the first setting that cannot work.
@@ -65,7 +68,8 @@ func (s *Settings) Suit(d data.Dataset) error {
 	}
 	switch {
 	case s.Learn == "boxes" && !boxed:
-		return errors.New("setting learn: the data has no boxes: list them in the columns x0, y0, x1 and y1 of a CSV, or set learn=whole")
+		return errors.New("setting learn: the data has no boxes: " +
+			"list them in the columns x0, y0, x1 and y1 of a CSV, or set learn=whole")
 	case s.Learn == "auto" && boxed:
 		s.Learn = "boxes"
 	case s.Learn == "auto":

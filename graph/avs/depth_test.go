@@ -1,0 +1,46 @@
+package avs_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/striate/striate/data"
+	"github.com/striate/striate/graph"
+	"github.com/striate/striate/graph/avs"
+)
+
+// painted is a deep image of a function of the offset from its centre, with y up, and noise of deviation 10.
+func painted(side int, value func(x, y float64) float64) *data.Image {
+	r, values := rand.New(rand.NewPCG(1, 2)), make([]float32, side*side)
+	for i := range values {
+		values[i] = float32(value(float64(i%side-side/2), float64(side/2-i/side)) + 10*r.NormFloat64())
+	}
+	return data.FromFloats(side, side, 1, values)
+}
+
+func TestDeepImages(t *testing.T) {
+	predictor := graph.NewPredictor(avs.Default())
+	for _, angle := range []float64{10, 65, 125} {
+		sin, cos := math.Sincos(angle * math.Pi / 180)
+		stripes := func(x, y float64) float64 { return 100 + 30*math.Sin(0.7*(y*cos-x*sin)) }
+		bead := func(x, y float64) float64 { return 20000 * math.Exp(-((x-50)*(x-50)+(y-70)*(y-70))/18) }
+		bar := func(x, y float64) float64 {
+			return 20000 * math.Exp(-math.Pow((x*cos+y*sin)/14, 4)-math.Pow((y*cos-x*sin)/2, 2))
+		}
+		for name, value := range map[string]func(x, y float64) float64{
+			"stripes, with gain and offset": func(x, y float64) float64 { return 30000 + 7*stripes(x, y) },
+			"stripes and a bright bead":     func(x, y float64) float64 { return stripes(x, y) + bead(x, y) },
+			"stripes and a dark bead":       func(x, y float64) float64 { return stripes(x, y) - bead(x, y) },
+			"a small bar on noise":          bar,
+			"a small bar under uneven light": func(x, y float64) float64 {
+				return bar(x, y) + 200*math.Exp(-(x*x+y*y)/20000)
+			},
+		} {
+			answers, err := predictor.Predict(painted(256, value))
+			if err != nil || !(data.AngleError(answers[0].Angle, angle) < 3) {
+				t.Errorf("%s at %v: %v, %v", name, angle, answers[0].Angle, err)
+			}
+		}
+	}
+}
