@@ -142,7 +142,7 @@ func (f *File) GetInput(m Model) error {
 	case spec.Input != nil:
 		saved.Stored = spec.Input.Stored
 		*spec.Input = saved
-	case saved != Input{} && false: // INPUT
+	case saved != Input{}:
 		return fmt.Errorf("%s: the file has a channel or a scale, which %s cannot keep", f.Path, spec.Name)
 	}
 	return nil

@@ -58,11 +58,6 @@ func (d *descent) step(batch []*graph.Features, step, steps int) (tally, error) 
 		if m, ok := d.model.(Regulariser); ok {
 			result.Loss += float64(result.Count) * m.Regularise(p, grads[i], progress)
 		}
-		if m, ok := d.model.(interface {
-			Tie(*layers.Param, []float32, float64)
-		}); ok { // TIE
-			m.Tie(p, grads[i], progress) // TIE
-		} // TIE
 		squares += sumOfSquares(grads[i])
 	}
 	if sum := result.Loss + squares; math.IsNaN(sum) || math.IsInf(sum, 0) {

@@ -52,13 +52,6 @@ func (g *gradient) build(p *graph.Pass) G.Nodes {
 	weights := layers.Nodes(p.Graph, g.params)
 	p.Feed(shares)
 	p.Feed(weights...)
-	if _, prunes := g.model.(Pruner); prunes { // a mask changes between steps
-		for _, param := range g.model.Params() {
-			if param.Statistic {
-				p.Feed(param.Node(p.Graph))
-			}
-		}
-	}
 	grads, err := G.Backpropagate(G.Nodes{losses}, G.Nodes{shares}, weights)
 	if err != nil {
 		panic(err)

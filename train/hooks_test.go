@@ -25,6 +25,8 @@ import (
 var (
 	_ train.Calibrator  = (*avs.Paper)(nil)
 	_ train.Regulariser = (*avs.Paper)(nil)
+	_ train.Regulariser = (*avs.Paper)(nil)
+	_ train.Pruner      = (*avs.Paper)(nil)
 	_ train.Calibrator  = (*hmax.Model)(nil)
 	_ train.Sampler     = (*hmax.Model)(nil)
 	_ train.Learner     = (*lissom.Model)(nil)

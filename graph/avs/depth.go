@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/striate/striate/data"
 )
 
@@ -13,7 +11,7 @@ import (
 //
 // A deep image's range fills the levels. Where a small part, such as a bead, is so much brighter or darker than
 // the rest that the structure there would be rounded away, that part is clipped. A small object on a ground of
-// mere noise is not.
+// noise and uneven light is not.
 func eightBits(img *data.Image) *data.Image {
 	if img = img.Specimen(); img == nil || !img.Deep() {
 		return img.Stretched()
@@ -23,47 +21,68 @@ func eightBits(img *data.Image) *data.Image {
 		margin       = 0.5 // of the bulk's range, that is kept on either side of it
 	)
 	scale := img.Scale()
-	left, right := neighbours(img)
-	low, high := bulk(left)
-	if 255*(high-low) < fewestLevels*(scale.White-scale.Black) && correlated(left, right, low, high) {
+	low, high := bulk(img)
+	if 255*(high-low) < fewestLevels*(scale.White-scale.Black) && hasStructure(img, low, high) {
 		scale.Black = max(scale.Black, low-margin*(high-low))
 		scale.White = min(scale.White, high+margin*(high-low))
 	}
 	return img.Scaled(scale)
 }
 
-// neighbours samples pairs of valid pixels that lie side by side, from all over the image.
-func neighbours(img *data.Image) (left, right []float64) {
-	const side = 64 // of the grid of samples
-	rows, step := min(side, img.Height), 1+img.Width/side
+// samples is the side of the grid of places at which a deep image is judged.
+const samples = 64
+
+// rowOf returns the stored values of a row, in green or grey.
+func rowOf(img *data.Image, y int) []float32 {
 	row := make([]float32, img.Width)
-	for k := range rows {
-		img.Row(row, img.Channels/2, k*img.Height/rows, 0) // green, or grey
-		for x := k % step; x+1 < img.Width; x += step {
-			if a, b := float64(row[x]), float64(row[x+1]); !math.IsNaN(a+b) && !math.IsInf(a+b, 0) {
-				left, right = append(left, a), append(right, b)
+	img.Row(row, img.Channels/2, y, 0)
+	return row
+}
+
+// bulk is the range of all but the lowest and highest 2% of the image's values.
+func bulk(img *data.Image) (low, high float64) {
+	var values []float64
+	for y := 0; y < img.Height; y += 1 + img.Height/samples {
+		row, step := rowOf(img, y), 1+img.Width/samples
+		for x := y % step; x < img.Width; x += step {
+			if v := float64(row[x]); !math.IsNaN(v) && !math.IsInf(v, 0) {
+				values = append(values, v)
 			}
 		}
 	}
-	return left, right
-}
-
-// bulk is the range of all but the lowest and highest 2% of the values.
-func bulk(values []float64) (low, high float64) {
 	if len(values) == 0 {
 		return 0, 0
 	}
-	sorted, outliers := slices.Sorted(slices.Values(values)), len(values)/50
-	return sorted[outliers], sorted[len(sorted)-1-outliers]
+	slices.Sort(values)
+	outliers := len(values) / 50
+	return values[outliers], values[len(values)-1-outliers]
 }
 
-// correlated reports whether the pairs that lie within a range are related, by five standard errors.
-func correlated(left, right []float64, low, high float64) bool {
-	var a, b []float64
-	for i := range left {
-		if low <= min(left[i], right[i]) && max(left[i], right[i]) <= high {
-			a, b = append(a, left[i]), append(b, right[i])
+// hasStructure reports whether the values within a range are more than noise on a smooth ground.
+// Of that alone, the second difference a - 2b + c has one mean square at any spacing and in any direction.
+func hasStructure(img *data.Image, low, high float64) bool {
+	const widest = 9
+	var powers []float64
+	fewest := math.Inf(1)
+	for _, d := range []int{1, 3, widest} {
+		var sums, counts [2]float64 // across, and down
+		add := func(direction int, a, b, c float32) {
+			if low <= float64(min(a, b, c)) && float64(max(a, b, c)) <= high {
+				difference := float64(a-b) + float64(c-b)
+				sums[direction] += difference * difference
+				counts[direction]++
+			}
 		}
+		for y := widest; y < img.Height-widest; y += 1 + img.Height/samples {
+			above, row, below := rowOf(img, y-d), rowOf(img, y), rowOf(img, y+d)
+			for x := widest; x < img.Width-widest; x += 1 + img.Width/samples {
+				add(0, row[x-d], row[x], row[x+d])
+				add(1, above[x], row[x], below[x])
+			}
+		}
+		powers = append(powers, sums[0]/counts[0], sums[1]/counts[1])
+		fewest = min(fewest, counts[0], counts[1])
 	}
-	return low < high && math.Abs(stat.Correlation(a, b, nil)) > 5/math.Sqrt(float64(len(a)))
+	standardError := 2 / math.Sqrt(fewest) // of the ratio of two mean squares of Gaussian noise
+	return slices.Max(powers) > (1+8*standardError)*slices.Min(powers)
 }

@@ -38,11 +38,11 @@ func TestDeepImages(t *testing.T) {
 				t.Errorf("%s at %v: %v, %v", name, angle, answers[0].Angle, err)
 			}
 		}
-		// A small object is answered as it is when stretched: exactly on noise, and nearly under uneven light.
-		for light, within := range map[float64]float64{0: 0, 200: 2} {
+		// A small object is answered as it is when stretched, on noise and under uneven light.
+		for _, light := range []float64{0, 200} {
 			img := painted(256, func(x, y float64) float64 { return bar(x, y) + light*math.Exp(-(x*x+y*y)/20000) })
 			answers, err := predictor.Predict(img, img.Stretched())
-			if err != nil || !(data.AngleError(answers[0].Angle, answers[1].Angle) <= within) {
+			if err != nil || answers[0].Angle != answers[1].Angle {
 				t.Errorf("a bar at %v under a light of %v: %v, %v", angle, light, answers, err)
 			}
 		}

@@ -50,17 +50,26 @@ var limit = sync.OnceValue(func() int64 {
 	return int64(least)
 })
 
-func room() int64 { return max(0, limit()-int64(held())) }
+// room is what the limit leaves, unless other programs leave less.
+func room() int64 {
+	inUse, idle := usage()
+	left := max(0, limit()-int64(inUse))
+	if bytes, err := available(); err == nil {
+		left = min(left, int64(bytes+idle))
+	}
+	return left
+}
 
-// held is the memory that the Go runtime has, and cannot reuse.
-func held() uint64 {
+// usage is the memory that the Go runtime has: in use, and idle.
+func usage() (inUse, idle uint64) {
 	samples := []metrics.Sample{
 		{Name: "/memory/classes/total:bytes"},
 		{Name: "/memory/classes/heap/free:bytes"},
 		{Name: "/memory/classes/heap/released:bytes"},
 	}
 	metrics.Read(samples)
-	return samples[0].Value.Uint64() - samples[1].Value.Uint64() - samples[2].Value.Uint64()
+	total, idle, released := samples[0].Value.Uint64(), samples[1].Value.Uint64(), samples[2].Value.Uint64()
+	return total - idle - released, idle
 }
 
 func format(bytes int64) string {

@@ -10,7 +10,8 @@ import (
 
 func TestCheckCountsWhatIsHeldButNotGarbage(t *testing.T) {
 	defer func(old func() int64) { limit = old }(limit)
-	most := int64(held()) + 300e6
+	inUse, _ := usage()
+	most := int64(inUse) + 300e6
 	limit = func() int64 { return most }
 
 	block := make([]byte, 200e6)

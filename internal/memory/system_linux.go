@@ -3,9 +3,22 @@ package memory
 import (
 	"fmt"
 	"os"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
+
+// available is what the kernel could still give out, by its own estimate.
+func available() (uint64, error) {
+	meminfo, err := os.ReadFile("/proc/meminfo")
+	if err != nil {
+		return 0, err
+	}
+	_, rest, _ := strings.Cut(string(meminfo), "MemAvailable:")
+	var kibibytes uint64
+	_, err = fmt.Sscan(rest, &kibibytes)
+	return kibibytes << 10, err
+}
 
 // fromUlimit is the limit on address space, as clusters set with ulimit -v, less what is mapped but not held.
 func fromUlimit() (uint64, error) {
@@ -19,6 +32,7 @@ func fromUlimit() (uint64, error) {
 	}
 	var pages uint64
 	_, err = fmt.Sscan(string(statm), &pages)
-	overhead := pages*uint64(os.Getpagesize()) - held()
+	inUse, idle := usage()
+	overhead := pages*uint64(os.Getpagesize()) - inUse - idle
 	return rlimit.Cur - min(overhead, rlimit.Cur), err
 }

@@ -4,4 +4,5 @@ package memory
 
 import "errors"
 
+func available() (uint64, error)  { return 0, errors.ErrUnsupported }
 func fromUlimit() (uint64, error) { return 0, errors.ErrUnsupported }
