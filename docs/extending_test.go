@@ -55,7 +55,8 @@ func (s Sign) Step(params []G.ValueGrad) error {
 // A layer and an optimizer of your own, on gorgonia's machine: two cells fall silent.
 func Example_layerAndOptimizer() {
 	g, layer := G.NewGraph(), NewEnergy("v1", rand.New(rand.NewPCG(1, 1)), 2, 2)
-	x := G.NodeFromAny(g, tensor.New(tensor.WithShape(2, 2), tensor.WithBacking([]float32{9, 0, 0, 9})), G.WithName("x"))
+	input := tensor.New(tensor.WithShape(2, 2), tensor.WithBacking([]float32{9, 0, 0, 9}))
+	x := G.NodeFromAny(g, input, G.WithName("x"))
 	loss, weights := G.Must(G.Sum(layer.Apply(x))), layers.Nodes(g, layer.Params())
 	var total G.Value
 	G.Read(loss, &total)
@@ -88,7 +89,8 @@ type Patch struct {
 func NewPatch(s Settings, classes []string, seed uint64) (*Patch, error) {
 	r := rand.New(rand.NewPCG(seed, 0))
 	spec := graph.Spec{Name: "patch", Classes: classes, Settings: s, Readout: graph.Logits, Shard: 32}
-	return &Patch{spec, NewEnergy("v1", r, 64, s.Cells), layers.NewDense("readout", r, len(classes), false, s.Cells)}, nil
+	readout := layers.NewDense("readout", r, len(classes), false, s.Cells)
+	return &Patch{spec, NewEnergy("v1", r, 64, s.Cells), readout}, nil
 }
 
 func (m *Patch) Spec() graph.Spec        { return m.spec }
@@ -120,7 +122,8 @@ func Example_model() {
 	must(0, graph.Save(model, path))
 
 	var s Settings
-	loaded := must(must(graph.ReadFile(path)).Restore("patch", &s, func(classes []string) (graph.Model, error) { return NewPatch(s, classes, 0) }))
+	build := func(classes []string) (graph.Model, error) { return NewPatch(s, classes, 0) }
+	loaded := must(must(graph.ReadFile(path)).Restore("patch", &s, build))
 	fmt.Println("twice as good as chance:", must(train.Evaluate(loaded, data.Gratings(200, 2))).Accuracy > 0.5)
 	// Output: twice as good as chance: true
 }

@@ -1,4 +1,5 @@
-// Package cli is the striate command: one file a verb.
+// Package cli is the striate command, one file a verb. A program that calls [Main] with a
+// registry of its own gives its models and optimizers every verb.
 package cli
 
 import (
@@ -27,17 +28,17 @@ type verb struct {
 func verbs() []verb {
 	return []verb{
 		{"train", "", "train a model into a run folder", trainVerb},
-		{"predict", "FILE|DIR...", "give each image's orientation or class; - reads paths from standard input", predictVerb},
+		{"predict", "FILE|DIR...", "give each image's orientation or class; - reads paths from stdin", predictVerb},
 		{"eval", "", "score a model on labelled images", evalVerb},
 		{"learn", "FILE|DIR...", "add a class to an hmax model, from a few pictures of it", learnVerb},
 		{"features", "FILE|DIR...", "write an hmax model's C2 features of each image as .npy", featuresVerb},
-		{"inspect", "[W...]", "show the settings, shapes, metrics and circuits of run folders or model files", inspectVerb},
+		{"inspect", "[W...]", "show the settings, shapes, metrics and circuits of runs or models", inspectVerb},
 		{"probe", "[STAGE...]", "give the activations or tuning curves of stages; no STAGE lists them", probeVerb},
 		{"plot", "[W...]", "draw learning curves, dendrites, tuning curves and responses, as PNG and SVG", plotVerb},
 		{"export", "", "write a model as weights, a drawing or ONNX", exportVerb},
-		{"map", "FILE|DIR...", "map each image's local orientation, with its statistics, or a retinotopic model's saliency", mapVerb},
+		{"map", "FILE|DIR...", "map each image's local orientation, with its statistics, or its saliency", mapVerb},
 		{"generate", "STIMULUS", "write generated images and their list", generateVerb},
-		{"reproduce", "[EXPERIMENT]", "set our figures beside the source's; with no name, list the experiments", reproduceVerb},
+		{"reproduce", "[EXPERIMENT]", "set our figures beside the source's; with no name, list them", reproduceVerb},
 		{"models", "[MODEL...]", "list every model, setting and default", modelsVerb},
 		{"version", "", "give the version of striate, and of its model files", versionVerb},
 	}
@@ -72,6 +73,8 @@ func Main(registry *recipes.Registry, args []string, stdin io.Reader, stdout, st
 	c := &command{registry: registry, stdin: stdin, stdout: bufio.NewWriter(stdout), stderr: stderr, log: logrus.New()}
 	c.log.SetOutput(stderr)
 	c.log.SetFormatter(&logrus.TextFormatter{DisableTimestamp: true})
+	logrus.SetOutput(stderr) // where the library warns
+	logrus.SetFormatter(c.log.Formatter)
 	if len(args) == 0 {
 		usage(stderr)
 		return 2
@@ -130,7 +133,8 @@ func (c *command) runVerb(v verb, args []string) error {
 	operands, err := c.parse(args)
 	switch {
 	case errors.Is(err, flag.ErrHelp):
-		fmt.Fprintf(c.stdout, "Usage: striate %s [flags] %s\n\n%s%s.\n\n", v.name, v.operands, strings.ToUpper(v.summary[:1]), v.summary[1:])
+		sentence := strings.ToUpper(v.summary[:1]) + v.summary[1:]
+		fmt.Fprintf(c.stdout, "Usage: striate %s [flags] %s\n\n%s.\n\n", v.name, v.operands, sentence)
 		c.flags.SetOutput(c.stdout)
 		c.flags.PrintDefaults()
 		fmt.Fprintf(c.stdout, "\n%s\n", convention)

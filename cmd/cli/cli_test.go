@@ -65,14 +65,16 @@ func TestGenerateTrainEvalPredict(t *testing.T) {
 	}
 	b.decode("train -model avs144 -data bars -set branches=3 -optimizer rmsprop", &trained)
 	b.decode("eval -data bars -rotate 90 -weights "+trained.Run, &scored)
-	if trained.Run != filepath.Join("runs", "avs144-1") || trained.Count != 40 || trained.Accuracy < 0.9 || scored.Count != 200 || scored.Accuracy < 0.95 {
+	if trained.Run != filepath.Join("runs", "avs144-1") || trained.Count != 40 || trained.Accuracy < 0.9 ||
+		scored.Count != 200 || scored.Accuracy < 0.95 {
 		t.Errorf("trained %+v, scored %+v", trained, scored)
 	}
 	var answer struct {
 		Label string
 		Angle float64
 	}
-	if b.decode("predict bars/45/bars-000001.png -weights "+trained.Run, &answer); answer.Label != "45" || answer.Angle != 45 {
+	if b.decode("predict bars/45/bars-000001.png -weights "+trained.Run, &answer); answer.Label != "45" ||
+		answer.Angle != 45 {
 		t.Errorf("got %+v", answer)
 	}
 }
@@ -92,7 +94,8 @@ func TestRunKeepsItsChannelAndItsRate(t *testing.T) {
 	var scored struct{ Accuracy float64 }
 	b.run(0, "export -weights run -o copy.safetensors")
 	b.run(1, "export -o copy.safetensors")
-	if b.decode("eval -weights copy.safetensors -data in", &scored); scored.Accuracy != 1 || !bytes.Contains(b.read("run/config.json"), []byte(`"lr": 0.02`)) {
+	if b.decode("eval -weights copy.safetensors -data in", &scored); scored.Accuracy != 1 ||
+		!bytes.Contains(b.read("run/config.json"), []byte(`"lr": 0.02`)) {
 		t.Errorf("accuracy %v after %s", scored.Accuracy, b.read("run/config.json"))
 	}
 }
@@ -112,11 +115,13 @@ func TestPredictGoesOnPastBadFiles(t *testing.T) {
 	stdout, stderr := out.String(), errs.String()
 	rows := b.table(stdout)
 	for i, want := range []string{"", "no such file", "", "empty", "truncated", "not an image", "3x3", ""} {
-		if got := rows[i]["error"]; !strings.Contains(got, want) || (got == "") != (want == "") || !strings.Contains(stderr, got) {
+		if got := rows[i]["error"]; !strings.Contains(got, want) || (got == "") != (want == "") ||
+			!strings.Contains(stderr, got) {
 			t.Errorf("row %d is %v, want the error %q", i, rows[i], want)
 		}
 	}
-	if code != 1 || len(rows) != 8 || rows[0]["file"] != "./=a,b.PNG" || rows[0]["label"] != "45" || rows[7]["angle"] != "90" || strings.Count(stderr, "\n") != 5 {
+	if code != 1 || len(rows) != 8 || rows[0]["file"] != "./=a,b.PNG" || rows[0]["label"] != "45" ||
+		rows[7]["angle"] != "90" || strings.Count(stderr, "\n") != 5 {
 		t.Errorf("got %s%s", stdout, stderr)
 	}
 }
@@ -132,7 +137,10 @@ func TestPredictAnswersEachLineAsItComes(t *testing.T) {
 	code := make(chan int)
 	go func() { code <- Main(recipes.Default(), []string{"predict", "-json", "-"}, stdin, stdout, io.Discard) }()
 	lines := bufio.NewScanner(results)
-	for path, want := range map[string]string{"a b.png\r\n": `"angle":135,"label":"135"`, "\nblank.png\n": `"angle":null,"label":null,"confidence":0,`} {
+	for path, want := range map[string]string{
+		"a b.png\r\n":   `"angle":135,"label":"135"`,
+		"\nblank.png\n": `"angle":null,"label":null,"confidence":0,`,
+	} {
 		_, err := io.WriteString(paths, path)
 		if b.check(err); !lines.Scan() || !json.Valid(lines.Bytes()) || !strings.Contains(lines.Text(), want) {
 			t.Errorf("%q gave %s", path, lines.Text())
@@ -152,27 +160,59 @@ func TestErrorsAreOneLineWithTheRightCode(t *testing.T) {
 	b.write("pets.csv", []byte("file,label\nclasses/0/a.png,cat\nclasses/0/a.png,dog\n"))
 	for code, cases := range map[int]map[string]string{
 		2: {
-			"fly": "choose from train,", "train -model gpt": "avs144", "train -optimizer lion": "adamw", "train -bogus": "-epochs",
-			"train -set bogus=1": "somas", "train -set somas=x": "somas", "train -epochs 0": "epochs", "train -lr -1": "lr",
-			"train -lr NaN": "lr", "train stray": "only flags", "train -resume r -lr 1": "-resume", "train -data list.csv -n 5": "-n",
-			"train -init builtin -model avs144": "avs144 has no built-in weights", "train -freeze axon": "dendrite, texture", "train -init a -config b": "-config",
-			"train -data split.csv -holdout 0.5": "of its own", "eval -data bars -channel 2": "only to files", "eval -data bars -n 2.5": "whole",
-			"predict": "needs FILE", "predict -csv -json x": "one of", "predict -channel pink x": "green",
-			"eval": "-data", "eval -data bars -noise 2": "0 to 1", "eval -data bars -split test": "no split",
-			"generate blobs -o x": "bars", "generate bars": "-o", "models gpt": "avs144", "reproduce cold/fusion": "experiment",
-			"map x": "-o", "map x -o y -rect 1,2,3": "x,y,width,height", "map x -o y -save gif": "vectors", "map x -o y -window 0": "0.5",
+			"fly":                                "choose from train,",
+			"train -model gpt":                   "avs144",
+			"train -optimizer lion":              "adamw",
+			"train -bogus":                       "-epochs",
+			"train -set bogus=1":                 "somas",
+			"train -set somas=x":                 "somas",
+			"train -epochs 0":                    "epochs",
+			"train -lr -1":                       "lr",
+			"train -lr NaN":                      "lr",
+			"train stray":                        "only flags",
+			"train -resume r -lr 1":              "-resume",
+			"train -data list.csv -n 5":          "-n",
+			"train -init builtin -model avs144":  "avs144 has no built-in weights",
+			"train -freeze axon":                 "dendrite, texture",
+			"train -init a -config b":            "-config",
+			"train -data split.csv -holdout 0.5": "of its own",
+			"eval -data bars -channel 2":         "only to files",
+			"eval -data bars -n 2.5":             "whole",
+			"predict":                            "needs FILE",
+			"predict -csv -json x":               "one of",
+			"predict -channel pink x":            "green",
+			"eval":                               "-data",
+			"eval -data bars -noise 2":           "0 to 1",
+			"eval -data bars -split test":        "no split",
+			"generate blobs -o x":                "bars",
+			"generate bars":                      "-o",
+			"models gpt":                         "avs144",
+			"reproduce cold/fusion":              "experiment",
+			"map x":                              "-o",
+			"map x -o y -rect 1,2,3":             "x,y,width,height",
+			"map x -o y -save gif":               "vectors",
+			"map x -o y -window 0":               "0.5",
 		},
 		1: {
-			"train -data classes": `class "90" is empty`, "train -data nowhere": "nowhere: no such file", "train -data list.csv -holdout 0": "gone.png",
-			"train -data pets.csv": "learns angles", "train -model avs144 -n 100 -lr 1e30": "lr is 1e+30", "train -resume nowhere": "nowhere",
-			"train -out classes": "not empty", "generate bars -o classes": "not empty", "eval -data pets.csv": `"cat"`,
-			"predict -weights list.csv x": "not a model file", "map classes/0 -o list.csv": "list.csv",
+			"train -data classes":                 `class "90" is empty`,
+			"train -data nowhere":                 "nowhere: no such file",
+			"train -data list.csv -holdout 0":     "gone.png",
+			"train -data pets.csv":                "learns angles",
+			"train -model avs144 -n 100 -lr 1e30": "lr is 1e+30",
+			"train -resume nowhere":               "nowhere",
+			"train -out classes":                  "not empty",
+			"generate bars -o classes":            "not empty",
+			"eval -data pets.csv":                 `"cat"`,
+			"predict -weights list.csv x":         "not a model file",
+			"map classes/0 -o list.csv":           "list.csv",
 		},
 	} {
 		for args, want := range cases {
 			var stderr strings.Builder
 			got := Main(recipes.Default(), strings.Fields(args), nil, io.Discard, &stderr)
-			lines := slices.DeleteFunc(strings.Split(strings.TrimSpace(stderr.String()), "\n"), func(l string) bool { return strings.HasPrefix(l, "level=info") })
+			lines := slices.DeleteFunc(strings.Split(strings.TrimSpace(stderr.String()), "\n"), func(l string) bool {
+				return strings.HasPrefix(l, "level=info")
+			})
 			if got != code || len(lines) != 1 || !strings.Contains(lines[0], want) {
 				t.Errorf("%s: exit %d, %q; want %d, %q", args, got, lines, code, want)
 			}

@@ -38,7 +38,7 @@ func exportVerb(c *command) func([]string) error {
 		}
 		m, err := load()
 		if err == nil && modelFile {
-			err = recipes.Save(m, *path, c.reader.Channel)
+			err = graph.Save(m, *path)
 		} else if err == nil {
 			err = export.Save(m, *path)
 		}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -10,23 +9,28 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/train/recipes"
 )
 
-const sourceHelp = "`SOURCE`: a generator's name, a folder with one folder a class, a CSV of file and label or angle_deg, or a folder of CIFAR-10 or MNIST"
+const sourceHelp = "`SOURCE`: a generator's name, a folder with one folder a class, " +
+	"a CSV of file and label or angle_deg, or a folder of CIFAR-10 or MNIST"
 
 // preferFolders makes a source mean the user's own folder, where that has a generator's name.
 func (c *command) preferFolders() {
 	c.flags.Visit(func(f *flag.Flag) {
 		name := f.Value.String()
-		if info, err := os.Stat(name); err == nil && info.IsDir() && (f.Name == "data" || f.Name == "test") && c.registry.Generates(name) {
+		if f.Name != "data" && f.Name != "test" || !c.registry.Generates(name) {
+			return
+		}
+		if info, err := os.Stat(name); err == nil && info.IsDir() {
 			_ = f.Value.Set("./" + name)
 		}
 	})
 }
 
-// weightsFlag declares -weights, and returns what loads them. They are the default model's built-in ones unless given.
+// weightsFlag declares -weights, and returns what loads them.
 func (c *command) weightsFlag() func() (graph.Model, error) { return c.weightsFlagFor("") }
 
 // weightsFlagFor is weightsFlag for a verb in which builtin means this model's weights.
@@ -40,16 +44,32 @@ func (c *command) weightsFlagFor(model string) func() (graph.Model, error) {
 	}
 }
 
-// load opens a model. One that learned from a single channel is shown that channel, unless -channel says otherwise.
+// load opens a model, and has the command read the channel that the model is to see.
 func (c *command) load(path string) (graph.Model, error) {
-	f, err := c.registry.ReadWeights(path, "")
-	if _, missing := os.Stat(filepath.Join(path, recipes.ConfigFile)); errors.Is(err, fs.ErrNotExist) && missing == nil {
-		return nil, fmt.Errorf("%s: the run has not finished. %s", path, resumeHint(path))
-	} else if err != nil {
+	m, err := c.registry.Load(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		if _, err := os.Stat(filepath.Join(path, recipes.ConfigFile)); err == nil {
+			return nil, fmt.Errorf("%s: the run has not finished. %s", path, resumeHint(path))
+		}
+	}
+	if err != nil {
 		return nil, err
 	}
-	c.reader.Channel = cmp.Or(c.reader.Channel, recipes.Channel(f))
-	return c.registry.Restore(f)
+	c.reader = c.agreeChannel(m)
+	return m, nil
+}
+
+// agreeChannel returns the reader of a model's images. The channel is that of -channel, which the
+// model then takes, or else the model's own.
+func (c *command) agreeChannel(m graph.Model) data.Reader {
+	reader := c.reader
+	if c.given("channel") {
+		_ = graph.SetChannel(m, reader) // a model that keeps none takes what is read
+		return reader
+	}
+	own := m.Spec().Input.Reader()
+	reader.Channel, reader.ChannelName = own.Channel, own.ChannelName
+	return reader
 }
 
 // loadAnswering is load for a verb that needs the model to have classes.
@@ -74,7 +94,8 @@ func (c *command) rangeFlag(name string, value, low, high float64, help string) 
 func (c *command) countFlag(name string, value, low, high int, help string) *int {
 	c.flags.Func(name, withDefault(help, float64(value)), func(s string) error {
 		x, err := within(s, float64(low), float64(high))
-		if value = int(x); x != float64(value) {
+		value = int(x)
+		if x != float64(value) {
 			return errors.New("give a whole number")
 		}
 		return err

@@ -16,7 +16,8 @@ import (
 )
 
 func inspectVerb(c *command) func([]string) error {
-	testData := c.testDataFlags("measure the model's own tables on, such as its circuit", c.readerFlags())
+	testData := c.testDataFlags("score a circuit or other table on")
+	c.readerFlags()
 
 	return func(operands []string) error {
 		options, err := testData()
@@ -111,7 +112,7 @@ func describeRun(r *inspect.Run) map[string]any {
 }
 
 // testDataFlags declares the flags that replace a run's own test images, and returns what reads them.
-func (c *command) testDataFlags(purpose string, reader *data.Reader) func() (inspect.Options, error) {
+func (c *command) testDataFlags(purpose string) func() (inspect.Options, error) {
 	const unlessGiven = " (default: the run's own test images, or else generated bars)"
 	given := c.flags.String("data", "", "`SOURCE` to "+purpose+unlessGiven)
 	count := c.countFlag("n", inspect.TestCount, 1, 1e8, "`number` of images to generate")
@@ -121,7 +122,7 @@ func (c *command) testDataFlags(purpose string, reader *data.Reader) func() (ins
 			return nil, "", nil
 		}
 		name := cmp.Or(*given, "bars")
-		source, err := c.registry.Sources(*reader, *count, 1).Open(name, recipes.Testing)
+		source, err := c.registry.Sources(c.agreeChannel(r.Model), *count, 1).Open(name, recipes.Testing)
 		if err != nil {
 			return nil, "", err
 		}

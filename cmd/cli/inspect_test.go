@@ -22,7 +22,8 @@ type bench struct{ *testing.T }
 func (b bench) run(code int, args string) (stdout, stderr string) {
 	b.Helper()
 	var out, errs bytes.Buffer
-	if got := Main(recipes.Default(), strings.Fields(args), nil, &out, &errs); got != code || code != 0 && strings.Count(errs.String(), "\n") != 1 {
+	got := Main(recipes.Default(), strings.Fields(args), nil, &out, &errs)
+	if got != code || code != 0 && strings.Count(errs.String(), "\n") != 1 {
 		b.Fatalf("%s: exit %d, want %d: %s", args, got, code, &errs)
 	}
 	return out.String(), errs.String()
@@ -49,7 +50,12 @@ func TestWorkbench(t *testing.T) {
 	b.run(0, "train -model avs144 -n 100 -epochs 1 -set hidden= -optimizer sgd -out b")
 	b.run(0, "generate bars -n 4 -o images")
 	b.check(os.Rename(filepath.Join("images", "45", "bars-000001.png"), "bar.png"))
-	for name, test := range map[string]func(bench){"inspect": inspects, "probe": probes, "plot": plots, "refusals": refuses} {
+	for name, test := range map[string]func(bench){
+		"inspect":  inspects,
+		"probe":    probes,
+		"plot":     plots,
+		"refusals": refuses,
+	} {
 		t.Run(name, func(t *testing.T) { test(bench{t}) })
 	}
 }
@@ -57,7 +63,8 @@ func TestWorkbench(t *testing.T) {
 func inspects(b bench) {
 	out, _ := b.run(0, "inspect a b")
 	out = strings.Join(strings.Fields(out), " ")
-	for _, want := range []string{"optimizer adam sgd", "network/0/w [4 16] -", "total 292 144", "epochs 60 1", "E AND W", "measured on 100 images"} {
+	for _, want := range []string{"optimizer adam sgd", "network/0/w [4 16] -", "total 292 144", "epochs 60 1",
+		"E AND W", "measured on 100 images"} {
 		if !strings.Contains(out, want) {
 			b.Errorf("no %q in %s", want, out)
 		}
@@ -70,7 +77,8 @@ func inspects(b bench) {
 	}
 	b.decode("eval -weights b -data lines -n 40", &eval)
 	b.decode("inspect b/model.safetensors -data lines -n 40", &record)
-	if len(record.Circuit[3].Branches[1]) != 9 || record.Forms[0].Synapses != 72 || record.Forms[0].Accuracy != eval.Accuracy {
+	if len(record.Circuit[3].Branches[1]) != 9 || record.Forms[0].Synapses != 72 ||
+		record.Forms[0].Accuracy != eval.Accuracy {
 		b.Errorf("inspect gives %+v, and eval %v", record, eval)
 	}
 
@@ -125,7 +133,8 @@ func probes(b bench) {
 
 func plots(b bench) {
 	out, _ := b.run(0, "plot a b -image bar.png -sweep length=8:16:8 -stage dendrite/branch -format svg")
-	for _, name := range []string{"learning", "confusion", "dendrite", "tuning", "responses", "stage-dendrite-branch", "comparison"} {
+	for _, name := range []string{"learning", "confusion", "dendrite", "tuning", "responses", "stage-dendrite-branch",
+		"comparison"} {
 		path := filepath.Join("a", "figures", name+".svg")
 		text, err := os.ReadFile(path)
 		b.check(err)

@@ -18,8 +18,10 @@ func TestEveryVerbOnACorticalMap(t *testing.T) {
 		t.Errorf("train measured %v, and inspect %v", trained, inspected)
 	}
 	for _, args := range []string{
-		"train -init a -n 20 -data photos", "train -config a/config.json -n 5", "train -model gcal -set area=0.5 -set frames=1 -n 20 -data photos/a.png",
-		"plot a -format svg", "probe -weights a -sweep angle v1/activity", "export -weights a -o a.npz", "export -weights a -o a.dot",
+		"train -init a -n 20 -data photos", "train -config a/config.json -n 5",
+		"train -model gcal -set area=0.5 -set frames=1 -n 20 -data photos/a.png",
+		"plot a -format svg", "probe -weights a -sweep angle v1/activity", "export -weights a -o a.npz",
+		"export -weights a -o a.dot",
 	} {
 		b.run(0, args)
 	}

@@ -7,7 +7,6 @@ import (
 	"text/tabwriter"
 
 	"github.com/striate/striate/internal/settings"
-	"github.com/striate/striate/train/optim"
 	"github.com/striate/striate/train/recipes"
 )
 
@@ -27,8 +26,11 @@ func modelsVerb(c *command) func([]string) error {
 		for _, r := range chosen {
 			fields := append(settings.List(r.Settings()), settings.List(r.Config)...)
 			fields = slices.DeleteFunc(fields, func(f settings.Field) bool { return r.Config.Applies(f.Name) != nil })
-			record := map[string]any{"model": r.Name, "summary": r.Summary, "data": r.Data, "count": r.Count, "rates": r.Rates, "settings": fields}
-			if err := c.print(record, describeRecipe(r, fields)); err != nil {
+			record := map[string]any{
+				"model": r.Name, "summary": r.Summary, "data": r.Data, "count": r.Count,
+				"rates": c.rates(r), "settings": fields,
+			}
+			if err := c.print(record, c.describeRecipe(r, fields)); err != nil {
 				return err
 			}
 		}
@@ -36,13 +38,25 @@ func modelsVerb(c *command) func([]string) error {
 	}
 }
 
-func describeRecipe(r recipes.Recipe, fields []settings.Field) string {
+// rates gives each optimizer's for a model, or nil if that learns by a rule of its own.
+func (c *command) rates(r recipes.Recipe) map[string]float64 {
+	if r.Config.Applies("optimizer") != nil {
+		return nil
+	}
+	rates := map[string]float64{}
+	for _, o := range c.registry.Optimizers {
+		rates[o.Name] = r.Rate(o)
+	}
+	return rates
+}
+
+func (c *command) describeRecipe(r recipes.Recipe, fields []settings.Field) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s: %s\n  trains on %d %s", r.Name, r.Summary, r.Count, r.Data)
-	if r.Rates != nil {
+	if rates := c.rates(r); rates != nil {
 		text.WriteString("\n  rates:")
-		for _, name := range optim.Names() {
-			fmt.Fprintf(&text, " %s %g", name, r.Rates[name])
+		for _, o := range c.registry.Optimizers {
+			fmt.Fprintf(&text, " %s %g", o.Name, rates[o.Name])
 		}
 	}
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)

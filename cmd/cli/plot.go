@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/striate/striate/data"
 	"github.com/striate/striate/data/plot"
 	"github.com/striate/striate/graph/probe"
 	"github.com/striate/striate/internal/output"
@@ -28,7 +27,7 @@ type plotter struct {
 
 func plotVerb(c *command) func([]string) error {
 	p := &plotter{command: c, stimulus: c.stimulusFlags()}
-	testData := c.testDataFlags("draw the confusion matrix of", p.stimulus.reader)
+	testData := c.testDataFlags("draw the confusion matrix of")
 	stages := c.listFlag("stage", "draw all of the stage with this `PATH`, and its tuning curves; may be repeated")
 	sweeps := c.listFlag("sweep", sweepHelp+"; may be repeated (default: the angle of a bar and of a grating)")
 	only := c.flags.String("only", "", "`NAMES` of the figures to draw, such as learning,tuning (default: all)")
@@ -44,11 +43,6 @@ func plotVerb(c *command) func([]string) error {
 		}
 		if p.options.Sweeps, err = p.stimulus.sweeps(*sweeps); err != nil {
 			return misuse{err}
-		}
-		if c.given("image") || p.stimulus.generated() {
-			if p.options.Image, err = p.stimulus.image(); err != nil {
-				return err
-			}
 		}
 		p.options.Stages = *stages
 		runs := c.openRuns(operands)
@@ -84,32 +78,6 @@ func figureNames(runs []*inspect.Run) (names []string) {
 	return append(names, "comparison")
 }
 
-// sweeps returns those that -sweep and the stimulus ask for.
-func (f stimulusFlags) sweeps(specs []string) (sweeps []data.Sweep, err error) {
-	pattern, err := f.pattern()
-	if err != nil {
-		return nil, err
-	}
-	patterns := []data.Pattern{pattern}
-	if len(specs) == 0 {
-		specs = []string{"angle"}
-		if !f.c.given("stimulus") {
-			pattern.Kind = "grating"
-			patterns = append(patterns, pattern)
-		}
-	}
-	for _, pattern := range patterns {
-		for _, spec := range specs {
-			sweep, err := pattern.Sweep(spec)
-			if err != nil {
-				return nil, err
-			}
-			sweeps = append(sweeps, sweep)
-		}
-	}
-	return sweeps, nil
-}
-
 func (p *plotter) wants(figure string) bool { return p.only == nil || slices.Contains(p.only, figure) }
 
 func (p *plotter) drawRuns(runs []*inspect.Run, out string) error {
@@ -141,7 +109,12 @@ func figureFolders(runs []*inspect.Run, out string) (dirs []string) {
 }
 
 // drawRun goes on past a figure that cannot be drawn, but not past one that cannot be saved.
-func (p *plotter) drawRun(r *inspect.Run, dir string) error {
+func (p *plotter) drawRun(r *inspect.Run, dir string) (err error) {
+	if p.given("image") || p.stimulus.generated() {
+		if p.options.Image, err = p.stimulus.image(r.Model); err != nil {
+			return err
+		}
+	}
 	views, context := r.Views(p.options)
 	var stages probe.Stages
 	if p.given("stage") || context.Chosen { // an image that the model refuses is reported once

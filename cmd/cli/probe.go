@@ -15,11 +15,7 @@ import (
 	"github.com/striate/striate/internal/atomicfile"
 	"github.com/striate/striate/internal/npy"
 	"github.com/striate/striate/internal/output"
-	"github.com/striate/striate/internal/settings"
-	"github.com/striate/striate/train/inspect"
 )
-
-const sweepHelp = "take the stimulus through a `SETTING`, or SETTING=from:to:step, for tuning curves"
 
 func probeVerb(c *command) func([]string) error {
 	load, shown := c.weightsFlag(), c.stimulusFlags()
@@ -50,7 +46,7 @@ func probeVerb(c *command) func([]string) error {
 		if err != nil {
 			return err
 		}
-		img, err := shown.image()
+		img, err := shown.image(m)
 		if err != nil {
 			return err
 		}
@@ -76,60 +72,6 @@ func probeVerb(c *command) func([]string) error {
 		}
 		return c.printStages(stages)
 	}
-}
-
-// stimulusFlags choose the image that a model is shown.
-type stimulusFlags struct {
-	c          *command
-	file, kind *string
-	set        *[]string
-	reader     *data.Reader
-}
-
-func (c *command) stimulusFlags() stimulusFlags {
-	var names []string
-	for _, f := range settings.List(inspect.Stimulus("bar"))[1:] {
-		names = append(names, f.Name+"="+f.Value)
-	}
-	return stimulusFlags{
-		c:      c,
-		file:   c.flags.String("image", "", "image `file` to show the model, in place of a generated stimulus"),
-		kind:   c.flags.String("stimulus", "bar", "`KIND` of image to generate: bar, edge or grating"),
-		set:    c.listFlag("set", "change the stimulus: `key=value`; may be repeated (default "+strings.Join(names, " ")+")"),
-		reader: c.readerFlags(),
-	}
-}
-
-// generated reports whether the command line describes a stimulus.
-func (f stimulusFlags) generated() bool { return f.c.given("stimulus") || f.c.given("set") }
-
-func (f stimulusFlags) pattern() (data.Pattern, error) {
-	p := inspect.Stimulus(*f.kind)
-	for _, assignment := range *f.set {
-		if err := settings.Set(assignment, &p); err != nil {
-			return p, err
-		}
-	}
-	return p, settings.Check(p)
-}
-
-func (f stimulusFlags) image() (*data.Image, error) {
-	if *f.file != "" {
-		return f.reader.Read(*f.file)
-	}
-	p, err := f.pattern()
-	if err != nil {
-		return nil, misuse{err}
-	}
-	return p.Image()
-}
-
-func (f stimulusFlags) record(m graph.Model, img *data.Image) (probe.Stages, error) {
-	stages, err := probe.Record(m, img)
-	if *f.file != "" {
-		err = data.Blame(*f.file, err)
-	}
-	return stages, err
 }
 
 // chooseStages returns the stages that have these paths, each once, or all if there are no paths.
@@ -193,11 +135,12 @@ func (c *command) listStages(stages probe.Stages) error {
 
 func (c *command) writeStages(path string, stages probe.Stages) error {
 	var arrays []npy.Array
-	var shapes []string
 	total := 0
 	for _, s := range stages {
-		if total += s.Len(); total > probe.MaxValues {
-			return fmt.Errorf("with %s, of shape %v, the stages are past the limit of %d values: name fewer, or use a smaller image", s.Path, s.Shape(), probe.MaxValues)
+		total += s.Len()
+		if total > probe.MaxValues {
+			return fmt.Errorf("with %s, of shape %v, the stages are past the limit of %d values: "+
+				"name fewer, or use a smaller image", s.Path, s.Shape(), probe.MaxValues)
 		}
 	}
 	for _, s := range stages {
@@ -205,7 +148,7 @@ func (c *command) writeStages(path string, stages probe.Stages) error {
 		if err != nil {
 			return err
 		}
-		arrays, shapes = append(arrays, npy.Array{Name: s.Path, Shape: s.Shape(), Data: values}), append(shapes, fmt.Sprint(s.Path, " ", s.Shape()))
+		arrays = append(arrays, npy.Array{Name: s.Path, Shape: s.Shape(), Data: values})
 	}
 	err := atomicfile.Write(path, func(w io.Writer) error {
 		if strings.EqualFold(filepath.Ext(path), ".npy") {
@@ -213,12 +156,17 @@ func (c *command) writeStages(path string, stages probe.Stages) error {
 		}
 		return npy.WriteZip(w, arrays)
 	})
-	for i := 0; err == nil && i < len(stages); i++ {
-		record := describeStage(stages[i])
-		record["file"] = path
-		err = c.print(record, fmt.Sprintf("wrote %s to %s", shapes[i], printable(path)))
+	if err != nil {
+		return err
 	}
-	return err
+	for _, s := range stages {
+		record := describeStage(s)
+		record["file"] = path
+		if err := c.print(record, fmt.Sprintf("wrote %s %v to %s", s.Path, s.Shape(), printable(path))); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // printStages gives each stage's values, a line for each run of its last axis, between tabs.

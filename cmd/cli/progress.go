@@ -22,8 +22,6 @@ type progress struct {
 	warned  []string
 }
 
-func newProgress(c *command) *progress { return &progress{c: c} }
-
 func (p *progress) observe(t *train.Trainer) {
 	done, total := t.Progress()
 	if total == 0 {
@@ -33,8 +31,11 @@ func (p *progress) observe(t *train.Trainer) {
 		p.started, p.logged = true, len(t.History)
 		p.c.log.WithFields(logrus.Fields{"epochs": t.Epochs(), "steps": total, "done": done}).Info("training")
 		if f, ok := p.c.stderr.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
-			p.bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(f), progressbar.OptionThrottle(100*time.Millisecond),
-				progressbar.OptionShowCount(), progressbar.OptionClearOnFinish())
+			p.bar = progressbar.NewOptions(total,
+				progressbar.OptionSetWriter(f),
+				progressbar.OptionThrottle(100*time.Millisecond),
+				progressbar.OptionShowCount(),
+				progressbar.OptionClearOnFinish())
 		}
 	}
 	if n := len(t.History); n*10/t.Epochs() > p.logged*10/t.Epochs() && t.History[n-1].Measures == nil {

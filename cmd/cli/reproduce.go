@@ -15,7 +15,8 @@ import (
 
 func reproduceVerb(c *command) func([]string) error {
 	var o experiment.Options
-	c.flags.StringVar(&o.Dir, "o", filepath.Join("runs", "reproduce"), "`folder` for the tables, raw results and plots; what it already holds is not measured again")
+	c.flags.StringVar(&o.Dir, "o", filepath.Join("runs", "reproduce"),
+		"`folder` for the tables, raw results and plots; what it already holds is not measured again")
 	c.flags.BoolVar(&o.Quick, "quick", false, "run a small version, which ends within two minutes")
 	c.flags.StringVar(&o.Data, "data", "", "`SOURCE` of real images, for an experiment that takes them")
 	seeds := c.countFlag("seeds", 0, 1, 1000, "`number` of seeds, in place of the experiment's own")
@@ -27,7 +28,8 @@ func reproduceVerb(c *command) func([]string) error {
 		} else if len(operands) > 1 {
 			return misusef("reproduce runs one experiment, but was given %d", len(operands))
 		}
-		o.Seeds, o.Models = *seeds, strings.FieldsFunc(*models, func(r rune) bool { return r == ',' })
+		o.Seeds = *seeds
+		o.Models = strings.FieldsFunc(*models, func(r rune) bool { return r == ',' })
 		e, err := c.registry.FindExperiment(operands[0])
 		if err == nil {
 			err = e.Check(o)
@@ -62,8 +64,12 @@ func reproduceVerb(c *command) func([]string) error {
 func (c *command) listExperiments() (err error) {
 	t := table.New("experiment", "what it measures", "-data")
 	for _, e := range c.registry.Experiments {
-		if t.Add(e.Name, e.Summary, e.Data); c.json {
-			err = cmp.Or(err, c.print(map[string]any{"experiment": e.Name, "summary": e.Summary, "seeds": e.Seeds, "data": e.Data, "models": e.Models}, ""))
+		t.Add(e.Name, e.Summary, e.Data)
+		if c.json {
+			record := map[string]any{
+				"experiment": e.Name, "summary": e.Summary, "seeds": e.Seeds, "data": e.Data, "models": e.Models,
+			}
+			err = cmp.Or(err, c.print(record, ""))
 		}
 	}
 	if c.json {

@@ -16,11 +16,37 @@ import (
 // trainFlags are those that shape a job. Their defaults depend on the model, so
 // they are applied only if given.
 type trainFlags struct {
-	model, init, config, optimizer, data, test *string
-	count                                      *int
-	holdout, noise                             *float64
-	set, freeze                                *[]string
-	reader                                     *data.Reader
+	model, init, config, data, test *string
+	count                           *int
+	holdout, noise                  *float64
+	set, freeze                     *[]string
+}
+
+func (c *command) trainFlags() (f trainFlags) {
+	var optimizers []string
+	for _, o := range c.registry.Optimizers {
+		optimizers = append(optimizers, o.Name)
+	}
+	f.model = c.flags.String("model", c.registry.Models[0].Name,
+		"`NAME`, from striate models, which also gives its defaults")
+	f.init = c.flags.String("init", "",
+		"start from these `WEIGHTS` (builtin for the model's built-in ones), at a tenth of the usual rate")
+	f.config = c.flags.String("config", "",
+		"repeat the run that this config.json `FILE` describes; other flags change it")
+	f.data = c.flags.String("data", "", sourceHelp)
+	f.test = c.flags.String("test", "", "`SOURCE` to test on, in place of the data's own split or a held-out share")
+	f.count = c.flags.Int("n", 0, "number of images to generate, the held-out ones included")
+	f.holdout = c.rangeFlag("holdout", 0.2, 0, 0.9999, "`share` to hold out for testing")
+	f.noise = c.rangeFlag("noise", 0, 0, 1, "`share` of the training pixels to turn into salt and pepper")
+	f.set = c.listFlag("set", "change a setting: `key=value`; may be repeated")
+	f.freeze = c.listFlag("freeze", "hold the parameters under this `PATH`; may be repeated")
+	c.flags.String("optimizer", "", "`NAME`: "+strings.Join(optimizers, ", ")+"; each has its own default rate")
+	c.flags.Float64("lr", 0, "peak learning rate")
+	c.flags.Int("epochs", 0, "passes over the data")
+	c.flags.Int("batch", 0, "images a step")
+	c.flags.Uint64("seed", 1, "for the weights, the generated images and their order")
+	c.readerFlags()
+	return f
 }
 
 // start returns the job that the other flags change.
@@ -67,11 +93,14 @@ func (f trainFlags) job(c *command) (*recipes.Job, error) {
 		case "noise":
 			job.Noise = *f.noise
 		case "freeze":
-			assignments = append(assignments, "freeze="+strings.Join(slices.Concat(job.Config.Freeze, *f.freeze), ","))
+			frozen := slices.Concat(job.Config.Freeze, *f.freeze)
+			assignments = append(assignments, "freeze="+strings.Join(frozen, ","))
 		case "channel":
-			job.Reader.Channel = f.reader.Channel
+			job.Reader.Channel, job.Reader.ChannelName = c.reader.Channel, c.reader.ChannelName
+		case "pixel-size":
+			job.Reader.PixelSize = c.reader.PixelSize
 		case "max-megapixels":
-			job.Reader.MaxPixels = f.reader.MaxPixels
+			job.Reader.MaxPixels = c.reader.MaxPixels
 		}
 	})
 	// The optimizer goes first, since it sets the rate.
@@ -102,7 +131,8 @@ func checkHoldout(c *command, job *recipes.Job) error {
 	} else if job.Test != "" {
 		return errors.New("-holdout cannot apply when -test names the test images")
 	}
-	if source, _ := c.registry.Sources(job.Reader, 0, 0).Open(job.Data, recipes.Training); source.Test != nil {
+	source, _ := c.registry.Sources(job.Reader, 0, 0).Open(job.Data, recipes.Training)
+	if source.Test != nil {
 		return fmt.Errorf("-holdout cannot apply: %s has a split of its own", job.Data)
 	}
 	return nil
@@ -115,34 +145,40 @@ func checkSteps(c *command, job *recipes.Job) error {
 	}
 	usual, _ := c.registry.NewJob(job.Model)
 	usual.Init, usual.Config.Seed = job.Init, job.Config.Seed
-	if _ = usual.SetOptimizer(usual.Config.Optimizer); !reflect.DeepEqual(job.Config, usual.Config) {
-		return fmt.Errorf("%s takes no gradient steps without -epochs, so the settings of those steps cannot apply", job.Model)
+	_ = usual.SetOptimizer(usual.Config.Optimizer)
+	if !reflect.DeepEqual(job.Config, usual.Config) {
+		return fmt.Errorf("%s takes no gradient steps without -epochs, so the settings of those steps cannot apply",
+			job.Model)
 	}
 	return nil
 }
 
 // checkFreeze tries the paths on a model like the job's.
-func checkFreeze(job *recipes.Job) (err error) {
-	if r, _ := job.Registry().Find(job.Model); len(job.Config.Freeze) > 0 {
-		if m, _ := r.New(job.Settings, data.Orientations(), 0); m != nil {
-			_, err = job.Config.Free(m.Params())
-		}
+func checkFreeze(job *recipes.Job) error {
+	if len(job.Config.Freeze) == 0 {
+		return nil
 	}
+	recipe, _ := job.Registry().Find(job.Model)
+	m, refused := recipe.New(job.Settings, data.Orientations(), 0)
+	if refused != nil {
+		return nil //nolint:nilerr // The run will try them on its own model.
+	}
+	_, err := job.Config.Free(m.Params())
 	return err
 }
 
 // checkReader refuses the flags for reading files where none is read.
 func checkReader(c *command, sources ...string) error {
 	reads := slices.ContainsFunc(sources, func(s string) bool { return s != "" && !c.registry.Generates(s) })
-	if !reads && (c.given("channel") || c.given("max-megapixels")) {
-		return misusef("-channel and -max-megapixels apply only to files, and %s is generated", sources[0])
+	if !reads && (c.given("channel") || c.given("pixel-size") || c.given("max-megapixels")) {
+		return misusef("-channel, -pixel-size and -max-megapixels apply only to files, and %s is generated", sources[0])
 	}
 	return nil
 }
 
 // checkCount refuses -n where nothing is generated.
 func checkCount(c *command, sources ...string) error {
-	if c.given("n") && !slices.ContainsFunc(sources, func(s string) bool { return c.registry.Generates(s) }) {
+	if c.given("n") && !slices.ContainsFunc(sources, c.registry.Generates) {
 		return misusef("-n applies only to the generators: %s", strings.Join(c.registry.GeneratorNames(), ", "))
 	}
 	return nil

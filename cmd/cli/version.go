@@ -16,8 +16,11 @@ func versionVerb(c *command) func([]string) error {
 			version = info.Main.Version // the tag or commit, which the go command takes from git
 		}
 		platform := runtime.GOOS + "/" + runtime.GOARCH
-		return c.print(
-			map[string]any{"version": version, "format": graph.Version, "go": runtime.Version(), "platform": platform, "kernels": kernel.Name()},
-			fmt.Sprintf("striate %s, model format %v, %s %s, %s kernels", version, graph.Version, runtime.Version(), platform, kernel.Name()))
+		record := map[string]any{
+			"version": version, "format": graph.Version,
+			"go": runtime.Version(), "platform": platform, "kernels": kernel.Name(),
+		}
+		return c.print(record, fmt.Sprintf("striate %s, model format %v, %s %s, %s kernels",
+			version, graph.Version, runtime.Version(), platform, kernel.Name()))
 	}
 }

@@ -52,7 +52,8 @@ func Curves(title, xLabel, yLabel string, series ...Series) *Figure {
 	for i, s := range series {
 		points, style := s.points(), s.style(i)
 		if len(points) == 1 {
-			f.Plot.Add(&plotter.Scatter{XYs: points, GlyphStyle: draw.GlyphStyle{Color: style.Color, Radius: 2, Shape: draw.CircleGlyph{}}})
+			dot := draw.GlyphStyle{Color: style.Color, Radius: 2, Shape: draw.CircleGlyph{}}
+			f.Plot.Add(&plotter.Scatter{XYs: points, GlyphStyle: dot})
 		} else if len(points) > 1 {
 			f.Plot.Add(&plotter.Line{XYs: points, LineStyle: style})
 		}
@@ -60,7 +61,8 @@ func Curves(title, xLabel, yLabel string, series ...Series) *Figure {
 	// Room above and below keeps a line along a limit from being clipped.
 	if y := &f.Plot.Y; y.Min < y.Max {
 		room := (y.Max - y.Min) / 50
-		if y.Max += room; y.Min > 0 {
+		y.Max += room
+		if y.Min > 0 {
 			room = min(room, y.Min/10)
 		}
 		y.Min -= room
@@ -81,7 +83,8 @@ func Key(series ...Series) *Figure {
 	var named []int
 	for i, s := range series {
 		if s.Name != "" {
-			named, width = append(named, i), max(width, sample+3*margin+text.Width(s.Name))
+			named = append(named, i)
+			width = max(width, sample+3*margin+text.Width(s.Name))
 		}
 	}
 	return Drawing(width, top+pitch*vg.Length(len(named)), func(c draw.Canvas) {
@@ -104,7 +107,8 @@ func Bars(title, yLabel string, names []string, values []float64) *Figure {
 	f.Plot.Add(rules())
 	for i, v := range values {
 		if x := float64(i); finite(v) {
-			f.Plot.Add(&plotter.Polygon{Color: Colour(0), XYs: []plotter.XYs{{{X: x - 0.35}, {X: x + 0.35}, {X: x + 0.35, Y: v}, {X: x - 0.35, Y: v}}}})
+			corners := plotter.XYs{{X: x - 0.35}, {X: x + 0.35}, {X: x + 0.35, Y: v}, {X: x - 0.35, Y: v}}
+			f.Plot.Add(&plotter.Polygon{Color: Colour(0), XYs: []plotter.XYs{corners}})
 		}
 	}
 	f.Plot.X.Min, f.Plot.X.Max = -0.5, float64(len(values))-0.5

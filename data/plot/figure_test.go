@@ -72,10 +72,18 @@ func TestAwkwardDataDraws(t *testing.T) {
 		return plot.Curves("", "", "", plot.Series{X: []float64{0, 1, 2}, Y: y}).LogY()
 	}
 	for name, f := range map[string]*plot.Figure{
-		"empty": curve(), "one point": curve(1), "flat": curve(2, 2, 2), "zero": curve(1, 0, 0), "not finite": curve(1, nan, inf),
-		"wide": curve(1e-30, 1e30), "narrow": curve(1, 1+1e-15), "nothing": plot.Grid(0), "no bars": plot.Bars("", "", nil, nil),
-		"no cells": plot.HeatMap("", plot.Axis{}, plot.Axis{}, nil), "no pixels": plot.Picture("", image.NewGray(image.Rectangle{}), 50),
-		"thin": plot.Picture("", data.NewImage(5000, 1, 3), 50),
+		"empty":      curve(),
+		"one point":  curve(1),
+		"flat":       curve(2, 2, 2),
+		"zero":       curve(1, 0, 0),
+		"not finite": curve(1, nan, inf),
+		"wide":       curve(1e-30, 1e30),
+		"narrow":     curve(1, 1+1e-15),
+		"nothing":    plot.Grid(0),
+		"no bars":    plot.Bars("", "", nil, nil),
+		"no cells":   plot.HeatMap("", plot.Axis{}, plot.Axis{}, nil),
+		"no pixels":  plot.Picture("", image.NewGray(image.Rectangle{}), 50),
+		"thin":       plot.Picture("", data.NewImage(5000, 1, 3), 50),
 	} {
 		t.Run(name, func(t *testing.T) {
 			if svgText(t, f); f.Bounds().Empty() {

@@ -36,7 +36,8 @@ func arrange(figures []*Figure, right, down vg.Length) *Figure {
 			return vg.Point{X: c.X(float64(x / size.X)), Y: c.Y(1 - float64(y/size.Y))}
 		}
 		for i, p := range places {
-			figures[i].paint(draw.Canvas{Canvas: c.Canvas, Rectangle: vg.Rectangle{Min: corner(p.Min.X, p.Max.Y), Max: corner(p.Max.X, p.Min.Y)}})
+			part := vg.Rectangle{Min: corner(p.Min.X, p.Max.Y), Max: corner(p.Max.X, p.Min.Y)}
+			figures[i].paint(draw.Canvas{Canvas: c.Canvas, Rectangle: part})
 		}
 	})
 }

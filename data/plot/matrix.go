@@ -2,6 +2,7 @@ package plot
 
 import (
 	"image/color"
+	"math"
 	"slices"
 	"strconv"
 
@@ -54,10 +55,12 @@ func matrix(title string, rows, columns Axis, cell vg.Point, at func(row, column
 	f.Plot.Add(m)
 	cell = vg.Point{X: min(cell.X, 330/vg.Length(m.columns)), Y: min(cell.Y, 330/vg.Length(m.rows))}
 	x, y, pitch := &f.Plot.X, &f.Plot.Y, widest(columns.Names)+margin
-	f.Width, f.Height = cell.X*vg.Length(m.columns)+widest(rows.Names)+34, cell.Y*vg.Length(m.rows)+50
+	f.Width = cell.X*vg.Length(m.columns) + widest(rows.Names) + 34
+	f.Height = cell.Y*vg.Length(m.rows) + 50
 	if pitch > cell.X && pitch > 26 { // long names stand on end
-		x.Tick.Label.Rotation, x.Tick.Label.XAlign, x.Tick.Label.YAlign = 1.5708, draw.XRight, draw.YCenter
-		f.Height, pitch = f.Height+pitch-margin-tickSize, tickSize+1
+		x.Tick.Label.Rotation, x.Tick.Label.XAlign, x.Tick.Label.YAlign = math.Pi/2, draw.XRight, draw.YCenter
+		f.Height += pitch - margin - tickSize
+		pitch = tickSize + 1
 	}
 	f.Width = max(f.Width, Text(titleSize).Width(title)+4*margin)
 	upwards := thinned(rows.Names, (tickSize+1)/cell.Y)
@@ -110,12 +113,15 @@ func Confusion(title string, classes []string, counts [][]int) *Figure {
 	rows, columns, totals := n, n, make([]int, len(counts))
 	for i, row := range counts {
 		for j, count := range row {
-			if totals[i] += count; count > 0 {
+			totals[i] += count
+			if count > 0 {
 				rows, columns = max(rows, i+1), max(columns, j+1)
 			}
 		}
 	}
-	return matrix(title, Axis{"true class", names[:rows]}, Axis{"answer", names[:columns]}, vg.Point{X: 32, Y: 32}, func(i, j int) (color.RGBA, string) {
-		return blend(blues, 0.04+0.96*float64(counts[i][j])/float64(max(totals[i], 1))), strconv.Itoa(counts[i][j])
+	down, across := Axis{"true class", names[:rows]}, Axis{"answer", names[:columns]}
+	return matrix(title, down, across, vg.Point{X: 32, Y: 32}, func(i, j int) (color.RGBA, string) {
+		share := float64(counts[i][j]) / float64(max(totals[i], 1))
+		return blend(blues, 0.04+0.96*share), strconv.Itoa(counts[i][j])
 	})
 }

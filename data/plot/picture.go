@@ -48,7 +48,8 @@ func resampled(img image.Image, factor float64) image.Image {
 		scaler, factor = xdraw.NearestNeighbor, math.Floor(factor)
 	}
 	from := img.Bounds()
-	out := image.NewRGBA(image.Rect(0, 0, int(math.Ceil(factor*float64(from.Dx()))), int(math.Ceil(factor*float64(from.Dy())))))
+	scaled := func(n int) int { return int(math.Ceil(factor * float64(n))) }
+	out := image.NewRGBA(image.Rect(0, 0, scaled(from.Dx()), scaled(from.Dy())))
 	scaler.Scale(out, out.Rect, img, from, xdraw.Src, nil)
 	return out
 }

@@ -45,7 +45,8 @@ func (s Scale) Colour(value float64) color.RGBA {
 
 // blend interpolates evenly spaced colours at t, from 0 to 1.
 func blend(stops []uint32, t float64) color.RGBA {
-	if t = max(0, min(t, 1)) * float64(len(stops)-1); !finite(t) {
+	t = max(0, min(t, 1)) * float64(len(stops)-1)
+	if !finite(t) {
 		return rgb(0x999999)
 	}
 	i := min(int(t), len(stops)-2)

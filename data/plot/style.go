@@ -53,7 +53,8 @@ func axes(title, xLabel, yLabel string) *gonum.Plot {
 		restyle(&a.Label.TextStyle, labelSize)
 		restyle(&a.Tick.Label, tickSize)
 		a.Color, a.Tick.Color = ink, ink
-		a.Padding, a.Label.Padding, a.Tick.Length, a.Tick.Marker = 3, 3, 3, gonum.TickerFunc(roundTicks)
+		a.Padding, a.Label.Padding, a.Tick.Length = 3, 3, 3
+		a.Tick.Marker = gonum.TickerFunc(roundTicks)
 	}
 	return p
 }

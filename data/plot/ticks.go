@@ -45,7 +45,8 @@ func logTicks(low, high float64) (ticks []gonum.Tick) {
 	every := 1 + int(math.Log10(high/low))/7
 	for power := int(math.Floor(math.Log10(low))); math.Pow10(power) <= high; power++ {
 		for _, factor := range []float64{1, 2, 5} {
-			if x := factor * math.Pow10(power); low <= x && x <= high && power%every == 0 && (factor == 1 || high < 200*low) {
+			x := factor * math.Pow10(power)
+			if low <= x && x <= high && power%every == 0 && (factor == 1 || high < 200*low) {
 				ticks = append(ticks, gonum.Tick{Value: x, Label: label(x, 1)})
 			}
 		}

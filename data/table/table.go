@@ -28,7 +28,8 @@ func (t *Table) String() string {
 		_, _ = w.Write([]byte(join(row, "\t", cell.Printable) + "\n"))
 	}
 	_ = w.Flush()
-	return join(strings.Split(strings.TrimSuffix(text.String(), "\n"), "\n"), "\n", func(line string) string { return strings.TrimRight(line, " ") })
+	lines := strings.Split(strings.TrimSuffix(text.String(), "\n"), "\n")
+	return join(lines, "\n", func(line string) string { return strings.TrimRight(line, " ") })
 }
 
 // Markdown is how a notebook shows the table.

@@ -58,7 +58,8 @@ func (f Frame) title() string { return fmt.Sprint("step ", f.Step) }
 
 // beforeAndAfter sets a picture of the first frame beside that of the last.
 func (h history) beforeAndAfter(title string, picture func(*Map) image.Image, beside ...*plot.Figure) *plot.Figure {
-	before, after := plot.Picture(h.first.title(), picture(h.first.Map), mapSide), plot.Picture(h.last.title(), picture(h.last.Map), mapSide)
+	before := plot.Picture(h.first.title(), picture(h.first.Map), mapSide)
+	after := plot.Picture(h.last.title(), picture(h.last.Map), mapSide)
 	return plot.Titled(title, plot.Row(append([]*plot.Figure{before, after}, beside...)...))
 }
 
@@ -128,7 +129,8 @@ func (h history) receptiveFields() *plot.Figure {
 		}
 		example("Unselective", h.best(func(i int) float32 { return -m.Selectivity[i] }))
 	}
-	return plot.Column(plot.Titled("Afferent weights across the sheet", plot.Grid(2, mosaics...)), plot.Row(examples...))
+	sheet := plot.Titled("Afferent weights across the sheet", plot.Grid(2, mosaics...))
+	return plot.Column(sheet, plot.Row(examples...))
 }
 
 func (h history) links() *plot.Figure {
@@ -181,7 +183,8 @@ func (h history) development() *plot.Figure {
 			}
 			return pictures
 		}
-		if film = append(film, plot.Row(views(240)...)); i*(shown-1) >= len(strip)*(len(h.frames)-1) {
+		film = append(film, plot.Row(views(240)...))
+		if i*(shown-1) >= len(strip)*(len(h.frames)-1) {
 			strip = append(strip, plot.Column(views(82)...))
 		}
 		steps, selectivity = append(steps, float64(f.Step)), append(selectivity, f.MeanSelectivity())
@@ -192,7 +195,10 @@ func (h history) development() *plot.Figure {
 		f.Width, f.Height = 172, 140
 		return f
 	}
-	curves := []*plot.Figure{curve("Orientation selectivity", "mean", selectivity), curve("Stability of orientation", "similarity to the last map", stability)}
+	curves := []*plot.Figure{
+		curve("Orientation selectivity", "mean", selectivity),
+		curve("Stability of orientation", "similarity to the last map", stability),
+	}
 	if h.Eyes() == 2 {
 		curves = append(curves, curve("Monocular units", "share", monocular))
 	}

@@ -41,7 +41,8 @@ func drawLinks(side int, links []layers.Link, shades []color.Color) *plot.Figure
 	return plot.Drawing(220, 220, func(c draw.Canvas) {
 		c = draw.Crop(c, 5, -5, 5, -5)
 		place := func(unit int) vg.Point {
-			return vg.Point{X: c.X((float64(unit%side) + 0.5) / float64(side)), Y: c.Y(1 - (float64(unit/side)+0.5)/float64(side))}
+			x, y := float64(unit%side)+0.5, float64(unit/side)+0.5
+			return vg.Point{X: c.X(x / float64(side)), Y: c.Y(1 - y/float64(side))}
 		}
 		for i, link := range links {
 			c.StrokeLines(draw.LineStyle{Color: shades[i], Width: 0.5}, []vg.Point{place(link.From), place(link.To)})

@@ -61,7 +61,8 @@ func (e *Eye) Picture(img *data.Image, s Search, class int, chosen Look) (*plot.
 		top = append(top, plot.Picture("Where network: "+look.String(), b.draw(interest, look), panel))
 	}
 	return plot.Column(plot.Row(append(top, scale.Bar(top[0].Height))...),
-		plot.Row(plot.Picture("the What network's input", cortex, panel), plot.Picture("the same, mapped back", disc, panel))), nil
+		plot.Row(plot.Picture("the What network's input", cortex, panel),
+			plot.Picture("the same, mapped back", disc, panel))), nil
 }
 
 // String gives the class that is seen, and the confidence.
@@ -109,10 +110,12 @@ type backdrop struct {
 func newBackdrop(img *data.Image) backdrop {
 	size := frame{float64(img.Width), float64(img.Height)}
 	scale := panelPixels / max(size.width, size.height)
-	return backdrop{data.Resize(img, img.Bounds(), max(1, int(scale*size.width+0.5)), max(1, int(scale*size.height+0.5))), size, scale}
+	width, height := max(1, int(scale*size.width+0.5)), max(1, int(scale*size.height+0.5))
+	return backdrop{data.Resize(img, img.Bounds(), width, height), size, scale}
 }
 
-// draw tints each cell by its value, if there are any, and marks the saccade from the centre to a look, and its disc.
+// draw tints each cell by its value, if there are any, and marks the saccade from the centre
+// to a look, and its disc.
 func (b backdrop) draw(values []float32, look Look) image.Image {
 	out := image.NewRGBA(b.Bounds())
 	from, to := complex(float64(b.Width), float64(b.Height))/2, complex(look.X*b.scale, look.Y*b.scale)
@@ -121,12 +124,17 @@ func (b backdrop) draw(values []float32, look Look) image.Image {
 		for x := range b.Width {
 			z, c := complex(float64(x)+0.5, float64(y)+0.5), b.At(x, y).(color.RGBA)
 			if values != nil {
-				grey, cell := uint8((int(c.R)+2*int(c.G)+int(c.B))/4), b.size.cell(Fixation{real(z) / b.scale, imag(z) / b.scale})
+				grey := uint8((int(c.R) + 2*int(c.G) + int(c.B)) / 4)
+				cell := b.size.cell(Fixation{real(z) / b.scale, imag(z) / b.scale})
 				c = mix(color.RGBA{grey, grey, grey, 255}, tints.RGBAAt(cell%Side, cell/Side), 0.6)
 			}
 			along := max(0, min(real((z-from)/(to-from+1e-9)), 1))
-			distance := min(cmplx.Abs(z-from-complex(along, 0)*(to-from)), math.Abs(cmplx.Abs(z-to)-look.Radius*b.scale), cmplx.Abs(z-to)-4)
-			out.SetRGBA(x, y, mix(mix(c, color.RGBA{255, 255, 255, 255}, 2.7-distance), color.RGBA{213, 30, 0, 255}, 1.6-distance))
+			toLine := cmplx.Abs(z - from - complex(along, 0)*(to-from))
+			toRing := math.Abs(cmplx.Abs(z-to) - look.Radius*b.scale)
+			toDot := cmplx.Abs(z-to) - 4
+			distance := min(toLine, toRing, toDot)
+			halo := mix(c, color.RGBA{255, 255, 255, 255}, 2.7-distance)
+			out.SetRGBA(x, y, mix(halo, color.RGBA{213, 30, 0, 255}, 1.6-distance))
 		}
 	}
 	return out

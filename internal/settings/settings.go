@@ -108,7 +108,8 @@ func (f field) check() error {
 	}
 	values := []reflect.Value{f.value}
 	if f.value.Kind() == reflect.Slice {
-		if values = nil; f.value.Len() > longest {
+		values = nil
+		if f.value.Len() > longest {
 			return fmt.Errorf("setting %s: %d values are more than the limit of %d", f.name, f.value.Len(), longest)
 		}
 		for _, v := range f.value.Seq2() {

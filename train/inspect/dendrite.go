@@ -33,9 +33,13 @@ func Dendrite(neurons []layers.Neuron) *plot.Figure {
 	var before, after, logic []*plot.Figure
 	for i, n := range neurons {
 		if i == 0 {
-			before, after, logic = append(before, inputNames(n)), append(after, inputNames(n)), append(logic, inputNames(layers.Neuron{}))
+			before = append(before, inputNames(n))
+			after = append(after, inputNames(n))
+			logic = append(logic, inputNames(layers.Neuron{}))
 		}
-		before, after, logic = append(before, drawNeuron(n, false)), append(after, drawNeuron(n, true)), append(logic, drawTerms(n))
+		before = append(before, drawNeuron(n, false))
+		after = append(after, drawNeuron(n, true))
+		logic = append(logic, drawTerms(n))
 	}
 	return plot.Column(plot.Row(
 		plot.Titled("As trained", plot.Column(before...)),
@@ -71,7 +75,8 @@ func drawNeuron(n layers.Neuron, pruned bool) *plot.Figure {
 			var branch vg.Path
 			branch.Move(vg.Point{X: inputX(c, 0) - 9, Y: y})
 			branch.Line(vg.Point{X: end, Y: y})
-			branch.CubeTo(vg.Point{X: end + 10, Y: y}, vg.Point{X: end + 8, Y: soma.Y}, vg.Point{X: end + 18, Y: soma.Y})
+			branch.CubeTo(vg.Point{X: end + 10, Y: y}, vg.Point{X: end + 8, Y: soma.Y},
+				vg.Point{X: end + 18, Y: soma.Y})
 			c.SetLineStyle(draw.LineStyle{Color: ink, Width: 1.1})
 			c.Stroke(branch)
 			for i, contact := range gate {
@@ -139,7 +144,8 @@ func drawTerms(n layers.Neuron) *plot.Figure {
 				if s := gate[i].State(); s != layers.Constant1 {
 					fill = stateColour(s)
 				}
-				outline(c, square(centre.Add(vg.Point{X: cell * vg.Length(in.At.X), Y: -cell * vg.Length(in.At.Y)}), cell/2), fill, color.Gray{0x99})
+				at := centre.Add(vg.Point{X: cell * vg.Length(in.At.X), Y: -cell * vg.Length(in.At.Y)})
+				outline(c, square(at, cell/2), fill, color.Gray{0x99})
 			}
 			c.FillText(text, centre.Add(vg.Point{X: window - 7}), or+term(gate))
 			or = "or "

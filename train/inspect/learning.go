@@ -78,7 +78,7 @@ func Confusion(classes []string, m train.Metrics) (*plot.Figure, error) {
 	return plot.Confusion(title, classes, m.Confusion), nil
 }
 
-// Cost draws the total length of a [train.Pruner]'s links through training, then
+// Cost draws the total length of a [train.Wired] model's links through training, then
 // accuracy against it. It is nil for a history without links.
 func Cost(history []train.Epoch) *plot.Figure {
 	var length plot.Series

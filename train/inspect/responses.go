@@ -36,7 +36,8 @@ func Responses(m graph.Model, img *data.Image) (*plot.Figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	panels := []*plot.Figure{plot.Titled("image", plot.Picture(fmt.Sprintf("%d × %d", img.Width, img.Height), img, mapSide))}
+	shown := plot.Picture(fmt.Sprintf("%d × %d", img.Width, img.Height), img, mapSide)
+	panels := []*plot.Figure{plot.Titled("image", shown)}
 	for _, s := range stages {
 		title := s.Path
 		if s.Width > 0 {
@@ -195,7 +196,8 @@ func Tuning(tunings ...probe.Tuning) *plot.Figure {
 			suffix = " (pixels)"
 		}
 		f := plot.Curves(t.Path, t.Sweep.Pattern.Kind+" "+t.Sweep.Setting+suffix, measure, series...)
-		f.Width, f.Height, f.Plot.Y.Min = 205, 150, min(f.Plot.Y.Min, 0)
+		f.Width, f.Height = 205, 150
+		f.Plot.Y.Min = min(f.Plot.Y.Min, 0)
 		panels = append(panels, plot.Row(f, plot.Key(series...)))
 	}
 	return flow(panels)

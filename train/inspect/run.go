@@ -43,7 +43,8 @@ func OpenIn(registry *recipes.Registry, path string) (r *Run, err error) {
 	r = &Run{Name: path}
 	if info, err := os.Stat(path); err == nil && info.IsDir() && !recipes.IsBuiltin(path) {
 		r.Dir = path
-		if checkpoint := filepath.Join(path, recipes.CheckpointFile); !exists(filepath.Join(path, graph.FileName)) && exists(checkpoint) {
+		checkpoint := filepath.Join(path, recipes.CheckpointFile)
+		if !exists(filepath.Join(path, graph.FileName)) && exists(checkpoint) {
 			path = checkpoint
 		}
 	}
@@ -55,7 +56,8 @@ func OpenIn(registry *recipes.Registry, path string) (r *Run, err error) {
 	r.Job, err = registry.ReadRun(r.Dir)
 	history, errHistory := readLines[train.Epoch](filepath.Join(r.Dir, recipes.MetricsFile))
 	tests, errTest := readLines[train.Metrics](filepath.Join(r.Dir, recipes.TestFile))
-	if r.History = history; len(tests) > 0 {
+	r.History = history
+	if len(tests) > 0 {
 		r.Test = &tests[0]
 	}
 	if err := cmp.Or(unlessAbsent(err), unlessAbsent(errHistory), unlessAbsent(errTest)); err != nil {

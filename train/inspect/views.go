@@ -42,7 +42,7 @@ func (r *Run) Views(o Options) ([]view.View, view.Context) {
 	if m, ok := r.Model.(Dendritic); ok {
 		views = slices.Insert(views, 2, circuitViews(m)...)
 	}
-	if _, ok := r.Model.(train.Pruner); ok {
+	if _, ok := r.Model.(train.Wired); ok {
 		views = append(views, view.Drawing("cost", func() *plot.Figure { return Cost(r.History) }))
 	}
 	if m, ok := r.Model.(view.Provider); ok {

@@ -28,7 +28,11 @@ func (r *Registry) FineTune(weights, model string) (*Job, error) {
 		}
 	}
 	j.Init = weights
-	j.Reader.Channel = Channel(f)
+	input, err := f.Input()
+	if err != nil {
+		return nil, err
+	}
+	j.Reader.Channel, j.Reader.ChannelName = input.Channel, input.ChannelName
 	if j.Config.Optimizer == train.NoOptimizer {
 		return j, nil
 	}
@@ -66,7 +70,10 @@ func (j *Job) initialise(m graph.Model, classes []string) error {
 	if err != nil {
 		return err
 	}
-	if own, ok := m.(interface{ Init(*graph.File) error }); ok {
+	if err := f.GetInput(m); err != nil {
+		return err
+	}
+	if own, ok := m.(graph.Initialiser); ok {
 		return own.Init(f)
 	}
 	var learned []string

@@ -33,7 +33,8 @@ func TestSavedModelsGiveTheirAnswers(t *testing.T) {
 		m := must(recipes.Load(strings.TrimSuffix(path, ".answer.json") + ".safetensors"))
 		got := must(graph.Predict(m, must(data.Read(filepath.Join(filepath.Dir(path), "image.png")))))[0]
 		for i, class := range m.Spec().Classes {
-			if math.Abs(float64(got.Probabilities[i])-want.Probabilities[class]) > 1e-4 || math.Abs(got.Confidence-want.Confidence) > 1e-3 {
+			if math.Abs(float64(got.Probabilities[i])-want.Probabilities[class]) > 1e-4 ||
+				math.Abs(got.Confidence-want.Confidence) > 1e-3 {
 				t.Errorf("%s: got %+v", path, got)
 			}
 		}
@@ -44,7 +45,8 @@ func TestSavedRunsResume(t *testing.T) {
 	for _, saved := range must(filepath.Glob("testdata/v*/run*")) {
 		dir := t.TempDir()
 		must(0, os.CopyFS(dir, os.DirFS(saved)))
-		if r := must(recipes.Default().Resume(t.Context(), dir, nil)); r.Test != nil && r.Test.Accuracy < 0.97 || len(r.History) == 0 {
+		if r := must(recipes.Default().Resume(t.Context(), dir, nil)); r.Test != nil && r.Test.Accuracy < 0.97 ||
+			len(r.History) == 0 {
 			t.Errorf("%s: %v", saved, r.Test)
 		}
 	}
@@ -75,23 +77,32 @@ func TestBadFilesSayWhatIsWrong(t *testing.T) {
 		`unknown model "v1"`:              with("model", "v1"),
 		"damaged: setting branches":       with("settings", `{"branches":1000000000}`),
 		"dendrite/synapse/w has shape [8 9], but the model needs [12 9]": with("settings", `{"branches":3}`),
-		"network/0/b, of shape [16], is not in the file":                 edited(func(f *graph.File) { delete(f.Tensors, "network/0/b") }),
+		"network/0/b, of shape [16], is not in the file": edited(func(f *graph.File) {
+			delete(f.Tensors, "network/0/b")
+		}),
 		"holds NaN": edited(func(f *graph.File) {
 			f.Put([]*layers.Param{{Path: "network/1/b", Value: op.Tensor([]float32{0, float32(math.NaN()), 0, 0}, 4)}})
 		}),
 	} {
 		must(0, os.WriteFile(path, contents, 0o666))
-		if _, err := recipes.Load(path); err == nil || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), path) {
+		if _, err := recipes.Load(path); err == nil || !strings.Contains(err.Error(), want) ||
+			!strings.HasPrefix(err.Error(), path) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 }
 
 func TestSmallFileCannotAskForALargeModel(t *testing.T) {
-	for model, settings := range map[string]string{"cnn4": `{"size":512}`, "lissom": `{"sheet":200}`, "gcal": `{}`, "hmax": `{"prototypes":4000}`} {
+	for model, settings := range map[string]string{
+		"cnn4":   `{"size":512}`,
+		"lissom": `{"sheet":200}`,
+		"gcal":   `{}`,
+		"hmax":   `{"prototypes":4000}`,
+	} {
 		f := must(graph.ReadFile(fixture))
 		f.Metadata["model"], f.Metadata["settings"] = model, settings
-		if _, err := recipes.Default().Restore(f); err == nil || !strings.Contains(err.Error(), "its settings call for") {
+		if _, err := recipes.Default().Restore(f); err == nil ||
+			!strings.Contains(err.Error(), "its settings call for") {
 			t.Errorf("%s: got %v", model, err)
 		}
 	}

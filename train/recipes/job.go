@@ -10,7 +10,6 @@ import (
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/internal/settings"
 	"github.com/striate/striate/train"
-	"github.com/striate/striate/train/optim"
 )
 
 // A Job is all that decides a run's weights. It is a run folder's config.json.
@@ -64,27 +63,6 @@ func (j *Job) recipe() Recipe {
 // Labelled reports whether the model learns from labels, and so can be tested.
 func (j *Job) Labelled() bool { return j.recipe().Stimuli == nil }
 
-// SetOptimizer chooses the optimizer, with a rate that suits it and the model:
-// a tenth as much when fine-tuning.
-func (j *Job) SetOptimizer(name string) error {
-	r, err := j.Registry().Find(j.Model)
-	if err = cmp.Or(err, j.Config.Applies("optimizer")); err != nil {
-		return err
-	}
-	o, err := optim.New(name, r.Rates[name])
-	if err != nil {
-		return err
-	}
-	if j.Init != "" {
-		o.Rate /= 10
-	}
-	j.Config.Optimizer, j.Config.Rate, j.Config.Decay = name, o.Rate, o.Decay
-	if name == r.Config.Optimizer {
-		j.Config.Decay = r.Config.Decay
-	}
-	return nil
-}
-
 // Set changes a setting of the model or of its training: "name=value". An
 // optimizer brings its own rate, and a number of epochs is then exact.
 func (j *Job) Set(assignment string) error {
@@ -118,12 +96,13 @@ func (j *Job) Check() error {
 	if j.recipe().Config.Epochs > 0 && j.Config.Epochs == 0 {
 		return fmt.Errorf("setting epochs: %s learns nothing in 0", j.Model)
 	}
-	if s, ok := j.Settings.(interface{ Check() error }); ok { // of settings that limit one another
+	if s, ok := j.Settings.(graph.Checker); ok { // of settings that limit one another
 		if err := s.Check(); err != nil {
 			return err
 		}
 	}
-	return cmp.Or(settings.Check(j), settings.Check(j.Settings), j.Config.Check())
+	c, err := j.trainConfig()
+	return cmp.Or(settings.Check(j), settings.Check(j.Settings), err, c.Check())
 }
 
 // Build returns the model that training starts from.
@@ -133,8 +112,17 @@ func (j *Job) Build(classes []string) (graph.Model, error) {
 		return nil, err
 	}
 	m, err := r.New(j.Settings, classes, j.Config.Seed)
-	if err != nil || j.Init == "" {
-		return m, err
+	if err != nil {
+		return nil, err
 	}
-	return m, j.initialise(m, classes)
+	if name := m.Spec().Name; name != j.Model {
+		return nil, fmt.Errorf("the recipe %s builds a model whose Spec is named %q, so its files could not be opened",
+			j.Model, name)
+	}
+	if j.Init != "" {
+		if err := j.initialise(m, classes); err != nil {
+			return nil, err
+		}
+	}
+	return m, graph.SetChannel(m, j.Reader)
 }

@@ -1,7 +1,6 @@
 package recipes
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -15,12 +14,16 @@ const spots = "spots"
 
 func cortices() []Recipe {
 	return []Recipe{
-		cortex(lissom.Name, "RF-LISSOM: orientation and ocular dominance columns that organise themselves", 15000, lissom.Defaults, lissom.New),
-		cortex(lissom.GCALName, "its successor GCAL, whose gain control and homeostasis need no schedules", 20000, lissom.GCALDefaults, lissom.NewGCAL),
+		cortex(lissom.Name, "RF-LISSOM: orientation and ocular dominance columns that organise themselves",
+			15000, lissom.Defaults, lissom.New),
+		cortex(lissom.GCALName, "its successor GCAL, whose gain control and homeostasis need no schedules",
+			20000, lissom.GCALDefaults, lissom.NewGCAL),
 	}
 }
 
-func cortex[S interface{ Input() lissom.Input }](name, summary string, steps int, defaults func() S, build func(S, uint64) (*lissom.Model, error)) Recipe {
+func cortex[S interface{ Input() lissom.Input }](
+	name, summary string, steps int, defaults func() S, build func(S, uint64) (*lissom.Model, error),
+) Recipe {
 	r := Recipe{Name: name, Summary: summary, Data: spots, Count: steps, Config: train.LearnerDefaults()}
 	r.Stimuli = func(j *Job) (data.Dataset, error) {
 		input := (*j.Settings.(*S)).Input()
@@ -38,8 +41,9 @@ func cortex[S interface{ Input() lissom.Input }](name, summary string, steps int
 
 // photos opens the job's data without regard to labels, so that any folder of images will do.
 func (j *Job) photos() (data.Dataset, error) {
-	generated := j.Registry().Generates(j.Data)
-	if _, missing := os.Stat(j.Data); !generated && missing == nil && !strings.EqualFold(filepath.Ext(j.Data), ".csv") && !data.IsCIFAR10(j.Data) && !data.IsMNIST(j.Data) {
+	isFile := !j.Registry().Generates(j.Data) && exists(j.Data)
+	isList := strings.EqualFold(filepath.Ext(j.Data), ".csv")
+	if isFile && !isList && !data.IsCIFAR10(j.Data) && !data.IsMNIST(j.Data) {
 		return j.Reader.Unlabelled(j.Data)
 	}
 	source, err := j.Registry().Sources(j.Reader, lissom.MaxPhotos, j.Config.Seed).Open(j.Data, Training)

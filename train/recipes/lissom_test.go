@@ -52,7 +52,8 @@ func TestCortexResumesExactly(t *testing.T) {
 			if !slices.Equal(p.Data(), want.Model.Params()[i].Data()) {
 				t.Errorf("%s: %s differs from the unbroken run's", model, p.Path)
 			}
-			if same := slices.Equal(p.Data(), fresh.Params()[i].Data()); p.Path == "v1/inhibitory" && same != (model == "gcal") {
+			if same := slices.Equal(p.Data(), fresh.Params()[i].Data()); p.Path == "v1/inhibitory" &&
+				same != (model == "gcal") {
 				t.Errorf("%s: %s is unchanged: %v", model, p.Path, same)
 			}
 		}
@@ -60,7 +61,10 @@ func TestCortexResumesExactly(t *testing.T) {
 }
 
 func TestTheManualsCortexConfigs(t *testing.T) {
-	for name, want := range map[string]lissom.Settings{"source": lissom.SourceDefaults(), "ocular": lissom.OcularDefaults()} {
+	for name, want := range map[string]lissom.Settings{
+		"source": lissom.SourceDefaults(),
+		"ocular": lissom.OcularDefaults(),
+	} {
 		job, err := Default().ReadJob("../../docs/lissom/" + name + ".json")
 		if err != nil || !reflect.DeepEqual(job.Settings, &want) {
 			t.Errorf("%s: %+v, %v", name, job, err)

@@ -26,7 +26,7 @@ func All() []Recipe {
 
 // Default returns a new registry of all that striate has, for a program to add to.
 func Default() *Registry {
-	r := &Registry{Models: All(), Generators: maps.Clone(generators)}
+	r := &Registry{Models: All(), Optimizers: optimizers(), Generators: maps.Clone(generators)}
 	r.Experiments = papers.All(planner{r})
 	return r
 }

@@ -46,7 +46,8 @@ func modelBytes(dir string) []byte { return must(os.ReadFile(filepath.Join(dir, 
 
 func TestRunFolder(t *testing.T) {
 	job, root := smallJob(200, "epochs=4", "freeze=network/1"), t.TempDir()
-	whole, broken, repeated := filepath.Join(root, "whole"), filepath.Join(root, "broken"), filepath.Join(root, "repeated")
+	whole, broken, repeated := filepath.Join(root, "whole"), filepath.Join(root, "broken"),
+		filepath.Join(root, "repeated")
 	must(job.Run(t.Context(), whole, nil))
 	if _, err := job.Run(t.Context(), whole, nil); err == nil || !strings.Contains(err.Error(), "never overwritten") {
 		t.Errorf("a second run in the folder gave %v", err)
@@ -55,7 +56,8 @@ func TestRunFolder(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	_, err := job.Run(ctx, broken, func(trainer *train.Trainer) {
 		if done, _ := trainer.Progress(); done == 5 {
-			if _, err := recipes.Default().Resume(t.Context(), broken, nil); err == nil || !strings.Contains(err.Error(), "another process") {
+			if _, err := recipes.Default().Resume(t.Context(), broken, nil); err == nil ||
+				!strings.Contains(err.Error(), "another process") {
 				t.Errorf("sharing the folder gave %v", err)
 			}
 			stop()
@@ -80,7 +82,8 @@ func TestFinishedRunIsNotTrainedAgain(t *testing.T) {
 	dir := t.TempDir()
 	must(smallJob(20, "epochs=1").Run(t.Context(), dir, nil))
 	must(0, os.Remove(filepath.Join(dir, recipes.CheckpointFile)))
-	if _, err := recipes.Default().Resume(t.Context(), dir, nil); err == nil || !strings.Contains(err.Error(), "has finished") {
+	if _, err := recipes.Default().Resume(t.Context(), dir, nil); err == nil ||
+		!strings.Contains(err.Error(), "has finished") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -113,7 +116,8 @@ func (d tilted) Label(i int) data.Label {
 }
 
 func TestBuiltinRecipeIsValid(t *testing.T) {
-	if job := must(recipes.Default().ReadJob("../../graph/avs/builtin.json")); job.Model != avs.BankName || job.Data != "mixed" {
+	if job := must(recipes.Default().ReadJob("../../graph/avs/builtin.json")); job.Model != avs.BankName ||
+		job.Data != "mixed" {
 		t.Errorf("got %+v", job)
 	}
 }

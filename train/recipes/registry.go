@@ -23,6 +23,7 @@ type Generator = func(n int, seed uint64) data.Dataset
 // A Registry is all that can be asked for by name. Start from [Default], and append to it.
 type Registry struct {
 	Models      []Recipe // the default first
+	Optimizers  []Optimizer
 	Generators  map[string]Generator
 	Experiments []experiment.Experiment
 }

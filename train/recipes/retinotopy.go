@@ -9,7 +9,8 @@ import (
 )
 
 func retinotopic() Recipe {
-	r := network(retinotopy.Name, "a CNN behind a log-polar retina, with a Where network that moves it", 15000, 6, 0.005)
+	r := network(retinotopy.Name, "a CNN behind a log-polar retina, with a Where network that moves it",
+		15000, 6, 0.005)
 	r.Data, r.Config.MinSteps = "scenes", 1200
 	r.CheckData = data.CheckTargets
 	r.Adopt = adoptCNN

@@ -10,9 +10,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
@@ -27,7 +26,6 @@ const (
 	TestFile       = "test.json"     // the final [train.Metrics]
 	CheckpointFile = "checkpoint.safetensors"
 	FiguresFolder  = "figures"
-	lockFile       = ".lock"
 )
 
 // checkpointEvery is the most work that a crash can lose.
@@ -72,57 +70,58 @@ func (j *Job) prepare() (graph.Model, *train.Trainer, error) {
 }
 
 func (j *Job) trainer(training data.Dataset) (graph.Model, *train.Trainer, error) {
+	config, err := j.trainConfig()
+	if err != nil {
+		return nil, nil, err
+	}
 	m, err := j.Build(training.Classes())
 	if err != nil {
 		return nil, nil, err
 	}
-	t, err := train.New(m, training, j.Config)
+	t, err := train.New(m, training, config)
 	return m, t, err
 }
 
 func finish(m graph.Model, t *train.Trainer) (Result, error) {
+	result := Result{Model: m, History: t.History}
 	if t.Test == nil {
-		return Result{m, t.History, nil}, nil
+		return result, nil
 	}
 	metrics, err := train.Evaluate(m, t.Test)
-	return Result{m, t.History, &metrics}, err
+	result.Test = &metrics
+	return result, err
 }
 
 // Run trains into a folder that is new or empty. If ctx ends first, it leaves a
-// checkpoint for [Resume] and returns ctx's error.
-func (j *Job) Run(ctx context.Context, dir string, observe Observer) (result Result, err error) {
+// checkpoint for [Registry.Resume] and returns ctx's error.
+func (j *Job) Run(ctx context.Context, dir string, observe Observer) (Result, error) {
 	j.forgetRun()
-	ours := []string{ConfigFile, lockFile}
-	if _, err := os.Stat(dir); err != nil {
-		ours = append(ours, "")
-	}
+	existed := exists(dir)
 	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return result, err
+		return Result{}, err
 	}
-	if err := vacant(dir); err != nil {
-		return result, err
+	if err := checkEmpty(dir); err != nil { // before a lock file is left in it
+		return Result{}, err
 	}
-	lock, err := claim(dir)
+	unlock, err := atomicfile.Lock(dir)
 	if err != nil {
-		return result, err
+		return Result{}, err
 	}
-	defer lock.Close()
-	if err := vacant(dir); err != nil { // another run may have come and gone
-		return result, err
+	unlock = sync.OnceFunc(unlock)
+	defer unlock()
+	if err := checkEmpty(dir); err != nil { // another run may have come and gone
+		return Result{}, err
 	}
-	defer func() {
+	result, err := j.runIn(ctx, dir, nil, observe)
+	if err != nil && !exists(filepath.Join(dir, CheckpointFile)) {
 		// A run that failed with nothing to save should not stand in the way of the next try.
-		if _, missing := os.Stat(filepath.Join(dir, CheckpointFile)); err != nil && missing != nil {
-			_ = lock.Close()
-			for _, name := range ours {
-				_ = os.Remove(filepath.Join(dir, name))
-			}
+		_ = os.Remove(filepath.Join(dir, ConfigFile))
+		unlock()
+		if !existed {
+			removeEmpty(dir)
 		}
-	}()
-	if err := j.writeConfig(dir); err != nil {
-		return result, err
 	}
-	return j.runIn(ctx, dir, nil, observe)
+	return result, err
 }
 
 // Resume finishes the run in a folder, with the weights that it would have had unbroken.
@@ -131,11 +130,11 @@ func (r *Registry) Resume(ctx context.Context, dir string, observe Observer) (Re
 	if err != nil {
 		return Result{}, err
 	}
-	lock, err := claim(dir)
+	unlock, err := atomicfile.Lock(dir)
 	if err != nil {
 		return Result{}, err
 	}
-	defer lock.Close()
+	defer unlock()
 	checkpoint, err := graph.ReadFile(filepath.Join(dir, CheckpointFile))
 	if err == nil {
 		j.Init = ""
@@ -144,55 +143,35 @@ func (r *Registry) Resume(ctx context.Context, dir string, observe Observer) (Re
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Result{}, err
 	}
-	if _, missing := os.Stat(filepath.Join(dir, graph.FileName)); checkpoint == nil && missing == nil {
-		return Result{}, fmt.Errorf("%s: the run has finished, and has no checkpoint: its model is not trained again", dir)
-	}
-	if checkpoint == nil { // it begins again, as a run of this release
-		if err := j.writeConfig(dir); err != nil {
-			return Result{}, err
-		}
+	if checkpoint == nil && exists(filepath.Join(dir, graph.FileName)) {
+		return Result{}, fmt.Errorf("%s: the run has finished, and has no checkpoint: its model is not trained again",
+			dir)
 	}
 	atomicfile.Sweep(dir)
 	return j.runIn(ctx, dir, checkpoint, observe)
 }
 
+// runIn trains in a folder that is locked, from a checkpoint or, if that is nil, from the start.
 func (j *Job) runIn(ctx context.Context, dir string, checkpoint *graph.File, observe Observer) (Result, error) {
+	if checkpoint == nil {
+		if err := j.writeConfig(dir); err != nil {
+			return Result{}, err
+		}
+	}
 	m, t, err := j.prepare()
-	if err == nil && checkpoint != nil {
-		err = t.Resume(checkpoint)
-	}
 	if err != nil {
 		return Result{}, err
 	}
-	next := time.Now().Add(checkpointEvery)
-	save := func() error {
-		start := time.Now()
-		err := t.Checkpoint(filepath.Join(dir, CheckpointFile))
-		next = time.Now().Add(max(checkpointEvery, 20*time.Since(start))) // at most a twentieth of the time
-		if err != nil {
-			return err
+	if checkpoint != nil {
+		// A checkpoint of version 1 does not name the channel.
+		if err := cmp.Or(t.Resume(checkpoint), graph.SetChannel(m, j.Reader)); err != nil {
+			return Result{}, err
 		}
-		return writeHistory(filepath.Join(dir, MetricsFile), t.History)
 	}
-	after := func() error {
-		if observe != nil {
-			observe(t)
-		}
-		if time.Now().After(next) {
-			return save()
-		}
-		return nil
-	}
-	if err = after(); err == nil {
-		err = t.Run(ctx, after)
-	}
-	if err != nil && !errors.Is(err, ctx.Err()) {
+	if err := runSaving(ctx, t, dir, observe); err != nil {
 		return Result{}, err
 	}
-	if err = cmp.Or(save(), err); err == nil {
-		err = Save(m, filepath.Join(dir, graph.FileName), j.Reader.Channel)
-	}
-	if err != nil {
+	if err := graph.Save(m, filepath.Join(dir, graph.FileName)); err != nil {
 		return Result{}, err
 	}
 	result, err := finish(m, t)
@@ -202,35 +181,75 @@ func (j *Job) runIn(ctx context.Context, dir string, checkpoint *graph.File, obs
 	return result, writeJSON(filepath.Join(dir, TestFile), result.Test.Record())
 }
 
+// runSaving runs a trainer, and saves its checkpoint and history now and then, at the end, and when ctx ends.
+func runSaving(ctx context.Context, t *train.Trainer, dir string, observe Observer) error {
+	next := time.Now().Add(checkpointEvery)
+	save := func() error {
+		start := time.Now()
+		if err := t.Checkpoint(filepath.Join(dir, CheckpointFile)); err != nil {
+			return err
+		}
+		next = time.Now().Add(max(checkpointEvery, 20*time.Since(start))) // at most a twentieth of the time
+		return writeHistory(filepath.Join(dir, MetricsFile), t.History)
+	}
+	if observe == nil {
+		observe = func(*train.Trainer) {}
+	}
+	observe(t)
+	err := t.Run(ctx, func() error {
+		observe(t)
+		if time.Now().After(next) {
+			return save()
+		}
+		return nil
+	})
+	if err != nil && !errors.Is(err, ctx.Err()) {
+		return err
+	}
+	return cmp.Or(save(), err)
+}
+
 // anchored returns the job with absolute paths, so that it runs from any folder.
 func (j *Job) anchored() Job {
 	fixed := *j
-	for _, path := range []*string{&fixed.Data, &fixed.Test, &fixed.Init} {
-		if *path != "" && !IsBuiltin(*path) && *path != j.recipe().Data && !j.Registry().Generates(*path) {
-			*path, _ = filepath.Abs(*path)
+	for _, source := range []*string{&fixed.Data, &fixed.Test} {
+		ownStimuli := !j.Labelled() && *source == j.recipe().Data
+		if *source != "" && !ownStimuli && !j.Registry().Generates(*source) {
+			*source, _ = filepath.Abs(*source)
 		}
+	}
+	if j.Init != "" && !IsBuiltin(j.Init) {
+		fixed.Init, _ = filepath.Abs(j.Init)
 	}
 	return fixed
 }
 
-func vacant(dir string) error {
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// checkEmpty refuses a folder that holds anything but a lock.
+func checkEmpty(dir string) error {
 	entries, err := os.ReadDir(dir)
 	for _, e := range entries {
-		if e.Name() != lockFile {
-			return fmt.Errorf("%s: the folder is not empty, and a run is never overwritten: name another, or resume it", dir)
+		if !atomicfile.IsLock(e.Name()) {
+			return fmt.Errorf("%s: the folder is not empty, and a run is never overwritten: name another, or resume it",
+				dir)
 		}
 	}
 	return err
 }
 
-// claim takes a lock that the system drops when the process ends, however it does.
-func claim(dir string) (*flock.Flock, error) {
-	lock := flock.New(filepath.Join(dir, lockFile))
-	ok, err := lock.TryLock()
-	if err == nil && !ok {
-		err = fmt.Errorf("%s: another process is using this run folder", dir)
+// removeEmpty removes a folder if it holds nothing but a lock.
+func removeEmpty(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, e := range entries {
+		if atomicfile.IsLock(e.Name()) {
+			_ = os.Remove(filepath.Join(dir, e.Name()))
+		}
 	}
-	return lock, err
+	_ = os.Remove(dir)
 }
 
 func writeJSON(path string, v any) error {
@@ -242,10 +261,12 @@ func writeJSON(path string, v any) error {
 }
 
 func writeHistory(path string, history []train.Epoch) error {
-	return atomicfile.Write(path, func(w io.Writer) (err error) {
-		for i := 0; err == nil && i < len(history); i++ {
-			err = json.NewEncoder(w).Encode(history[i])
+	return atomicfile.Write(path, func(w io.Writer) error {
+		for _, epoch := range history {
+			if err := json.NewEncoder(w).Encode(epoch); err != nil {
+				return err
+			}
 		}
-		return err
+		return nil
 	})
 }
