@@ -15,17 +15,19 @@ import (
 	"github.com/striate/striate/train"
 )
 
-// Energy is a layer of complex cells: y = (x W)² + (x V)².
-type Energy struct{ W, V *layers.Param }
+// Quadrature is a layer of complex cells: y = (x W)² + (x V)².
+type Quadrature struct{ W, V *layers.Param }
 
-func NewEnergy(path string, r *rand.Rand, inputs, cells int) Energy {
-	return Energy{layers.NewParam(path+"/w", r, 0.1, inputs, cells), layers.NewParam(path+"/v", r, 0.1, inputs, cells)}
+func NewQuadrature(path string, r *rand.Rand, inputs, cells int) Quadrature {
+	w := layers.NewParam(path+"/w", r, 0.1, inputs, cells)
+	v := layers.NewParam(path+"/v", r, 0.1, inputs, cells)
+	return Quadrature{w, v}
 }
 
-func (e Energy) Params() []*layers.Param { return []*layers.Param{e.W, e.V} }
+func (e Quadrature) Params() []*layers.Param { return []*layers.Param{e.W, e.V} }
 
 // Apply maps [rows, inputs] to [rows, cells].
-func (e Energy) Apply(x *G.Node) *G.Node {
+func (e Quadrature) Apply(x *G.Node) *G.Node {
 	squared := func(p *layers.Param) *G.Node { return G.Must(G.Square(G.Must(G.Mul(x, p.Node(x.Graph()))))) }
 	return layers.Named("energy", G.Must(G.Add(squared(e.W), squared(e.V))))
 }
@@ -54,7 +56,7 @@ func (s Sign) Step(params []G.ValueGrad) error {
 
 // A layer and an optimizer of your own, on gorgonia's machine: two cells fall silent.
 func Example_layerAndOptimizer() {
-	g, layer := G.NewGraph(), NewEnergy("v1", rand.New(rand.NewPCG(1, 1)), 2, 2)
+	g, layer := G.NewGraph(), NewQuadrature("v1", rand.New(rand.NewPCG(1, 1)), 2, 2)
 	input := tensor.New(tensor.WithShape(2, 2), tensor.WithBacking([]float32{9, 0, 0, 9}))
 	x := G.NodeFromAny(g, input, G.WithName("x"))
 	loss, weights := G.Must(G.Sum(layer.Apply(x))), layers.Nodes(g, layer.Params())
@@ -82,7 +84,7 @@ type Settings struct {
 // Patch is a model that classes an image by its central 8x8 pixels.
 type Patch struct {
 	spec    graph.Spec
-	cells   Energy
+	cells   Quadrature
 	readout *layers.Dense
 }
 
@@ -90,7 +92,7 @@ func NewPatch(s Settings, classes []string, seed uint64) (*Patch, error) {
 	r := rand.New(rand.NewPCG(seed, 0))
 	spec := graph.Spec{Name: "patch", Classes: classes, Settings: s, Readout: graph.Logits, Shard: 32}
 	readout := layers.NewDense("readout", r, len(classes), false, s.Cells)
-	return &Patch{spec, NewEnergy("v1", r, 64, s.Cells), readout}, nil
+	return &Patch{spec, NewQuadrature("v1", r, 64, s.Cells), readout}, nil
 }
 
 func (m *Patch) Spec() graph.Spec        { return m.spec }

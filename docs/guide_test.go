@@ -10,9 +10,10 @@ import (
 func TestTheGuideQuotesTheExamples(t *testing.T) {
 	read := func(path string) string { return strings.ReplaceAll(string(must(os.ReadFile(path))), "\r", "") }
 	blocks := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(read("extending.md"), -1)
+	code := read("extending_test.go") + read("example/main.go") + read("example/energy.go") + read("example/lion.go")
 	for _, block := range blocks {
-		if !strings.Contains(read("extending_test.go"), block[1]) {
-			t.Errorf("extending_test.go does not have:\n%s", block[1])
+		if !strings.Contains(code, block[1]) {
+			t.Errorf("no example has:\n%s", block[1])
 		}
 	}
 	if len(blocks) == 0 {

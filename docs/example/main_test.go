@@ -53,12 +53,12 @@ func TestEveryVerb(t *testing.T) {
 	})
 	t.Run("text", func(t *testing.T) {
 		for args, want := range map[string]string{
-			"models energy":                      "lion 0.005",
-			"inspect whole":                      "optimizer lion",
-			"probe -weights whole":               "energy [6]",
-			"plot whole -format svg":             "readout.svg",
-			"train -init whole -n 20":            "saved energy",
-			"export -weights whole -o whole.npz": "whole.npz",
+			"models energy":                                   "lion 0.005",
+			"inspect whole":                                   "optimizer lion",
+			"probe -weights whole":                            "energy [6]",
+			"plot whole -format svg":                          "readout.svg",
+			"train -init whole -n 20":                         "saved energy",
+			"train -model avs -optimizer lion -n 9 -epochs 1": "saved avs",
 		} {
 			if got := strings.Join(strings.Fields(string(run(t, args))), " "); !strings.Contains(got, want) {
 				t.Errorf("%s: no %q in %s", args, want, got)
