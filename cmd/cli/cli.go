@@ -57,9 +57,8 @@ type command struct {
 	stderr io.Writer
 	log    *logrus.Logger
 	json   bool
-	reader data.Reader     // as the flags and the model say
-	failed bool            // some item of a batch
-	named  map[string]bool // the paths of this batch that were given, not found in a folder
+	reader data.Reader // as the flags and the model say
+	failed bool        // some item of a batch
 }
 
 // misuse is an error in the command line itself.

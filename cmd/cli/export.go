@@ -37,9 +37,7 @@ func exportVerb(c *command) func([]string) error {
 			return err
 		}
 		m, err := load()
-		if err == nil && modelFile {
-			err = graph.Save(m, *path)
-		} else if err == nil {
+		if err == nil {
 			err = export.Save(m, *path)
 		}
 		if err != nil {

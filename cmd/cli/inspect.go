@@ -100,7 +100,10 @@ func describeRun(r *inspect.Run) map[string]any {
 	}
 	record := map[string]any{
 		"run": r.Name, "model": spec.Name, "classes": spec.Classes, "settings": spec.Settings, "config": r.Job,
-		"parameters": graph.CountParams(r.Model.Params()), "shapes": shapes, "last_epoch": nil, "test": r.Test,
+		"parameters": graph.CountParams(r.Model.Params()), "shapes": shapes, "last_epoch": nil, "test": nil,
+	}
+	if r.Test != nil {
+		record["test"] = r.Test.Record()
 	}
 	if len(r.History) > 0 {
 		record["last_epoch"] = r.History[len(r.History)-1]

@@ -28,8 +28,7 @@ func (c *command) hmaxFlag() func() (*hmax.Model, error) {
 }
 
 func learnVerb(c *command) func([]string) error {
-	load, l := c.hmaxFlag(), hmax.NewLesson("")
-	c.readerFlags()
+	load, reader, l := c.hmaxFlag(), c.readerFlags(), hmax.NewLesson("")
 	c.flags.StringVar(&l.Label, "label", "", "the new class's `NAME`")
 	c.flags.Uint64Var(&l.Seed, "seed", l.Seed, "for the patches that are imprinted")
 	prototypes := c.countFlag("prototypes", l.Prototypes, 0, 4096, "`number` of each size to imprint")

@@ -39,13 +39,7 @@ func (p *progress) observe(t *train.Trainer) {
 		}
 	}
 	if n := len(t.History); n*10/t.Epochs() > p.logged*10/t.Epochs() && t.History[n-1].Measures == nil {
-		e := t.History[n-1]
-		fields := logrus.Fields{"loss": fmt.Sprintf("%.3f", e.Loss), "train": fmt.Sprintf("%.3f", e.Accuracy)}
-		if e.Test != nil {
-			fields["test"] = fmt.Sprintf("%.3f", e.Test.Accuracy)
-		}
-		p.clear()
-		p.c.log.WithFields(fields).Infof("epoch %d", n)
+		p.logEpoch(t.History[n-1])
 		p.logged = n
 	}
 	if warning := t.Warning(); warning != "" && !slices.Contains(p.warned, warning) {
@@ -56,6 +50,25 @@ func (p *progress) observe(t *train.Trainer) {
 	if p.bar != nil {
 		_ = p.bar.Set(done)
 	}
+}
+
+func (p *progress) logEpoch(e train.Epoch) {
+	fields := logrus.Fields{}
+	put := func(name string, value float64) { fields[name] = fmt.Sprintf("%.3f", value) }
+	put("loss", e.Loss)
+	if e.Accuracy > 0 { // a model without classes has none
+		put("train", e.Accuracy)
+	}
+	if e.Test != nil {
+		if e.Test.HasAccuracy() {
+			put("test", e.Test.Accuracy)
+		}
+		for name, value := range e.Test.Measures {
+			put(name, value)
+		}
+	}
+	p.clear()
+	p.c.log.WithFields(fields).Infof("epoch %d", e.Epoch)
 }
 
 func (p *progress) clear() {

@@ -77,6 +77,11 @@ func Shapes(runs ...*Run) *table.Table {
 // Metrics sets the runs' last epochs and test scores side by side.
 func Metrics(runs ...*Run) *table.Table {
 	return sideBySide("metric", runs, func(r *Run, put func(string, any)) {
+		putMeasures := func(prefix string, measures map[string]float64) {
+			for _, name := range slices.Sorted(maps.Keys(measures)) {
+				put(prefix+name, fmt.Sprintf("%.4g", measures[name]))
+			}
+		}
 		if len(r.History) > 0 {
 			last := r.History[len(r.History)-1]
 			put("epochs", last.Epoch)
@@ -90,16 +95,16 @@ func Metrics(runs ...*Run) *table.Table {
 			}
 		}
 		if m, ok := r.Model.(train.Measurer); ok {
-			measures := m.Measures()
-			for _, name := range slices.Sorted(maps.Keys(measures)) {
-				put(name, fmt.Sprintf("%.4g", measures[name]))
-			}
+			putMeasures("", m.Measures())
 		}
 		if r.Test == nil {
 			return
 		}
 		put("test images", r.Test.Count)
-		put("test accuracy", percent(r.Test.Accuracy))
+		if r.Test.HasAccuracy() {
+			put("test accuracy", percent(r.Test.Accuracy))
+		}
+		putMeasures("test ", r.Test.Measures)
 		if r.Test.AngleErrors != nil {
 			put("mean error", degrees(r.Test.MeanError))
 			put("median error", degrees(r.Test.MedianError))
