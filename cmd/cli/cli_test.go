@@ -180,7 +180,7 @@ func TestErrorsAreOneLineWithTheRightCode(t *testing.T) {
 			"eval -data bars -n 2.5":             "whole",
 			"predict":                            "needs FILE",
 			"predict -csv -json x":               "one of",
-			"predict -channel pink x":            "green",
+			"predict -channel 0 x":               "green",
 			"eval":                               "-data",
 			"eval -data bars -noise 2":           "0 to 1",
 			"eval -data bars -split test":        "no split",
@@ -211,7 +211,7 @@ func TestErrorsAreOneLineWithTheRightCode(t *testing.T) {
 			var stderr strings.Builder
 			got := Main(recipes.Default(), strings.Fields(args), nil, io.Discard, &stderr)
 			lines := slices.DeleteFunc(strings.Split(strings.TrimSpace(stderr.String()), "\n"), func(l string) bool {
-				return strings.HasPrefix(l, "level=info")
+				return strings.HasPrefix(l, "level=")
 			})
 			if got != code || len(lines) != 1 || !strings.Contains(lines[0], want) {
 				t.Errorf("%s: exit %d, %q; want %d, %q", args, got, lines, code, want)

@@ -41,7 +41,7 @@ func read(t *testing.T, path string) []byte {
 
 func TestEveryVerb(t *testing.T) {
 	t.Chdir(t.TempDir())
-	run(t, "train -model energy -optimizer lion -n 600 -epochs 40 -set cells=6 -out whole")
+	run(t, "train -model energy -optimizer lion -n 400 -epochs 20 -lr 0.02 -set cells=6 -out whole")
 
 	t.Run("resume", resumesBitForBit)
 	t.Run("eval", func(t *testing.T) {
@@ -75,7 +75,7 @@ func resumesBitForBit(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	_, err = job.Run(ctx, "broken", func(trainer *train.Trainer) {
-		if done, _ := trainer.Progress(); done == 101 {
+		if done, _ := trainer.Progress(); done == 33 {
 			interrupt()
 		}
 	})

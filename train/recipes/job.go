@@ -8,6 +8,7 @@ import (
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
+	"github.com/striate/striate/internal/memory"
 	"github.com/striate/striate/internal/settings"
 	"github.com/striate/striate/train"
 )
@@ -110,6 +111,11 @@ func (j *Job) Build(classes []string) (graph.Model, error) {
 	r, err := j.Registry().Find(j.Model)
 	if err != nil {
 		return nil, err
+	}
+	if s, ok := j.Settings.(graph.Sized); ok {
+		if err := memory.Check(4 * s.FewestWeights(j.Model, len(classes))); err != nil {
+			return nil, memory.Advise(err, "the model's size")
+		}
 	}
 	m, err := r.New(j.Settings, classes, j.Config.Seed)
 	if err != nil {
