@@ -20,7 +20,8 @@ const pruningStarts, pruningFull = 0.2, 0.7
 // and widens to a half, where these are the states [Constant1] and [Constant0].
 func (d *Dendrite) Prune(free []*Param, step, steps int) {
 	s, progress := d.Synapse, float64(step+1)/float64(steps)
-	if s.Removed == nil || progress <= pruningStarts || !slices.Contains(free, s.W) {
+	frozen := !slices.Contains(free, s.W) || !slices.Contains(free, s.Q)
+	if s.Removed == nil || frozen || progress <= pruningStarts {
 		return
 	}
 	near := 0.5 * min(1, (progress-pruningStarts)/(pruningFull-pruningStarts))

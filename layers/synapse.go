@@ -43,9 +43,10 @@ func (s Synapse) weights(g *G.ExprGraph) (w, q *G.Node) {
 		w, q = op.Div(w, d), op.Div(q, d)
 	}
 	if s.Removed != nil {
+		// Each step involves w or q, since a machine computes only once what does not depend on them.
 		removed := s.Removed.Node(g)
-		left := op.Plus(op.Times(G.Must(G.Abs(removed)), -1), 1)
-		w, q = op.Mul(w, left), op.Sub(op.Mul(q, left), op.Times(removed, saturated/s.K))
+		w = op.Sub(w, op.Mul(op.Mul(w, removed), removed))
+		q = op.Sub(q, op.Mul(op.Plus(op.Mul(q, removed), saturated/s.K), removed))
 	}
 	return w, q
 }
