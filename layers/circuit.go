@@ -3,6 +3,7 @@ package layers
 import (
 	"fmt"
 	"image"
+	"math"
 	"slices"
 	"strings"
 )
@@ -24,6 +25,12 @@ type Contact struct{ W, Q float32 }
 
 // Passes reports whether the synapse's output for x is over a half.
 func (c Contact) Passes(x float32) bool { return c.W*x > c.Q }
+
+// Swing is the synapse's output for an input of 1, less that for 0, at a steepness of k.
+func (c Contact) Swing(k float32) float32 {
+	output := func(x float32) float64 { return 1 / (1 + math.Exp(float64(-k*(c.W*x-c.Q)))) }
+	return float32(output(1) - output(0))
+}
 
 // State classifies the synapse.
 func (c Contact) State() State {

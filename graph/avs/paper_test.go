@@ -3,6 +3,7 @@ package avs_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -126,5 +127,41 @@ func TestImageUnder3x3(t *testing.T) {
 		if _, err := graph.Predict(m, data.NewImage(2, 50, 1)); err == nil || !strings.Contains(err.Error(), "3x3") {
 			t.Errorf("%s: got %v", m.Spec().Name, err)
 		}
+	}
+}
+
+func TestPruningLeavesASmallCircuitThatStillAnswers(t *testing.T) {
+	m := newPaper(func(s *avs.PaperSettings) { s.Prune, s.Distances = true, true }, 1)
+	must(train.Fit(m, data.Bars(1000, 1), train.Defaults()))
+	left := 0
+	for _, mark := range m.Dendrite.Synapse.Removed.Data() {
+		if mark == 0 {
+			left++
+		}
+	}
+	if score := must(train.Evaluate(m, data.Bars(500, 2))); score.Accuracy < 0.99 || left > 72/2 {
+		t.Errorf("%v with %d synapses", score, left)
+	}
+	if slices.Min(m.Dendrite.Synapse.LogDistance.Data()) == 0 {
+		t.Error("no synapse came closer")
+	}
+}
+
+func TestPaperSavesItsConstants(t *testing.T) {
+	m := newPaper(func(s *avs.PaperSettings) {
+		s.K, s.SomaGain, s.SomaThreshold, s.Loss = 3, 7, 0.4, graph.SquaredError
+	}, 1)
+	path := filepath.Join(t.TempDir(), "model.safetensors")
+	if err := graph.Save(m, path); err != nil {
+		t.Fatal(err)
+	}
+	loaded := must(avs.LoadPaper(path))
+	d, soma := loaded.Dendrite, layers.Soma{Gain: 7, Threshold: 0.4}
+	if d.Synapse.K != 3 || d.Soma != soma || loaded.Spec().Loss != graph.SquaredError {
+		t.Errorf("loaded %+v, with the loss %q", d, loaded.Spec().Loss)
+	}
+	m.Dendrite.Synapse.K = 9
+	if err := graph.Save(m, path); err == nil {
+		t.Error("a steepness that the settings do not give was saved")
 	}
 }

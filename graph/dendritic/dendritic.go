@@ -9,6 +9,7 @@ package dendritic
 import (
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 
 	"github.com/viterin/vek/vek32"
 	G "gorgonia.org/gorgonia"
@@ -16,6 +17,7 @@ import (
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/graph/cnn"
+	"github.com/striate/striate/internal/memory"
 	"github.com/striate/striate/internal/settings"
 	"github.com/striate/striate/layers"
 	"github.com/striate/striate/layers/op"
@@ -46,6 +48,24 @@ func (s Settings) FewestWeights(_ string, classes int) int64 {
 	return int64(s.Somas) * int64(s.Branches*s.Window*s.Window+classes)
 }
 
+// workingBytes is roughly what a step of training takes on all cores: each core has a few copies
+// of the weights, and of one image's cells, branches and somas.
+func (s Settings) workingBytes() int64 {
+	const copies = 6 * 4 // bytes
+	side := int64((s.Size+2*s.Pad-s.Window)/s.Stride + 1)
+	inputs, cells, somas := int64(s.Window*s.Window), int64(0), int64(s.Somas)
+	if s.OnOff {
+		inputs *= 2
+		cells = inputs
+	}
+	if s.Tied {
+		somas *= 8
+	}
+	branches := somas * int64(s.Branches)
+	floats := side*side*(cells+branches+somas) + branches*(2*inputs+somas)
+	return copies * floats * int64(runtime.GOMAXPROCS(0))
+}
+
 // A Model pools its somas' responses over the image, and reads the class from them with a dense layer.
 type Model struct {
 	Settings Settings
@@ -65,6 +85,9 @@ func New(s Settings, classes []string, seed uint64) (*Model, error) {
 	}
 	if s.Window > s.Size+2*s.Pad {
 		return nil, fmt.Errorf("setting window: %d pixels do not fit in a size of %d", s.Window, s.Size)
+	}
+	if err := memory.Check(s.workingBytes()); err != nil {
+		return nil, memory.Advise(err, "size, window, somas or branches")
 	}
 	r := rand.New(rand.NewPCG(seed, 0))
 	layer, err := layers.NewDendriteConv("dendrite", r, 1, s.DendriteConvSettings)
