@@ -136,6 +136,11 @@ func listLabels(s sheet, paths []string) (classes []string, labels []Label, err 
 			return classes, labels, nil
 		}
 	}
+	for _, row := range s.rows {
+		if column == "angle" && s.cell(row, column) == "" && s.cell(row, "confidence") != "" {
+			row.cells[slices.Index(s.columns, column)] = "none" // as predict writes no answer
+		}
+	}
 	angles, err := parseColumn(s, column, parseAngle)
 	if column == "angle" && couldBeRadians(angles) {
 		return nil, nil, errors.New("the column angle may be in radians: give degrees, and name it angle_deg")

@@ -62,6 +62,7 @@ var listCases = map[string]string{
 	"file,Angle (rad)\na,3":                          "the columns are file, angle_rad",
 	"file,angle,label\na,30,cat":                     "[cat] 1 a:0:NaN",
 	"file,page,angle,label\na,1,30,45":               "[0 45 90 135] 1 a:1:30",
+	"file,angle,label,confidence\na,30,45,1\nb,,,0":  "2 a:1:30 b:-1:NaN",
 	"file,page,label\na,0,x":                         `line 2: page is "0": count pages from 1`,
 	"file,label,split\na,x,val\nb,x,train":           "[x] 1 b:0:NaN a:0:NaN",
 	"file,label,split\na,x,test\nb,x,val\nc,x,train": "[x] 2 b:0:NaN c:0:NaN a:0:NaN",
