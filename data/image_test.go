@@ -132,6 +132,25 @@ func TestOblongPixels(t *testing.T) {
 	}
 }
 
+func TestSquaringPixelsGivesNoiseNoDirection(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for _, aspect := range []float64{1.1, 1.5, 2, 0.4} {
+		img := deepImage(200, 200, func(_, _ int) float64 { return 1000 + 50*r.NormFloat64() })
+		img.PixelSize = PixelSize{X: 1, Y: aspect}
+		square, across, down := img.Specimen(), 0.0, 0.0
+		for y := range square.Height - 1 {
+			for x := range square.Width - 1 {
+				v := storedAt(square, x, y)
+				across += math.Pow(storedAt(square, x+1, y)-v, 2)
+				down += math.Pow(storedAt(square, x, y+1)-v, 2)
+			}
+		}
+		if math.Abs(across/down-1) > 0.04 {
+			t.Errorf("aspect %v: steps across have %.2f times the energy of those down", aspect, across/down)
+		}
+	}
+}
+
 // npyFile is an array of 16-bit values.
 func npyFile(shape string, values ...uint16) string {
 	header := fmt.Sprintf("%-117s\n", "{'descr': '<u2', 'fortran_order': False, 'shape': ("+shape+")}")

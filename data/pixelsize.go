@@ -52,7 +52,7 @@ func (s PixelSize) Angle(degrees float64) float64 {
 }
 
 // Specimen returns what there is to measure: the image cropped to its valid pixels, and with
-// square pixels. Oblong ones are merged along their short side, which leaves noise without a
+// square pixels. Oblong ones are binned along their short side, which leaves noise without a
 // direction. An image that needs neither is returned as it is.
 func (m *Image) Specimen() *Image {
 	if m == nil {
@@ -70,10 +70,11 @@ func (m *Image) Specimen() *Image {
 	var out *Image
 	if m.Deep() {
 		values := make([]float32, m.Channels*height*width)
-		resize(values, m, m.Bounds(), width, height, 0)
+		resize(values, m, m.Bounds(), width, height, bins)
 		out = m.with(raster.FromFloats(width, height, m.Channels, values))
 	} else {
-		out = Resize(m, m.Bounds(), width, height)
+		out = NewImage(width, height, m.Channels)
+		resize(out.Pix, m.Stretched(), m.Bounds(), width, height, bins)
 	}
 	side := max(m.PixelSize.X, m.PixelSize.Y)
 	out.PixelSize, out.Position = PixelSize{side, side, m.PixelSize.Unit}, m.Position
