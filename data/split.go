@@ -185,8 +185,11 @@ func differentStreams(a, b Dataset) bool {
 
 func isGenerated(d Dataset, i int) bool {
 	d, _ = origin(d, i)
-	_, ok := d.(*generated)
-	return ok
+	switch d.(type) {
+	case *generated, *micrographs:
+		return true
+	}
+	return false
 }
 
 // pageOf returns the file and page that image i is, if it is one.

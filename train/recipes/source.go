@@ -17,7 +17,7 @@ import (
 var generators = map[string]Generator{
 	"bars": data.Bars, "objects": data.Objects, "fibres": data.Fibres, "gratings": data.Gratings,
 	"textures": data.Textures, "lines": data.Lines, "noise": data.Noise, "mixed": data.Mixed, "shapes": data.Shapes,
-	"layouts": data.Layouts, "scenes": data.Scenes, "smooth-bars": data.SmoothBars,
+	"layouts": data.Layouts, "scenes": data.Scenes, "smooth-bars": data.SmoothBars, "micrographs": data.Micrographs,
 }
 
 // The lists that describe a folder of images, if it has one.
@@ -51,8 +51,8 @@ type Sources struct {
 }
 
 // Open returns a generator's images, a CSV list, or a folder: through its
-// [ListName] or [BoxesName] if it has one, as CIFAR-10 or MNIST if it has their files, and
-// otherwise as one folder a class.
+// [ListName] or [BoxesName] if it has one, as CIFAR-10 or MNIST if it has their files, as traced
+// images if it has tracings, and otherwise as one folder a class.
 func (s Sources) Open(name string, use Use) (data.Source, error) {
 	if generate, ok := s.Generators[name]; ok {
 		if err := memory.Check(bytesAnImage * int64(s.Count)); err != nil {
@@ -88,6 +88,8 @@ func (s Sources) Open(name string, use Use) (data.Source, error) {
 		return data.CIFAR10(name)
 	case data.IsMNIST(name):
 		return data.MNIST(name)
+	case !s.version1 && data.IsTraced(name):
+		return s.Reader.Traced(name)
 	}
 	return readFolder(name)
 }
