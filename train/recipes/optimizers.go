@@ -14,8 +14,11 @@ type Optimizer struct {
 	Name string
 	Rate float64 // for a model whose recipe gives none
 	// New returns a solver for one run. It follows the schedule if it is [optim.Scheduled], and the
-	// run can be resumed if it is [optim.Resumable]. New is nil for the optimizers of package optim.
+	// run can be resumed if it is [optim.Resumable]. New is nil for those in [optim.Names].
 	New func(rate float64) G.Solver
+	// SetDecay, if not nil, hands the weight decay to a solver that applies it itself.
+	// Otherwise decay is added to the gradients.
+	SetDecay func(solver G.Solver, decay float64)
 }
 
 // optimizers are those of package optim, with rates of the size that striate's small models train at.
@@ -24,7 +27,11 @@ func optimizers() (all []Optimizer) {
 	for _, name := range optim.Names() {
 		all = append(all, Optimizer{Name: name, Rate: cmp.Or(rates[name], 0.003)})
 	}
-	return all
+	return append(all, Optimizer{
+		Name: "soap", Rate: 0.004,
+		New:      func(rate float64) G.Solver { return optim.NewSOAP(rate) },
+		SetDecay: func(solver G.Solver, decay float64) { solver.(*optim.SOAP).Decay = decay },
+	})
 }
 
 func (r *Registry) findOptimizer(name string) (Optimizer, error) {
@@ -72,6 +79,10 @@ func (j *Job) trainConfig() (train.Config, error) {
 	o, err := j.Registry().findOptimizer(c.Optimizer)
 	if o.New != nil {
 		c.Solver = o.New(c.Rate)
+	}
+	if o.SetDecay != nil {
+		o.SetDecay(c.Solver, c.Decay)
+		c.Decay = 0
 	}
 	return c, err
 }
