@@ -83,6 +83,9 @@ func (f *folder) load(layout Layout) (err error) {
 			f.note(r)
 		}
 	}
+	if err := os.MkdirAll(filepath.Join(f.dir, workFolder), 0o777); err != nil {
+		return err
+	}
 	if err := f.writeSummary(); err != nil {
 		return err
 	}
@@ -235,8 +238,12 @@ func (f *folder) commit(c *change) error {
 
 func (f *folder) writeSummary() (err error) {
 	start, path := time.Now(), filepath.Join(f.dir, Summary)
+	staged := filepath.Join(f.dir, workFolder, Summary)
+	if err := f.table.write(staged); err != nil {
+		return err
+	}
 	f.file.Close() // Windows does not replace a file that is open.
-	if err := f.table.write(path); err != nil {
+	if err := atomicfile.Rename(staged, path); err != nil {
 		return err
 	}
 	f.behind, f.rewrite = false, time.Now().Add(50*time.Since(start))

@@ -1,6 +1,7 @@
 package survey
 
 import (
+	"cmp"
 	"fmt"
 	"hash/crc32"
 	"io"
@@ -76,6 +77,10 @@ func (r *register) add(id identity) {
 
 // source is the way from the folder to a file, which holds when both are moved together.
 func (r *register) source(file string) string {
+	if target, err := os.Readlink(file); err == nil && filepath.Base(target) == filepath.Base(file) {
+		target, _ = filepath.EvalSymlinks(file) // A link under another name stays another image.
+		file = cmp.Or(target, file)
+	}
 	place := r.places.of(file)
 	if way, err := filepath.Rel(r.home, place); err == nil {
 		place = way

@@ -15,7 +15,7 @@ import (
 
 // workFolder is there until a run has finished. It holds the files that await their names, and a
 // journal for each run since the last that finished.
-const workFolder = ".unfinished"
+const workFolder = ".striate-unfinished"
 
 // A change is all that one page does to a folder. It goes into the journal before any of it is done,
 // and doing it twice does no harm. So whenever a run is killed, the next can make the folder whole.
@@ -78,16 +78,12 @@ func readJournals(dir string) (changes []*change, runs int) {
 }
 
 func newJournal(dir string, run int) (journal, error) {
-	if err := os.MkdirAll(filepath.Join(dir, workFolder), 0o777); err != nil {
-		return journal{}, err
-	}
 	f, err := os.Create(journalPath(dir, run))
 	return journal{f, gob.NewEncoder(f)}, err
 }
 
 // clearStaged removes the files that no change has claimed.
 func clearStaged(dir string) {
-	atomicfile.Sweep(dir)
 	entries, _ := os.ReadDir(filepath.Join(dir, workFolder))
 	for _, e := range entries {
 		if !strings.HasPrefix(e.Name(), "journal") {

@@ -99,7 +99,8 @@ func (s *Survey) Map(ctx context.Context, files []data.File, report func(Row) er
 	})
 	s.unfinished = s.unfinished || err != nil
 	if err != nil && errors.Is(err, ctx.Err()) {
-		return fmt.Errorf("interrupted (%w): %s lists what was done, and the same run will go on from there", err, Summary)
+		clearStaged(s.folder.dir)
+		return fmt.Errorf("interrupted (%w): %s lists what was done, and a rerun goes on from there", err, Summary)
 	}
 	return err
 }

@@ -150,6 +150,9 @@ func TestAnImageIsKnownByWhatItIs(t *testing.T) {
 	}
 	t.Chdir("..")
 	s.run("day2/../day1/a.png")
+	if os.Symlink("day1/a.png", "a.png") == nil && os.Symlink("day2", "link") == nil {
+		s.run("a.png", "link")
+	}
 	s.want("a:1 a~2:2", "a-angle.npy a~2-angle.npy")
 
 	s.check(os.Rename("day1", "archive"))
