@@ -44,7 +44,8 @@ func exportVerb(c *command) func([]string) error {
 			return err
 		}
 		name := m.Spec().Name
-		return c.print(map[string]string{"file": *path, "model": name}, fmt.Sprintf("wrote %s to %s", name, printable(*path)))
+		text := fmt.Sprintf("wrote %s to %s", name, printable(*path))
+		return c.print(map[string]string{"file": *path, "model": name}, text)
 	}
 }
 
@@ -56,5 +57,6 @@ func ofRun(path string) bool {
 		return err == nil
 	}
 	own := []string{graph.FileName, recipes.ConfigFile, recipes.CheckpointFile, recipes.TestFile}
-	return slices.Contains(own, strings.ToLower(name)) && has(recipes.ConfigFile) && (has(recipes.MetricsFile) || has(recipes.CheckpointFile))
+	isRun := has(recipes.ConfigFile) && (has(recipes.MetricsFile) || has(recipes.CheckpointFile))
+	return isRun && slices.Contains(own, strings.ToLower(name))
 }

@@ -46,7 +46,8 @@ func generateVerb(c *command) func([]string) error {
 			return err
 		}
 		if list == "" {
-			return c.print(map[string]any{"count": *count}, fmt.Sprintf("wrote %d images to %s", *count, printable(*dir)))
+			text := fmt.Sprintf("wrote %d images to %s", *count, printable(*dir))
+			return c.print(map[string]any{"count": *count}, text)
 		}
 		text := fmt.Sprintf("wrote %d images, listed in %s", *count, printable(list))
 		return c.print(map[string]any{"count": *count, "list": list}, text)

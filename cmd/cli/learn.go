@@ -21,7 +21,8 @@ func (c *command) hmaxFlag() func() (*hmax.Model, error) {
 		loaded, err := c.load(*path)
 		m, ok := loaded.(*hmax.Model)
 		if err == nil && !ok {
-			err = misusef("%s applies only to %s, but %s holds %s", c.flags.Name(), hmax.Name, *path, loaded.Spec().Name)
+			err = misusef("%s applies only to %s, but %s holds %s",
+				c.flags.Name(), hmax.Name, *path, loaded.Spec().Name)
 		}
 		return m, err
 	}
@@ -38,7 +39,7 @@ func learnVerb(c *command) func([]string) error {
 		if l.Label == "" || filepath.Ext(*out) != ".safetensors" {
 			return misusef("learn needs -label, the new class's name, and -o, a file that ends in .safetensors")
 		} else if _, err := os.Lstat(*out); err == nil || ofRun(*out) {
-			return fmt.Errorf("%s: the file exists or belongs to a run, and is never overwritten: choose another -o", *out)
+			return fmt.Errorf("%s: it exists or belongs to a run, and is not overwritten: choose another -o", *out)
 		}
 		m, err := load()
 		if err != nil {

@@ -9,7 +9,7 @@ import (
 func TestHMAX(t *testing.T) {
 	b := scratch(t)
 	b.run(0, "generate shapes -n 8 -o shapes")
-	b.run(0, "train -model hmax -data shapes -set height=48 -set sides=4,8 -set prototypes=20 -out run") // one picture a class
+	b.run(0, "train -model hmax -data shapes -set height=48 -set sides=4,8 -set prototypes=20 -out run")
 	b.run(0, "train -resume run")
 	for i, name := range []string{"a", "b", "c"} {
 		b.write("stripes/"+name+".png", stripes(64, 80+10*float64(i)))
@@ -21,7 +21,8 @@ func TestHMAX(t *testing.T) {
 	}
 
 	b.write("stripes/bad.png", []byte("not a picture"))
-	if out, _ := b.run(1, "features -weights more.safetensors -o c2.npy stripes"); !strings.HasSuffix(out, "2\tstripes/c.png\n") || !bytes.Contains(b.read("c2.npy"), []byte("(3,90,)")) {
+	out, _ = b.run(1, "features -weights more.safetensors -o c2.npy stripes")
+	if !strings.HasSuffix(out, "2\tstripes/c.png\n") || !bytes.Contains(b.read("c2.npy"), []byte("(3,90,)")) {
 		t.Errorf("features gave %q", out)
 	}
 	b.run(0, "plot run -only matches,probabilities -format svg -image stripes/a.png")
@@ -32,7 +33,8 @@ func TestHMAX(t *testing.T) {
 	for _, args := range []string{
 		"learn -weights run -label fish -o new.safetensors stripes", "learn -label other -o new.safetensors stripes",
 		"learn -weights run -label other -prototypes 5 -o new.safetensors stripes/a.png",
-		"features -weights run stripes", "features -weights builtin -o c2.npy stripes", "train -model hmax -lr 0.1", "train -model hmax -set height=20",
+		"features -weights run stripes", "features -weights builtin -o c2.npy stripes",
+		"train -model hmax -lr 0.1", "train -model hmax -set height=20",
 	} {
 		b.run(2, args)
 	}

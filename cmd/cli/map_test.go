@@ -70,7 +70,8 @@ func TestMapRegions(t *testing.T) {
 		!strings.Contains(rows[2]["error"], "does not lie inside") {
 		t.Errorf("summary %v", rows)
 	}
-	if _, stderr := b.run(1, "map a.png -o out -mask mistyped.png"); !strings.Contains(stderr, "mistyped.png: no such") {
+	_, stderr := b.run(1, "map a.png -o out -mask mistyped.png")
+	if !strings.Contains(stderr, "mistyped.png: no such") {
 		t.Errorf("a mask that is not there gave %q", stderr)
 	}
 }

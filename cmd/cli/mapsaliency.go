@@ -13,7 +13,8 @@ import (
 func (c *command) saliencyFlags() mapKind {
 	label := c.flags.String("label", "", "retinotopic: search for this `class` (default: any, with no prior)")
 	var fixation *retinotopy.Fixation
-	c.flags.Func("fixation", "retinotopic: make the saccade to `x,y`, in pixels from the top left", func(s string) error {
+	const fixationHelp = "retinotopic: make the saccade to `x,y`, in pixels from the top left"
+	c.flags.Func("fixation", fixationHelp, func(s string) error {
 		xy, ok := numbers(s, 2)
 		if !ok {
 			return errors.New("give x,y, such as 40,100")

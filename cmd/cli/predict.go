@@ -50,7 +50,9 @@ func predictVerb(c *command) func([]string) error {
 			}
 		}
 		predictor := graph.NewPredictor(m)
-		return c.eachBatch(operands, func(files []data.File) error { return selection.Predict(predictor, files, a.report) })
+		return c.eachBatch(operands, func(files []data.File) error {
+			return selection.Predict(predictor, files, a.report)
+		})
 	}
 }
 

@@ -15,7 +15,8 @@ import (
 func (c *command) regionFlags() *[]survey.Region {
 	var regions []survey.Region
 	const (
-		maskHelp = "measure where this image, or in a folder the one of the same name, is not zero; each `FILE` is a region"
+		maskHelp = "measure where this image, or in a folder the one of the same name, is not zero; " +
+			"each `FILE` is a region"
 		rectHelp = "measure this rectangle, in pixels from the top left; each `x,y,width,height` is a region"
 	)
 	c.flags.Func("mask", maskHelp, func(path string) error {
@@ -27,7 +28,8 @@ func (c *command) regionFlags() *[]survey.Region {
 	})
 	c.flags.Func("rect", rectHelp, func(text string) error {
 		n, ok := numbers(text, 4)
-		if !ok || slices.ContainsFunc(n, func(x float64) bool { return x < 0 || x != math.Trunc(x) }) || n[2]*n[3] == 0 {
+		notACount := func(x float64) bool { return x < 0 || x != math.Trunc(x) }
+		if !ok || slices.ContainsFunc(n, notACount) || n[2]*n[3] == 0 {
 			return errors.New("give x,y,width,height, such as 0,0,200,100")
 		}
 		x, y, width, height := int(n[0]), int(n[1]), int(n[2]), int(n[3])

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -13,23 +14,50 @@ import (
 )
 
 // stack is an ImageJ TIFF of 16-bit gratings. Each page has half the contrast of the last.
-func stack(degrees ...float64) []byte {
+func stack(degrees ...float64) []byte { return hyperstack("", degrees...) }
+
+// hyperstack is a stack whose description also has the given lines.
+func hyperstack(axes string, degrees ...float64) []byte {
 	const side, start = 48, 256
-	le, description := binary.LittleEndian, fmt.Sprintf("ImageJ=1.54\nimages=%d\n\x00", len(degrees))
-	entries := [][4]int{{256, 4, 1, side}, {257, 4, 1, side}, {258, 3, 1, 16}, {262, 3, 1, 1}, {270, 2, len(description), 128}, {273, 4, 1, start}, {279, 4, 1, 2 * side * side}}
+	le, description := binary.LittleEndian, fmt.Sprintf("ImageJ=1.54\nimages=%d\n%s\x00", len(degrees), axes)
+	entries := [][4]int{ // tag, type, count and value
+		{256, 4, 1, side}, {257, 4, 1, side}, {258, 3, 1, 16}, {262, 3, 1, 1},
+		{270, 2, len(description), 128}, {273, 4, 1, start}, {279, 4, 1, 2 * side * side},
+	}
 	file := le.AppendUint16([]byte("II*\x00\x08\x00\x00\x00"), uint16(len(entries)))
 	for _, e := range entries {
-		file = le.AppendUint32(le.AppendUint32(le.AppendUint16(le.AppendUint16(file, uint16(e[0])), uint16(e[1])), uint32(e[2])), uint32(e[3]))
+		file = le.AppendUint16(le.AppendUint16(file, uint16(e[0])), uint16(e[1]))
+		file = le.AppendUint32(le.AppendUint32(file, uint32(e[2])), uint32(e[3]))
 	}
 	file = append(file, make([]byte, start-len(file))...)
 	copy(file[128:], description)
 	for page, angle := range degrees {
 		sin, cos := math.Sincos(angle * math.Pi / 180)
 		for i := range side * side {
-			file = le.AppendUint16(file, uint16(9000+math.Ldexp(8000, -page)*math.Sin((float64(i%side)*sin+float64(i/side)*cos)/2)))
+			wave := math.Sin((float64(i%side)*sin + float64(i/side)*cos) / 2)
+			file = le.AppendUint16(file, uint16(9000+math.Ldexp(8000, -page)*wave))
 		}
 	}
 	return file
+}
+
+func TestRowsGiveTheAxesAndArraysThePixelSize(t *testing.T) {
+	b := scratch(t)
+	b.write("a.tif", hyperstack("channels=2\nframes=2\n", 10, 40, 70, 100))
+	b.run(0, "map -o out -save tiff a.tif")
+	b.run(0, "map -o out -save tiff -channel 2 -pixel-size 0.25 a.tif") // which leaves two pages of the four
+	predicted, _ := b.run(0, "predict -csv -channel 2 a.tif")
+	for _, text := range []string{predicted, string(b.read("out/summary.csv"))} {
+		rows := b.table(text)
+		if len(rows) != 2 || rows[1]["channel"] != "2" || rows[1]["time"] != "2" || !near(rows[1]["angle"], 100) {
+			t.Errorf("got %s", text)
+		}
+	}
+	array, err := data.Read("out/a-page2-angle.tif")
+	b.check(err)
+	if files, _ := filepath.Glob("out/*.tif"); len(files) != 6 || array.PixelSize.X != 0.25 {
+		t.Errorf("wrote %v, with pixels of %v", files, array.PixelSize)
+	}
 }
 
 func TestEachPageOfAStackIsAnImage(t *testing.T) {
@@ -44,7 +72,8 @@ func TestEachPageOfAStackIsAnImage(t *testing.T) {
 		}
 	}
 	b.run(0, "train -model hmax -set prototypes=2 -set height=68 -data shapes -n 40 -holdout 0 -out run")
-	if rows, _ := b.run(0, "features -weights run -o f.npy in"); strings.Count(rows, "\n") != 4 || !strings.Contains(rows, "a.TIF[3]") {
+	rows, _ := b.run(0, "features -weights run -o f.npy in")
+	if strings.Count(rows, "\n") != 4 || !strings.Contains(rows, "a.TIF[3]") {
 		t.Errorf("features of %s", rows)
 	}
 	b.write("in/45/c.png", stack(45, 45))
@@ -71,7 +100,9 @@ func TestEnergiesOfPagesCompare(t *testing.T) {
 	rows := b.table(string(b.read("out/summary.csv")))
 	var first, second float64
 	_, err := fmt.Sscan(rows[0]["energy"]+" "+rows[1]["energy"], &first, &second)
-	if b.check(err); math.Abs(first/second-4) > 0.1 || bytes.Equal(b.read("out/a-page1-energy.npy"), b.read("out/a-page2-energy.npy")) {
+	b.check(err)
+	alike := bytes.Equal(b.read("out/a-page1-energy.npy"), b.read("out/a-page2-energy.npy"))
+	if math.Abs(first/second-4) > 0.1 || alike {
 		t.Errorf("energies %v and %v, at half the contrast", first, second)
 	}
 }
@@ -83,7 +114,8 @@ func TestStacksAreHeldOutWhole(t *testing.T) {
 	}
 	source, err := data.DefaultReader().Folder("in")
 	b.check(err)
-	if kept, held := data.Split(source.Train, 0.25, 1); kept.Len() != 9 || held.Len() != 3 || held.Label(0).Name != held.Label(2).Name {
+	kept, held := data.Split(source.Train, 0.25, 1)
+	if kept.Len() != 9 || held.Len() != 3 || held.Label(0).Name != held.Label(2).Name {
 		t.Errorf("%d pages are kept, and %d held out", kept.Len(), held.Len())
 	}
 }

@@ -110,11 +110,11 @@ func (m *masks) find(file string) match {
 			return match{mask: named[0]}
 		}
 		if len(named) > 1 {
-			return match{err: fmt.Errorf("%d masks have its name, %s: keep one", len(named), strings.Join(named, " and "))}
+			return match{err: fmt.Errorf("the masks %s have one name: keep one", strings.Join(named, " and "))}
 		}
 	}
-	return match{err: fmt.Errorf("the folder %s has no mask named %s, at its top or in a subfolder named like the image's",
-		m.path, stem(file))}
+	const none = "the folder %s has no mask named %s, at its top or in a subfolder named like the image's"
+	return match{err: fmt.Errorf(none, m.path, stem(file))}
 }
 
 func (m *masks) of(file string) match {

@@ -65,7 +65,8 @@ func (s *Selection) laterPages(p *graph.Predictor, f data.File, pages int, repor
 	}
 	defer stack.Close()
 	for first := 1; err == nil && first < pages; first += batchSize {
-		answers := s.answer(p, min(batchSize, pages-first), func(i int) loadedPage { return s.read(f.Path, stack, first+i) })
+		read := func(i int) loadedPage { return s.read(f.Path, stack, first+i) }
+		answers := s.answer(p, min(batchSize, pages-first), read)
 		err = report(slices.Concat(answers...))
 	}
 	return err

@@ -120,7 +120,8 @@ func (s *Survey) describeFlags() string {
 		words = append(words, "-channel", channel)
 	}
 	if size := r.PixelSize; size != (data.PixelSize{}) {
-		words = append(words, "-pixel-size", fmt.Sprintf("%vx%v%s", size.X, size.Y, strings.Replace(size.Unit, "µ", "u", 1)))
+		unit := strings.Replace(size.Unit, "µ", "u", 1)
+		words = append(words, "-pixel-size", fmt.Sprintf("%vx%v%s", size.X, size.Y, unit))
 	}
 	for _, region := range s.options.Regions {
 		words = append(words, region.flags()...)
