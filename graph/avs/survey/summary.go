@@ -68,7 +68,7 @@ func readTable(path string, columns []string, crashed bool) (*table, error) {
 		t.addColumn(name, len(t.header))
 	}
 	for _, name := range columns {
-		t.column(name)
+		t.addMeasure(name)
 	}
 	return t, nil
 }
@@ -93,11 +93,8 @@ func (t *table) addColumn(name string, at int) {
 	}
 }
 
-// column finds a column, or adds it after the mapper's others.
-func (t *table) column(name string) int {
-	t.addColumn(name, t.columns[lastColumns[0]])
-	return t.columns[name]
-}
+// addMeasure is addColumn after the mapper's other columns.
+func (t *table) addMeasure(name string) { t.addColumn(name, t.columns[lastColumns[0]]) }
 
 // index gathers the rows of each page into one record. Rows that do not say what their image is
 // stay as they are, for good.
@@ -135,7 +132,7 @@ func (t *table) apply(c *change) (appended [][]string) {
 	width := len(t.header)
 	for _, cells := range c.Cells {
 		for _, entry := range cells {
-			t.column(entry.Column)
+			t.addMeasure(entry.Column)
 		}
 	}
 	r, notes := &record{}, map[string][]string{} // by region, the cells that a user added
@@ -152,10 +149,11 @@ func (t *table) apply(c *change) (appended [][]string) {
 	isNew := r.key == key{}
 	for _, cells := range c.Cells {
 		row := make([]string, len(t.header))
+		region := slices.IndexFunc(cells, func(entry Cell) bool { return entry.Column == "region" })
+		copy(row[users:], notes[cells[region].Text])
 		for _, entry := range cells {
 			row[t.columns[entry.Column]] = entry.Text
 		}
-		copy(row[users:], notes[row[t.columns["region"]]])
 		r.rows = append(r.rows, row)
 	}
 	r.key, t.byKey[c.Key] = c.Key, r

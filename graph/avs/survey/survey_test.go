@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/csv"
 	"errors"
+	"flag"
 	"fmt"
 	"image"
 	"image/png"
@@ -18,10 +19,15 @@ import (
 	"testing"
 	"time"
 
+	"pgregory.net/rapid"
+
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph/avs"
 	"github.com/striate/striate/internal/atomicfile"
+	_ "github.com/striate/striate/internal/seeded"
 )
+
+func init() { _ = flag.Set("rapid.checks", "25") } // Each one writes to the disk.
 
 // meter is a quick mapper. It measures the level of an image's first pixel, and counts each area's pixels.
 type meter struct{ calls atomic.Int64 }
@@ -324,6 +330,61 @@ func TestAChangeThatWasBegunIsFinished(t *testing.T) {
 	s.write("maps/summary.csv", text[:len(text)-40])
 	s.run()
 	s.want("a:1", "a-angle.npy")
+}
+
+// However images are written, moved and mapped, each that was mapped has a row, and each row its own file.
+func TestNoResultIsLost(t *testing.T) {
+	paths := rapid.SampledFrom([]string{"x/a.png", "x/A.tif", "y/a.png", "y/a~2.png"})
+	rapid.Check(t, func(r *rapid.T) {
+		s, mapped := newStudy(t), map[int]bool{}
+		for range 8 {
+			path := paths.Draw(r, "path")
+			if rapid.Bool().Draw(r, "move") {
+				_ = os.Rename(paths.Draw(r, "from"), path)
+			} else {
+				s.image(path, rapid.IntRange(1, 3).Draw(r, "level"))
+			}
+			if rapid.IntRange(0, 2).Draw(r, "map") > 0 {
+				continue
+			}
+			for _, row := range s.run("x", "y") {
+				if row.Err == nil {
+					mapped[row.Result.(reading).Level] = true
+				}
+			}
+		}
+		if len(mapped) == 0 {
+			return
+		}
+		levels, outputs := strings.Fields(s.summary("angle")), strings.Fields(s.summary("output"))
+		for i := range outputs {
+			array, err := data.Read(filepath.Join(s.maps, outputs[i]+"-angle.npy"))
+			s.check(err)
+			var level [1]float32
+			if array.Row(level[:], 0, 0, 0); fmt.Sprint(level[0]) != levels[i] {
+				r.Fatalf("%s holds %v, not %s", outputs[i], level, levels[i])
+			}
+			delete(mapped, int(level[0]))
+		}
+		if len(mapped) > 0 || len(s.files()) != len(outputs) {
+			r.Fatalf("lost %v; files %v for the rows %v", mapped, s.files(), outputs)
+		}
+	})
+}
+
+func FuzzSummary(f *testing.F) {
+	f.Add("file,page,region,output,error,angle\na.png,1,all,a,,10\n")
+	f.Add("file,page,region,output,error,angle,checksum,source,,\na.png,1,all,../a,,10,crc,a.png,,\n,,,,,,,,,\n")
+	f.Add("file;page\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		s := newStudy(t)
+		s.image("a.png", 1)
+		s.write("maps/summary.csv", text)
+		_, err := Run(context.Background(), s.maps, &s.meter, s.options, "a.png")
+		if err != nil && s.read("maps/summary.csv") != text {
+			t.Errorf("the summary was changed, and yet: %v", err)
+		}
+	})
 }
 
 // BenchmarkOneName gives the folder's own cost for each file, which must not grow with their number.
