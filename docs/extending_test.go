@@ -10,7 +10,9 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/striate/striate/data"
+	"github.com/striate/striate/data/plot"
 	"github.com/striate/striate/graph"
+	"github.com/striate/striate/graph/view"
 	"github.com/striate/striate/layers"
 	"github.com/striate/striate/train"
 )
@@ -135,4 +137,13 @@ func must[T any](x T, err error) T {
 		panic(err)
 	}
 	return x
+}
+
+// Views gives the verb plot a figure of the model's own.
+func (m *Patch) Views() []view.View {
+	return []view.View{view.Drawing("readout", func() *plot.Figure {
+		weights := m.readout.W[0].Data()
+		heat := plot.Heat(weights, len(m.spec.Classes), plot.ScaleOf(weights))
+		return plot.Picture("cells down, classes across", heat, 120)
+	})}
 }

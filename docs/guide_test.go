@@ -10,7 +10,7 @@ import (
 func TestTheGuideQuotesTheExamples(t *testing.T) {
 	read := func(path string) string { return strings.ReplaceAll(string(must(os.ReadFile(path))), "\r", "") }
 	blocks := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(read("extending.md"), -1)
-	code := read("extending_test.go") + read("example/main.go") + read("example/energy.go") + read("example/lion.go")
+	code := read("extending_test.go") + read("example/main.go")
 	for _, block := range blocks {
 		if !strings.Contains(code, block[1]) {
 			t.Errorf("no example has:\n%s", block[1])

@@ -1,4 +1,4 @@
-module example.com/energy
+module example.com/motion
 
 go 1.26.0
 

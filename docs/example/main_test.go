@@ -41,24 +41,24 @@ func read(t *testing.T, path string) []byte {
 
 func TestEveryVerb(t *testing.T) {
 	t.Chdir(t.TempDir())
-	run(t, "train -model energy -optimizer lion -n 400 -epochs 20 -lr 0.02 -set cells=6 -out whole")
+	run(t, "train -model motion -out whole")
 
 	t.Run("resume", resumesBitForBit)
 	t.Run("eval", func(t *testing.T) {
 		var score train.Metrics
-		check(t, json.Unmarshal(run(t, "eval -weights whole -data gratings -n 300 -json"), &score))
-		if score.Accuracy < 0.5 {
-			t.Errorf("the accuracy is %v, where chance is 0.25", score.Accuracy)
+		check(t, json.Unmarshal(run(t, "eval -weights whole -data dots -n 1000 -json"), &score))
+		if score.Accuracy < 0.99 {
+			t.Errorf("the accuracy is only %v", score.Accuracy)
 		}
 	})
 	t.Run("text", func(t *testing.T) {
 		for args, want := range map[string]string{
-			"models energy":                                   "lion 0.005",
-			"inspect whole":                                   "optimizer lion",
-			"probe -weights whole":                            "energy [6]",
-			"plot whole -format svg":                          "readout.svg",
-			"train -init whole -n 20":                         "saved energy",
-			"train -model avs -optimizer lion -n 9 -epochs 1": "saved avs",
+			"models motion":                            "lion 0.003",
+			"inspect whole":                            "optimizer lion",
+			"probe -weights whole":                     "pool [32]",
+			"plot whole -format svg":                   "confusion.svg",
+			"train -init whole -n 20 -set min_steps=0": "saved motion",
+			"train -model avs -optimizer lion -n 9 -epochs 1 -set min_steps=0": "saved avs",
 		} {
 			if got := strings.Join(strings.Fields(string(run(t, args))), " "); !strings.Contains(got, want) {
 				t.Errorf("%s: no %q in %s", args, want, got)
@@ -75,7 +75,7 @@ func resumesBitForBit(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	_, err = job.Run(ctx, "broken", func(trainer *train.Trainer) {
-		if done, _ := trainer.Progress(); done == 33 {
+		if done, _ := trainer.Progress(); done == 333 {
 			interrupt()
 		}
 	})
@@ -92,32 +92,33 @@ func resumesBitForBit(t *testing.T) {
 
 // exportsToONNX compares ONNX Runtime's answer with the model's, if STRIATE_PYTHON names a Python that has it.
 func exportsToONNX(t *testing.T) {
-	run(t, "export -weights whole -o energy.onnx")
-	if !bytes.Contains(read(t, "energy.onnx"), []byte("Conv")) {
-		t.Error("the file has no convolution")
+	run(t, "export -weights whole -o motion.onnx")
+	if !bytes.Contains(read(t, "motion.onnx"), []byte("Sigmoid")) {
+		t.Error("the file has no sigmoid")
 	}
 	python := os.Getenv("STRIATE_PYTHON")
 	if python == "" {
 		return
 	}
-	const side = 32
-	stripes := make([]byte, side*side)
-	for i := range stripes {
-		stripes[i] = byte(100 + 10*((i/side+2*(i%side))%7))
+	dots, err := Dots{n: 1, seed: 7}.Image(0)
+	check(t, err)
+	pixels := make([]byte, len(dots.Pix))
+	for i := range pixels {
+		pixels[i] = dots.Plane(i % 3)[i/3]
 	}
-	check(t, os.WriteFile("stripes.pgm", append([]byte("P5 32 32 255\n"), stripes...), 0o666))
+	check(t, os.WriteFile("dots.ppm", append([]byte("P6 20 20 255\n"), pixels...), 0o666))
 	const script = `
 import numpy, onnxruntime
-grey = numpy.fromfile("stripes.pgm", numpy.uint8)[-32 * 32:].reshape(1, 32, 32, 1)
-session = onnxruntime.InferenceSession("energy.onnx")
-print(session.run(["probabilities"], {session.get_inputs()[0].name: grey.repeat(3, 3)})[0][0].tolist())`
+frames = numpy.fromfile("dots.ppm", numpy.uint8)[-20 * 20 * 3:].reshape(1, 20, 20, 3)
+session = onnxruntime.InferenceSession("motion.onnx")
+print(session.run(["probabilities"], {session.get_inputs()[0].name: frames})[0][0].tolist())`
 	printed, err := exec.CommandContext(t.Context(), python, "-c", script).Output()
 	check(t, err)
 	var theirs []float64
 	var ours struct{ Values []float64 }
 	check(t, json.Unmarshal(printed, &theirs))
-	check(t, json.Unmarshal(run(t, "probe -weights whole -image stripes.pgm -json probabilities"), &ours))
-	for class := range 4 {
+	check(t, json.Unmarshal(run(t, "probe -weights whole -image dots.ppm -json probabilities"), &ours))
+	for class := range 8 {
 		if math.Abs(theirs[class]-ours.Values[class]) > 1e-4 {
 			t.Fatalf("ONNX Runtime gives %v, and striate %v", theirs, ours.Values)
 		}

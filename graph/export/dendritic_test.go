@@ -21,8 +21,14 @@ func TestDendriticAgreesWithONNXRuntime(t *testing.T) {
 	}
 	for name, change := range map[string]func(*dendritic.Settings){
 		"default": func(*dendritic.Settings) {},
-		"plain":   func(s *dendritic.Settings) { s.OnOff, s.Silence, s.Window, s.Stride, s.Pad = false, false, 4, 3, 2 },
-		"tied":    func(s *dendritic.Settings) { s.OnOff, s.Tied, s.Somas, s.Distances, s.Prune = false, true, 1, true, true },
+		"plain": func(s *dendritic.Settings) {
+			s.OnOff, s.Silence = false, false
+			s.Window, s.Stride, s.Pad = 4, 3, 2
+		},
+		"tied": func(s *dendritic.Settings) {
+			s.OnOff, s.Tied, s.Somas = false, true, 1
+			s.Distances, s.Prune = true, true
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s, c := dendritic.Defaults(), train.Defaults()
@@ -46,5 +52,6 @@ func TestStackedDendriteConvsAgreeWithONNXRuntime(t *testing.T) {
 		return op.Times(layers.Flatten(second.Apply(first.Apply(op.Reshape(x, -1, 2, 3, 2)))), 10)
 	}}
 	level := func(_, _, _ int) int { return r.IntN(128) }
-	agree(t, m, []sample{{"levels", []*data.Image{drawn(4, 3, 3, level), drawn(4, 3, 3, level), drawn(4, 3, 3, level)}}})
+	images := []*data.Image{drawn(4, 3, 3, level), drawn(4, 3, 3, level), drawn(4, 3, 3, level)}
+	agree(t, m, []sample{{"levels", images}})
 }
