@@ -82,7 +82,8 @@ func Concat(xs ...*G.Node) *G.Node {
 
 // rowsLike gives v, which is x in ONNX, the leading axes of a shape. Our ops see only rows, whatever their shapes.
 func rowsLike(v onnx.Value, x *G.Node, shape tensor.Shape) onnx.Value {
-	shape = append(shape.Clone()[:len(shape)-1], last(x))
+	shape = shape.Clone()
+	shape[len(shape)-1] = last(x)
 	if slices.Equal(shape, x.Shape()) {
 		return v
 	}
