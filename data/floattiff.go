@@ -18,8 +18,3 @@ func (m *Image) WriteTIFF(w io.Writer, software string) error {
 	row := func(dst []float32, y int) { m.Row(dst, 0, y, 0) }
 	return tiff.WriteFloat(w, m.Width, m.Height, raster.PixelSize(m.PixelSize), software, row)
 }
-
-// WriteFloatTIFF is [Image.WriteTIFF] of plain values.
-func WriteFloatTIFF(w io.Writer, width, height int, pix []float32) error {
-	return FromFloats(width, height, 1, pix).WriteTIFF(w, "")
-}

@@ -91,25 +91,38 @@ func writeDataset(d data.Dataset, dir string) (list string, err error) {
 	return list, os.RemoveAll(hidden)
 }
 
-// imageName is the path of a dataset's image within its folder.
+// imageName is the path of a dataset's image within its folder, without the extension.
 func imageName(d data.Dataset, label data.Label) string {
-	class := "none"
-	if label.Class >= 0 {
-		class = d.Classes()[label.Class]
+	switch {
+	case len(d.Classes()) == 0:
+		return label.Name
+	case label.Class < 0:
+		return path.Join("none", label.Name)
 	}
-	return path.Join(class, label.Name+".png")
+	return path.Join(d.Classes()[label.Class], label.Name)
 }
 
+// writeImages writes each image as a PNG, or a TIFF if it is deep and grey, beside any tracing.
 func writeImages(d data.Dataset, dir string) error {
 	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
 	return parallel.Try(d.Len(), func(i int) error {
 		img, err := d.Image(i)
-		file := filepath.Join(dir, imageName(d, d.Label(i)))
-		if err = cmp.Or(err, os.MkdirAll(filepath.Dir(file), 0o777)); err != nil {
+		label := d.Label(i)
+		name := filepath.Join(dir, imageName(d, label))
+		if err = cmp.Or(err, os.MkdirAll(filepath.Dir(name), 0o777)); err != nil {
 			return err
 		}
-		var encoded bytes.Buffer
-		return cmp.Or(encoder.Encode(&encoded, img.Standard()), os.WriteFile(file, encoded.Bytes(), 0o666))
+		var picture, tracing bytes.Buffer
+		if img.Deep() && img.Channels == 1 {
+			err = cmp.Or(img.WriteTIFF(&picture, ""), os.WriteFile(name+".tif", picture.Bytes(), 0o666))
+		} else {
+			err = cmp.Or(encoder.Encode(&picture, img.Standard()), os.WriteFile(name+".png", picture.Bytes(), 0o666))
+		}
+		if err != nil || label.Tracing == nil {
+			return err
+		}
+		points, err := label.Tracing.Trace()
+		return cmp.Or(err, data.WriteTracing(&tracing, points), os.WriteFile(name+".csv", tracing.Bytes(), 0o666))
 	})
 }
 
@@ -118,13 +131,13 @@ func writeList(d data.Dataset, dir string) (name string, err error) {
 	name, header := recipes.ListName, []string{"file", "angle_deg"}
 	if d.Label(0).Target != nil {
 		name, header = recipes.BoxesName, []string{"file", "label", "x0", "y0", "x1", "y1"}
-	} else if !data.Oriented(d.Classes()) {
+	} else if len(d.Classes()) == 0 || !data.Oriented(d.Classes()) {
 		return "", nil
 	}
 	rows := [][]string{header}
 	for i := range d.Len() {
 		label := d.Label(i)
-		row := []string{imageName(d, label)}
+		row := []string{imageName(d, label) + ".png"}
 		if label.Target == nil {
 			row = append(row, cmp.Or(rounded(label.Angle, 3).String(), "null"))
 		} else {

@@ -21,7 +21,7 @@ func ExampleRun() {
 		stripes[i] = float32(math.Sin(float64(i%64+i/64) / 2))
 	}
 	file, _ := os.Create(filepath.Join(dir, "stripes.tif"))
-	_ = data.WriteFloatTIFF(file, 64, 64, stripes)
+	_ = data.FromFloats(64, 64, 1, stripes).WriteTIFF(file, "")
 	file.Close()
 
 	mapper, err := survey.NewOrientation(avs.Default(), 0)
