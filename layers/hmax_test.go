@@ -71,7 +71,8 @@ func TestNearestIsTheLeastOfTheDistances(t *testing.T) {
 				continue
 			}
 			all := s.Distances(j, bands)
-			if least, there := slices.Min(all), all[slices.Index(places, m.Place)]; there-least > 1e-6 || math.Abs(float64(m.Distance-least)) > 1e-6 {
+			least, there := slices.Min(all), all[slices.Index(places, m.Place)]
+			if there-least > 1e-6 || math.Abs(float64(m.Distance-least)) > 1e-6 {
 				t.Fatalf("prototype %d: %+v, where the distance is %v; the least is %v", j, m, there, least)
 			}
 		}
@@ -84,7 +85,8 @@ func TestHMAXGradients(t *testing.T) {
 	layers.AppendBands(rows[:0], []layers.Band{randomBand(r, 5, 4), randomBand(r, 2, 2)})
 	layers.AppendBands(rows[300:300], []layers.Band{randomBand(r, 3, 9), randomBand(r, 4, 3)})
 	s := randomS2(r, 3, 5)
-	gradcheck.Check(t, op.Times(layers.C2{Sigma: 0.3}.Apply(s.Apply(op.Constant(g, rows, 2, 300))), 20), s.Prototypes.Node(g))
+	gradcheck.Check(t, op.Times(layers.C2{Sigma: 0.3}.Apply(s.Apply(op.Constant(g, rows, 2, 300))), 20),
+		s.Prototypes.Node(g))
 
 	for _, greatest := range []bool{false, true} {
 		top, g := layers.NewIT("it", []int{2, 1, 3}, 7, 1), G.NewGraph()

@@ -17,12 +17,12 @@ import (
 type Config struct {
 	Optimizer string   `json:"optimizer" help:"update rule"`
 	Rate      float64  `json:"lr" range:"0 1e38" help:"peak learning rate"`
-	Schedule  string   `json:"schedule" oneof:"cosine linear step constant" help:"how the rate falls: cosine, linear, step or constant"`
+	Schedule  string   `json:"schedule" oneof:"cosine linear step constant" help:"cosine, linear, step or constant"`
 	Warmup    float64  `json:"warmup" range:"0 1" help:"share of the steps over which the rate first rises"`
 	Decay     float64  `json:"decay" range:"0 1e6" help:"weight decay"`
 	Clip      float64  `json:"clip" range:"0 1e38" help:"largest norm of a step's gradient; 0 for no limit"`
 	Epochs    int      `json:"epochs" range:"0 1e9" help:"passes over the data"`
-	MinSteps  int      `json:"min_steps" range:"0 1e9" help:"a small dataset gets more epochs, to reach this many steps"`
+	MinSteps  int      `json:"min_steps" range:"0 1e9" help:"a small dataset gets more epochs, to reach so many steps"`
 	Batch     int      `json:"batch" range:"1 65536" help:"images a step"`
 	Seed      uint64   `json:"seed" help:"for the weights, the generated images and their order"`
 	Freeze    []string `json:"freeze" help:"paths of parameters to hold, or their first parts"`

@@ -102,7 +102,8 @@ func TestFreeze(t *testing.T) {
 		}
 	}
 	c.Freeze = []string{"dend"}
-	if _, err := train.Fit(m, data.Bars(100, 1), c); err == nil || !strings.Contains(err.Error(), "dendrite/synapse/w") {
+	if _, err := train.Fit(m, data.Bars(100, 1), c); err == nil ||
+		!strings.Contains(err.Error(), "dendrite/synapse/w") {
 		t.Errorf("half a name gave %v", err)
 	}
 }
@@ -147,7 +148,8 @@ func (relabelled) Image(i int) (*data.Image, error) {
 
 func TestEvaluate(t *testing.T) {
 	m := must(train.Evaluate(avs.Default(), relabelled{data.Bars(0, 1)}))
-	if want := (train.AngleErrors{MeanError: (90 + 2 + 30) / 3.0, MedianError: 30, Misses: 2}); m.Count != 3 || m.Accuracy != 1.0/3 || *m.AngleErrors != want {
+	want := (train.AngleErrors{MeanError: (90 + 2 + 30) / 3.0, MedianError: 30, Misses: 2})
+	if m.Count != 3 || m.Accuracy != 1.0/3 || *m.AngleErrors != want {
 		t.Errorf("got %v", m)
 	}
 	if m.Confusion[0][4] != 1 || m.Confusion[1][0] != 1 {

@@ -21,7 +21,7 @@ const BankName = "avs"
 
 // BankSettings shape a [Bank].
 type BankSettings struct {
-	Thresholds []int `json:"thresholds" range:"1 400" help:"on-off thresholds beside 0, in percent of a typical edge's height at each scale"`
+	Thresholds []int `json:"thresholds" range:"1 400" help:"on-off thresholds beside 0, in % of a typical edge"`
 	Somas      int   `json:"somas" range:"1 64" help:"dendritic neurons, each in eight turned and mirrored copies"`
 	Branches   int   `json:"branches" range:"1 16" help:"branches on each soma"`
 }

@@ -81,10 +81,12 @@ func TestEveryBankParameterLearns(t *testing.T) {
 func TestAnswerFollowsMirrorAndQuarterTurn(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		img := must(data.Mixed(20, rapid.Uint64().Draw(t, "seed")).Image(rapid.IntRange(0, 19).Draw(t, "kind")))
-		img = cropped(img, max(3, img.Width-rapid.IntRange(0, 200).Draw(t, "narrower")), max(3, img.Height-rapid.IntRange(0, 9).Draw(t, "lower")))
+		img = cropped(img, max(3, img.Width-rapid.IntRange(0, 200).Draw(t, "narrower")),
+			max(3, img.Height-rapid.IntRange(0, 9).Draw(t, "lower")))
 		p := must(builtin.Predict(img, mirrored(img), data.Rotate(img, 90)))
 		for i, want := range []float64{180 - p[0].Angle, p[0].Angle + 90} {
-			if got := p[i+1]; data.AngleError(got.Angle, want) > 0.025 || math.Abs(got.Confidence-p[0].Confidence) > 1e-3 {
+			if got := p[i+1]; data.AngleError(got.Angle, want) > 0.025 ||
+				math.Abs(got.Confidence-p[0].Confidence) > 1e-3 {
 				t.Fatalf("%dx%d gave %+v, and after change %d %+v", img.Width, img.Height, p[0], i, got)
 			}
 		}
@@ -94,7 +96,8 @@ func TestAnswerFollowsMirrorAndQuarterTurn(t *testing.T) {
 func TestBlankAndNoiseGiveNoAngle(t *testing.T) {
 	for _, v := range []float64{0, 77, 255} {
 		for _, side := range []int{3, 64, 701} {
-			if p := must(builtin.Predict(picture(side, side, func(_, _ float64) float64 { return v })))[0]; !math.IsNaN(p.Angle) || p.Confidence != 0 {
+			p := must(builtin.Predict(picture(side, side, func(_, _ float64) float64 { return v })))[0]
+			if !math.IsNaN(p.Angle) || p.Confidence != 0 {
 				t.Errorf("a blank of %v gave %+v", v, p)
 			}
 		}
@@ -150,18 +153,22 @@ func TestGratings(t *testing.T) {
 	var errs []float64
 	for _, period := range []float64{4, 6, 8, 16, 32, 64} {
 		for angle := range 180 {
-			img := picture(128, 128, func(x, y float64) float64 { return 127.5 + 127*wave(x, y, float64(angle), period) })
+			img := picture(128, 128, func(x, y float64) float64 {
+				return 127.5 + 127*wave(x, y, float64(angle), period)
+			})
 			errs = append(errs, data.AngleError(angleOf(img), float64(angle)))
 		}
 	}
-	if t.Logf("mean error %.2f, worst %.2f", stat.Mean(errs, nil), slices.Max(errs)); stat.Mean(errs, nil) > 0.5 || slices.Max(errs) > 2 {
+	t.Logf("mean error %.2f, worst %.2f", stat.Mean(errs, nil), slices.Max(errs))
+	if stat.Mean(errs, nil) > 0.5 || slices.Max(errs) > 2 {
 		t.Fail()
 	}
 }
 
 func TestBarsInSaltAndPepper(t *testing.T) {
 	for noise, want := range map[float64]float64{0: 0.999, 0.05: 0.99, 0.1: 0.98} {
-		if score := must(train.Evaluate(avs.Default(), data.SaltAndPepper(data.Bars(2000, 9), noise, 9))); score.Accuracy < want {
+		score := must(train.Evaluate(avs.Default(), data.SaltAndPepper(data.Bars(2000, 9), noise, 9)))
+		if score.Accuracy < want {
 			t.Errorf("noise %v: %v", noise, score)
 		}
 	}
@@ -232,7 +239,8 @@ func TestOnePictureOneAngle(t *testing.T) {
 func TestOneDrawingOneAngle(t *testing.T) {
 	sin, cos := math.Sincos(0.5)
 	img := picture(240, 180, func(x, y float64) float64 {
-		return 190 + x/8 + 8*wave(x, y, 100, 23) - 130*max(0, min(1, 12*(1-math.Hypot((x*cos+y*sin)/80, (y*cos-x*sin)/14))))
+		return 190 + x/8 + 8*wave(x, y, 100, 23) - 130*max(0,
+			min(1, 12*(1-math.Hypot((x*cos+y*sin)/80, (y*cos-x*sin)/14))))
 	})
 	if got := angleOf(img); data.AngleError(got, 0.5*180/math.Pi) > 1.5 {
 		t.Errorf("angle %v", got)
@@ -250,7 +258,9 @@ func TestOneDrawingOneAngle(t *testing.T) {
 func TestPhotos(t *testing.T) {
 	d := photos(t).All()
 	answers := must(builtin.Predict(images(d)...))
-	order, missed := make([]int, d.Len()), func(i int) bool { return data.AngleError(answers[i].Angle, d.Label(i).Angle) >= 22.5 }
+	order, missed := make([]int, d.Len()), func(i int) bool {
+		return data.AngleError(answers[i].Angle, d.Label(i).Angle) >= 22.5
+	}
 	var near, wrong, misses, doubted int
 	for i := range order {
 		if order[i] = i; data.AngleError(d.Label(i).Angle, 45*float64(d.Label(i).Class)) <= 12 {
@@ -267,9 +277,12 @@ func TestPhotos(t *testing.T) {
 			}
 		}
 	}
-	clean, noisy := must(train.Evaluate(avs.Default(), d)), must(train.Evaluate(avs.Default(), data.SaltAndPepper(d, 0.1, 1)))
-	t.Logf("%v; in noise %.2f; %d of %d in the wrong class; %d of the misses in the least confident fifth", clean, noisy.MeanError, wrong, near, doubted)
-	if misses > 5 || clean.MeanError > 0.75*5.63 || noisy.MeanError > clean.MeanError+1 || wrong > 4 || misses > 0 && 2*doubted <= misses {
+	clean, noisy := must(train.Evaluate(avs.Default(), d)),
+		must(train.Evaluate(avs.Default(), data.SaltAndPepper(d, 0.1, 1)))
+	t.Logf("%v; in noise %.2f; %d of %d in the wrong class; %d of the misses in the least confident fifth", clean,
+		noisy.MeanError, wrong, near, doubted)
+	if misses > 5 || clean.MeanError > 0.75*5.63 || noisy.MeanError > clean.MeanError+1 || wrong > 4 || misses > 0 &&
+		2*doubted <= misses {
 		t.Fail()
 	}
 }
@@ -293,7 +306,8 @@ func TestSameAnswerInAnyBatchOnAnyCores(t *testing.T) {
 	for _, cores := range []int{1, 2, 7} {
 		runtime.GOMAXPROCS(cores)
 		for i, got := range must(builtin.Predict(all...)) {
-			if alone := must(builtin.Predict(all[i]))[0]; !slices.Equal(got.Probabilities, alone.Probabilities) || got.Confidence != alone.Confidence {
+			alone := must(builtin.Predict(all[i]))[0]
+			if !slices.Equal(got.Probabilities, alone.Probabilities) || got.Confidence != alone.Confidence {
 				t.Fatalf("%d cores, image %d: %+v, but alone %+v", cores, i, got, alone)
 			}
 		}

@@ -62,14 +62,16 @@ func TestPixelStagesMatchRespond(t *testing.T) {
 		}
 		for c := range 3 {
 			g := G.NewGraph()
-			nodes := map[string]*G.Node{"dendrite/soma": m.Respond(op.Input(g, "windows", layers.Windows(img.Plane(c), img.Width, img.Height)))}
+			nodes := map[string]*G.Node{"dendrite/soma": m.Respond(op.Input(g, "windows",
+				layers.Windows(img.Plane(c), img.Width, img.Height)))}
 			for _, path := range []string{"onoff", "dendrite/synapse", "dendrite/branch", "dendrite/membrane"} {
 				nodes[path] = g.ByName(path)[0]
 			}
 			reference := must(op.Compile(g.AllNodes(), nil))
 			for path, node := range nodes {
 				s := must(stages.Find(path))
-				compare(path, reference.Floats(node), s.Units()/3, func(i int) []float32 { return s.Unit(c*s.Units()/3 + i) })
+				compare(path, reference.Floats(node), s.Units()/3,
+					func(i int) []float32 { return s.Unit(c*s.Units()/3 + i) })
 			}
 			for i, o := range reference.Floats(nodes["dendrite/soma"]) {
 				and[i] *= o

@@ -66,7 +66,8 @@ func TestC2IgnoresAShift(t *testing.T) {
 func TestAnyImageGetsProbabilities(t *testing.T) {
 	predictor := graph.NewPredictor(trained())
 	rapid.Check(t, func(t *rapid.T) {
-		img := noise(rand.New(rand.NewPCG(1, 2)), rapid.IntRange(1, 120).Draw(t, "width"), rapid.IntRange(1, 120).Draw(t, "height"))
+		img := noise(rand.New(rand.NewPCG(1, 2)), rapid.IntRange(1, 120).Draw(t, "width"),
+			rapid.IntRange(1, 120).Draw(t, "height"))
 		if rapid.Bool().Draw(t, "uniform") {
 			img.Pix = slices.Repeat([]uint8{rapid.Byte().Draw(t, "level")}, len(img.Pix))
 		}
@@ -74,7 +75,8 @@ func TestAnyImageGetsProbabilities(t *testing.T) {
 		for _, p := range answer.Probabilities {
 			total += float64(p)
 		}
-		if blank := slices.Min(img.Pix) == slices.Max(img.Pix); !(math.Abs(total-1) < 1e-5) || blank != (answer.Class < 0) {
+		blank := slices.Min(img.Pix) == slices.Max(img.Pix)
+		if !(math.Abs(total-1) < 1e-5) || blank != (answer.Class < 0) {
 			t.Fatalf("got %+v", answer)
 		}
 	})
@@ -90,7 +92,8 @@ func TestTuningLowersTheLossAlikeOnAnyCores(t *testing.T) {
 			t.Errorf("the loss went from %v to %v", history[0].Loss, history[2].Loss)
 		}
 		views := slices.Collect(slices.Chunk(m.IT.Views.Data(), 128))
-		if c2 := must(m.Features(must(d.Image(0)))); !slices.ContainsFunc(views, func(v []float32) bool { return slices.Equal(v, c2) }) {
+		c2 := must(m.Features(must(d.Image(0))))
+		if !slices.ContainsFunc(views, func(v []float32) bool { return slices.Equal(v, c2) }) {
 			t.Error("the views were not stored again")
 		}
 		return weights(m)
@@ -118,14 +121,17 @@ func TestLearn(t *testing.T) {
 	if !slices.Equal(before, weights(m)) || twice.Settings.Prototypes != 64+25 {
 		t.Errorf("the first model changed, or the last has %d prototypes", twice.Settings.Prototypes)
 	}
-	if answers := must(graph.Predict(twice, gratings(5, 1)[0], speckle)); answers[0].Label != "stripes" || answers[1].Label != "speckle" {
+	answers := must(graph.Predict(twice, gratings(5, 1)[0], speckle))
+	if answers[0].Label != "stripes" || answers[1].Label != "speckle" {
 		t.Errorf("got %+v", answers)
 	}
 	scores := func(m *hmax.Model) []float32 {
 		stage := must(must(probe.Record(m, must(data.Shapes(1, 2).Image(0)))).Find("it/objects"))
 		return must(stage.Floats())[:8]
 	}
-	if a, b := scores(m), scores(twice); !slices.EqualFunc(a, b, func(x, y float32) bool { return math.Abs(float64(x-y)) < 1e-4 }) {
+	if a, b := scores(m), scores(twice); !slices.EqualFunc(a, b, func(x, y float32) bool {
+		return math.Abs(float64(x-y)) < 1e-4
+	}) {
 		t.Errorf("the old objects scored %v, and now %v", a, b)
 	}
 }

@@ -113,7 +113,8 @@ func TestFastPathFollowsTheEquations(t *testing.T) {
 			kernel.EachBody(func(body string) {
 				for j, got := range must(m.Features(img)) {
 					if worst = max(worst, math.Abs(float64(got)-want[j])); !(worst < 1e-4) {
-						t.Fatalf("%s, %dx%d, contrast %v: C2[%d] is %v, not %v", body, img.Width, img.Height, s.Contrast, j, got, want[j])
+						t.Fatalf("%s, %dx%d, contrast %v: C2[%d] is %v, not %v", body, img.Width, img.Height,
+							s.Contrast, j, got, want[j])
 					}
 				}
 			})

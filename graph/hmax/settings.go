@@ -16,15 +16,15 @@ const (
 
 // Settings describe a model. The first three are the source's.
 type Settings struct {
-	Height     int     `json:"height" range:"0 1024" help:"pixels that an image's height is scaled to; 0 leaves it as it is"`
+	Height     int     `json:"height" range:"0 1024" help:"pixels that the height is scaled to; 0 for no scaling"`
 	Sides      []int   `json:"sides" range:"1 32" help:"sizes of prototype, in C1 cells"`
 	Prototypes int     `json:"prototypes" range:"1 16384" help:"prototypes of each size"`
-	Contrast   float64 `json:"contrast" range:"0 10" help:"C1 response at which normalisation sets in; 0 for none, as published"`
+	Contrast   float64 `json:"contrast" range:"0 10" help:"C1 response at which normalisation sets in; 0 for none"`
 	Sigma      float64 `json:"sigma" range:"0.001 1000" help:"width of an S2 cell's tuning"`
 	Shuffle    bool    `json:"shuffle" help:"scramble the prototypes after imprinting, as a control"`
 	Views      int     `json:"views" range:"1 4096" help:"most pictures of a class to learn from"`
-	Width      float64 `json:"width" range:"0.01 100" help:"width of a view-tuned unit's tuning, in standard deviations of C2"`
-	Top        string  `json:"top" oneof:"sum max" help:"an object's score: the weighted sum of all units, or the max of its own, as published"`
+	Width      float64 `json:"width" range:"0.01 100" help:"of a view unit's tuning, in standard deviations of C2"`
+	Top        string  `json:"top" oneof:"sum max" help:"an object's score: sum of all units, or max of its own"`
 	Ridge      float64 `json:"ridge" range:"1e-6 1000" help:"penalty on the weights of that sum"`
 
 	// Stored is the number of views of each class. Training sets it.

@@ -23,8 +23,8 @@ type GCALSettings struct {
 	AfferentRadius float64 `json:"afferent_radius" range:"0.05 2" help:"of a receptive field, in sheet widths"`
 	ExciteRadius   float64 `json:"excite_radius" range:"0.01 2" help:"of the excitatory links"`
 	InhibitRadius  float64 `json:"inhibit_radius" range:"0.01 2" help:"of the inhibitory links"`
-	ExciteSigma    float64 `json:"excite_sigma" range:"0.001 1e6" help:"of the Gaussian that the excitatory weights start as"`
-	InhibitSigma   float64 `json:"inhibit_sigma" range:"0.001 1e6" help:"of the Gaussian under which the inhibitory weights start at random"`
+	ExciteSigma    float64 `json:"excite_sigma" range:"0.001 1e6" help:"of the first excitatory weights' Gaussian"`
+	InhibitSigma   float64 `json:"inhibit_sigma" range:"0.001 1e6" help:"of the first inhibitory weights' envelope"`
 
 	Afferent    float64 `json:"afferent" range:"0 100" help:"strength of the input from the LGN"`
 	Excite      float64 `json:"excite" range:"0 100" help:"strength of lateral excitation"`
@@ -37,7 +37,7 @@ type GCALSettings struct {
 	ExciteRate   float64 `json:"excite_rate" range:"0 1000" help:"Hebbian rate of a whole excitatory field"`
 	InhibitRate  float64 `json:"inhibit_rate" range:"0 1000" help:"Hebbian rate of a whole inhibitory field"`
 
-	Spots  float64 `json:"spots" range:"0.01 100" help:"Gaussian spots in each image, for each unit of the cortex's area"`
+	Spots  float64 `json:"spots" range:"0.01 100" help:"spots in each image, for each unit of cortical area"`
 	Length float64 `json:"length" range:"0.01 100" help:"a spot's sigma along it"`
 	Width  float64 `json:"width" range:"0.01 100" help:"a spot's sigma across it"`
 	Shared

@@ -21,14 +21,14 @@ type Settings struct {
 	Round  bool `json:"round" help:"fields are discs, not squares"`
 
 	AfferentRadius float64  `json:"afferent_radius" range:"1 256" help:"of a receptive field, in receptors"`
-	ExciteRadius   Schedule `json:"excite_radius" range:"1 256" help:"of the excitatory links; a list shrinks it through training"`
+	ExciteRadius   Schedule `json:"excite_radius" range:"1 256" help:"of excitatory links; a list shrinks it"`
 	InhibitRadius  float64  `json:"inhibit_radius" range:"1 256" help:"of the inhibitory links"`
-	ExciteSigma    float64  `json:"excite_sigma" range:"0.1 1e6" help:"of the Gaussian that the excitatory weights start as"`
-	InhibitSigma   float64  `json:"inhibit_sigma" range:"0.1 1e6" help:"of the Gaussian that the inhibitory weights start as"`
+	ExciteSigma    float64  `json:"excite_sigma" range:"0.1 1e6" help:"of the first excitatory weights' Gaussian"`
+	InhibitSigma   float64  `json:"inhibit_sigma" range:"0.1 1e6" help:"of the first inhibitory weights' Gaussian"`
 
 	Excite  float64  `json:"excite" range:"0 100" help:"strength of lateral excitation"`
 	Inhibit float64  `json:"inhibit" range:"0 100" help:"strength of lateral inhibition"`
-	Low     Schedule `json:"low" range:"0 100" help:"input at which a unit starts to fire; a list changes it through training"`
+	Low     Schedule `json:"low" range:"0 100" help:"input at which a unit starts to fire; a list is a schedule"`
 	High    Schedule `json:"high" range:"0 100" help:"input at which a unit saturates; may be a list"`
 
 	AfferentRate Schedule `json:"afferent_rate" range:"0 100" help:"Hebbian rate of an afferent link; may be a list"`

@@ -54,7 +54,8 @@ func TestGratingsFindPlantedFields(t *testing.T) {
 			sin, cos := math.Sincos(5 * float64(unit) * math.Pi / 180)
 			a.Visit(unit, func(i, dx, dy int) {
 				along, across := float64(dx)*cos-float64(dy)*sin, float64(dx)*sin+float64(dy)*cos
-				if plane := i / (a.Width() * a.Width()); plane%(a.Planes/2) == 0 && unit > 0 { // a bar, four times as strong in the right eye
+				// a bar, four times as strong in the right eye
+				if plane := i / (a.Width() * a.Width()); plane%(a.Planes/2) == 0 && unit > 0 {
 					a.Field(unit)[i] = float32(1+3*min(plane, 1)) * float32(math.Exp(-along*along/30-across*across/2))
 				} else if unit == 0 {
 					a.Field(unit)[i] = float32(math.Exp(-float64(dx*dx+dy*dy) / 4))
@@ -65,7 +66,8 @@ func TestGratingsFindPlantedFields(t *testing.T) {
 		for unit := 1; unit < 36; unit++ {
 			within(t, "the error in preference", data.AngleError(float64(got.Preference[unit]), 5*float64(unit)), 0, 2)
 			within(t, "dominance", float64(got.Dominance[unit]), 0.6, 1e-3)
-			within(t, "a round field's selectivity over a bar's", float64(got.Selectivity[0]/got.Selectivity[unit]), 0, 0.1)
+			within(t, "a round field's selectivity over a bar's", float64(got.Selectivity[0]/got.Selectivity[unit]), 0,
+				0.1)
 		}
 	}
 }
@@ -77,7 +79,8 @@ func TestLinksAreMatchedForDistance(t *testing.T) {
 	}
 	m.Sheet.Inhibitory.Prune(0.004) // keeps the near links, and more of them at the edges
 	links, _ := m.CompareLinks(func(a, b int) float64 { return math.Hypot(float64(a%20-b%20), float64(a/20-b/20)) })
-	if within(t, "the distance between linked units", links.Linked, links.Unlinked, 1e-9); links.Linked < 3 || links.Kept > 0.6 {
+	within(t, "the distance between linked units", links.Linked, links.Unlinked, 1e-9)
+	if links.Linked < 3 || links.Kept > 0.6 {
 		t.Errorf("%+v", links)
 	}
 }
@@ -100,10 +103,12 @@ func TestEyesHaveTheSetCorrelation(t *testing.T) {
 func TestOrientationColumnsGrow(t *testing.T) {
 	for _, m := range []*Model{
 		must(New(changed(t, Defaults(), small+"low=0.1,0.24,0.27 high=0.65,0.88"), 1)),
-		must(NewGCAL(changed(t, GCALDefaults(), "area=0.75 density=40 settle=8 afferent_rate=0.4 prune=1 frames=2"), 1)),
+		must(NewGCAL(changed(t, GCALDefaults(), "area=0.75 density=40 settle=8 afferent_rate=0.4 prune=1 frames=2"),
+			1)),
 	} {
 		e := grow(t, m, 3000)
-		if v := e.Measures; e.Warning != "" || v["neighbours_deg"] > 15 || v["selectivity_gain"] < 3 || v["rarest_share"] < 0.02 || v["linked_deg"] >= v["unlinked_deg"] {
+		if v := e.Measures; e.Warning != "" || v["neighbours_deg"] > 15 || v["selectivity_gain"] < 3 ||
+			v["rarest_share"] < 0.02 || v["linked_deg"] >= v["unlinked_deg"] {
 			t.Errorf("%s: %+v", m.Spec().Name, e)
 		}
 		for unit := range m.Side() * m.Side() {
@@ -114,7 +119,8 @@ func TestOrientationColumnsGrow(t *testing.T) {
 			t.Fatal(err)
 		}
 		frames := must(Load(path)).Development()
-		if last := frames[len(frames)-1]; frames[0].Step != 0 || last.Step != 3000 || !slices.Equal(last.Preference, m.Measure().Preference) {
+		last := frames[len(frames)-1]
+		if frames[0].Step != 0 || last.Step != 3000 || !slices.Equal(last.Preference, m.Measure().Preference) {
 			t.Errorf("%s: the saved record is not the model's", m.Spec().Name)
 		}
 	}
@@ -126,7 +132,8 @@ func TestOcularColumnsNeedTheEyesToDiffer(t *testing.T) {
 	if v["monocular"] < 0.5 || v["neighbours_other_eye"] > 0.2 || v["linked_other_eye"] > v["unlinked_other_eye"]-0.1 {
 		t.Error(v)
 	}
-	if v := grow(t, must(New(changed(t, OcularDefaults(), sheet+"correlation=1"), 1)), 300).Measures; v["monocular"] > 0 {
+	if v := grow(t, must(New(changed(t, OcularDefaults(), sheet+"correlation=1"), 1)),
+		300).Measures; v["monocular"] > 0 {
 		t.Error(v)
 	}
 }

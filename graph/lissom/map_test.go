@@ -30,7 +30,8 @@ func within(t interface{ Errorf(string, ...any) }, name string, got, want, toler
 
 func TestOnePinwheel(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		want := Pinwheel{rapid.IntRange(0, 10).Draw(t, "x"), rapid.IntRange(0, 10).Draw(t, "y"), rapid.SampledFrom([]int{1, -1}).Draw(t, "sign")}
+		want := Pinwheel{rapid.IntRange(0, 10).Draw(t, "x"), rapid.IntRange(0, 10).Draw(t, "y"),
+			rapid.SampledFrom([]int{1, -1}).Draw(t, "sign")}
 		turn := doubled(rapid.Float64Range(0, 180).Draw(t, "turn"))
 		m := mapOf(12, func(x, y float64) complex128 {
 			return turn * complex(x-float64(want.X)-0.3, float64(want.Sign)*(y+float64(want.Y)+0.6))
@@ -72,7 +73,8 @@ func TestRandomWavesHaveDensityPi(t *testing.T) {
 	for range maps {
 		var amplitudes, directions [waves]complex128
 		for i := range waves {
-			amplitudes[i], directions[i] = complex(r.NormFloat64(), r.NormFloat64()), cmplx.Rect(k, 2*math.Pi*float64(i)/waves)
+			amplitudes[i], directions[i] = complex(r.NormFloat64(), r.NormFloat64()),
+				cmplx.Rect(k, 2*math.Pi*float64(i)/waves)
 		}
 		mean += mapOf(49, func(x, y float64) (z complex128) {
 			for i, d := range directions {

@@ -28,10 +28,10 @@ const MaxWeights = 1 << 30
 // Shared are the settings that both models have.
 type Shared struct {
 	Eyes        int     `json:"eyes" range:"1 2" help:"1, or 2 for ocular dominance"`
-	Correlation float64 `json:"correlation" range:"0 1" help:"between two eyes: the chance that a spot or a patch is the same in both"`
+	Correlation float64 `json:"correlation" range:"0 1" help:"chance that both eyes see the same spot or patch"`
 	Contrast    float64 `json:"contrast" range:"0.01 1" help:"brightness of a spot's centre, or of a patch's white"`
 	Settle      int     `json:"settle" range:"0 1000" help:"steps of lateral interaction for each image"`
-	Prune       float64 `json:"prune" range:"0 1000" help:"at the end, remove inhibitory links weaker than this many times an even share; 0 keeps all"`
+	Prune       float64 `json:"prune" range:"0 1000" help:"finally cut inhibitory links below this many even shares"`
 	Period      float64 `json:"period" range:"2 1e4" help:"of the gratings that measure the map, in receptors"`
 	Frames      int     `json:"frames" range:"1 1000" help:"maps to record through training, after the first"`
 }

@@ -18,7 +18,8 @@ func randomSheet(r *rand.Rand, afferent Wiring, excite, inhibit float64) *Sheet 
 	side, weight := afferent.Side, func(_, _ int) float64 { return r.Float64() }
 	lateral := func(radius float64) Wiring { return Wiring{side, side, 1, float64(side), radius, afferent.Round} }
 	s := &Sheet{
-		Path: "v1", Ceiling: 1, Settle: 3, Threshold: layers.NewParam("threshold", r, 0.03, side, side), Slope: layers.NewParam("slope", r, 0, 1),
+		Path: "v1", Ceiling: 1, Settle: 3, Threshold: layers.NewParam("threshold", r, 0.03, side, side),
+		Slope:      layers.NewParam("slope", r, 0, 1),
 		Afferent:   newProjection("a", afferent, 1.2, weight),
 		Excitatory: newProjection("e", lateral(excite), 0.9, weight),
 		Inhibitory: newProjection("i", lateral(inhibit), 0.8, weight),
@@ -80,7 +81,8 @@ func (m fullMatrix) hebb(y, x []float32, rate float64) {
 func TestSheetFollowsItsEquations(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		r := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
-		w := Wiring{Side: 2 + r.IntN(18), Source: 3 + r.IntN(14), Planes: 1 + r.IntN(2), Radius: 1 + 4*r.Float64(), Round: r.IntN(2) == 0}
+		w := Wiring{Side: 2 + r.IntN(18), Source: 3 + r.IntN(14), Planes: 1 + r.IntN(2), Radius: 1 + 4*r.Float64(),
+			Round: r.IntN(2) == 0}
 		w.Span = float64(w.Source) * (1 - r.Float64()/2)
 		s := randomSheet(r, w, 1+3*r.Float64(), 1+9*r.Float64())
 		response, x := s.newResponse(), sparse(r, w.Planes*w.Source*w.Source, 1+r.IntN(20))
@@ -108,7 +110,9 @@ func TestSheetFollowsItsEquations(t *testing.T) {
 		i.hebb(y, y, 0.1)
 		for p, want := range map[*Projection]fullMatrix{s.Afferent: a, s.Excitatory: e, s.Inhibitory: i} {
 			for u, row := range matrixOf(p) {
-				if !slices.EqualFunc(row, want[u], func(a, b float64) bool { return math.Abs(a-b) < 1e-4 && (a == 0) == (b == 0) }) {
+				if !slices.EqualFunc(row, want[u], func(a, b float64) bool {
+					return math.Abs(a-b) < 1e-4 && (a == 0) == (b == 0)
+				}) {
 					t.Fatalf("%s of unit %d is %v, want %v", p.W.Path, u, row, want[u])
 				}
 			}

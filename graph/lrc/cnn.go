@@ -21,12 +21,12 @@ const CNNName = "lrc-cnn"
 
 // CNNSettings shape a [CNN].
 type CNNSettings struct {
-	Size     int    `json:"size" range:"0 512" help:"side of the square that images are resized to, from 16; 0 takes the training images' own, up to 64"`
-	Fit      string `json:"fit" oneof:"pad crop stretch" help:"how an oblong image is made square: pad it, crop its middle, or stretch it"`
-	Widths   []int  `json:"widths" range:"1 1024" help:"channels of each 3x3 convolution; the first two and the last are followed by 2x2 max pooling"`
-	Skips    []int  `json:"skips" range:"1 16" help:"the convolutions, from 1, that have a long-range skip; empty for none"`
-	Dilation int    `json:"dilation" range:"0 64" help:"of the skips; 0 for the least that reaches past each convolution's receptive field, or else across its input"`
-	Groups   int    `json:"groups" range:"0 1024" help:"a skip joins only channels of one group: 1 joins all to all; 0 takes the most groups, which joins like to like"`
+	Size     int    `json:"size" range:"0 512" help:"side that images are resized to, from 16; 0: their own, to 64"`
+	Fit      string `json:"fit" oneof:"pad crop stretch" help:"how an image is made square: pad, crop or stretch"`
+	Widths   []int  `json:"widths" range:"1 1024" help:"channels of each 3x3 convolution; 1, 2 and the last pool"`
+	Skips    []int  `json:"skips" range:"1 16" help:"the convolutions, from 1, that have a long-range skip"`
+	Dilation int    `json:"dilation" range:"0 64" help:"of the skips; 0 reaches just past the receptive field"`
+	Groups   int    `json:"groups" range:"0 1024" help:"a skip joins channels within a group; 0 takes the most"`
 }
 
 // CNNDefaults returns four convolutions, the third with a sparse skip.

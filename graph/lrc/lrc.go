@@ -21,14 +21,14 @@ const Name = "lrc"
 // Settings shape a [Model]. Lengths are in units of the sheet.
 type Settings struct {
 	Size    int     `json:"size" range:"16 256" help:"side of the square that images are resized to"`
-	Fit     string  `json:"fit" oneof:"pad crop stretch" help:"how an oblong image is made square: pad it, crop its middle, or stretch it"`
+	Fit     string  `json:"fit" oneof:"pad crop stretch" help:"how an image is made square: pad, crop or stretch"`
 	Sheet   int     `json:"sheet" range:"4 256" help:"side of the middle layer, in units"`
 	Field   int     `json:"field" range:"1 16" help:"side of the square of pixels that converges on each unit"`
-	Links   int     `json:"links" range:"0 16777216" help:"lateral links to start with; in a trained model, those that are left"`
+	Links   int     `json:"links" range:"0 16777216" help:"lateral links to start with or, once trained, left"`
 	Long    float64 `json:"long" range:"0 1" help:"share of them that is long, at the start"`
 	Reach   float64 `json:"reach" range:"1 400" help:"a link is long if its ends are more units apart than this"`
 	Penalty float64 `json:"penalty" range:"0 1000" help:"λ: the loss gains λ/2 Σ length w² over the lateral links"`
-	Prune   float64 `json:"prune" range:"0 1000" help:"lateral links weaker than this are removed during training; 0 keeps all"`
+	Prune   float64 `json:"prune" range:"0 1000" help:"training removes lateral links weaker than this; 0 for none"`
 }
 
 // Defaults returns 4,096 units with 32 lateral links each. The reach is the paper's; the rest are ours.

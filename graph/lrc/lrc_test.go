@@ -57,7 +57,8 @@ func TestPruningIsExactOnAnyCoresAndAcrossAResume(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	unbroken, path := small(), filepath.Join(t.TempDir(), "checkpoint")
 	history := must(train.Fit(unbroken, images, brief()))
-	if a, b, c := history[0].Wiring, history[56].Wiring, history[74].Wiring; a.Links != 2000 || b.Links >= a.Links || c.Links >= b.Links {
+	if a, b, c := history[0].Wiring, history[56].Wiring, history[74].Wiring; a.Links != 2000 || b.Links >= a.Links ||
+		c.Links >= b.Links {
 		t.Fatalf("links went from %d to %d to %d", a.Links, b.Links, c.Links)
 	}
 	runtime.GOMAXPROCS(3)
@@ -98,7 +99,8 @@ func TestFileHoldsOnlyTheSurvivors(t *testing.T) {
 		t.Error("the loaded model answers otherwise")
 	}
 	other := must(lrc.New(m.Settings, []string{"a", "b"}, 2))
-	if err := other.Init(must(graph.ReadFile(path))); err != nil || !slices.Equal(other.Lateral.Links(), m.Lateral.Links()) {
+	if err := other.Init(must(graph.ReadFile(path))); err != nil ||
+		!slices.Equal(other.Lateral.Links(), m.Lateral.Links()) {
 		t.Errorf("a model of other classes did not take the links: %v", err)
 	}
 }
@@ -141,7 +143,8 @@ func TestCuttingIsZeroingAndMatchedLinksAreAlike(t *testing.T) {
 		t.Fatalf("%d long links are matched with %d", len(long), len(local))
 	}
 	for i := range long {
-		if ratio := w[long[i]] / w[local[i]]; ratio < 0.9 || ratio > 1.1 || links[long[i]].Length(12) <= 4 || links[local[i]].Length(12) > 4 {
+		ratio := w[long[i]] / w[local[i]]
+		if ratio < 0.9 || ratio > 1.1 || links[long[i]].Length(12) <= 4 || links[local[i]].Length(12) > 4 {
 			t.Fatalf("%v is matched with %v, at a ratio of %v", links[long[i]], links[local[i]], ratio)
 		}
 	}
@@ -160,7 +163,9 @@ func TestCuttingIsZeroingAndMatchedLinksAreAlike(t *testing.T) {
 
 func TestDamagedFilesAreErrors(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "model")
-	for end, want := range map[float32]string{-1: "does not join", 144: "does not join", 0.5: "does not join", 1e30: "does not join", 143: "out of order"} {
+	for end, want := range map[float32]string{
+		-1: "does not join", 144: "does not join", 0.5: "does not join", 1e30: "does not join", 143: "out of order",
+	} {
 		m := small()
 		m.Lateral.Ends.Data()[1] = end
 		must(0, graph.Save(m, path))
@@ -172,7 +177,9 @@ func TestDamagedFilesAreErrors(t *testing.T) {
 			}
 		}
 	}
-	for name, settings := range map[string]string{lrc.Name: `{"links":16000000}`, lrc.CNNName: `{"widths":[1024,1024]}`} {
+	for name, settings := range map[string]string{
+		lrc.Name: `{"links":16000000}`, lrc.CNNName: `{"widths":[1024,1024]}`,
+	} {
 		f := must(graph.Pack(small()))
 		f.Metadata["model"], f.Metadata["settings"] = name, settings
 		must(0, f.Write(path))
@@ -189,7 +196,10 @@ func TestDamagedFilesAreErrors(t *testing.T) {
 func TestSettingsThatCannotWork(t *testing.T) {
 	cramped, past, grouped, empty := lrc.Defaults(), lrc.CNNDefaults(), lrc.CNNDefaults(), lrc.CNNDefaults()
 	cramped.Sheet, past.Skips, grouped.Groups, empty.Widths = 16, []int{9}, 7, nil
-	for want, err := range map[string]error{"room for": cramped.Check(), "past the last": past.Check(), "7 groups": grouped.Check(), "a convolution": empty.Check()} {
+	for want, err := range map[string]error{
+		"room for": cramped.Check(), "past the last": past.Check(), "7 groups": grouped.Check(),
+		"a convolution": empty.Check(),
+	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
@@ -219,7 +229,8 @@ func TestASkipAddedToATrainedCNNIsSilent(t *testing.T) {
 	s.Skips = []int{3}
 	linked, img := must(lrc.NewCNN(s, d.Classes(), 2)), must(d.Image(0))
 	must(0, linked.Init(must(graph.Pack(plain))))
-	if a, b := must(graph.Predict(plain, img))[0], must(graph.Predict(linked, img))[0]; math.Abs(a.Confidence-b.Confidence) > 1e-5 || a.Class != b.Class {
+	if a, b := must(graph.Predict(plain, img))[0], must(graph.Predict(linked,
+		img))[0]; math.Abs(a.Confidence-b.Confidence) > 1e-5 || a.Class != b.Class {
 		t.Errorf("%+v became %+v", a, b)
 	}
 	s.Dilation = 4

@@ -63,7 +63,8 @@ func TestRecordFindsNamedNodes(t *testing.T) {
 		values, _ := s.Floats()
 		got = append(got, fmt.Sprintf("%s %d %.3f", s.Path, s.Shape(), values))
 	}
-	if want := []string{"meter/drive [2] [1.000 3.000]", "meter/rate [2] [0.731 0.953]", "probabilities [2] [0.434 0.566]"}; !slices.Equal(got, want) {
+	want := []string{"meter/drive [2] [1.000 3.000]", "meter/rate [2] [0.731 0.953]", "probabilities [2] [0.434 0.566]"}
+	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
 	if _, err := stages.Find("soma"); err == nil || !strings.Contains(err.Error(), "meter/drive, meter/rate") {
@@ -86,7 +87,8 @@ func TestTuneFollowsTheStimulus(t *testing.T) {
 }
 
 func TestMeanAndLabel(t *testing.T) {
-	s := probe.Array("s", []float32{0, 1, 2, 3, 4, 5, 6, 7}, probe.Numbered("a", 2), probe.Numbered("b", 2), probe.Numbered("c", 2))
+	s := probe.Array("s", []float32{0, 1, 2, 3, 4, 5, 6, 7}, probe.Numbered("a", 2), probe.Numbered("b", 2),
+		probe.Numbered("c", 2))
 	if mean, _ := s.Mean("b").Floats(); !slices.Equal(mean, []float32{1, 2, 5, 6}) || s.Label(6) != "1 1 0" {
 		t.Errorf("got %v and %q", mean, s.Label(6))
 	}

@@ -45,7 +45,8 @@ func (d spots) Classes() []string { return []string{"red", "green"} }
 
 func (d spots) Label(i int) data.Label {
 	r := data.Random(1, "spots", d.first+i)
-	return data.Label{Class: i % 2, Angle: math.NaN(), Target: data.NewTarget(image.Rect(0, 0, 12, 12).Add(image.Pt(r.IntN(68), r.IntN(36))))}
+	return data.Label{Class: i % 2, Angle: math.NaN(),
+		Target: data.NewTarget(image.Rect(0, 0, 12, 12).Add(image.Pt(r.IntN(68), r.IntN(36))))}
 }
 
 func (d spots) Image(i int) (*data.Image, error) {
@@ -70,12 +71,14 @@ func TestFindsWhatItLearnedFromBoxes(t *testing.T) {
 		inside := func(p image.Point) bool { return p.In(label.Target.Box) }
 		search := must(eye.Search(img))
 		look, interest, err := eye.Saccade(img)
-		if p := must(graph.Predict(m, img))[0]; err != nil || len(interest) != cells || math.Abs(p.Confidence-look.Confidence) > 1e-4 {
+		p := must(graph.Predict(m, img))[0]
+		if err != nil || len(interest) != cells || math.Abs(p.Confidence-look.Confidence) > 1e-4 {
 			t.Fatalf("the saccade saw %v (%v), but Predict %+v", look, err, p)
 		}
 		for name, hit := range map[string]bool{
 			"pointing": search.Points(label.Class, inside), "prior": inside(search.Best(label.Class).Pixel()),
-			"no prior": search.Best(NoPrior).Class == label.Class, "where": inside(look.Pixel()) && look.Class == label.Class,
+			"no prior": search.Best(NoPrior).Class == label.Class, "where": inside(look.Pixel()) &&
+				look.Class == label.Class,
 		} {
 			if found[name] += 0; hit {
 				found[name]++
@@ -117,7 +120,8 @@ func TestTakesAnyCNNAndItsWeights(t *testing.T) {
 	for _, name := range []string{"lenet", "cnn4", "resnet18", "efficientnet_b0"} {
 		s := Defaults()
 		s.Network, s.Size = name, 16
-		m, theirs := must(New(s, d.Classes(), 1)), must(cnn.New(name, cnn.Settings{Size: 16, Fit: "crop", Wrap: "none"}, d.Classes(), 2))
+		m, theirs := must(New(s, d.Classes(), 1)), must(cnn.New(name, cnn.Settings{Size: 16, Fit: "crop", Wrap: "none"},
+			d.Classes(), 2))
 		if must(0, m.Init(must(graph.Pack(theirs)))); !same(m.What.Params(), theirs.Params()) {
 			t.Errorf("%s: the weights were not taken", name)
 		}
@@ -140,11 +144,15 @@ func TestAnglesGetANetworkThatSeesRotation(t *testing.T) {
 
 func TestWindowsAreTheLargestDiscsInTheImage(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		size := frame{float64(rapid.IntRange(10, 3000).Draw(t, "width")), float64(rapid.IntRange(10, 3000).Draw(t, "height"))}
+		size := frame{float64(rapid.IntRange(10, 3000).Draw(t, "width")),
+			float64(rapid.IntRange(10, 3000).Draw(t, "height"))}
 		cell := rapid.IntRange(0, cells-1).Draw(t, "cell")
 		w := size.window(size.fixation(cell))
 		x, y, a, b := float64(w[0]), float64(w[1]), float64(w[2]), float64(w[3])
-		for _, zero := range []float64{x + 0.9 - 0.18*float64(cell%11), y + 0.9 - 0.18*float64(cell/11), max(math.Abs(x)+a, math.Abs(y)+b) - 1, a*size.width/(b*size.height) - 1} {
+		for _, zero := range []float64{
+			x + 0.9 - 0.18*float64(cell%11), y + 0.9 - 0.18*float64(cell/11), max(math.Abs(x)+a, math.Abs(y)+b) - 1,
+			a*size.width/(b*size.height) - 1,
+		} {
 			if math.Abs(zero) > 1e-5 || size.cell(size.fixation(cell)) != cell {
 				t.Fatalf("the window is %v", w)
 			}
@@ -158,13 +166,15 @@ func TestLooksAgreeWithTheSearchFromManyGoroutines(t *testing.T) {
 	var wg sync.WaitGroup
 	for _, cell := range []int{0, 17, centre, cells - 1} {
 		wg.Go(func() {
-			if look := must(eye.Look(img, search[cell].Fixation))[0]; math.Abs(float64(look.Logits[0]-search[cell].Logits[0])) > 1e-4 {
+			look := must(eye.Look(img, search[cell].Fixation))[0]
+			if math.Abs(float64(look.Logits[0]-search[cell].Logits[0])) > 1e-4 {
 				t.Errorf("cell %d: %v alone, but %v in the search", cell, look.Logits, search[cell].Logits)
 			}
 		})
 	}
 	wg.Wait()
-	if _, err := eye.Look(img, Fixation{1, 1}, Fixation{5, 49}); err == nil || !strings.Contains(err.Error(), "fixation 2, (5, 49), is outside") {
+	if _, err := eye.Look(img, Fixation{1, 1}, Fixation{5, 49}); err == nil ||
+		!strings.Contains(err.Error(), "fixation 2, (5, 49), is outside") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -172,7 +182,9 @@ func TestLooksAgreeWithTheSearchFromManyGoroutines(t *testing.T) {
 // BenchmarkEye gives the time for one scene, with every core busy.
 func BenchmarkEye(b *testing.B) {
 	img, eye := must(data.Scenes(1, 1).Image(0)), NewEye(must(New(Defaults(), data.ShapeNames(), 1)))
-	for name, run := range map[string]func(){"search": func() { must(eye.Search(img)) }, "saccade": func() { _, _, _ = eye.Saccade(img) }} {
+	for name, run := range map[string]func(){
+		"search": func() { must(eye.Search(img)) }, "saccade": func() { _, _, _ = eye.Saccade(img) },
+	} {
 		b.Run(name, func(b *testing.B) {
 			b.RunParallel(func(pb *testing.PB) {
 				for pb.Next() {

@@ -12,12 +12,12 @@ import (
 
 // Settings shape a [Model].
 type Settings struct {
-	Network string  `json:"network" help:"the What network: any of the CNNs; auto is cnn6, or cnn4 where the classes are angles"`
-	View    string  `json:"view" oneof:"logpolar cartesian" help:"how the retina samples its disc: logpolar, or cartesian for the twin"`
+	Network string  `json:"network" help:"the What network: any CNN; auto is cnn6, or cnn4 for angles"`
+	View    string  `json:"view" oneof:"logpolar cartesian" help:"how the retina samples: logpolar or cartesian"`
 	Size    int     `json:"size" range:"16 512" help:"rings, and angles, of the retina"`
 	Fovea   float64 `json:"fovea" range:"0.001 0.9" help:"radius of the innermost ring, as a share of the outermost's"`
-	Field   int     `json:"field" range:"0 1024" help:"side of the square that images are stretched to; 0 takes the training images' own, up to 128 or twice size"`
-	Learn   string  `json:"learn" oneof:"auto boxes whole" help:"learn from boxes, with a Where network, or from whole images; auto takes boxes if the data has them"`
+	Field   int     `json:"field" range:"0 1024" help:"side that images are stretched to; 0 takes it from the data"`
+	Learn   string  `json:"learn" oneof:"auto boxes whole" help:"from boxes, or whole images; auto takes any boxes"`
 	Misses  bool    `json:"misses" help:"on boxes, also learn that fixations off the objects show nothing"`
 	Zoom    float64 `json:"zoom" range:"0 5" help:"shrink half of the training windows by up to this many octaves"`
 }

@@ -17,7 +17,8 @@ func TestCheckCountsWhatIsHeldButNotGarbage(t *testing.T) {
 	block := make([]byte, 200e6)
 	err := Advise(Check(200e6), "batch")
 	runtime.KeepAlive(block)
-	if !errors.Is(err, ErrShort) || !strings.Contains(err.Error(), "200 MB") || !strings.HasSuffix(err.Error(), "batch") {
+	if !errors.Is(err, ErrShort) || !strings.Contains(err.Error(), "200 MB") ||
+		!strings.HasSuffix(err.Error(), "batch") {
 		t.Errorf("while the block is held: %v", err)
 	}
 	if err := Check(200e6); err != nil {

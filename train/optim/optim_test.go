@@ -32,7 +32,9 @@ func TestAgainstPyTorch(t *testing.T) {
 		{"adamw", 0, [3]float64{0.724753, -1.722058, 0.239607}},
 		{"adamw", 0.3, [3]float64{0.656852, -1.578194, 0.210234}},
 	} {
-		for _, backing := range [][2]any{{[]float32{1, -2, 0.5}, []float32{1, 2, 3}}, {[]float64{1, -2, 0.5}, []float64{1, 2, 3}}} {
+		for _, backing := range [][2]any{{[]float32{1, -2, 0.5}, []float32{1, 2, 3}}, {[]float64{1, -2, 0.5}, []float64{
+			1, 2, 3}},
+		} {
 			g := G.NewGraph()
 			w := G.NodeFromAny(g, tensor.New(tensor.WithBacking(backing[0])), G.WithName("w"))
 			k := G.NodeFromAny(g, tensor.New(tensor.WithBacking(backing[1])), G.WithName("k"))
