@@ -88,6 +88,19 @@ func TestFinishedRunIsNotTrainedAgain(t *testing.T) {
 	}
 }
 
+func TestResumeReplacesNothingWithoutACheckpoint(t *testing.T) {
+	dir := t.TempDir()
+	for name, text := range map[string]string{recipes.ConfigFile: `{"model": "avs144"}`, recipes.TestFile: "mine"} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	_, err := recipes.Default().Resume(t.Context(), dir, nil)
+	if kept := must(os.ReadFile(filepath.Join(dir, recipes.TestFile))); err == nil || string(kept) != "mine" {
+		t.Errorf("test.json now holds %s (%v)", kept, err)
+	}
+}
+
 func TestFailedRunLeavesNoFolder(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "run")
 	_, err := smallJob(100, "lr=1e30").Run(t.Context(), dir, nil)

@@ -147,6 +147,11 @@ func (r *Registry) Resume(ctx context.Context, dir string, observe Observer) (Re
 		return Result{}, fmt.Errorf("%s: the run has finished, and has no checkpoint: its model is not trained again",
 			dir)
 	}
+	for _, name := range []string{MetricsFile, TestFile} {
+		if checkpoint == nil && exists(filepath.Join(dir, name)) {
+			return Result{}, fmt.Errorf("%s: there is no checkpoint, and beginning again would replace %s", dir, name)
+		}
+	}
 	atomicfile.Sweep(dir)
 	return j.runIn(ctx, dir, checkpoint, observe)
 }
