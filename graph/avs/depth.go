@@ -13,7 +13,7 @@ import (
 // the rest that the structure there would be rounded away, that part is clipped. A small object on a ground of
 // noise and uneven light is not.
 func eightBits(img *data.Image) *data.Image {
-	if img = img.Specimen(); img == nil || !img.Deep() {
+	if img = mendSensor(img).Specimen(); img == nil || !img.Deep() {
 		return img.Stretched()
 	}
 	const (

@@ -48,3 +48,29 @@ func TestDeepImages(t *testing.T) {
 		}
 	}
 }
+
+func TestASensorsLineIsMendedUnlessItIsThePicture(t *testing.T) {
+	sin, cos := math.Sincos(30 * math.Pi / 180)
+	for _, c := range []struct {
+		stripes, line float64
+		row           bool
+		want          float64
+	}{
+		{stripes: 20, line: 20000, want: 30},
+		{stripes: 20, line: 600, want: 30},
+		{stripes: 20, line: -1000, row: true, want: 30},
+		{line: 600, want: 90},
+		{line: 20000, row: true, want: 0},
+	} {
+		answers, err := graph.Predict(avs.Default(), painted(256, func(x, y float64) float64 {
+			value := 1000 + c.stripes*math.Sin(0.5*(y*cos-x*sin))
+			if c.row && y == 40 || !c.row && x == 40 {
+				value += c.line
+			}
+			return value
+		}))
+		if err != nil || !(data.AngleError(answers[0].Angle, c.want) < 2) {
+			t.Errorf("%+v: %v, %v", c, answers[0].Angle, err)
+		}
+	}
+}

@@ -87,7 +87,7 @@ func (s GCALSettings) wirings() [3]Wiring {
 // Input returns what makes the model's stimuli.
 func (s GCALSettings) Input() Input {
 	return Input{
-		shared: s.Shared, retina: newLGN(s.wirings()[0].Source, retinaDensity).Retina, lgn: true,
+		shared: s.Shared, retina: newLGN(s.wirings()[0].Source).Retina, lgn: true,
 		spots:  max(1, int(s.Spots*s.Area*s.Area)),
 		length: math.Sqrt2 * s.Length * retinaDensity, width: math.Sqrt2 * s.Width * retinaDensity,
 		spread: (s.Area + 0.5) * retinaDensity,
@@ -106,7 +106,7 @@ func NewGCAL(s GCALSettings, seed uint64) (*Model, error) {
 		Excitatory: newProjection(excitatoryPath, w[1], s.Excite, gaussian(s.ExciteSigma*density)),
 		Inhibitory: newProjection(inhibitoryPath, w[2], s.Inhibit, cloud(r, s.InhibitSigma*density)),
 		Ceiling:    100, // far above any stable activity: it only keeps a runaway finite
-	}, newLGN(w[0].Source, retinaDensity))
+	}, newLGN(w[0].Source))
 	for i, rate := range []float64{s.AfferentRate, s.ExciteRate, s.InhibitRate} {
 		m.rates[i] = Schedule{rate / float64(w[i].Links())}
 	}

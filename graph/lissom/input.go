@@ -60,7 +60,7 @@ func (in Input) Patches(photos data.Dataset, n int, seed uint64) (data.Dataset, 
 	}
 	side := max(160, 3*in.retina)
 	photos = data.Sample(photos, min(MaxPhotos, 1+(1<<28)/(side*side)))
-	scenes, lgn := make([]*image.Gray, photos.Len()), newLGN(side, retinaDensity)
+	scenes, lgn := make([]*image.Gray, photos.Len()), newLGN(side)
 	err := parallel.Try(len(scenes), func(i int) error {
 		photo, err := photos.Image(i)
 		if err != nil {

@@ -34,8 +34,9 @@ type lgnWorker struct {
 }
 
 // newLGN returns an LGN of side x side cells of each sign. Its fields have the
-// paper's sizes, at density cells to the width of a sheet.
-func newLGN(side int, density float64) *LGN {
+// paper's sizes, at retinaDensity cells to the width of a sheet.
+func newLGN(side int) *LGN {
+	const density = retinaDensity
 	centre := Wiring{Planes: 1, Radius: 0.375*density + 0.5, Round: true}
 	pool := Wiring{Side: side, Span: float64(side), Planes: 1, Radius: 0.25*density + 0.5, Round: true}
 	pool.Source = side + 2*pool.Reach()

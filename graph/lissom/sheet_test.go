@@ -158,7 +158,7 @@ func TestSheetOnATapeMachine(t *testing.T) {
 }
 
 func TestLGNSeesContrastAndLevelsIt(t *testing.T) {
-	l := newLGN(9, 24)
+	l := newLGN(9)
 	centre := func(ground, line float32) (on, off float32) {
 		x, y := slices.Repeat([]float32{ground}, l.Retina*l.Retina), make([]float32, 2*81)
 		for i := range l.Retina {

@@ -89,14 +89,14 @@ func (r *recorder) record(img *data.Image) (stages Stages, err error) {
 	}
 	for i, s := range stages {
 		if len(s.Axes) == 3 {
-			stages[i] = channelMaps(s)
+			stages[i] = s.ChannelMaps()
 		}
 	}
 	return stages, nil
 }
 
-// channelMaps turns a stage of [rows, columns, channels] into a map for each channel.
-func channelMaps(s Stage) Stage {
+// ChannelMaps turns a stage of [rows, columns, channels] into a map for each channel.
+func (s Stage) ChannelMaps() Stage {
 	rows, columns, channels := len(s.Axes[0].Labels), len(s.Axes[1].Labels), len(s.Axes[2].Labels)
 	maps := Stage{Path: s.Path, Axes: []Axis{Numbered("channel", channels)}, Width: columns, Height: rows}
 	maps.Unit = func(c int) []float32 {
