@@ -247,7 +247,7 @@ func labelParser() func(cell string) (string, error) {
 	return func(cell string) (string, error) {
 		key := strings.ToLower(norm.NFKC.String(cell))
 		if cell == "" {
-			return "", errors.New("name the image's class, or remove the row")
+			return "", errors.New("name the class, or remove the row")
 		}
 		if earlier, ok := spellings[key]; ok && earlier != cell {
 			return "", fmt.Errorf("an earlier row has %q: spell each class one way", earlier)

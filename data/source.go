@@ -60,16 +60,18 @@ func roleOf(name string) role {
 	return unsplit
 }
 
-// divide splits the pages by their roles. Validation images are tested on
-// if there are no test images, and trained on otherwise.
-func divide(set fileSet) Source {
+// divide splits the pages by their roles.
+func divide(set fileSet) Source { return divideBy(set, func(i int) role { return set.pages[i].role }) }
+
+// divideBy tests on the validation images if there are no test images, and trains on them otherwise.
+func divideBy(d Dataset, roleOf func(i int) role) Source {
 	heldOut := forValidation
-	for _, p := range set.pages {
-		heldOut = max(heldOut, p.role)
+	for i := range d.Len() {
+		heldOut = max(heldOut, roleOf(i))
 	}
-	train, test := partition(set, func(i int) bool { return set.pages[i].role == heldOut })
+	train, test := partition(d, func(i int) bool { return roleOf(i) == heldOut })
 	if test.Len() == 0 {
-		return Source{Train: set}
+		return Source{Train: d}
 	}
 	return Source{Train: train, Test: test}
 }

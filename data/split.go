@@ -17,26 +17,27 @@ import (
 //
 // It reads each image once, unless one of this package's generators draws it.
 func Split(d Dataset, share float64, seed uint64) (train, test Dataset) {
-	return split(d, share, seed, func(i int) uint64 {
-		if isGenerated(d, i) {
-			return 0
-		}
-		return fingerprint(d, i)
-	})
+	return split(d, share, seed, func(i int) uint64 { return storedFingerprint(d, i) })
 }
 
-// split keeps together the images that have one name, or one fingerprint other than 0.
-func split(d Dataset, share float64, seed uint64, fingerprint func(i int) uint64) (train, test Dataset) {
-	if share <= 0 {
-		return d, Subset(d, nil)
+// storedFingerprint is [fingerprint], or 0 for a generated image, which has no copies.
+func storedFingerprint(d Dataset, i int) uint64 {
+	if isGenerated(d, i) {
+		return 0
 	}
+	return fingerprint(d, i)
+}
+
+// group unites the images that have one name, or one fingerprint other than 0. It also lists the groups' roots in
+// random order, for no class and then for each.
+func group(d Dataset, seed uint64, fingerprint func(i int) uint64) (groups disjointSets, byClass [][]int) {
 	n := d.Len()
 	names, classes, prints := make([]string, n), make([]int, n), make([]uint64, n)
 	parallel.For(n, func(i int) {
 		label := d.Label(i)
 		names[i], classes[i], prints[i] = label.Name, label.Class, fingerprint(i)
 	})
-	groups := newDisjointSets(n)
+	groups = newDisjointSets(n)
 	uniteEqual(groups, names)
 	uniteEqual(groups, prints)
 
@@ -48,7 +49,16 @@ func split(d Dataset, share float64, seed uint64, fingerprint func(i int) uint64
 			byClass[classes[i]+1] = append(byClass[classes[i]+1], group)
 		}
 	}
-	heldOut := make([]bool, n)
+	return groups, byClass
+}
+
+// split holds out a share of the groups of each class.
+func split(d Dataset, share float64, seed uint64, fingerprint func(i int) uint64) (train, test Dataset) {
+	if share <= 0 {
+		return d, Subset(d, nil)
+	}
+	groups, byClass := group(d, seed, fingerprint)
+	heldOut := make([]bool, d.Len())
 	seen, held := 0, 0
 	for _, members := range byClass {
 		// Rounding the running total keeps the share right when classes are small.

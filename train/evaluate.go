@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/integrate"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/striate/striate/data"
@@ -18,6 +19,8 @@ import (
 type Metrics struct {
 	Count    int     `json:"count"`
 	Accuracy float64 `json:"accuracy"` // from 0 to 1
+	// AUC is the area under the ROC curve, for a model of two classes if both are in the data.
+	AUC *float64 `json:"auc,omitempty"`
 	*AngleErrors
 	// Where the classes are uneven, ByClass has the accuracy on each, and BalancedAccuracy their mean.
 	ByClass          []ClassAccuracy `json:"by_class,omitempty"`
@@ -27,6 +30,8 @@ type Metrics struct {
 	Confusion [][]int `json:"confusion,omitempty"`
 	// Measures are those by which a model scores itself.
 	Measures map[string]float64 `json:"measures,omitempty"`
+
+	rows bool // of a table were counted, and not images
 }
 
 // A ClassAccuracy is the share of one class's images that were answered rightly: its recall.
@@ -60,9 +65,16 @@ func (m Metrics) Record() any {
 // String gives the metrics in a line, and then a line for each class if they are uneven.
 func (m Metrics) String() string {
 	var s strings.Builder
-	fmt.Fprintf(&s, "%d images", m.Count)
+	if m.rows {
+		fmt.Fprintf(&s, "%d rows", m.Count)
+	} else {
+		fmt.Fprintf(&s, "%d images", m.Count)
+	}
 	if m.HasAccuracy() {
 		fmt.Fprintf(&s, ", accuracy %.2f%%", 100*m.Accuracy)
+	}
+	if m.AUC != nil {
+		fmt.Fprintf(&s, ", AUC %.4f", *m.AUC)
 	}
 	if m.AngleErrors != nil {
 		fmt.Fprintf(&s, ", mean error %.2f°, median %.2f°", m.MeanError, m.MedianError)
@@ -80,8 +92,8 @@ func (m Metrics) String() string {
 	return s.String()
 }
 
-// Evaluate scores m on d, whose classes it matches by name. A model of orientations reads them by [data.AsAngles].
-// A [Scorer] adds its own measures, and needs no classes.
+// Evaluate scores m on d, whose classes and columns it matches by name. A model of orientations reads the classes by
+// [data.AsAngles]. A [Scorer] adds its own measures, and needs no classes.
 func Evaluate(m graph.Model, d data.Dataset) (result Metrics, err error) {
 	scorer, scores := m.(Scorer)
 	noAnswers := m.Spec().Answers()
@@ -91,6 +103,9 @@ func Evaluate(m graph.Model, d data.Dataset) (result Metrics, err error) {
 	if d.Len() == 0 {
 		return result, errors.New("there are no images to evaluate on")
 	}
+	if d, err = m.Spec().Arrange(d); err != nil {
+		return result, err
+	}
 	result.Count = d.Len()
 	if noAnswers == nil {
 		result, err = scoreAnswers(m, d)
@@ -98,6 +113,7 @@ func Evaluate(m graph.Model, d data.Dataset) (result Metrics, err error) {
 	if err == nil && scores {
 		result.Measures, err = scorer.Score(d)
 	}
+	result.rows = data.Columns(d) != nil
 	return result, err
 }
 
@@ -119,12 +135,16 @@ func scoreAnswers(m graph.Model, d data.Dataset) (Metrics, error) {
 		confusion[i] = make([]int, none+1)
 	}
 	var angleErrors []float64
+	var curve roc
 	err := answer(m, d, func(label data.Label, p graph.Prediction) {
 		if p.Class < 0 {
 			p.Class = none
 		}
 		confusion[rows[label.Class]][p.Class]++
 		angleErrors = append(angleErrors, data.AngleError(label.Angle, p.Angle))
+		if class := rows[label.Class]; len(classes) == 2 && class != none {
+			curve.add(p.Probabilities[1], class == 1)
+		}
 	})
 	if err != nil {
 		return Metrics{}, err
@@ -134,6 +154,7 @@ func scoreAnswers(m graph.Model, d data.Dataset) (Metrics, error) {
 		right += row[i]
 	}
 	result := Metrics{Count: d.Len(), Accuracy: float64(right) / float64(d.Len()), Confusion: confusion}
+	result.AUC = curve.area()
 	if byClass := recalls(confusion, classes); uneven(byClass) {
 		result.ByClass = byClass
 		for _, c := range byClass {
@@ -144,6 +165,26 @@ func scoreAnswers(m graph.Model, d data.Dataset) (Metrics, error) {
 		result.AngleErrors = summarise(angleErrors)
 	}
 	return result, nil
+}
+
+// A roc collects scores for a receiver operating characteristic.
+type roc struct {
+	scores   []float64
+	positive []bool
+}
+
+func (r *roc) add(score float32, positive bool) {
+	r.scores, r.positive = append(r.scores, float64(score)), append(r.positive, positive)
+}
+
+// area is the chance that a positive scores above a negative, where a tie counts a half. It is nil without both.
+func (r *roc) area() *float64 {
+	if !slices.Contains(r.positive, true) || !slices.Contains(r.positive, false) {
+		return nil
+	}
+	stat.SortWeightedLabeled(r.scores, r.positive, nil)
+	hits, falseAlarms, _ := stat.ROC(nil, r.scores, r.positive, nil)
+	return new(integrate.Trapezoidal(falseAlarms, hits))
 }
 
 // recalls gives the accuracy on each class that has images.

@@ -89,6 +89,13 @@ func New(m graph.Model, d data.Dataset, c Config) (*Trainer, error) {
 	if len(spec.Classes) > 0 && !slices.Equal(d.Classes(), spec.Classes) {
 		return nil, fmt.Errorf("the data's classes are %q, but the model's are %q", d.Classes(), spec.Classes)
 	}
+	if spec.Columns() != nil && (c.Flip || c.Shift > 0 || c.Rotate > 0) {
+		return nil, fmt.Errorf("flip, shift and rotate cannot apply: %s reads a table, not images", spec.Name)
+	}
+	d, err := spec.Arrange(d)
+	if err != nil {
+		return nil, err
+	}
 	free, err := c.Free(m.Params())
 	if err != nil {
 		return nil, err

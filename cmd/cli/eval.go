@@ -32,7 +32,10 @@ func evalVerb(c *command) func([]string) error {
 		if _, scores := m.(train.Scorer); !scores && m.Spec().Answers() != nil {
 			return misuse{m.Spec().Answers()}
 		}
-		source, err := c.registry.Sources(*reader, *count, *seed).Open(*name, recipes.Testing)
+		if err := c.refuseImageFlags(m.Spec().Settings); err != nil {
+			return err
+		}
+		source, err := c.registry.Sources(*reader, *count, *seed).For(m.Spec().Settings).Open(*name, recipes.Testing)
 		if err != nil {
 			return err
 		}

@@ -56,7 +56,7 @@ func ofRun(path string) bool {
 		_, err := os.Stat(dir + file)
 		return err == nil
 	}
-	own := []string{graph.FileName, recipes.ConfigFile, recipes.CheckpointFile, recipes.TestFile}
+	own := []string{graph.FileName, recipes.ConfigFile, recipes.CheckpointFile, recipes.TestFile, recipes.FoldsFile}
 	isRun := has(recipes.ConfigFile) && (has(recipes.MetricsFile) || has(recipes.CheckpointFile))
 	return isRun && slices.Contains(own, strings.ToLower(name))
 }

@@ -15,7 +15,7 @@ import (
 )
 
 const sourceHelp = "`SOURCE`: a generator's name, a folder with one folder a class, " +
-	"a CSV of file and label or angle_deg, or a folder of CIFAR-10 or MNIST"
+	"a CSV of file and label or angle_deg, a folder of CIFAR-10 or MNIST, or for dnm a CSV of numbers and label"
 
 // preferFolders makes a source mean the user's own folder, where that has a generator's name.
 func (c *command) preferFolders() {

@@ -41,6 +41,9 @@ func generateVerb(c *command) func([]string) error {
 		if err != nil {
 			return err
 		}
+		if data.Columns(source.Train) != nil {
+			return c.generateTable(source.Train, filepath.Join(*dir, operands[0]+".csv"))
+		}
 		list, err := writeDataset(data.SaltAndPepper(source.Train, *noise, *seed), *dir)
 		if err != nil {
 			return err

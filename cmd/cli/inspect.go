@@ -105,6 +105,9 @@ func describeRun(r *inspect.Run) map[string]any {
 	if r.Test != nil {
 		record["test"] = r.Test.Record()
 	}
+	if r.Folds != nil {
+		record["cross_validation"] = r.Folds
+	}
 	if len(r.History) > 0 {
 		record["last_epoch"] = r.History[len(r.History)-1]
 	}
@@ -125,7 +128,8 @@ func (c *command) testDataFlags(purpose string) func() (inspect.Options, error) 
 			return nil, "", nil
 		}
 		name := cmp.Or(*given, "bars")
-		source, err := c.registry.Sources(c.agreeChannel(r.Model), *count, 1).Open(name, recipes.Testing)
+		sources := c.registry.Sources(c.agreeChannel(r.Model), *count, 1).For(r.Model.Spec().Settings)
+		source, err := sources.Open(name, recipes.Testing)
 		if err != nil {
 			return nil, "", err
 		}

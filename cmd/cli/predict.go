@@ -34,17 +34,25 @@ func predictVerb(c *command) func([]string) error {
 		if err != nil {
 			return err
 		}
-		selection, err := survey.Select(*reader, *regions...)
-		if err != nil {
+		if err := c.refuseImageFlags(m.Spec().Settings); err != nil {
 			return err
 		}
-		defer selection.Close()
 		a := answers{command: c, spec: m.Spec()}
 		if *every {
 			a.shown = a.spec.Classes
 		}
 		if *asCSV {
 			a.table = csv.NewWriter(c.stdout) // which, being buffered already, it writes to directly
+		}
+		if a.spec.Columns() != nil {
+			return a.predictTables(m, operands)
+		}
+		selection, err := survey.Select(*reader, *regions...)
+		if err != nil {
+			return err
+		}
+		defer selection.Close()
+		if *asCSV {
 			if err := a.writeHeader(); err != nil {
 				return err
 			}
@@ -65,9 +73,12 @@ func (a answers) report(batch []survey.Answer) error {
 		case answer.Err != nil:
 			err = a.printFailure(answer.Place, answer.Err)
 		case a.json:
-			err = a.print(a.record(answer), "")
+			err = a.print(struct {
+				survey.Place
+				answerRecord
+			}{answer.Place, a.record(answer.Prediction)}, "")
 		default:
-			err = a.print(nil, a.line(answer))
+			err = a.print(nil, a.line(answer.Place.String(), answer.Prediction))
 		}
 		if err != nil {
 			return err
@@ -78,34 +89,47 @@ func (a answers) report(batch []survey.Answer) error {
 
 func (a answers) writeHeader() error {
 	header := []string{"file", "page", "angle", "label", "confidence", "error"}
+	return a.table.Write(slices.Concat(header, a.probabilityHeadings(), []string{"region", "channel", "z", "time"}))
+}
+
+func (a answers) probabilityHeadings() (headings []string) {
 	for _, class := range a.shown {
-		header = append(header, "p_"+class)
+		headings = append(headings, "p_"+class)
 	}
-	return a.table.Write(append(header, "region", "channel", "z", "time"))
+	return headings
 }
 
 func (a answers) writeRow(r survey.Answer) error {
-	row := []string{cell.Path(r.File), cell.Count(max(r.Page, 1))}
+	angle := number(r.Angle).String()
 	if r.Err != nil {
 		a.fail(r.Err)
-		row = slices.Concat(row, []string{"", "", "", cell.Text(r.Err.Error())}, make([]string, len(a.shown)))
-	} else {
-		row = append(row, number(r.Angle).String(), cell.Text(r.Label), rounded(r.Confidence, 4).String(), "")
-		for class := range a.shown {
-			row = append(row, rounded(float64(r.Probabilities[class]), 6).String())
-		}
+		angle = ""
 	}
+	row := append([]string{cell.Path(r.File), cell.Count(max(r.Page, 1)), angle}, a.cells(r.Prediction, r.Err)...)
 	return a.table.Write(append(row, cell.Text(r.Region), cell.Count(r.Channel), cell.Count(r.Z), cell.Count(r.Time)))
 }
 
-func (a answers) record(r survey.Answer) any {
-	record := struct {
-		survey.Place
-		Angle         *number           `json:"angle,omitempty"`
-		Label         *string           `json:"label"`
-		Confidence    number            `json:"confidence"`
-		Probabilities map[string]number `json:"probabilities"`
-	}{Place: r.Place, Confidence: rounded(r.Confidence, 4), Probabilities: map[string]number{}}
+// cells are the label, the confidence, the error and any probabilities.
+func (a answers) cells(p graph.Prediction, failure error) []string {
+	if failure != nil {
+		return append([]string{"", "", cell.Text(failure.Error())}, make([]string, len(a.shown))...)
+	}
+	cells := []string{cell.Text(p.Label), rounded(p.Confidence, 4).String(), ""}
+	for class := range a.shown {
+		cells = append(cells, rounded(float64(p.Probabilities[class]), 6).String())
+	}
+	return cells
+}
+
+type answerRecord struct {
+	Angle         *number           `json:"angle,omitempty"`
+	Label         *string           `json:"label"`
+	Confidence    number            `json:"confidence"`
+	Probabilities map[string]number `json:"probabilities"`
+}
+
+func (a answers) record(r graph.Prediction) answerRecord {
+	record := answerRecord{Confidence: rounded(r.Confidence, 4), Probabilities: map[string]number{}}
 	for class, name := range a.spec.Classes {
 		record.Probabilities[name] = rounded(float64(r.Probabilities[class]), 6)
 	}
@@ -118,12 +142,12 @@ func (a answers) record(r survey.Answer) any {
 	return record
 }
 
-func (a answers) line(r survey.Answer) string {
+func (a answers) line(place string, r graph.Prediction) string {
 	answer := cmp.Or(printable(r.Label), "null")
 	if data.Oriented(a.spec.Classes) {
 		answer = number(r.Angle).OrNull()
 	}
-	cells := []string{r.Place.String(), answer, fmt.Sprintf("confidence %.2f", r.Confidence)}
+	cells := []string{place, answer, fmt.Sprintf("confidence %.2f", r.Confidence)}
 	for class, name := range a.shown {
 		cells = append(cells, fmt.Sprintf("%s %.2f", printable(name), r.Probabilities[class]))
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,6 +20,9 @@ func trainVerb(c *command) func([]string) error {
 	f := c.trainFlags()
 	out := c.flags.String("out", "", "run `folder` (default: a new one under runs)")
 	resume := c.flags.String("resume", "", "finish the interrupted run in this `folder`")
+	folds := c.countFlag("folds", 0, 2, 1e6,
+		"cross-validate in this `number` of folds, and hold nothing out from the model that is saved")
+	repeats := c.countFlag("repeats", 1, 1, 1000, "`number` of times to cross-validate, each with other folds")
 
 	return func([]string) error {
 		run := c.registry.Resume
@@ -31,6 +35,15 @@ func trainVerb(c *command) func([]string) error {
 			job, err := f.job(c)
 			if err != nil {
 				return err
+			}
+			if c.given("folds") {
+				job.Folds, job.Holdout = *folds, 0
+			}
+			if c.given("repeats") {
+				job.Repeats = *repeats
+			}
+			if err := cmp.Or(job.Check(), checkHoldout(c, job)); err != nil {
+				return misuse{err}
 			}
 			run = job.Run
 			if *out == "" {
@@ -70,6 +83,7 @@ func (c *command) printRun(dir string, r recipes.Result) error {
 		*train.Metrics
 		Accuracy *float64           `json:"accuracy,omitempty"`
 		Measures map[string]float64 `json:"measures,omitempty"`
+		Folds    *train.Validation  `json:"cross_validation,omitempty"`
 	}{Run: dir, Model: r.Model.Spec().Name, Parameters: graph.CountParams(r.Model.Params()), Metrics: r.Test}
 	if n := len(r.History); n > 0 {
 		record.Measures = r.History[n-1].Measures
@@ -86,6 +100,9 @@ func (c *command) printRun(dir string, r recipes.Result) error {
 	}
 	if r.Test != nil && r.Test.Measures != nil {
 		record.Measures = r.Test.Measures
+	}
+	if record.Folds = r.Folds; r.Folds != nil {
+		text += "\ncross-validation: " + r.Folds.String()
 	}
 	return c.print(record, text)
 }

@@ -118,7 +118,8 @@ func (f trainFlags) job(c *command) (*recipes.Job, error) {
 	if err != nil {
 		return nil, misuse{err}
 	}
-	if err := cmp.Or(checkHoldout(c, job), checkFreeze(job), checkSteps(c, job)); err != nil {
+	err = cmp.Or(c.refuseImageFlags(job.Settings), checkHoldout(c, job), checkFreeze(job), checkSteps(c, job))
+	if err != nil {
 		return nil, misuse{err}
 	}
 	return job, nil
@@ -128,10 +129,12 @@ func (f trainFlags) job(c *command) (*recipes.Job, error) {
 func checkHoldout(c *command, job *recipes.Job) error {
 	if !c.given("holdout") {
 		return nil
+	} else if job.Folds > 0 {
+		return errors.New("-holdout cannot go with -folds, which hold out each part in turn")
 	} else if job.Test != "" {
 		return errors.New("-holdout cannot apply when -test names the test images")
 	}
-	source, _ := c.registry.Sources(job.Reader, 0, 0).Open(job.Data, recipes.Training)
+	source, _ := c.registry.Sources(job.Reader, 0, 0).For(job.Settings).Open(job.Data, recipes.Training)
 	if source.Test != nil {
 		return fmt.Errorf("-holdout cannot apply: %s has a split of its own", job.Data)
 	}

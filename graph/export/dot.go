@@ -27,14 +27,19 @@ func writeDOT(w io.Writer, m graph.Model) error {
 	}
 	all := stages(t, m.Params())
 
+	examples, input := fmt.Sprintf("images of %d × %[1]d", side), "<b>image</b>"
+	if columns := spec.Columns(); columns != nil {
+		examples, input = "rows", "<b>row</b><br/>"+names(columns)
+	}
+
 	var b strings.Builder
 	fmt.Fprintf(&b, `digraph model {
-	graph [label=<<b>%s</b>: %d weights; shapes are for N images of %d × %[3]d>]
+	graph [label=<<b>%s</b>: %d weights; shapes are for N %s>]
 	graph [labelloc=t, fontname=Helvetica, ranksep=0.3]
 	node [shape=box, style="rounded,filled", fontname=Helvetica, fontsize=11, color=gray40, margin="0.12,0.07"]
 	edge [color=gray40, arrowsize=0.7]
-	image [label=<<b>image</b>>, fillcolor=white]
-`, label(spec.Name), graph.CountParams(m.Params()), side)
+	image [label=<%s>, fillcolor=white]
+`, label(spec.Name), graph.CountParams(m.Params()), examples, input)
 	for i, s := range all {
 		fill, rows := "gray94", []string{"<b>" + label(s.name) + "</b>"}
 		for _, p := range s.params {
@@ -42,7 +47,7 @@ func writeDOT(w io.Writer, m graph.Model) error {
 			rows = append(rows, label(strings.TrimPrefix(p.Path, s.name+"/"))+" "+lengths(p.Value.Shape()))
 		}
 		if i == len(all)-1 {
-			fill, rows = "white", append(rows, classes(spec.Classes))
+			fill, rows = "white", append(rows, names(spec.Classes))
 		} else if s.output != nil {
 			shape := lengths(s.output.Shape())
 			if t.perImage[s.output] && s.output.Shape()[0] == batch {
@@ -65,11 +70,11 @@ func writeDOT(w io.Writer, m graph.Model) error {
 
 func lengths(shape []int) string { return strings.ReplaceAll(fmt.Sprint(shape), " ", ", ") }
 
-func classes(names []string) string {
+func names(all []string) string {
 	const most = 10
-	text := label(strings.Join(names[:min(len(names), most)], ", "))
-	if len(names) > most {
-		text += fmt.Sprintf(" and %d more", len(names)-most)
+	text := label(strings.Join(all[:min(len(all), most)], ", "))
+	if len(all) > most {
+		text += fmt.Sprintf(" and %d more", len(all)-most)
 	}
 	return text
 }

@@ -73,6 +73,9 @@ var samples = sync.OnceValue(func() []sample {
 	}
 	for _, name := range recipes.Default().GeneratorNames() {
 		d := must(recipes.Default().Sources(data.Reader{}, each, 1).Open(name, recipes.Testing)).Train
+		if data.Columns(d) != nil {
+			continue
+		}
 		for i := range d.Len() {
 			clean, noisy := must(d.Image(i)), must(data.SaltAndPepper(d, []float64{0.002, 0.1, 0.4}[i%3], 1).Image(i))
 			all = append(all, sample{fmt.Sprint(name, " ", i), []*data.Image{clean, noisy, retina.Channel(noisy, 1)}})

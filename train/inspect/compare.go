@@ -52,7 +52,8 @@ func Settings(runs ...*Run) *table.Table {
 			fields = append(fields, settings.List(r.Job.Config)...)
 		}
 		for _, f := range fields {
-			if f.Value != "" && (r.Job == nil || r.Job.Config.Applies(f.Name) == nil) {
+			unused := f.Value == "" || f.Value == "0" && (f.Name == "folds" || f.Name == "repeats")
+			if !unused && (r.Job == nil || r.Job.Config.Applies(f.Name) == nil) {
 				put(f.Name, f.Value)
 			}
 		}
@@ -97,12 +98,24 @@ func Metrics(runs ...*Run) *table.Table {
 		if m, ok := r.Model.(train.Measurer); ok {
 			putMeasures("", m.Measures())
 		}
+		if r.Folds != nil {
+			for _, name := range slices.Sorted(maps.Keys(r.Folds.Scores)) {
+				put("cross-validated "+name, r.Folds.Score(name))
+			}
+		}
 		if r.Test == nil {
 			return
 		}
-		put("test images", r.Test.Count)
+		if r.Model.Spec().Columns() != nil {
+			put("test rows", r.Test.Count)
+		} else {
+			put("test images", r.Test.Count)
+		}
 		if r.Test.HasAccuracy() {
 			put("test accuracy", percent(r.Test.Accuracy))
+		}
+		if r.Test.AUC != nil {
+			put("test AUC", fmt.Sprintf("%.4f", *r.Test.AUC))
 		}
 		putMeasures("test ", r.Test.Measures)
 		if r.Test.AngleErrors != nil {

@@ -56,11 +56,16 @@ func OpenIn(registry *recipes.Registry, path string) (r *Run, err error) {
 	r.Job, err = registry.ReadRun(r.Dir)
 	history, errHistory := readLines[train.Epoch](filepath.Join(r.Dir, recipes.MetricsFile))
 	tests, errTest := readLines[train.Metrics](filepath.Join(r.Dir, recipes.TestFile))
+	folds, errFolds := readLines[train.Validation](filepath.Join(r.Dir, recipes.FoldsFile))
 	r.History = history
+	if len(folds) > 0 {
+		r.Folds = &folds[0]
+	}
 	if len(tests) > 0 {
 		r.Test = &tests[0]
 	}
-	if err := cmp.Or(unlessAbsent(err), unlessAbsent(errHistory), unlessAbsent(errTest)); err != nil {
+	err = cmp.Or(unlessAbsent(err), unlessAbsent(errHistory), unlessAbsent(errTest), unlessAbsent(errFolds))
+	if err != nil {
 		return nil, err
 	}
 	return r, nil

@@ -13,38 +13,51 @@ import (
 // Datasets opens the training and test images, which share no picture. The test set may be empty.
 // It also settles the settings that were left to the data, such as a CNN's size.
 func (j *Job) Datasets() (training, test data.Dataset, err error) {
-	source, err := j.open()
+	source, err := j.split()
 	if err != nil {
 		return nil, nil, err
 	}
-	switch {
-	case j.version1 != nil:
-		source = j.version1.split(source, j.Holdout, j.Config.Seed)
-	case source.Test == nil:
-		source.Train, source.Test = data.Split(source.Train, j.Holdout, j.Config.Seed)
-		if j.Holdout > 0 && source.Test.Len() == 0 {
-			logrus.Warn("nothing is held out for testing: there are too few different pictures or stacks")
-		}
-	default:
-		if source.Train, err = j.keepApart(source); err != nil {
-			return nil, nil, err
-		}
-	}
-	if j.Noise > 0 {
-		source.Train = data.SaltAndPepper(source.Train, j.Noise, j.Config.Seed)
-	}
-	if s, ok := j.Settings.(graph.Suiter); ok {
-		err = s.Suit(source.Train)
-	}
+	source.Train, err = j.settle(source.Train)
 	if check := j.recipe().CheckData; err == nil && check != nil {
 		err = check(source.All())
 	}
 	return source.Train, source.Test, err
 }
 
+// split opens the job's images, and holds out those for testing.
+func (j *Job) split() (data.Source, error) {
+	source, err := j.open()
+	switch {
+	case err != nil:
+	case j.version1 != nil:
+		source = j.version1.split(source, j.Holdout, j.Config.Seed)
+	case source.Test == nil && j.Folds > 0:
+		source.Test = data.Subset(source.Train, nil)
+	case source.Test == nil:
+		source.Train, source.Test = data.Split(source.Train, j.Holdout, j.Config.Seed)
+		if j.Holdout > 0 && source.Test.Len() == 0 {
+			logrus.Warn("nothing is held out for testing: there are too few different pictures or stacks")
+		}
+	default:
+		source.Train, err = j.keepApart(source)
+	}
+	return source, err
+}
+
+// settle returns the training images with their noise, and suits the settings to them.
+func (j *Job) settle(training data.Dataset) (_ data.Dataset, err error) {
+	if j.Noise > 0 {
+		training = data.SaltAndPepper(training, j.Noise, j.Config.Seed)
+	}
+	if s, ok := j.Settings.(graph.Suiter); ok {
+		err = s.Suit(training)
+	}
+	return training, err
+}
+
 // open returns the job's images, with test images only if they were given.
 func (j *Job) open() (source data.Source, err error) {
-	sources := j.Registry().Sources(j.Reader, j.Count, j.Config.Seed)
+	sources := j.Registry().Sources(j.Reader, j.Count, j.Config.Seed).For(j.Settings)
 	sources.version1 = j.version1 != nil
 	if stimuli := j.recipe().Stimuli; stimuli != nil {
 		source.Train, err = stimuli(j)
@@ -54,6 +67,7 @@ func (j *Job) open() (source data.Source, err error) {
 		return source, err
 	}
 	if j.Test != "" {
+		sources.columns = data.Columns(source.Train)
 		other, err := sources.Open(j.Test, Testing)
 		if err != nil {
 			return source, err

@@ -2,6 +2,7 @@ package recipes
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,6 +26,10 @@ type Job struct {
 	Count   int         `json:"count" range:"1 100000000"`   // images to generate
 	Noise   float64     `json:"noise,omitempty" range:"0 1"` // salt and pepper on the training images
 	Reader  data.Reader `json:"reader,omitzero"`
+
+	// With Folds, the job is also cross-validated on its training data, so many times, and no share is held out.
+	Folds   int `json:"folds,omitempty" range:"0 1000000"`
+	Repeats int `json:"repeats,omitempty" range:"0 1000"`
 
 	Config train.Config `json:"train"`
 
@@ -91,8 +96,14 @@ func (j *Job) Check() error {
 	if j.Settings == nil {
 		return fmt.Errorf("the settings of %s are missing", j.Model)
 	}
-	if !j.Labelled() && (j.Test != "" || j.Holdout != 0) {
-		return fmt.Errorf("test and holdout cannot apply: %s learns without labels", j.Model)
+	if !j.Labelled() && (j.Test != "" || j.Holdout != 0 || j.Folds != 0) {
+		return fmt.Errorf("test and holdout cannot apply, nor folds: %s learns without labels", j.Model)
+	}
+	if j.Folds == 1 || j.Folds == 0 && j.Repeats > 0 {
+		return errors.New("cross-validation needs two folds or more")
+	}
+	if _, tabular := j.Settings.(graph.Tabular); tabular && j.Noise > 0 {
+		return fmt.Errorf("noise cannot apply: %s reads a table, not images", j.Model)
 	}
 	if j.recipe().Config.Epochs > 0 && j.Config.Epochs == 0 {
 		return fmt.Errorf("setting epochs: %s learns nothing in 0", j.Model)

@@ -24,6 +24,7 @@ const (
 	ConfigFile     = "config.json"
 	MetricsFile    = "metrics.jsonl" // a [train.Epoch] a line
 	TestFile       = "test.json"     // the final [train.Metrics]
+	FoldsFile      = "folds.json"    // the [train.Validation], if the job has folds
 	CheckpointFile = "checkpoint.safetensors"
 	FiguresFolder  = "figures"
 )
@@ -35,7 +36,8 @@ const checkpointEvery = 5 * time.Second
 type Result struct {
 	Model   graph.Model
 	History []train.Epoch
-	Test    *train.Metrics // nil if there were no test images
+	Test    *train.Metrics    // nil if there were no test images
+	Folds   *train.Validation // nil unless the job has folds
 }
 
 // An Observer is called before the first step and after each. It may be nil.
@@ -44,6 +46,7 @@ type Observer func(*train.Trainer)
 // Train runs the job in memory.
 func (j *Job) Train() (Result, error) {
 	j.forgetRun()
+	unsettled := j.clone()
 	m, t, err := j.prepare()
 	if err != nil {
 		return Result{}, err
@@ -51,7 +54,11 @@ func (j *Job) Train() (Result, error) {
 	if err := t.Run(context.Background(), nil); err != nil {
 		return Result{}, err
 	}
-	return finish(m, t)
+	result, err := finish(m, t)
+	if err == nil {
+		result.Folds, err = unsettled.crossValidate(context.Background(), func(int) {})
+	}
+	return result, err
 }
 
 func (j *Job) prepare() (graph.Model, *train.Trainer, error) {
@@ -59,6 +66,9 @@ func (j *Job) prepare() (graph.Model, *train.Trainer, error) {
 		return nil, nil, err
 	}
 	training, test, err := j.Datasets()
+	if err == nil {
+		err = j.checkFolds(training)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -163,6 +173,7 @@ func (j *Job) runIn(ctx context.Context, dir string, checkpoint *graph.File, obs
 			return Result{}, err
 		}
 	}
+	unsettled := j.clone()
 	m, t, err := j.prepare()
 	if err != nil {
 		return Result{}, err
@@ -180,10 +191,16 @@ func (j *Job) runIn(ctx context.Context, dir string, checkpoint *graph.File, obs
 		return Result{}, err
 	}
 	result, err := finish(m, t)
-	if err != nil || result.Test == nil {
+	if err == nil && result.Test != nil {
+		err = writeJSON(filepath.Join(dir, TestFile), result.Test.Record())
+	}
+	if err != nil || j.Folds == 0 {
 		return result, err
 	}
-	return result, writeJSON(filepath.Join(dir, TestFile), result.Test.Record())
+	if result.Folds, err = unsettled.crossValidate(ctx, j.logFold); err != nil {
+		return result, err
+	}
+	return result, writeJSON(filepath.Join(dir, FoldsFile), result.Folds)
 }
 
 // runSaving runs a trainer, and saves its checkpoint and history now and then, at the end, and when ctx ends.

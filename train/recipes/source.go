@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/striate/striate/data"
+	"github.com/striate/striate/graph"
 	"github.com/striate/striate/internal/memory"
 )
 
@@ -18,6 +19,7 @@ var generators = map[string]Generator{
 	"bars": data.Bars, "objects": data.Objects, "fibres": data.Fibres, "gratings": data.Gratings,
 	"textures": data.Textures, "lines": data.Lines, "noise": data.Noise, "mixed": data.Mixed, "shapes": data.Shapes,
 	"layouts": data.Layouts, "scenes": data.Scenes, "smooth-bars": data.SmoothBars, "micrographs": data.Micrographs,
+	"cells": data.Cells,
 }
 
 // The lists that describe a folder of images, if it has one.
@@ -47,18 +49,45 @@ type Sources struct {
 
 	Generators map[string]Generator
 
-	version1 bool // read labels as a run of that version did
+	version1 bool     // read labels as a run of that version did
+	model    bool     // the data is for a model, so it must be of the kind that the model reads
+	tables   bool     // that kind is tables
+	columns  []string // of a table; none for all
+}
+
+// For returns sources of what the model with these settings reads: tables if they are [graph.Tabular], or else images.
+func (s Sources) For(settings any) Sources {
+	s.model = true
+	if t, ok := settings.(graph.Tabular); ok {
+		s.tables, s.columns = true, t.TableColumns()
+	}
+	return s
+}
+
+func (s Sources) generate(name string, use Use) (data.Source, error) {
+	if err := memory.Check(bytesAnImage * int64(s.Count)); err != nil {
+		return data.Source{}, memory.Advise(err, "-n")
+	}
+	d := s.Generators[name](s.Count, s.Seed^uint64(use))
+	switch table := data.Columns(d) != nil; {
+	case d.Len() == 0 || !s.model:
+	case table && !s.tables:
+		return data.Source{}, fmt.Errorf("%s is a table, but the model reads images: dnm reads tables", name)
+	case !table && s.tables:
+		return data.Source{}, fmt.Errorf("%s are images, but the model reads a table: name a CSV file", name)
+	}
+	d, err := data.WithColumns(d, s.columns)
+	return data.Source{Train: d}, err
 }
 
 // Open returns a generator's images, a CSV list, or a folder: through its
 // [ListName] or [BoxesName] if it has one, as CIFAR-10 or MNIST if it has their files, as traced
-// images if it has tracings, and otherwise as one folder a class.
+// images if it has tracings, and otherwise as one folder a class. See [Sources.For] for tables.
 func (s Sources) Open(name string, use Use) (data.Source, error) {
-	if generate, ok := s.Generators[name]; ok {
-		if err := memory.Check(bytesAnImage * int64(s.Count)); err != nil {
-			return data.Source{}, memory.Advise(err, "-n")
-		}
-		return data.Source{Train: generate(s.Count, s.Seed^uint64(use))}, nil
+	if _, ok := s.Generators[name]; ok {
+		return s.generate(name, use)
+	} else if s.tables {
+		return data.ReadTable(name, s.columns...)
 	}
 	info, err := os.Stat(name)
 	if errors.Is(err, fs.ErrNotExist) {
