@@ -106,8 +106,7 @@ func (c *DendriteConv) Apply(x *G.Node) *G.Node {
 	return c.respond(x, func(x *G.Node, window Window, w, q *G.Node) *G.Node {
 		d := c.Dendrite
 		z := op.Branches(x, op.Times(w, d.Synapse.K), op.Times(q, -d.Synapse.K), window.axes())
-		v := Named(d.Path+"/membrane", Membrane(Named(d.Path+"/branch", z), c.Outputs().Len()))
-		return Sigmoid.Apply(d.Soma.drive(v))
+		return d.Soma.onBranches(Named(d.Path+"/branch", z), c.Outputs().Len())
 	})
 }
 

@@ -221,7 +221,8 @@ func (p *Branches) Backward(dx, dWeights, x, slopes, biases, z, dz []float32) {
 			clear(dPlanes)
 			for j := range p.branches {
 				if !p.branches[j].dead {
-					p.branches[j].Gradient(sums[j*perBranch:], dPlanes, planes, byBranch[j*b.run:][:b.run], reach)
+					dLog, scratch := byBranch[j*b.run:][:b.run], byPixel
+					p.branches[j].Gradient(sums[j*perBranch:], dPlanes, planes, dLog, scratch, reach)
 				}
 			}
 			p.scatter(b, dPlanes, dx)

@@ -84,12 +84,13 @@ func (b *Branch) Product(z, x []float32, reach float32) {
 
 // Gradient takes g, the gradient of log z, and adds that of x to dx. For each synapse, sums has
 // [Lanes] floats that add up to the gradient of its slope, then as many for its bias. It adds to them.
-func (b *Branch) Gradient(sums, dx, x, g []float32, reach float32) {
+// The scratch is as long as g.
+func (b *Branch) Gradient(sums, dx, x, g, scratch []float32, reach float32) {
 	n, lanes := len(g), Lanes()
 	if hasAVX2() && len(b.synapses) > 0 {
 		widest(branchGradientAVX2, branchGradientAVX512)(
 			at(sums, 0, 2*lanes*len(b.synapses)), at(dx, 0, b.lastAt+n), at(x, 0, b.lastAt+n), &g[0],
-			&b.synapses[0].at, len(b.synapses), n, b.clamps(reach))
+			at(scratch, 0, n), &b.synapses[0].at, len(b.synapses), n, b.clamps(reach))
 		return
 	}
 	for i, s := range b.synapses {

@@ -5,6 +5,6 @@
 package kernel
 
 var branchProductAVX2 func(z *float32, x *float32, synapses *int32, count int, n int, clamp int)
-var branchGradientAVX2 func(sums *float32, dx *float32, x *float32, dLog *float32, synapses *int32, count int, n int, clamp int)
+var branchGradientAVX2 func(sums *float32, dx *float32, x *float32, dLog *float32, scratch *float32, synapses *int32, count int, n int, clamp int)
 var branchProductAVX512 func(z *float32, x *float32, synapses *int32, count int, n int, clamp int)
-var branchGradientAVX512 func(sums *float32, dx *float32, x *float32, dLog *float32, synapses *int32, count int, n int, clamp int)
+var branchGradientAVX512 func(sums *float32, dx *float32, x *float32, dLog *float32, scratch *float32, synapses *int32, count int, n int, clamp int)

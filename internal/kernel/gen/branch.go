@@ -24,16 +24,19 @@ const interleaved = 4
 // branchProduct is kernel.Branch.Product.
 func (s isa) branchProduct() {
 	s.text("branchProduct", "z, x *float32, synapses *int32, count, n, clamp int")
-	z, n := number("z"), number("n")
+	z, n, synapse := number("z"), number("n"), number("synapses")
 	each(n, s.lanes, func(j reg.Register) { a.VMOVUPS(s.constant(1), indexed(z, j, 4)) })
-	s.eachSynapse(func(synapse, offset reg.Register, clamp bool) {
-		x := sum(indexed(number("x"), offset, 4))
-		s.eachRun(n, func(j reg.Register, vectors int) {
-			for v, d := range s.reciprocals(synapse, indexed(x, j, 4), vectors, clamp) {
-				product := indexed(z, j, 4).Offset(s.bytes(v))
-				a.VMULPS(product, d, d)
-				a.VMOVUPS(d, product)
-			}
+	choose(number("clamp"), 2, func(clamp int) {
+		repeat(number("count"), func() {
+			x := inputsOf(synapse, "x")
+			s.eachRun(n, func(j reg.Register, vectors int) {
+				for v, d := range s.reciprocals(synapse, indexed(x, j, 4), vectors, clamp == 1) {
+					product := indexed(z, j, 4).Offset(s.bytes(v))
+					a.VMULPS(product, d, d)
+					a.VMOVUPS(d, product)
+				}
+			})
+			a.ADDQ(o.U8(synapseSize), synapse)
 		})
 	})
 	each(n, s.lanes, func(j reg.Register) {
@@ -44,44 +47,60 @@ func (s isa) branchProduct() {
 	done()
 }
 
-// branchGradient is kernel.Branch.Gradient.
+// branchGradient is kernel.Branch.Gradient. Each sweep uses one synapse's reciprocals, which wait in
+// the scratch, while it computes the next one's. Two short chains overlap better than one long one.
 func (s isa) branchGradient() {
-	s.text("branchGradient", "sums, dx, x, dLog *float32, synapses *int32, count, n, clamp int")
-	sums, dLogs, n, whole := number("sums"), number("dLog"), number("n"), part{isa: s}
-	s.eachSynapse(func(synapse, offset reg.Register, clamp bool) {
-		x, dx := sum(indexed(number("x"), offset, 4)), sum(indexed(number("dx"), offset, 4))
+	s.text("branchGradient", "sums, dx, x, dLog, scratch *float32, synapses *int32, count, n, clamp int")
+	sums, dLogs, scratch, n := number("sums"), number("dLog"), number("scratch"), number("n")
+	synapse, whole := number("synapses"), part{isa: s}
+	of := func(array, j reg.Register, v int) o.Mem { return indexed(array, j, 4).Offset(s.bytes(v)) }
+	type stage func(j reg.Register, vectors int)
+
+	prepare := func(synapse reg.Register, clamp bool) stage {
+		x := inputsOf(synapse, "x")
+		return func(j reg.Register, vectors int) {
+			for v, d := range s.reciprocals(synapse, of(x, j, 0), vectors, clamp) {
+				whole.store(d, of(scratch, j, v))
+			}
+		}
+	}
+	sweep := func(next stage) {
+		x, dx := inputsOf(synapse, "x"), inputsOf(synapse, "dx")
 		dSlope, dBias := s.zeros(2), s.zero() // two sums halve the longest chain
 		s.eachRun(n, func(j reg.Register, vectors int) {
-			of := func(array reg.Register, v int) o.Mem { return indexed(array, j, 4).Offset(s.bytes(v)) }
-			du := s.reciprocals(synapse, of(x, 0), vectors, clamp)
-			for v, d := range du {
-				dLog := whole.load(of(dLogs, v))
-				du[v] = s.of(a.VSUBPS, dLog, s.of(a.VDIVPS, dLog, d))
-			}
 			slope := s.broadcast(at(synapse, synapseSlope))
-			for v, d := range du {
-				a.VADDPS(d, dBias, dBias)
-				a.VFMADD231PS(of(x, v), d, dSlope[v%2])
-				a.VFMADD213PS(of(dx, v), slope, d)
-				whole.store(d, of(dx, v))
+			for v := range vectors {
+				dLog, du := whole.load(of(dLogs, j, v)), s.vector()
+				a.VDIVPS(of(scratch, j, v), dLog, du)
+				a.VSUBPS(du, dLog, du)
+				a.VADDPS(du, dBias, dBias)
+				a.VFMADD231PS(of(x, j, v), du, dSlope[v%2])
+				a.VFMADD213PS(of(dx, j, v), slope, du)
+				whole.store(du, of(dx, j, v))
 			}
+			next(j, vectors)
 		})
 		whole.add(s.of(a.VADDPS, dSlope[0], dSlope[1]), at(sums, 0))
 		whole.add(dBias, at(sums, s.bytes(1)))
 		a.ADDQ(o.U32(s.bytes(2)), sums)
+		a.ADDQ(o.U8(synapseSize), synapse)
+	}
+
+	choose(number("clamp"), 2, func(clamp int) {
+		s.eachRun(n, prepare(synapse, clamp == 1))
+		others := number("count")
+		a.DECQ(others)
+		unless(a.JEQ, func() {
+			repeat(others, func() { sweep(prepare(sum(at(synapse, synapseSize)), clamp == 1)) })
+		})
 	})
+	sweep(func(reg.Register, int) {})
 	done()
 }
 
-// eachSynapse runs body for each synapse, with the offset of its inputs. It writes it with and without the clamp.
-func (s isa) eachSynapse(body func(synapse, offset reg.Register, clamp bool)) {
-	choose(number("clamp"), 2, func(clamp int) {
-		synapse := number("synapses")
-		repeat(number("count"), func() {
-			body(synapse, entry(at(synapse, synapseAt)), clamp == 1)
-			a.ADDQ(o.U8(synapseSize), synapse)
-		})
-	})
+// inputsOf returns the address of a synapse's run in the named array.
+func inputsOf(synapse reg.Register, array string) reg.Register {
+	return sum(indexed(number(array), entry(at(synapse, synapseAt)), 4))
 }
 
 // eachRun covers n floats, a whole number of vectors, with interleaved runs and then single vectors.
