@@ -154,7 +154,8 @@ func (c *DendriteConv) copies(weights *G.Node) *G.Node {
 	branches, inputs := c.Dendrite.size()
 	axes := []Action{c.Outputs(), Invariant(branches), Taps(c.Window.Size), c.Channels}
 	if c.Cells != nil {
-		axes = append(axes[:2], c.Channels, Invariant(2), neighbourAction(c.Window.Size))
+		onAndOff := Invariant(2)
+		axes = []Action{c.Outputs(), Invariant(branches), c.Channels, onAndOff, neighbourAction(c.Window.Size)}
 	}
 	index, _ := Tie(axes...)
 	return op.Take(weights, index, len(index)/inputs, inputs)

@@ -20,11 +20,11 @@ import (
 
 type convSettings = layers.DendriteConvSettings
 
-func dendriteConv(tb testing.TB, path string, r *rand.Rand, channels int, set func(*convSettings)) *layers.DendriteConv {
+func dendriteConv(tb testing.TB, path string, r *rand.Rand, inputs int, set func(*convSettings)) *layers.DendriteConv {
 	tb.Helper()
 	s := layers.DendriteConvDefaults()
 	set(&s)
-	c, err := layers.NewDendriteConv(path, r, channels, s)
+	c, err := layers.NewDendriteConv(path, r, inputs, s)
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -271,10 +271,21 @@ func TestHardCellIsTheLimitOfSoftCells(t *testing.T) {
 
 func TestOnCellsAnswerABrightCentre(t *testing.T) {
 	cells := layers.NewSoftOnOff("onoff", layers.Window{Size: 3}, 0.1, 4)
-	y := gradcheck.Values(t, cells.Apply(op.Constant(G.NewGraph(), []float32{0, 0, 0, 0, 1, 0, 0, 0, 0}, 1, 3, 3, 1)))[0]
+	spot := op.Constant(G.NewGraph(), []float32{0, 0, 0, 0, 1, 0, 0, 0, 0}, 1, 3, 3, 1)
+	y := gradcheck.Values(t, cells.Apply(spot))[0]
 	if slices.Min(y[:8]) < 0.99 || slices.Max(y[8:]) > 0.01 {
 		t.Errorf("ON cells %v, OFF cells %v", y[:8], y[8:])
 	}
+}
+
+func TestPoolSomas(t *testing.T) {
+	// Over two rows of three windows, two somas sum to 3 and 0, and peak at 0.9 and 0.
+	o := []float32{0.9, 0, 0.1, 0, 0.5, 0, 0.5, 0, 0.5, 0, 0.5, 0}
+	got := gradcheck.Values(t, layers.PoolSomas(op.Constant(G.NewGraph(), o, 1, 2, 3, 2)))[0]
+	assertClose(t, "the pooled somas", got, []float32{1, -1, 4.5, -4.5}, 1e-4)
+
+	r := newRig()
+	gradcheck.Check(t, layers.PoolSomas(r.input(0, 1, 2, 2, 3, 4)), r.wrt...)
 }
 
 // trainingStep compiles the outputs and all gradients of a layer with 8 somas of 2 branches.

@@ -1,6 +1,7 @@
 package layers
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -60,6 +61,9 @@ func (c *SoftOnOff) drive(x *G.Node) *G.Node {
 // differenceFilters give each channel's centre - neighbour, then neighbour - centre,
 // in a convolution with a group for each channel.
 func differenceFilters(g *G.ExprGraph, side, channels int) *G.Node {
+	if side < 3 || side%2 == 0 {
+		panic(fmt.Sprintf("on-off cells: a window of side %d has no centre with neighbours", side))
+	}
 	taps := side * side
 	centre, neighbours := taps/2, taps-1
 	cells := channels * 2 * neighbours

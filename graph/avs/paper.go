@@ -87,7 +87,8 @@ func NewPaper(s PaperSettings, classes []string, seed uint64) (*Paper, error) {
 		m.Dendrite.Soften()
 	}
 	if len(s.Hidden) > 0 {
-		m.Network = layers.NewNetwork("network", r, slices.Concat([]int{orientations}, s.Hidden, []int{len(classes)})...)
+		widths := slices.Concat([]int{orientations}, s.Hidden, []int{len(classes)})
+		m.Network = layers.NewNetwork("network", r, widths...)
 		m.startAsIdentity()
 	}
 	if s.Turn != "never" {

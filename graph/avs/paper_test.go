@@ -73,12 +73,14 @@ func TestFastPathEqualsEveryPixel(t *testing.T) {
 		for c := range 3 {
 			windows := op.Input(g, fmt.Sprint("channel ", c), layers.Windows(img.Plane(c), img.Width, img.Height))
 			n := windows.Shape()[0]
-			pooled = append(pooled, layers.SumPool(op.Constant(g, slices.Repeat([]float32{1}, n), 1, n), m.Respond(windows)))
+			once := op.Constant(g, slices.Repeat([]float32{1}, n), 1, n)
+			pooled = append(pooled, layers.SumPool(once, m.Respond(windows)))
 		}
 		slow := outputsAndGradients(t, m, m.Decide(op.Reshape(op.Concat(pooled...), 1, 3, 4)))
 
+		near := func(a, b float32) bool { return gradcheck.Near(float64(a), float64(b), 1e-3) }
 		for k := range slow {
-			if !slices.EqualFunc(fast[k], slow[k], func(a, b float32) bool { return gradcheck.Near(float64(a), float64(b), 1e-3) }) {
+			if !slices.EqualFunc(fast[k], slow[k], near) {
 				t.Errorf("size %v, result %d: counted %v, at every pixel %v", size, k, fast[k], slow[k])
 			}
 		}
