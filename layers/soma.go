@@ -26,9 +26,9 @@ func joins(z *G.Node, somas int, gain float32) *G.Node {
 type Soma struct{ Gain, Threshold float32 }
 
 // Apply keeps the shape of the membrane's potentials, V.
-func (s Soma) Apply(v *G.Node) *G.Node {
-	return G.Must(G.Sigmoid(op.Times(op.Plus(v, -s.Threshold), s.Gain)))
-}
+func (s Soma) Apply(v *G.Node) *G.Node { return G.Must(G.Sigmoid(s.drive(v))) }
+
+func (s Soma) drive(v *G.Node) *G.Node { return op.Times(op.Plus(v, -s.Threshold), s.Gain) }
 
 // onBranches is [Membrane] and Apply together, in two vectorised passes.
 func (s Soma) onBranches(z *G.Node, somas int) *G.Node {
