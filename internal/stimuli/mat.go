@@ -52,38 +52,65 @@ func (s *specimen) mat() {
 	if s.chance(0.1) {
 		width = s.logUniform(12, 50)
 	}
-	l, headings := s.newLook(width), s.newHeadings()
-	length := max(s.logUniform(20, 260), 5*width)
-	cover := s.logUniform(0.08, 1.5) // counting overlaps
+	l, c := s.newLook(width), course{length: max(s.logUniform(12, 260), 4*width)}
+	c.bend = pick(s.Rand, 0, 0.3, 0.6, 1.2, 1.2, 2.5) / c.length
+	if s.chance(0.45) {
+		c.wave, c.waveLength = s.logUniform(0.12, 0.8), max(s.logUniform(14, 100), 6*width)
+	}
+	cover := s.logUniform(0.08, 1.8)
 	if s.chance(0.2) {
 		cover = s.logUniform(0.004, 0.1)
 	}
+	s.scatter(l, c, cover)
+	s.gauge = width * math.Sqrt(l.dimmest)
+}
+
+// plainMat draws smooth, even fibres, which are the commonest, and can be followed furthest.
+func (s *specimen) plainMat() {
+	width := s.logUniform(1.2, 13)
+	l := look{
+		fibre:  fibre{width: width, soft: 1, blend: pick(s.Rand, adding, adding, hiding, greatest)},
+		widths: s.uniform(1, 1.4), dimmest: s.uniform(0.35, 0.8),
+	}
+	length := max(s.logUniform(35, 220), 6*width)
+	s.scatter(l, course{length: length, bend: s.uniform(0, 0.6) / length}, s.uniform(0.05, 1.3))
+	s.gauge, s.plain = width, true
+}
+
+// A course is how the fibres of a mat run. Each one's differs a little.
+type course struct {
+	length     float64
+	bend       float64 // standard deviation of the curvature, in radians a pixel
+	wave       float64 // radians to either side
+	waveLength float64
+}
+
+// scatter draws enough fibres to cover a share of the picture, counting overlaps.
+func (s *specimen) scatter(l look, c course, cover float64) {
 	// The middles of fibres may lie outside the picture.
-	share := 1 + min(length, float64(s.width))/float64(s.width)
-	count := math.Ceil(cover * share * share * float64(len(s.signal)) / (length * max(width, 1.5)))
+	share := 1 + min(c.length, float64(s.width))/float64(s.width)
+	count := math.Ceil(cover * share * share * float64(len(s.signal)) / (c.length * max(l.width, 1.5)))
 	if count < 5 {
 		share = 0.9
 	}
-	bend := pick(s.Rand, 0, 0.3, 0.6, 0.6, 1.2, 2.5) / length // radians a pixel
-	wave, waveLength := 0.0, max(s.logUniform(16, 120), 8*width)
-	if s.chance(0.25) {
-		wave = s.logUniform(0.08, 0.7) // radians
-	}
-	step := 8.0
-	if wave > 0 || bend > 0.01 {
-		step = max(3, width/2)
+	headings, step := s.newHeadings(), 8.0
+	if c.wave > 0 || c.bend > 0.01 {
+		step = max(2.5, l.width/2)
 	}
 	for range int(count) {
 		middle := s.place(share)
-		heading, curvature := headings(middle), bend*s.NormFloat64()
-		phase, frequency := s.uniform(0, 2*math.Pi), 2*math.Pi/waveLength*s.logUniform(0.6, 1.6)
+		heading, curvature := headings(middle), c.bend*s.NormFloat64()
+		phases, frequency := [2]float64{s.uniform(0, 7), s.uniform(0, 7)}, 2*math.Pi*s.logUniform(0.6, 1.6)
 		steer := func(_, _ complex128, along float64) complex128 {
-			turned := curvature*along + wave*math.Sin(phase+frequency*along)
+			turned := curvature * along
+			if c.wave > 0 { // two waves that never repeat together
+				at := frequency * along / c.waveLength
+				turned += c.wave * (0.8*math.Sin(phases[0]+at/math.Phi) + 0.6*math.Sin(phases[1]+at))
+			}
 			return heading * turn(turned*180/math.Pi) * complex(math.Copysign(1, along), 0)
 		}
-		s.drawTraced(s.grow(middle, heading, length*s.logUniform(0.6, 1.6), step, steer), s.another(l))
+		s.drawTraced(s.grow(middle, heading, c.length*s.logUniform(0.6, 1.6), step, steer), s.another(l))
 	}
-	s.gauge = width * math.Sqrt(l.dimmest)
 }
 
 // newHeadings returns what draws the heading of a fibre at a place.
@@ -91,7 +118,8 @@ func (s *specimen) newHeadings() func(z complex128) complex128 {
 	spread := pick(s.Rand, 180, s.uniform(0, 60), s.uniform(0, 60), s.logUniform(1, 25)) // degrees
 	if s.chance(0.25) {
 		d := s.newDirector(s.logUniform(120, 700), s.uniform(0, 2))
-		return func(z complex128) complex128 { return d.heading(s.index(z)) * turn(min(spread, 25)*s.NormFloat64()) }
+		spread = min(spread, 25)
+		return func(z complex128) complex128 { return d.heading(s.index(z)) * turn(spread*s.NormFloat64()) }
 	}
 	families := make([]complex128, pick(s.Rand, 1, 1, 1, 2, 2, 3))
 	for i := range families {

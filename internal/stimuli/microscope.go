@@ -20,17 +20,17 @@ const micrographSide = 128
 
 // subjects are drawn in turn, so each stands here in its share. nil is noise alone.
 var subjects = []func(*specimen){
-	(*specimen).mat, (*specimen).flow, (*specimen).mat, (*specimen).stripes,
-	(*specimen).mat, nil, (*specimen).mat, (*specimen).flow,
-	(*specimen).mat, (*specimen).outlines, (*specimen).mat, (*specimen).stripes,
-	(*specimen).mat, (*specimen).flow, (*specimen).mat, nil,
+	(*specimen).plainMat, (*specimen).mat, (*specimen).flow, (*specimen).plainMat, (*specimen).stripes,
+	(*specimen).mat, (*specimen).plainMat, nil, (*specimen).flow, (*specimen).plainMat,
+	(*specimen).mat, (*specimen).outlines, (*specimen).plainMat, (*specimen).mat, (*specimen).stripes,
+	(*specimen).plainMat, (*specimen).flow, (*specimen).mat, (*specimen).plainMat, nil,
 	(*specimen).mat,
 }
 
 // NewMicrograph draws picture i of a set: some structure, or none, seen through an instrument with random faults.
 func NewMicrograph(r *rand.Rand, i int) Micrograph {
 	subject, zoom := subjects[i%len(subjects)], 1.0
-	if chance(r, 0.14) {
+	if chance(r, 0.13) {
 		zoom = logUniform(r, 1.3, 4.5)
 	}
 	s := newSpecimen(r, int(math.Ceil(micrographSide/zoom)))
@@ -40,11 +40,14 @@ func NewMicrograph(r *rand.Rand, i int) Micrograph {
 		s.specks()
 		s.gauge = 4
 	}
-	if subject != nil && s.chance(0.06) {
+	switch {
+	case s.plain:
+		s.exposePlainly()
+	case subject != nil && s.chance(0.06):
 		s.segment()
-	} else {
+	default:
 		s.clutter()
-		s.stain(subject)
+		s.stain(subject != nil)
 		s.expose()
 	}
 	if zoom > 1 {
@@ -55,6 +58,15 @@ func NewMicrograph(r *rand.Rand, i int) Micrograph {
 		s.invalidate(&m)
 	}
 	return m
+}
+
+// exposePlainly adds only blur and white noise, and may invert the picture.
+func (s *specimen) exposePlainly() {
+	s.gaussian(s.uniform(0.4, 1.4))
+	s.noise(min(s.logUniform(0.04, 1.4), 0.7*math.Sqrt(s.gauge)))
+	if s.chance(0.25) {
+		vek32.Neg_Inplace(s.signal)
+	}
 }
 
 // segment makes the picture black and white, with jagged edges.
@@ -124,12 +136,12 @@ func (c *canvas) smoothNoise(sigma float64) []float32 {
 	return field
 }
 
-// stain now and then gives the specimen a colour, and a second one of another colour.
-func (s *specimen) stain(subject func(*specimen)) {
+// stain now and then gives the specimen a colour, and if asked a second one of another colour.
+func (s *specimen) stain(twice bool) {
 	if !s.chance(0.07) {
 		return
 	}
-	s.planes = [][]float32{make([]float32, len(s.signal)), make([]float32, len(s.signal)), make([]float32, len(s.signal))}
+	s.planes = slices.Collect(slices.Chunk(make([]float32, 3*len(s.signal)), len(s.signal)))
 	dye := func(signal []float32) {
 		strongest, least := s.IntN(3), pick(s.Rand, 0, 0, 0.4, 0.4, -0.7)
 		for c, plane := range s.planes {
@@ -141,7 +153,7 @@ func (s *specimen) stain(subject func(*specimen)) {
 		}
 	}
 	dye(s.signal)
-	if subject != nil && s.chance(0.3) {
+	if twice && s.chance(0.3) {
 		other := newSpecimen(s.Rand, s.width)
 		other.mat()
 		dye(other.signal)
@@ -200,7 +212,7 @@ func (s *specimen) magnify(zoom float64) {
 
 // digitise returns the values that a file would hold: floats, or 8 bits that may be clipped, few, or compressed.
 func (s *specimen) digitise() []float32 {
-	if s.chance(0.35) {
+	if s.chance(0.35) || s.plain && s.chance(0.8) {
 		return slices.Concat(s.planes...)
 	}
 	contrast, compressed := s.logUniform(12, 250), s.chance(0.3) // grey levels
@@ -239,7 +251,7 @@ func (s *specimen) invalidate(m *Micrograph) {
 	if s.chance(0.25) {
 		invalid = vek32.SubNumber(area.smoothNoise(0), float32(s.uniform(0.5, 3)))
 	} else {
-		m.Points = slices.DeleteFunc(m.Points, func(p Point) bool { return invalid[area.index(area.at(int(p.X), int(p.Y)))] > 0 })
+		m.Points = area.outside(invalid, m.Points)
 	}
 	for i := range m.Values {
 		if invalid[i%len(invalid)] > 0 {

@@ -21,13 +21,11 @@ func (s *specimen) outlines() {
 	}
 }
 
-// region adds a contrast to an irregular area, an ellipse, or one side of a line. If it hides, nothing else is left there.
+// region adds a contrast to an irregular area, an ellipse, or one side of a line. It may hide what was there.
 func (s *specimen) region(contrast float32, hides bool) {
 	inside, soft := s.newArea(), pick(s.Rand, 1, 1, s.logUniform(1, 8))
 	if hides {
-		s.points = slices.DeleteFunc(s.points, func(p Point) bool {
-			return inside[s.index(s.at(int(p.X), int(p.Y)))] > 0
-		})
+		s.points = s.outside(inside, s.points)
 	}
 	for y := range s.height {
 		for x := range s.width {
@@ -44,6 +42,11 @@ func (s *specimen) region(contrast float32, hides bool) {
 			s.signal[i] += alpha * contrast
 		}
 	}
+}
+
+// outside drops the points that lie in an area.
+func (s *specimen) outside(area []float32, points []Point) []Point {
+	return slices.DeleteFunc(points, func(p Point) bool { return area[s.index(s.at(int(p.X), int(p.Y)))] > 0 })
 }
 
 // newArea returns a smooth field that is positive inside an area.

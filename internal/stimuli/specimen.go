@@ -21,6 +21,7 @@ type specimen struct {
 	// gauge is the width, in pixels, of structure that stands out as well as this specimen's faintest. It says
 	// how much noise and blur the specimen can bear.
 	gauge   float64
+	plain   bool      // it is to be seen with few faults
 	cover   []float32 // of the fibre that is being drawn
 	covered []int32   // the pixels at which that is not 0
 }
@@ -67,10 +68,10 @@ func (s *specimen) trace(z, heading complex128, length, width float64) {
 	})
 }
 
-// traceSegment traces a straight piece, every two pixels or so. share is 1 for a fibre, and less for an edge.
+// traceSegment traces a straight piece, every pixel and a half or so. share is 1 for a fibre, and less for an edge.
 func (s *specimen) traceSegment(from, to complex128, share, width float64) {
 	length := cmplx.Abs(to - from)
-	n := math.Ceil(length / max(2, width/4))
+	n := math.Ceil(length / max(1.5, width/4))
 	for i := 0.5; i < n; i++ {
 		s.trace(from+(to-from)*complex(i/n, 0), to-from, share*length/n, width)
 	}
@@ -84,7 +85,7 @@ func (s *specimen) traceTexture(local func(i int) (heading complex128, period fl
 	for y := 1; y < s.height-1; y += textureStep {
 		for x := 1; x < s.width-1; x += textureStep {
 			if heading, period := local(y*s.width + x); heading != 0 {
-				s.trace(s.at(x, y), heading, textureStep*textureStep/period, textureStep)
+				s.trace(s.at(x, y), heading, textureStep*textureStep/period, 1.5*textureStep)
 			}
 		}
 	}
