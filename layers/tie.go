@@ -18,6 +18,8 @@ func newAction(n int, move func(s Symmetry, i int) int) (a Action) {
 // Len is the length of the axis.
 func (a Action) Len() int { return len(a[0]) }
 
+func (a Action) equal(b Action) bool { return slices.EqualFunc(a[:], b[:], slices.Equal) }
+
 // Invariant is the action on n channels that stay as they are, such as colours.
 func Invariant(n int) Action { return newAction(n, func(_ Symmetry, i int) int { return i }) }
 
@@ -66,6 +68,16 @@ func (a Action) Beside(b Action) (both Action) {
 		both[g] = slices.Clone(a[g])
 		for _, i := range b[g] {
 			both[g] = append(both[g], a.Len()+i)
+		}
+	}
+	return both
+}
+
+// Of returns the action on a's places when each holds a set of b's channels, as the pixels of a block do.
+func (a Action) Of(b Action) (both Action) {
+	for g := range both {
+		for i := range a.Len() * b.Len() {
+			both[g] = append(both[g], a[g][i/b.Len()]*b.Len()+b[g][i%b.Len()])
 		}
 	}
 	return both

@@ -1,0 +1,164 @@
+package main
+
+import (
+	"math"
+
+	a "github.com/mmcloughlin/avo/build"
+	o "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+func init() {
+	families["ganglion"] = func() {
+		blockMean()
+		blockContrast()
+		signedCodes()
+		pooling("poolingSumAVX2", false)
+		pooling("poolingSpreadAVX2", true)
+	}
+}
+
+// ymm returns a new vector holding x op y.
+func ymm(op func(...o.Op), x, y o.Op) reg.VecVirtual {
+	v := a.YMM()
+	op(y, x, v)
+	return v
+}
+
+func loadYMM(m o.Mem) reg.VecVirtual {
+	v := a.YMM()
+	a.VMOVUPS(m, v)
+	return v
+}
+
+// compare returns all ones in the lanes where x compares so with y.
+func compare(x o.Op, predicate uint8, y o.Op) reg.VecVirtual {
+	v := a.YMM()
+	a.VCMPPS(o.U8(predicate), y, x, v)
+	return v
+}
+
+// eachBlock stores what of gives for eight blocks at a time, from one diagonal and then the other.
+func eachBlock(name string, of func() func(block [4]reg.VecVirtual) reg.VecVirtual) {
+	a.TEXT(name, a.NOSPLIT, "func(dst, upper, lower []float32)")
+	dst, upper, lower, result := base("dst"), base("upper"), base("lower"), of()
+	cover(length("dst"), 8, func(i reg.Register) {
+		above, below := indexed(upper, i, 4), indexed(lower, i, 4)
+		block := [4]reg.VecVirtual{loadYMM(above), loadYMM(below.Offset(4)), loadYMM(above.Offset(4)), loadYMM(below)}
+		a.VMOVUPS(result(block), indexed(dst, i, 4))
+	})
+	done()
+}
+
+func blockMean() {
+	eachBlock("blockMeanAVX2", func() func([4]reg.VecVirtual) reg.VecVirtual {
+		return func(block [4]reg.VecVirtual) reg.VecVirtual {
+			count := zero()
+			for _, v := range block {
+				known := compare(v, whereEqual, v)
+				a.VANDPS(known, v, v)
+				a.VPSUBD(known, count, count)
+			}
+			a.VCVTDQ2PS(count, count)
+			return ymm(a.VDIVPS, ymm(a.VADDPS, ymm(a.VADDPS, block[0], block[1]), ymm(a.VADDPS, block[2], block[3])), count)
+		}
+	})
+}
+
+func blockContrast() {
+	eachBlock("blockContrastAVX2", func() func([4]reg.VecVirtual) reg.VecVirtual {
+		magnitude := splat(o.U64(math.MaxInt32))
+		distance := func(x, y reg.VecVirtual) reg.VecVirtual { return ymm(a.VANDPS, ymm(a.VSUBPS, x, y), magnitude) }
+		return func(block [4]reg.VecVirtual) reg.VecVirtual {
+			v := ymm(a.VADDPS, distance(block[0], block[1]), distance(block[2], block[3]))
+			a.VSQRTPS(v, v)
+			return v
+		}
+	})
+}
+
+// signedCodes shifts each comparison into a code from the right, so it takes the last neighbour first.
+func signedCodes() {
+	a.TEXT("signedCodesAVX2", a.NOSPLIT,
+		"func(codes []byte, stride int, pix []float32, width int, contrast, thresholds []float32, noise float32)")
+	stride, width, contrast, thresholds := number("stride"), number("width"), base("contrast"), base("thresholds")
+	noise := a.YMM()
+	a.VBROADCASTSS(a.Load(a.Param("noise"), a.XMM()), noise)
+	cover(length("contrast"), 8, func(x reg.Register) {
+		p := sum(indexed(base("pix"), x, 4))
+		rows := [3]o.Mem{at(p, 0), indexed(p, width, 4), indexed(p, width, 8)}
+		centre := loadYMM(rows[1].Offset(4))
+		var differences []reg.VecVirtual
+		for _, n := range [8][2]int{{1, 1}, {0, 1}, {-1, 1}, {-1, 0}, {-1, -1}, {0, -1}, {1, -1}, {1, 0}} {
+			differences = append(differences, ymm(a.VSUBPS, loadYMM(rows[1+n[1]].Offset(4+4*n[0])), centre))
+		}
+		floor := ymm(a.VMULPS, ymm(a.VMAXPS, centre, ymm(a.VSUBPS, zero(), centre)), noise)
+		out := sum(indexed(base("codes"), x, 1))
+		each(length("thresholds"), 1, func(t reg.Register) {
+			limit := a.YMM()
+			a.VBROADCASTSS(indexed(thresholds, t, 4), limit)
+			a.VMULPS(indexed(contrast, x, 4), limit, limit)
+			a.VADDPS(floor, limit, limit)
+			on, off, negative := zero(), zero(), ymm(a.VSUBPS, zero(), limit)
+			shiftIn := func(code, passed reg.VecVirtual) {
+				a.VPADDD(code, code, code)
+				a.VPSUBD(passed, code, code)
+			}
+			for _, d := range differences {
+				shiftIn(on, compare(d, whereGreater, limit))
+				shiftIn(off, compare(negative, whereGreater, d))
+			}
+			high := a.XMM()
+			a.VPACKUSDW(off, on, on)
+			a.VPACKUSWB(on, on, on)
+			a.VEXTRACTI128(o.U8(1), on, high)
+			a.VPUNPCKLDQ(high, on.AsX(), high)
+			a.VMOVQ(high, at(out, 0))
+			a.VMOVHPS(high, indexed(out, stride, 1))
+			a.LEAQ(indexed(out, stride, 2), out)
+		})
+	})
+	done()
+}
+
+// pooling keeps a total for each of a block's pixels, so that the additions do not wait for one another.
+func pooling(name string, spread bool) {
+	a.TEXT(name, a.NOSPLIT, "func(cells, table []float32, codes []byte, n, banks, stride, plane int)")
+	cells, codes, n, plane := base("cells"), base("codes"), number("n"), number("plane")
+	repeat(n, func() {
+		var totals [4][2]reg.VecVirtual
+		for v := range 2 {
+			if spread {
+				totals[0][v] = loadYMM(at(cells, 32*v))
+				continue
+			}
+			for i := range totals {
+				totals[i][v] = zero()
+			}
+		}
+		p, table := clone(codes), base("table")
+		repeat(number("banks"), func() {
+			for i, code := range []o.Mem{at(p, 0), at(p, 1), indexed(p, n, 2), indexed(p, n, 2).Offset(1)} {
+				row := a.GP64()
+				a.MOVBQZX(code, row)
+				a.SHLQ(o.U8(6), row)
+				for v, total := range totals[i] {
+					if response := indexed(table, row, 1).Offset(32 * v); spread {
+						a.VMOVUPS(ymm(a.VADDPS, totals[0][v], response), response)
+					} else {
+						a.VADDPS(response, total, total)
+					}
+				}
+			}
+			a.ADDQ(plane, p)
+			a.ADDQ(o.U32(256*64), table)
+		})
+		for v := 0; !spread && v < 2; v++ {
+			falling, rising := ymm(a.VADDPS, totals[0][v], totals[3][v]), ymm(a.VADDPS, totals[1][v], totals[2][v])
+			a.VMOVUPS(ymm(a.VADDPS, falling, rising), at(cells, 32*v))
+		}
+		advance(cells, "stride")
+		a.ADDQ(o.U8(2), codes)
+	})
+	done()
+}

@@ -1,0 +1,98 @@
+package retina
+
+import (
+	"math"
+
+	"github.com/striate/striate/internal/kernel"
+)
+
+// A plane is a rectangle of floats inside a border of one pixel. NaN stands for what is not known, as the border is.
+type plane struct {
+	width, height int
+	pix           []float32 // [height + 2, width + 2]
+}
+
+// bordered is row y with its border, for y from -1 to height.
+func (p plane) bordered(y int) []float32 { return p.pix[(y+1)*(p.width+2):][:p.width+2] }
+
+func (p plane) row(y int) []float32 { return p.bordered(y)[1 : p.width+1] }
+
+var unknown = float32(math.NaN())
+
+func forget(pix []float32) {
+	for i := range pix {
+		pix[i] = unknown
+	}
+}
+
+// A bench lends memory for planes, and takes it all back at once.
+type bench struct {
+	blocks [][]float32
+	lent   int
+}
+
+func (b *bench) floats(n int) []float32 {
+	if b.lent == len(b.blocks) {
+		b.blocks = append(b.blocks, nil)
+	}
+	if cap(b.blocks[b.lent]) < n {
+		b.blocks[b.lent] = make([]float32, n)
+	}
+	b.lent++
+	return b.blocks[b.lent-1][:n]
+}
+
+// plane returns one whose inside is yet to be written.
+func (b *bench) plane(width, height int) plane {
+	p := plane{width, height, b.floats((width + 2) * (height + 2))}
+	forget(p.bordered(-1))
+	forget(p.bordered(height))
+	for y := range height {
+		p.bordered(y)[0], p.bordered(y)[width+1] = unknown, unknown
+	}
+	return p
+}
+
+// around gives each pixel the mean of a measure over the four 2x2 blocks that hold it.
+func (b *bench) around(p plane, measure func(dst, upper, lower []float32)) plane {
+	out, above, below := b.plane(p.width, p.height), b.floats(p.width+1), b.floats(p.width+1)
+	measure(above, p.bordered(-1), p.bordered(0))
+	for y := range p.height {
+		measure(below, p.bordered(y), p.bordered(y+1))
+		kernel.BlockMean(out.row(y), above, below)
+		above, below = below, above
+	}
+	return out
+}
+
+// smooth filters by (1, 2, 1)/4 along both axes.
+func (b *bench) smooth(p plane) plane { return b.around(p, kernel.BlockMean) }
+
+// halve is the mean of each 2x2 block, of a plane whose sides are even.
+func (b *bench) halve(p plane) plane {
+	out, means := b.plane(p.width/2, p.height/2), b.floats(p.width)
+	for y := range out.height {
+		kernel.BlockMean(means[:p.width-1], p.row(2*y), p.row(2*y+1))
+		for x, row := 0, out.row(y); x < len(row); x++ {
+			row[x] = means[2*x]
+		}
+	}
+	return out
+}
+
+// double repeats each pixel in a 2x2 block.
+func (b *bench) double(p plane) plane {
+	out := b.plane(2*p.width, 2*p.height)
+	for y := range p.height {
+		twice(out.row(2*y), p.row(y))
+		copy(out.row(2*y+1), out.row(2*y))
+	}
+	return out
+}
+
+func twice(dst, src []float32) {
+	dst = dst[:2*len(src)]
+	for x, v := range src {
+		dst[2*x], dst[2*x+1] = v, v
+	}
+}
