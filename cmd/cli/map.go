@@ -7,6 +7,7 @@ import (
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
+	"github.com/striate/striate/graph/avs"
 	"github.com/striate/striate/graph/avs/survey"
 )
 
@@ -18,7 +19,7 @@ type mapKind struct {
 }
 
 func mapVerb(c *command) func([]string) error {
-	load, reader, regions := c.weightsFlag(), c.readerFlags(), c.regionFlags()
+	load, reader, regions := c.weightsFlagFor(avs.FieldName), c.readerFlags(), c.regionFlags()
 	kinds := []mapKind{c.orientationFlags(), c.saliencyFlags()}
 	dir := c.flags.String("o", "", "`folder` for the pictures, the arrays and "+survey.Summary)
 	save := c.flags.String("save", "map,vectors,histogram,npy,tiff",

@@ -1,20 +1,25 @@
 package cli
 
 import (
+	"github.com/sirupsen/logrus"
+
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/graph/avs"
 	"github.com/striate/striate/graph/avs/survey"
 )
 
-// orientationFlags declares map's flags for the orientation detector.
+// orientationFlags declares map's flags for maps of orientation.
 func (c *command) orientationFlags() mapKind {
-	window := c.rangeFlag("window", 0, avs.MinWindow, avs.MaxWindow,
-		"standard deviation of the Gaussian window, in `pixels` (default 1)")
+	window := c.rangeFlag("window", avs.DefaultWindow, 0, avs.MaxWindow,
+		"smooth the angles, but not the statistics, by a Gaussian with this standard deviation in `pixels`")
 	signed := c.flags.Bool("signed", false, "give angles from -90 to 90, as OrientationJ does")
 
-	return mapKind{avs.BankName, []string{"window", "signed", "mask", "rect"}, func(m graph.Model) (survey.Mapper, error) {
-		model, is := m.(*avs.Bank)
-		if !is {
+	mapper := func(model graph.Model) (survey.Mapper, error) {
+		switch model.(type) {
+		case *avs.Field:
+		case *avs.Bank:
+			logrus.Warnf("%s gives one angle an image, so the maps are the built-in %s's", avs.BankName, avs.FieldName)
+		default:
 			return nil, nil
 		}
 		mapper, err := survey.NewOrientation(model, *window)
@@ -23,5 +28,6 @@ func (c *command) orientationFlags() mapKind {
 		}
 		mapper.Signed = *signed
 		return mapper, nil
-	}}
+	}
+	return mapKind{avs.FieldName, []string{"window", "signed", "mask", "rect"}, mapper}
 }

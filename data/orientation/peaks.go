@@ -2,43 +2,28 @@ package orientation
 
 import (
 	"cmp"
-	"math"
 	"slices"
 )
 
 // A Peak is one family of directions in a histogram.
 type Peak struct {
 	Angle float64 // degrees
-	Share float64 // of the weight, between the valleys on either side
+	Share float64 // of the length, between the valleys on either side
 }
 
 const (
-	smoothing = 3    // degrees: the standard deviation by which a histogram is smoothed
-	depth     = 0.7  // a valley must fall below this share of a peak's height to set it apart
-	least     = 0.03 // share of the weight that a peak must hold
+	depth = 0.7  // a valley must fall below this share of a peak's height to set it apart
+	least = 0.03 // share of the length that a peak must hold
 )
 
-// Smooth returns a histogram as it is searched for peaks.
-func Smooth(histogram []float64) []float64 { return blur(histogram, smoothing) }
-
-func blur(histogram []float64, sigma float64) []float64 {
-	out := make([]float64, Bins)
-	for offset := -int(6 * sigma); offset <= int(6*sigma); offset++ {
-		w := math.Exp(-float64(offset*offset)/(2*sigma*sigma)) / (sigma * math.Sqrt(2*math.Pi))
-		for bin := range out {
-			out[bin] += w * histogram[(bin+offset+Bins)%Bins]
-		}
-	}
-	return out
-}
-
 func peaks(histogram []float64) []Peak {
-	smooth := Smooth(histogram)
-	at := func(bin int) float64 { return smooth[(bin+2*Bins)%Bins] }
+	at := func(bin int) float64 { return histogram[(bin+2*Bins)%Bins] }
 	// dips reports whether there is a valley on the way to any higher ground.
 	dips := func(top, step int) bool {
-		for bin := top + step; bin != top+step*Bins && (at(bin) < at(top) || step > 0 && at(bin) == at(top)); bin += step {
-			if at(bin) < depth*at(top) {
+		for bin := top + step; bin != top+step*Bins; bin += step {
+			if at(bin) > at(top) || at(bin) == at(top) && step < 0 { // of equals, the first is the top
+				return false
+			} else if at(bin) < depth*at(top) {
 				return true
 			}
 		}
@@ -61,7 +46,11 @@ func peaks(histogram []float64) []Peak {
 				}
 			}
 			for bin := top; bin < end; bin++ {
-				found[[]int{i, next}[min(bin/(valley+1), 1)]].Share += histogram[bin%Bins]
+				if bin <= valley {
+					found[i].Share += at(bin)
+				} else {
+					found[next].Share += at(bin)
+				}
 			}
 			found[i].Angle = summit(top, at)
 		}

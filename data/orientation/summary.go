@@ -12,22 +12,19 @@ import (
 // Bins is the length of a histogram: bin i is centred on i degrees.
 const Bins = 180
 
-// resolution is the standard deviation, in degrees, over which each pixel's
-// weight is spread. Thresholds cannot tell angles any closer apart, and round
-// those beside an axis onto it, which would make a spike.
-const resolution = 2
-
-// A Summary describes the angles in a region, under [Map.Weights].
-// With z the weighted mean of exp(2iθ):
+// A Summary describes the structure in a region. With z the mean of exp(2iθ) along its length:
 type Summary struct {
-	Angle      float64 // dominant: arg(z)/2. NaN where the region holds only flat ground or noise, as are the next two
+	// The first three are NaN, and there are no peaks, where the region holds only flat ground or noise.
+
+	Angle      float64 // dominant: arg(z)/2
 	Order      float64 // |z|, the mean of cos 2(θ - Angle): 0 for no alignment, 1 for perfect
 	Dispersion float64 // circular standard deviation in degrees: sqrt(-2 ln |z|)/2
-	Coherency  float64 // its mean, weighted by energy
-	Energy     float64 // its mean
-	Pixels     int
-	Histogram  []float64 // each bin's share of the weight
-	Peaks      []Peak    // largest share first
+	Length     float64 // of the structure, in pixels
+	// Coherency and Energy are those of the whole region's structure tensor, as OrientationJ's Measure gives them.
+	Coherency, Energy float64
+	Pixels            int       // that are valid
+	Histogram         []float64 // each bin's share of the length
+	Peaks             []Peak    // largest share first
 }
 
 // Summarise measures a region of the map.
@@ -35,55 +32,67 @@ func (m *Map) Summarise(region Region) (Summary, error) {
 	if err := region.Check(m.Width, m.Height); err != nil {
 		return Summary{}, err
 	}
-	s, standing, textured := Summary{Histogram: make([]float64, Bins)}, 0.0, 0
-	for _, part := range append([]*Map{m}, m.Coarser...) {
-		floor, ceiling, n := part.limits(region, m.Width, m.Height)
-		area := float64(part.Step * part.Step)
-		textured = max(textured, n)
-		part.each(region, m.Width, m.Height, func(i int) {
-			s.add(part, i, area*part.weight(i, floor, ceiling))
-			standing += area * part.weight(i, floor, math.MaxFloat32)
-		})
+	sums := m.sum(region)
+	s := Summary{
+		Angle: math.NaN(), Order: math.NaN(), Dispersion: math.NaN(),
+		Coherency: math.Hypot(sums.yy-sums.xx, 2*sums.xy) / (sums.xx + sums.yy),
+		Energy:    (sums.xx + sums.yy) / sums.sloped,
+		Pixels:    int(sums.pixels), Histogram: make([]float64, Bins),
 	}
-	// Noise alone lifts about 1% of its energy over the floor, and by chance more in a small region.
-	if standing > (0.025+2.5/math.Sqrt(float64(textured+10)))*s.Energy && !m.onlyBlocks(region, s.Histogram) {
-		s.describe()
-	} else {
-		clear(s.Histogram)
-		s.Angle, s.Order, s.Dispersion = math.NaN(), math.NaN(), math.NaN()
+	if sums.structured() {
+		s.describe(sums.lengths, m.Image.PixelSize)
 	}
-	s.Coherency, s.Energy = s.Coherency/s.Energy, s.Energy/float64(s.Pixels)
 	return s, nil
 }
 
-func (s *Summary) add(m *Map, i int, weight float64) {
-	if m.Step == 1 {
-		s.Pixels++
-		s.Energy += float64(m.Energy[i])
-		s.Coherency += float64(m.Energy[i] * m.Coherency[i])
-	}
-	// Shared between the two nearest bins, so that the mean angle is kept.
-	if weight > 0 {
-		bin := int(m.Angle[i])
-		above := float64(m.Angle[i]) - float64(bin)
-		s.Histogram[bin] += weight * (1 - above)
-		s.Histogram[(bin+1)%Bins] += weight * above
-	}
+// structured reports whether a region holds more than noise. A fibre that is seen puts some pixels of length into
+// one bin of a cell, whereas what may be there in noise is spread thinly. So the sum of the squares must pass a share
+// of the sum.
+func (s sums) structured() bool {
+	const thin, least = 0.35, 2
+	return s.squares > thin*floats.Sum(s.lengths[:])+least
 }
 
-func (s *Summary) describe() {
-	floats.Scale(1/floats.Sum(s.Histogram), s.Histogram)
+// binWidth is that of a cell's bins, in degrees.
+const binWidth = 180.0 / CellBins
+
+// describe gives the statistics of the lengths at each angle, in the specimen.
+func (s *Summary) describe(lengths [CellBins]float64, pixel data.PixelSize) {
 	var z complex128
-	for bin, w := range s.Histogram {
-		z += cmplx.Rect(w, float64(bin)*math.Pi/90)
+	for bin, length := range lengths {
+		// Oblong pixels stretch a fibre, turn it, and change the width of its bin.
+		sin, cos := math.Sincos((float64(bin) + 0.5) * binWidth * math.Pi / 180)
+		direction := complex(cos, sin*pixel.Aspect())
+		stretch := cmplx.Abs(direction)
+		s.Length += length * stretch
+		z += direction * direction * complex(length/stretch, 0)
+		// This is the narrowest Gaussian that leaves a ripple of under 1% between the bins.
+		sigma := 0.55 * binWidth * pixel.Aspect() / (stretch * stretch)
+		spread(s.Histogram, length*stretch, cmplx.Phase(direction)*180/math.Pi, max(sigma, 0.6))
 	}
-	s.Angle, s.Order = hundredths(cmplx.Phase(z)*90/math.Pi), min(cmplx.Abs(z), 1)
-	s.Dispersion = math.Sqrt(-2*math.Log(max(s.Order, 1e-9))) * 90 / math.Pi
-	if s.Order < 1e-6 { // balanced, as a circle or a cross is
-		s.Angle = math.NaN()
+	floats.Scale(1/s.Length, s.Histogram)
+	// Sharing each length between two bins shortens z by the transform of a triangle.
+	sinc := math.Sin(math.Pi/CellBins) / (math.Pi / CellBins)
+	s.Order = min(cmplx.Abs(z)/s.Length/(sinc*sinc), 1)
+	s.Dispersion = math.Sqrt(2*math.Log(1/max(s.Order, 1e-9))) * 90 / math.Pi
+	if s.Order > 1e-5 { // else it is balanced, as a circle or a cross is
+		s.Angle = hundredths(cmplx.Phase(z) * 90 / math.Pi)
 	}
-	s.Histogram = blur(s.Histogram, resolution)
 	s.Peaks = peaks(s.Histogram)
+}
+
+// spread adds a mass to a histogram, as a Gaussian about an angle.
+func spread(histogram []float64, mass, angle, sigma float64) {
+	first := int(math.Ceil(angle - 5*sigma))
+	bell := make([]float64, int(math.Floor(angle+5*sigma))-first+1)
+	for i := range bell {
+		distance := (float64(first+i) - angle) / sigma
+		bell[i] = math.Exp(-distance * distance / 2)
+	}
+	scale := mass / floats.Sum(bell)
+	for i, w := range bell {
+		histogram[((first+i)%Bins+Bins)%Bins] += scale * w
+	}
 }
 
 func hundredths(degrees float64) float64 {

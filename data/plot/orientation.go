@@ -30,9 +30,6 @@ func Hue(degrees, saturation, value float32) color.RGBA {
 		}
 		return uint8(255*value*(1-saturation*max(0, min(k, 4-k, 1))) + 0.5)
 	}
-	if saturation == 0 {
-		degrees = 0 // it may be NaN
-	}
 	return color.RGBA{channel(5), channel(3), channel(1), 255}
 }
 
@@ -50,26 +47,35 @@ func (o Orientations) label(degrees float64) string {
 	return fmt.Sprintf("%.4g°", degrees)
 }
 
-// Colours is the map, pixel for pixel, with a legend on its right. Hue is the
-// angle, saturation the coherency, and brightness the root of the energy, so
-// that a flat background is black whether it was dark or light.
+// Hues is the map, pixel for pixel. Hue is the angle and brightness the confidence, so that ground is black whether it
+// was dark or light, and faint structure is as plain as bright.
+func (o Orientations) Hues() image.Image {
+	out := image.NewRGBA(image.Rect(0, 0, o.Map.Width, o.Map.Height))
+	o.paintHues(out)
+	return out
+}
+
+func (o Orientations) paintHues(out *image.RGBA) {
+	m := o.Map
+	parallel.For(m.Height, func(y int) {
+		for x := range m.Width {
+			colour := color.RGBA{A: 255}
+			if i := y*m.Width + x; m.Angle[i] >= 0 { // and so not NaN
+				colour = Hue(m.Angle[i], 1, m.Confidence[i])
+			}
+			out.SetRGBA(x, y, colour)
+		}
+	})
+}
+
+// Colours is [Orientations.Hues] with a legend on its right.
 func (o Orientations) Colours() image.Image {
 	m := o.Map
 	legend := o.legend().raster(screenDPI * max(4, min(m.Height/100, 40)) / 4)
 	out := image.NewRGBA(image.Rect(0, 0, m.Width+legend.Bounds().Dx(), max(m.Height, legend.Bounds().Dy())))
 	draw.Draw(out, out.Rect, image.White, image.Point{}, draw.Src)
 	draw.Draw(out, legend.Bounds().Add(image.Pt(m.Width, 0)), legend, image.Point{}, draw.Src)
-	var sum, roots float64
-	for _, e := range m.Energy {
-		sum, roots = sum+float64(e), roots+math.Sqrt(float64(e))
-	}
-	typical := 0.8 * sum / max(roots, 1e-9) // edge, however little of the picture edges cover
-	parallel.For(m.Height, func(y int) {
-		for x := range m.Width {
-			i := y*m.Width + x
-			out.SetRGBA(x, y, Hue(m.Angle[i], m.Coherency[i], float32(min(math.Sqrt(float64(m.Energy[i]))/max(typical, 1e-9), 1))))
-		}
-	})
+	o.paintHues(out)
 	return out
 }
 
@@ -87,14 +93,14 @@ func (o Orientations) legend() *Figure {
 		for i := range 2 * n * n {
 			x, y := float64(i%(2*n)-n)+0.5, float64(n-i/(2*n))-0.5
 			if r := math.Hypot(x, y) / n; r <= 1 {
-				disc.SetRGBA(i%(2*n), i/(2*n), Hue(float32(math.Atan2(y, x)*180/math.Pi), float32(r), 1))
+				disc.SetRGBA(i%(2*n), i/(2*n), Hue(float32(math.Atan2(y, x)*180/math.Pi), 1, float32(r)))
 			}
 		}
 		c.DrawImage(vg.Rectangle{Min: toward(180, radius), Max: centre.Add(vg.Point{X: radius, Y: radius})}, disc)
 		for degrees := 0.0; degrees <= 180; degrees += 45 {
 			c.FillText(Text(labelSize), toward(degrees, radius+12), o.label(degrees))
 		}
-		c.FillText(Text(tickSize), centre.Sub(vg.Point{Y: 22}), "hue: angle\nsaturation: coherency\nbrightness: contrast")
+		c.FillText(Text(tickSize), centre.Sub(vg.Point{Y: 22}), "hue: angle\nbrightness: confidence")
 	})
 }
 
@@ -105,7 +111,7 @@ func (o Orientations) Vectors() image.Image {
 	zoom, spacing := float64(max(600, min(long, 1600)))/float64(long), max(4, long/40)
 	out := image.NewRGBA(image.Rect(0, 0, int(math.Ceil(zoom*float64(m.Width))), int(math.Ceil(zoom*float64(m.Height)))))
 	var under image.Image = o.Image
-	if zoom > 0.5 { // The scaler is several times quicker on a standard image, but a large one is not worth copying.
+	if zoom > 0.5 { // The scaler is much quicker on a standard image, but a large one is not worth copying.
 		under = o.Image.Standard()
 	}
 	xdraw.ApproxBiLinear.Scale(out, out.Rect, under, under.Bounds(), draw.Src, nil)
@@ -116,10 +122,10 @@ func (o Orientations) Vectors() image.Image {
 	}
 
 	columns := (m.Width + spacing - 1) / spacing
-	sums, weights := make([]complex128, columns*((m.Height+spacing-1)/spacing)), m.Weights()
+	sums := make([]complex128, columns*((m.Height+spacing-1)/spacing))
 	parallel.For(len(sums)/columns, func(row int) {
 		for i := row * spacing * m.Width; i < min((row+1)*spacing, m.Height)*m.Width; i++ {
-			if w := weights(i); w > 0 {
+			if w := float64(m.Confidence[i]); w > 0.2 && m.Angle[i] >= 0 {
 				sums[row*columns+i%m.Width/spacing] += cmplx.Rect(w, float64(m.Angle[i])*math.Pi/90)
 			}
 		}
@@ -134,10 +140,17 @@ func (o Orientations) Vectors() image.Image {
 		if !(share > 0.2) {
 			continue
 		}
-		centre, along := complex(float64(i%columns)+0.5, float64(i/columns)+0.5), cmplx.Rect(1, -cmplx.Phase(z)/2)
+		sin, cos := math.Sincos(cmplx.Phase(z) / 2)
+		along := complex(cos, -sin/o.Image.PixelSize.Aspect()) // on the grid of pixels
+		along /= complex(cmplx.Abs(along), 0)
+		centre := complex(float64(i%columns)+0.5, float64(i/columns)+0.5)
 		for k, corner := range []complex128{1 + 1i, -1 + 1i, -1 - 1i, 1 - 1i} {
 			p := (centre + along*complex(0.48*share*real(corner), 0.055*imag(corner))) * complex(square, 0)
-			[]func(x, y float32){pen.MoveTo, pen.LineTo}[min(k, 1)](float32(real(p)), float32(imag(p)))
+			if k == 0 {
+				pen.MoveTo(float32(real(p)), float32(imag(p)))
+			} else {
+				pen.LineTo(float32(real(p)), float32(imag(p)))
+			}
 		}
 		pen.ClosePath()
 	}
@@ -147,17 +160,16 @@ func (o Orientations) Vectors() image.Image {
 
 // Histogram draws a summary's histogram in the map's colours, with its peaks marked.
 func (o Orientations) Histogram(title string, s orientation.Summary) *Figure {
-	f := New(title, "angle", "share of the weight, % a degree")
+	f := New(title, "angle", "share of the length, % a degree")
 	f.Width = 320
 	p, first := f.Plot, 0
 	if o.Signed {
 		first = -89
 	}
-	smooth := orientation.Smooth(s.Histogram)
 	curve := make(plotter.XYs, orientation.Bins)
 	for i := range curve {
 		x, bin := float64(first+i), (first+i+orientation.Bins)%orientation.Bins
-		curve[i] = plotter.XY{X: x, Y: 100 * smooth[bin]}
+		curve[i] = plotter.XY{X: x, Y: 100 * s.Histogram[bin]}
 		p.Add(&plotter.Histogram{
 			Bins:      []plotter.HistogramBin{{Min: x - 0.6, Max: x + 0.6, Weight: 100 * s.Histogram[bin]}},
 			FillColor: Hue(float32(bin), 0.7, 0.92),
@@ -168,9 +180,11 @@ func (o Orientations) Histogram(title string, s orientation.Summary) *Figure {
 	marks := &plotter.Labels{}
 	for i, peak := range s.Peaks {
 		x := data.WrapAngle(peak.Angle-float64(first)) + float64(first)
-		p.Add(&plotter.Line{XYs: plotter.XYs{{X: x}, {X: x, Y: top}}, LineStyle: vgdraw.LineStyle{Color: ink, Width: 0.4, Dashes: []vg.Length{2, 2}}})
+		dashed := vgdraw.LineStyle{Color: ink, Width: 0.4, Dashes: []vg.Length{2, 2}}
+		p.Add(&plotter.Line{XYs: plotter.XYs{{X: x}, {X: x, Y: top}}, LineStyle: dashed})
 		marks.XYs = append(marks.XYs, plotter.XY{X: x, Y: top * (1.05 + 0.07*float64(i%2))})
-		marks.Labels = append(marks.Labels, fmt.Sprintf("%s, %.0f%%", o.label(math.Round(10*peak.Angle)/10), 100*peak.Share))
+		angle := o.label(math.Round(10*peak.Angle) / 10)
+		marks.Labels = append(marks.Labels, fmt.Sprintf("%s, %.0f%%", angle, 100*peak.Share))
 		marks.TextStyle = append(marks.TextStyle, Text(tickSize))
 	}
 	p.Add(marks)
@@ -178,6 +192,7 @@ func (o Orientations) Histogram(title string, s orientation.Summary) *Figure {
 	for x := first / 89 * 90; x <= first+orientation.Bins; x += 45 {
 		ticks = append(ticks, gonum.Tick{Value: float64(x), Label: fmt.Sprint(x, "°")})
 	}
-	p.X.Tick.Marker, p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = ticks, ticks[0].Value, ticks[len(ticks)-1].Value, 0, 1.17*top
+	p.X.Tick.Marker, p.X.Min, p.X.Max = ticks, ticks[0].Value, ticks[len(ticks)-1].Value
+	p.Y.Min, p.Y.Max = 0, 1.17*top
 	return f
 }

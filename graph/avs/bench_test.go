@@ -8,6 +8,7 @@ import (
 	"golang.org/x/image/draw"
 
 	"github.com/striate/striate/data"
+	"github.com/striate/striate/data/orientation"
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/graph/avs"
 	"github.com/striate/striate/train"
@@ -61,11 +62,16 @@ func BenchmarkSaltAndPepper(b *testing.B) {
 }
 
 func BenchmarkMap(b *testing.B) {
-	mapper, img := must(avs.NewMapper(avs.Default(), avs.DefaultWindow)), sized(b, 2048, 1)[0]
-	for b.Loop() {
-		must(mapper.Map(img))
+	mapper, img := must(avs.NewMapper(avs.DefaultField(), avs.DefaultWindow)), must(sized(b, 2048, 1)[0].Channel(1))
+	all := orientation.Angles | orientation.Tensor
+	for name, arrays := range map[string]orientation.Arrays{"summary": 0, "arrays": all} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				must(must(mapper.MapArrays(img, arrays)).Summarise(orientation.Region{}))
+			}
+			rate(b, 1)
+		})
 	}
-	rate(b, 1)
 }
 
 func BenchmarkPaperPredict(b *testing.B) {

@@ -10,7 +10,7 @@ import (
 )
 
 func ExampleMapper() {
-	mapper, err := avs.NewMapper(avs.Default(), avs.DefaultWindow)
+	mapper, err := avs.NewMapper(avs.DefaultField(), avs.DefaultWindow)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -2,170 +2,157 @@ package avs
 
 import (
 	"fmt"
-	"math"
+	"image"
 	"slices"
+	"sync"
 
 	"github.com/viterin/vek/vek32"
-	"gonum.org/v1/gonum/floats"
+	G "gorgonia.org/gorgonia"
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/data/orientation"
-	"github.com/striate/striate/internal/kernel"
+	"github.com/striate/striate/graph"
 	"github.com/striate/striate/internal/parallel"
-	"github.com/striate/striate/internal/retina"
 )
 
-// The limits and default of a map's window: a Gaussian's standard deviation, in pixels.
+// The default and the limit of a map's window: the standard deviation, in pixels, of a Gaussian that smooths the
+// angles into a director field. It changes nothing else.
 const (
-	MinWindow     = 0.5
+	DefaultWindow = 0
 	MaxWindow     = 200
-	DefaultWindow = 1
 )
 
-// A Mapper maps local orientation with a detector's dendrites: their responses
-// over a ladder of thresholds, summed in a Gaussian window. It is safe for
-// concurrent use.
+// A Mapper maps images of any size with a [Field]. It is safe for concurrent use.
 type Mapper struct {
-	ladders []ladder
-	radius  int
-	weights []float32 // [2 radius + 1, 4]: the window along one axis, for A, B, energy and a spare
+	model  *Field
+	window float64
+
+	mu       sync.Mutex
+	programs []tileProgram // the most recently used last
 }
 
-// NewMapper returns a mapper for m's present weights.
-func NewMapper(m *Bank, window float64) (*Mapper, error) {
-	if !(MinWindow <= window && window <= MaxWindow) {
-		return nil, fmt.Errorf("window: %v is outside %v to %v pixels", window, MinWindow, MaxWindow)
-	}
-	all, err := m.ladders()
-	// A is measured between nearer neighbours than B, and so varies more from pixel
-	// to pixel. A slightly wider window evens that out.
-	widths := [4]float64{math.Sqrt(window*window + 0.25), window, math.Sqrt(window*window + 0.125), window}
-	radius := max(int(math.Ceil(3*widths[0])), 3) // so that the border's pixels reach some window
-	weights := make([]float32, 4*(2*radius+1))
-	for lane, sigma := range widths {
-		bell := make([]float64, 2*radius+1)
-		for i := range bell {
-			bell[i] = math.Exp(-math.Pow(float64(i-radius)/sigma, 2) / 2)
-		}
-		floats.Scale(1/floats.Sum(bell), bell)
-		for i, w := range bell {
-			weights[4*i+lane] = float32(w)
-		}
-	}
-	return &Mapper{all, radius, weights}, err
+// A tileProgram runs the model on one kind of tile.
+type tileProgram struct {
+	tileKind
+	*graph.Program
 }
 
-// Map maps an image, on all cores.
+type tileKind struct {
+	size     image.Point
+	channels int
+	angles   bool
+}
+
+// NewMapper returns a mapper for a [Field]'s present weights. A [Bank] gives one angle an image and no map, so it
+// stands for [DefaultField].
+func NewMapper(m graph.Model, window float64) (*Mapper, error) {
+	if !(0 <= window && window <= MaxWindow) {
+		return nil, fmt.Errorf("window: %v is outside 0 to %v pixels", window, MaxWindow)
+	}
+	switch m := m.(type) {
+	case *Field:
+		return &Mapper{model: m, window: window}, nil
+	case *Bank:
+		field := DefaultField()
+		field.input.Channel, field.input.ChannelName = m.input.Channel, m.input.ChannelName
+		return &Mapper{model: field, window: window}, nil
+	}
+	return nil, fmt.Errorf("an orientation map needs the model %s, but the weights are of %s", FieldName, m.Spec().Name)
+}
+
+// Model is that with which it maps.
+func (m *Mapper) Model() *Field { return m.model }
+
+// Map maps an image, on all cores, and gives every array.
 func (m *Mapper) Map(img *data.Image) (*orientation.Map, error) {
-	if err := retina.Check(img); err != nil {
+	return m.MapArrays(img, orientation.Angles|orientation.Tensor)
+}
+
+// MapArrays is Map with only some arrays, or with 0 for none, which is enough for the statistics and much quicker.
+func (m *Mapper) MapArrays(img *data.Image, arrays orientation.Arrays) (*orientation.Map, error) {
+	img, err := m.model.input.Apply(img)
+	if err != nil {
+		return nil, err
+	} else if err := checkPicture(img); err != nil {
 		return nil, err
 	}
-	scanner := scanners.Get().(*retina.Scanner)
-	defer scanners.Put(scanner)
-	level := scanner.Despeckle(img)
-	stretch := retina.FullRange(level)
-	gain := stretch.Gain
-	var maps []*orientation.Map
-	var strengths []float64
-	for step := 1; step == 1 || min(level.Width, level.Height) >= 24; step *= 2 {
-		field, strength := m.level(level, stretch, gain)
-		field.Step, maps, strengths = step, append(maps, field), append(strengths, strength)
-		level, stretch = halve(level, stretch), retina.Stretch{Gain: 1}
+	frame := frameOf(img)
+	out := &orientation.Map{Width: img.Width, Height: img.Height, Image: img, Cells: orientation.NewCells(frame)}
+	var angles *angleWriter
+	if arrays&orientation.Angles != 0 {
+		angles = newAngleWriter(out, m.window)
 	}
-	for _, i := range separate(strengths) {
-		maps[0].Coarser = append(maps[0].Coarser, maps[i])
-	}
-	return maps[0], nil
-}
-
-func halve(src *data.Image, stretch retina.Stretch) *data.Image {
-	dst := data.NewImage(src.Width/2, src.Height/2, src.Channels)
-	parallel.For(src.Channels, func(c int) {
-		scanner := scanners.Get().(*retina.Scanner)
-		defer scanners.Put(scanner)
-		scanner.Resample(retina.Channel(dst, c), retina.Channel(src, c), retina.Scale{Num: 2, Den: 1}, stretch)
-	})
-	return dst
-}
-
-// separate picks the scales that hold a pattern of their own: a maximum of
-// strength, beyond a trough, that is not much weaker than what came before.
-// One family of fibres has a single hump, and so is measured at one scale.
-func separate(strengths []float64) (scales []int) {
-	const deep = 2.2 // a trough is this many times lower than the humps on both sides
-	last := 0        // the scale of the previous pattern
-	for i := 1; i < len(strengths); i++ {
-		s, highest := strengths[i], i+1 == len(strengths) || strengths[i] >= strengths[i+1]
-		trough := slices.Min(strengths[last:i])
-		if highest && deep*trough < min(s, strengths[last]) && 3*s > strengths[last] {
-			scales, last = append(scales, i), i
-		} else if deep*trough >= strengths[last] && s > strengths[last] { // the same hump, still rising
-			last = i
-		}
-	}
-	return scales
-}
-
-// level maps one scale, and also returns its strength: the mean of energy times coherency⁴.
-func (m *Mapper) level(img *data.Image, stretch retina.Stretch, gain int) (*orientation.Map, float64) {
-	n := img.Width * img.Height
-	field := &orientation.Map{Width: img.Width, Height: img.Height, Angle: make([]float32, n), Coherency: make([]float32, n), Energy: make([]float32, n)}
-	rows := max(128, 8*m.radius)
-	sums := make([]float64, (img.Height+rows-1)/rows)
-	parallel.For(len(sums), func(i int) { sums[i] = m.band(field, img, i*rows, min((i+1)*rows, img.Height), stretch, gain) })
-	var total float64
-	for _, sum := range sums {
-		total += sum
-	}
-	return field, total / float64(n)
-}
-
-// band fills some rows of the map. Each pixel is four floats on the way: A, B,
-// energy and a spare. The rows that a window spans are kept in a ring, already
-// summed sideways.
-func (m *Mapper) band(field *orientation.Map, img *data.Image, top, bottom int, stretch retina.Stretch, gain int) (strength float64) {
-	scanner := scanners.Get().(*retina.Scanner)
-	defer scanners.Put(scanner)
-	const batch = 16 // rows that are smoothed together
-	radius, margin, width := m.radius, retina.SmoothMargin(img), img.Width
-	across, down := m.amends(width, margin, gain), m.amends(img.Height, margin, gain)
-	slots, first := min(2*radius+1, img.Height), max(top-radius, margin)
-	padded, sums := make([]float32, 4*(width+2*radius)), make([]float32, 4*width)
-	ring, slotWeights := make([]float32, slots*4*width), make([]float32, slots*4)
-	var run kernel.Windows
-	for y, next := top, first; y < bottom; y++ {
-		for ; next <= min(y+radius, img.Height-1-margin); next++ {
-			if (next-first)%batch == 0 {
-				run = scanner.Smoothed(img, next, min(next+batch, img.Height-margin), stretch)
+	tiles := tilesOf(frame, m.model.halo())
+	program := m.program(tileKind{tiles[0].seen.Size(), img.Channels, angles != nil})
+	err = parallel.Try(len(tiles), func(i int) error {
+		f := features.Get().(*graph.Features)
+		defer features.Put(f)
+		f.Reset()
+		m.model.cells.encode(img, frame, tiles[i].seen, f)
+		return program.Run([]*graph.Features{f}, func(outputs [][]float32) error {
+			if !allFinite(outputs) {
+				return fmt.Errorf("the %s model's outputs overflow: its weights are not usable", FieldName)
 			}
-			row := retina.Strip{Windows: run.Skip((next - first) % batch * width)}
-			row.N = width - 2*margin
-			l := m.ladders[max(2*next+1-img.Height, img.Height-1-2*next)/2%ladders] // counted from the middle, as a flip leaves them
-			kernel.Ladder(padded[4*(radius+margin):], l.table, scanner.Codes(row, l.thresholds...), row.N, row.N)
-			kernel.Convolve(sums, padded, m.weights, 4)
-			vek32.Mul_Into(ring[next%slots*4*width:][:4*width], sums, across)
-		}
-		clear(slotWeights)
-		for row := max(y-radius, margin); row < next; row++ {
-			vek32.Mul_Into(slotWeights[row%slots*4:][:4], m.weights[4*(row-y+radius):][:4], down[4*y:][:4])
-		}
-		kernel.Convolve(sums, ring, slotWeights, 4*width)
-		coherency, energy := field.Coherency[y*width:][:width], field.Energy[y*width:][:width]
-		kernel.Polar(field.Angle[y*width:], coherency, energy, sums)
-		squared := vek32.Mul_Into(sums[:width], coherency, coherency)
-		strength += float64(vek32.Dot(vek32.Mul_Into(sums[width:][:width], squared, squared), energy))
+			writeLengths(out.Cells, tiles[i], outputs[0])
+			if angles != nil {
+				angles.add(tiles[i], outputs[1])
+			}
+			return nil
+		})
+	})
+	if err != nil {
+		return nil, err
 	}
-	return strength
+	if angles != nil {
+		angles.finish()
+	}
+	if arrays&orientation.Tensor != 0 {
+		out.Coherency, out.Energy = orientation.StructureTensor(img)
+	}
+	return out, nil
 }
 
-// amends is the factor, at each place along an axis, that makes up for the part
-// of the window that lies in the margin, and for the stretch: [length, 4].
-func (m *Mapper) amends(length, margin, gain int) []float32 {
-	responds, covered := make([]float32, 4*(length+2*m.radius)), make([]float32, 4*length)
-	vek32.Repeat_Into(responds[4*(m.radius+margin):], float32(gain), 4*(length-2*margin))
-	kernel.Convolve(covered, responds, m.weights, 4)
-	for i, c := range covered {
-		covered[i] = 1 / c
+var features = sync.Pool{New: func() any { return new(graph.Features) }}
+
+func allFinite(outputs [][]float32) bool {
+	return !slices.ContainsFunc(outputs, func(x []float32) bool { return 0*vek32.Sum(x) != 0 })
+}
+
+// program returns that for a kind of tile. Only a few are kept, since each holds the memory of a run on each core.
+func (m *Mapper) program(kind tileKind) *graph.Program {
+	const kept = 3
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	p := tileProgram{kind, graph.NewProgram(func(p *graph.Pass) G.Nodes {
+		out := m.model.network.apply(m.model.cells.pool(p, kind.size, kind.channels))
+		if kind.angles {
+			return G.Nodes{out.lengths, out.vectors}
+		}
+		return G.Nodes{out.lengths}
+	})}
+	if i := slices.IndexFunc(m.programs, func(p tileProgram) bool { return p.tileKind == kind }); i >= 0 {
+		p = m.programs[i]
+		m.programs = slices.Delete(m.programs, i, i+1)
+	} else if len(m.programs) == kept {
+		m.programs = slices.Delete(m.programs, 0, 1)
 	}
-	return covered
+	m.programs = append(m.programs, p)
+	return p.Program
+}
+
+// doubt is the length, in pixels, that is taken off every bin of every cell. The network gives expected lengths, so
+// where it is unsure it spreads a little over all angles, which would lower the order parameter. The value is that
+// with the least error of order on generated pictures that were not trained on.
+const doubt = 0.03
+
+// writeLengths fills a tile's cells from the logarithms of their lengths.
+func writeLengths(cells orientation.Cells, t tile, logarithms []float32) {
+	seen := orientation.Cells{Bounds: t.seen, Lengths: logarithms}
+	n := t.kept.Dx() / orientation.CellSide * orientation.CellBins
+	for y := t.kept.Min.Y; y < t.kept.Max.Y; y += orientation.CellSide {
+		row := cells.At(t.kept.Min.X, y)[:n]
+		exponentiate(row, seen.At(t.kept.Min.X, y)[:n])
+		vek32.SubNumber_Inplace(row, doubt)
+		vek32.MaximumNumber_Inplace(row, 0)
+	}
 }

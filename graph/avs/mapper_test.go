@@ -7,24 +7,23 @@ import (
 	"math"
 	"math/cmplx"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/data/orientation"
 	"github.com/striate/striate/graph/avs"
-	"github.com/striate/striate/internal/tiff"
 )
 
-func mapped(img *data.Image) *orientation.Map {
-	return must(must(avs.NewMapper(avs.Default(), avs.DefaultWindow)).Map(img))
-}
+var mapper = sync.OnceValue(func() *avs.Mapper { return must(avs.NewMapper(avs.DefaultField(), 0)) })
+
+func mapped(img *data.Image) *orientation.Map { return must(mapper().Map(img)) }
 
 func summarised(img *data.Image) orientation.Summary {
-	return must(mapped(img).Summarise(orientation.Region{}))
+	return must(must(mapper().MapArrays(img, 0)).Summarise(orientation.Region{}))
 }
 
 func median(x []float64) float64 {
@@ -32,26 +31,38 @@ func median(x []float64) float64 {
 	return x[len(x)/2]
 }
 
+func valuesOf(img *data.Image) []float32 {
+	values := make([]float32, img.Channels*img.Width*img.Height)
+	for i := range img.Channels * img.Height {
+		img.Row(values[i*img.Width:][:img.Width], i/img.Height, i%img.Height, 0)
+	}
+	return values
+}
+
 func checkRings(t *testing.T, img *data.Image) {
-	m, centre := mapped(img), float64(img.Width-1)/2
+	m, centre := mapped(img.Stretched()), float64(img.Width-1)/2
 	var errs []float64
 	for i, angle := range m.Angle {
 		if m.Energy[i] > 20 {
-			errs = append(errs, data.AngleError(float64(angle), 90+math.Atan2(centre-float64(i/m.Width), float64(i%m.Width)-centre)*180/math.Pi))
+			radial := math.Atan2(centre-float64(i/m.Width), float64(i%m.Width)-centre) * 180 / math.Pi
+			errs = append(errs, data.AngleError(float64(angle), 90+radial))
 		}
 	}
 	s := must(m.Summarise(orientation.Region{}))
-	t.Logf("median error %.2f, histogram from %.2f to %.2f of uniform", median(errs), 180*slices.Min(s.Histogram), 180*slices.Max(s.Histogram))
-	if median(errs) > 2 || len(s.Peaks) > 0 || s.Order > 0.02 || 180*slices.Max(s.Histogram) > 1.25 {
+	low, high := 180*slices.Min(s.Histogram), 180*slices.Max(s.Histogram)
+	t.Logf("median error %.2f, histogram from %.2f to %.2f of uniform", median(errs), low, high)
+	if median(errs) > 1 || len(s.Peaks) > 0 || s.Order > 0.02 || high > 1.25 {
 		t.Errorf("median error %.2f, peaks %v, order %.3f", median(errs), s.Peaks, s.Order)
 	}
 }
 
 func checkPeaks(t *testing.T, img *data.Image, want ...float64) {
+	t.Helper()
 	peaks := summarised(img).Peaks
 	t.Logf("peaks %.2f", peaks)
 	for _, angle := range want {
-		if len(peaks) != len(want) || !slices.ContainsFunc(peaks, func(p orientation.Peak) bool { return data.AngleError(p.Angle, angle) < 2 }) {
+		near := func(p orientation.Peak) bool { return data.AngleError(p.Angle, angle) < 2 }
+		if len(peaks) != len(want) || !slices.ContainsFunc(peaks, near) {
 			t.Errorf("peaks %v, want %v", peaks, want)
 		}
 	}
@@ -65,51 +76,51 @@ func TestMapOfRings(t *testing.T) {
 }
 
 func TestMapFindsPatternsAtTwoScales(t *testing.T) {
-	checkPeaks(t, picture(400, 400, func(x, y float64) float64 { return 128 + 60*wave(x, y, 20, 7) + 60*wave(x, y, 100, 70) }), 20, 100)
+	both := func(x, y float64) float64 { return 128 + 60*wave(x, y, 20, 7) + 60*wave(x, y, 100, 70) }
+	checkPeaks(t, picture(400, 400, both), 20, 100)
 	checkPeaks(t, must(data.Read(shared(t, "textures/orientationj/synthetic_wave_512.tif"))), 60, 150)
 }
 
 func TestMapAgreesWithOrientationJ(t *testing.T) {
 	dir := shared(t, "textures/orientationj")
-	reference := func(name string) (values []float64) {
-		f := must(os.Open(filepath.Join(dir, "reference", name)))
-		defer f.Close()
-		page := must(must(tiff.Open(f, must(f.Stat()).Size(), name)).Page(0, 1<<20))
-		planes := must(page.Flatten(0))
-		for y, row := 0, make([]float32, page.Width); y < page.Height; y++ {
-			planes.Row(row, 0, y, 0)
-			for _, v := range row {
-				values = append(values, float64(v))
-			}
-		}
-		return values
+	reference := func(name string) []float32 {
+		return valuesOf(must(data.Read(filepath.Join(dir, "reference", "collagen-"+name+".tif"))))
 	}
-	m, mask, coherency := mapped(must(data.Read(filepath.Join(dir, "collagen.tif")))), reference("collagen-mask.tif"), reference("collagen-coherency.tif")
-	var errs []float64
-	for i, angle := range reference("collagen-orientation.tif") {
-		if mask[i] > 0 && coherency[i] > 0.5 {
-			errs = append(errs, data.AngleError(angle, float64(m.Angle[i])))
+	m, mask := mapped(must(data.Read(filepath.Join(dir, "collagen.tif")))), reference("mask")
+	var angles, coherencies []float64
+	theirs := reference("orientation")
+	for i, coherency := range reference("coherency") {
+		if mask[i] > 0 {
+			coherencies = append(coherencies, math.Abs(float64(coherency-m.Coherency[i])))
+		}
+		if mask[i] > 0 && coherency > 0.5 {
+			angles = append(angles, data.AngleError(float64(theirs[i]), float64(m.Angle[i])))
 		}
 	}
-	if t.Logf("median difference %.2f", median(errs)); median(errs) > 5 {
+	t.Logf("median difference: angle %.2f, coherency %.5f", median(angles), median(coherencies))
+	if median(angles) > 6 || median(coherencies) > 0.002 {
 		t.Fail()
 	}
 }
 
-// fibreMat draws n straight fibres, 2 pixels by 100, and returns their order parameter.
-func fibreMat(n int, spread, noise float64, seed uint64) (*data.Image, float64) {
-	const side = 512
-	r, cover := rand.New(rand.NewPCG(seed, 0)), make([]float64, side*side)
+// fibreMat draws n straight fibres, 100 pixels long, that wrap round a square, and returns their order parameter.
+// zoom enlarges the drawing.
+func fibreMat(n int, spread, noise, width float64, zoom int, seed uint64) (*data.Image, float64) {
+	side, r := 384*zoom, rand.New(rand.NewPCG(seed, 0))
+	cover, reach := make([]float64, side*side), (51+int(width))*zoom
 	var z complex128
 	for range n {
 		heading := cmplx.Rect(1, (30+spread*r.NormFloat64())*math.Pi/180)
-		x0, y0 := r.IntN(side), r.IntN(side)
+		x0, y0 := zoom*r.IntN(384), zoom*r.IntN(384)
 		z += heading * heading
-		for i := range 105 * 105 {
-			dx, dy := i%105-52, i/105-52
-			p := complex(float64(dx), float64(-dy)) * cmplx.Conj(heading)
-			at := (y0+dy+side)%side*side + (x0+dx+side)%side
-			cover[at] = max(cover[at], min(1, 1.5-math.Abs(imag(p)), 50.5-math.Abs(real(p))))
+		for dy := -reach; dy <= reach; dy++ {
+			for dx := -reach; dx <= reach; dx++ {
+				p := complex(float64(dx), float64(-dy)) * cmplx.Conj(heading)
+				if across := float64(zoom)*width/2 - math.Abs(imag(p)); across > -0.5 {
+					at := (y0+dy+side)%side*side + (x0+dx+side)%side
+					cover[at] = max(cover[at], min(1, 0.5+across, 0.5+50*float64(zoom)-math.Abs(real(p))))
+				}
+			}
 		}
 	}
 	img := data.NewImage(side, side, 1)
@@ -120,10 +131,10 @@ func fibreMat(n int, spread, noise float64, seed uint64) (*data.Image, float64) 
 }
 
 func TestOrderParameterOfKnownFibres(t *testing.T) {
-	for _, n := range []int{40, 150, 400} {
+	for _, n := range []int{25, 85, 225} {
 		worst := 0.0
 		for i, spread := range []float64{0, 10, 20, 30, 45, 90} {
-			img, want := fibreMat(n, spread, float64(i%2*10), uint64(n+i))
+			img, want := fibreMat(n, spread, float64(i%2*10), 2, 1, uint64(n+i))
 			worst = max(worst, math.Abs(summarised(img).Order-want))
 		}
 		if t.Logf("%d fibres: worst error %.3f", n, worst); worst > 0.05 {
@@ -132,52 +143,101 @@ func TestOrderParameterOfKnownFibres(t *testing.T) {
 	}
 }
 
-func TestFlatGroundAndNoiseMakeNoPeaks(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 1))
-	for _, sigma := range []float64{0, 0.5, 3, 40} {
-		for _, window := range []float64{1, 2, 6} {
-			noise := picture(300, 200, func(_, _ float64) float64 { return 100 + sigma*r.NormFloat64() })
-			m := must(must(avs.NewMapper(avs.Default(), window)).Map(noise))
-			if s := must(m.Summarise(orientation.Region{})); len(s.Peaks) > 0 || s.Order > 0.1 {
-				t.Errorf("noise of %v, window %v: order %.2f, peaks %.2f", sigma, window, s.Order, s.Peaks)
-			}
+func TestOrderParameterNeedsNoScale(t *testing.T) {
+	for _, width := range []float64{1, 12.5} {
+		var orders []float64
+		for _, zoom := range []int{1, 2, 4} {
+			img, _ := fibreMat(25, 25, 10, width, zoom, 1)
+			orders = append(orders, summarised(img).Order)
 		}
-		checkPeaks(t, picture(300, 200, func(x, y float64) float64 {
-			if math.Hypot(x, y) < 30 {
-				return 100 + 90*wave(x, y, 70, 9) + sigma/4*r.NormFloat64()
-			}
-			return 100 + sigma/4*r.NormFloat64()
-		}), 70)
+		if t.Logf("%v pixels wide, and twice and four times: %.3f", width, orders); !(slices.Max(orders)-slices.Min(orders) < 0.05) {
+			t.Fail()
+		}
 	}
 }
 
-func TestJPEGBlocksMakeNoPeaks(t *testing.T) {
-	compressed := func(quality int, level func(x, y float64) float64) *data.Image {
-		var file bytes.Buffer
-		must(0, jpeg.Encode(&file, picture(256, 200, level).Standard(), &jpeg.Options{Quality: quality}))
-		return data.FromImage(must(jpeg.Decode(&file)))
+func TestUnevenLightAndFaintStructure(t *testing.T) {
+	img, want := fibreMat(100, 90, 5, 2, 1, 1)
+	values := valuesOf(img)
+	for i, v := range values {
+		x := float64(i % img.Width)
+		values[i] = v*float32(math.Exp(x/80)) + 30*float32(x)
 	}
-	for quality, sigmas := range map[int][]float64{30: {5, 10}, 50: {2, 3, 5}, 75: {1, 2, 3}, 85: {1, 2}} {
-		r := rand.New(rand.NewPCG(1, 1))
-		for _, sigma := range sigmas {
-			if s := summarised(compressed(quality, func(_, _ float64) float64 { return 101 + sigma*r.NormFloat64() })); len(s.Peaks) > 0 {
-				t.Errorf("noise of %v at quality %d: peaks %.2f", sigma, quality, s.Peaks)
+	values[1000] = 1e9
+	if got := summarised(data.FromFloats(img.Width, img.Height, 1, values)).Order; !(math.Abs(got-want) < 0.05) {
+		t.Errorf("order %.3f, drawn %.3f", got, want)
+	}
+}
+
+func compressed(img *data.Image, quality int) *data.Image {
+	var file bytes.Buffer
+	must(0, jpeg.Encode(&file, img.Standard(), &jpeg.Options{Quality: quality}))
+	return data.FromImage(must(jpeg.Decode(&file)))
+}
+
+func TestNoiseHasNoOrientation(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	noise := func(side int, sigma float64, passes int) *data.Image {
+		values := make([]float64, side*side)
+		for i := range values {
+			values[i] = r.NormFloat64()
+		}
+		for range passes { // of (1, 1) along each axis
+			for _, step := range []int{1, side} {
+				for i := range len(values) - step {
+					values[i] = (values[i] + values[i+step]) / 2
+				}
 			}
 		}
-		for _, period := range []float64{8, 11} { // Faint stripes along an axis are real, even at the blocks' own pitch.
-			checkPeaks(t, compressed(quality, func(x, y float64) float64 { return 101 + 8*wave(x, y, 90, period) + r.NormFloat64() }), 90)
+		return picture(side-passes, side-passes, func(x, y float64) float64 {
+			middle := float64(side-passes-1) / 2
+			return 101 + sigma*math.Sqrt(float64(1+3*passes))*values[int(middle-y)*side+int(middle+x)]
+		})
+	}
+	check := func(name string, img *data.Image) {
+		if s := summarised(img); !math.IsNaN(s.Order) || len(s.Peaks) > 0 {
+			t.Errorf("%s, %d pixels across: order %.2f, length %.0f", name, img.Width, s.Order, s.Length)
 		}
 	}
+	for side := 12; side < 100; side += 11 {
+		check("white", noise(side, 10, 0))
+	}
+	for _, sigma := range []float64{0, 0.5, 3, 40} {
+		check("white", noise(300, sigma, 0))
+	}
+	for _, passes := range []int{2, 8, 40} {
+		check("correlated", noise(300, 15, passes))
+	}
+	for quality, sigmas := range map[int][]float64{30: {5, 10}, 50: {2, 3, 5}, 75: {1, 2, 3}, 85: {1, 2}} {
+		for _, sigma := range sigmas {
+			check("JPEG", compressed(noise(256, sigma, 0), quality))
+		}
+	}
+}
+
+func TestFaintOrSmallStructureIsNotNoise(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	checkPeaks(t, picture(300, 200, func(x, y float64) float64 {
+		if math.Hypot(x, y) < 30 {
+			return 100 + 90*wave(x, y, 70, 9) + 10*r.NormFloat64()
+		}
+		return 100 + 10*r.NormFloat64()
+	}), 70)
+	for _, period := range []float64{8, 11} { // Faint stripes along an axis are real, even at JPEG's own pitch.
+		stripes := picture(256, 200, func(x, y float64) float64 { return 101 + 8*wave(x, y, 90, period) + r.NormFloat64() })
+		checkPeaks(t, compressed(stripes, 50), 90)
+	}
 	for _, period := range []float64{8, 16, 24} {
-		checkPeaks(t, picture(200, 200, func(x, y float64) float64 { return 101 + 6*max(wave(x, y, 0, period), wave(x, y, 90, period)) }), 0, 90)
+		grid := func(x, y float64) float64 { return 101 + 6*max(wave(x, y, 0, period), wave(x, y, 90, period)) }
+		checkPeaks(t, picture(200, 200, grid), 0, 90)
 	}
 }
 
 func TestRegions(t *testing.T) {
-	m := mapped(picture(200, 100, func(x, y float64) float64 { return 128 + 90*wave(x, y, 90+math.Copysign(60, x), 10) }))
-	right := picture(200, 100, func(x, _ float64) float64 { return x - 5 })
-	for want, region := range map[float64]orientation.Region{30: {Rect: image.Rect(0, 0, 95, 100)}, 150: {Mask: right}} {
-		if s := must(m.Summarise(region)); data.AngleError(s.Angle, want) > 1 || s.Order < 0.99 || s.Coherency < 0.9 {
+	halves := func(x, y float64) float64 { return 128 + 90*wave(x, y, 90+math.Copysign(60, x), 10) }
+	m, right := mapped(picture(200, 100, halves)), picture(200, 100, func(x, _ float64) float64 { return x - 12 })
+	for want, region := range map[float64]orientation.Region{30: {Rect: image.Rect(0, 0, 88, 100)}, 150: {Mask: right}} {
+		if s := must(m.Summarise(region)); data.AngleError(s.Angle, want) > 1 || s.Order < 0.98 || s.Coherency < 0.9 {
 			t.Errorf("angle %v, order %v, coherency %v; want the angle %v", s.Angle, s.Order, s.Coherency, want)
 		}
 	}
@@ -188,40 +248,110 @@ func TestRegions(t *testing.T) {
 	}
 }
 
-func TestRegionIgnoresWhatLiesOutside(t *testing.T) {
-	mat, _ := fibreMat(300, 20, 8, 1)
-	region := orientation.Region{Rect: image.Rect(20, 20, 100, 100)}
-	want := must(mapped(mat).Summarise(region))
-	for i := range mat.Pix {
-		if max(i%512, i/512) > 120 {
-			mat.Pix[i] = 0
+func TestTheEdgeOfInvalidPixelsIsNotStructure(t *testing.T) {
+	img := picture(200, 150, func(x, y float64) float64 { return 128 + 20*wave(x, y, 30, 12) })
+	values := valuesOf(img)
+	for i := range values {
+		if i%200 > 120 || i%37 == 0 {
+			values[i] = float32(math.NaN())
 		}
 	}
-	if got := must(mapped(mat).Summarise(region)); math.Abs(got.Order-want.Order) > 1e-3 {
-		t.Errorf("order %v on a black canvas, and %v alone", got.Order, want.Order)
+	m := mapped(data.FromFloats(200, 150, 1, values))
+	if s := must(m.Summarise(orientation.Region{})); data.AngleError(s.Angle, 30) > 1 || s.Order < 0.97 {
+		t.Errorf("angle %v, order %v", s.Angle, s.Order)
 	}
-	r := rand.New(rand.NewPCG(2, 2))
-	for side := 12; side < 100; side += 6 {
-		if s := summarised(picture(side, side, func(_, _ float64) float64 { return 100 + 10*r.NormFloat64() })); !math.IsNaN(s.Angle) {
-			t.Errorf("noise %d pixels across has the order %.2f", side, s.Order)
-		}
-	}
-}
-
-func TestEnergyIsTheSquaredSlope(t *testing.T) {
-	for _, slope := range []float64{2, 5} {
-		m := mapped(picture(30, 30, func(x, y float64) float64 { return 128 + slope*(0.6*x+0.8*y) }))
-		for _, i := range []int{0, 15*30 + 15} {
-			if got := float64(m.Energy[i]); math.Abs(got/(slope*slope)-1) > 0.35 {
-				t.Errorf("slope %v: energy %v at pixel %d", slope, got, i)
+	for i, v := range values {
+		for _, array := range [][]float32{m.Angle, m.Confidence, m.Coherency, m.Energy} {
+			if (v != v) != (array[i] != array[i]) {
+				t.Fatalf("pixel %d is %v, but its map is %v", i, v, array[i])
 			}
 		}
 	}
 }
 
+func TestAColourChannelThatSeesNothingAbstains(t *testing.T) {
+	grey, _ := fibreMat(60, 20, 8, 3, 1, 1)
+	grey = grey.Crop(image.Rect(0, 0, 150, 150))
+	green := data.NewImage(150, 150, 3)
+	copy(green.Plane(1), grey.Plane(0))
+	want, got := summarised(grey), summarised(green)
+	if math.Abs(got.Angle-want.Angle) > 0.05 || math.Abs(got.Order-want.Order) > 0.002 {
+		t.Errorf("in green %v and %v, in grey %v and %v", got.Angle, got.Order, want.Angle, want.Order)
+	}
+}
+
+// sameAngles compares the angles that are sure, at pixels that move gives, after turning them.
+func sameAngles(t *testing.T, a, b *orientation.Map, move func(x, y int) (int, int), turn func(float64) float64) {
+	t.Helper()
+	for i, angle := range a.Angle {
+		x, y := move(i%a.Width, i/a.Width)
+		if x < 0 {
+			continue
+		}
+		j := y*b.Width + x
+		if math.Abs(float64(a.Confidence[i]-b.Confidence[j])) > 1e-3 ||
+			a.Confidence[i] > 0.5 && data.AngleError(turn(float64(angle)), float64(b.Angle[j])) > 0.02 {
+			t.Fatalf("at %d, %d: %v and %v, against %v and %v", x, y, b.Angle[j], b.Confidence[j], angle, a.Confidence[i])
+		}
+	}
+}
+
+func TestMapFollowsTurnsAndMirrors(t *testing.T) {
+	mat, _ := fibreMat(150, 40, 12, 3, 1, 1)
+	for _, size := range []image.Point{{128, 96}, {101, 70}, {55, 77}} {
+		img, w, h := mat.Crop(image.Rectangle{Max: size}), size.X, size.Y
+		mirrored, turned := data.NewImage(w, h, 1), data.NewImage(h, w, 1)
+		for i, v := range img.Plane(0) {
+			mirrored.Pix[i/w*w+w-1-i%w], turned.Pix[(w-1-i%w)*h+i/w] = v, v
+		}
+		m := mapped(img)
+		sameAngles(t, m, mapped(mirrored), func(x, y int) (int, int) { return w - 1 - x, y },
+			func(angle float64) float64 { return 180 - angle })
+		sameAngles(t, m, mapped(turned), func(x, y int) (int, int) { return y, w - 1 - x },
+			func(angle float64) float64 { return angle + 90 })
+		a, b := summarised(img), summarised(turned)
+		if data.AngleError(a.Angle+90, b.Angle) > 0.011 || math.Abs(a.Order-b.Order) > 1e-5 {
+			t.Errorf("%v: %v and %v, turned %v and %v", size, a.Angle, a.Order, b.Angle, b.Order)
+		}
+	}
+}
+
+// A strip of 1,600 pixels takes two tiles, which meet in the middle of a part of it that takes one.
+func TestTilesLeaveNoSeam(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	strip := picture(1600, 64, func(x, y float64) float64 {
+		return 128 + 30*wave(x, y, 30+x/20, 14) + 30*wave(x, y, 100, 45) + 10*r.NormFloat64()
+	})
+	middle := func(x, y int) (int, int) {
+		if x < 360 || x >= 664 {
+			return -1, -1
+		}
+		return x + 288, y
+	}
+	part := mapped(strip.Crop(image.Rect(288, 0, 1312, 64)))
+	sameAngles(t, part, mapped(strip), middle, func(angle float64) float64 { return angle })
+}
+
+func TestAWindowSmoothsOnlyTheAngles(t *testing.T) {
+	img, _ := fibreMat(150, 20, 10, 2, 1, 1)
+	img = img.Crop(image.Rect(0, 0, 150, 131))
+	raw, smooth := mapped(img), must(must(avs.NewMapper(avs.DefaultField(), 5)).Map(img))
+	if !slices.Equal(raw.Cells.Lengths, smooth.Cells.Lengths) || !slices.Equal(raw.Confidence, smooth.Confidence) {
+		t.Error("the window changes more than the angles")
+	}
+	var z complex128
+	for i, angle := range raw.Angle {
+		dx, dy := float64(i%150-70), float64(i/150-60)
+		z += cmplx.Rect(float64(raw.Confidence[i])*math.Exp(-(dx*dx+dy*dy)/50), float64(angle)*math.Pi/90)
+	}
+	if got, want := float64(smooth.Angle[60*150+70]), cmplx.Phase(z)*90/math.Pi; data.AngleError(got, want) > 1 {
+		t.Errorf("smoothed %v, want %v", got, want)
+	}
+}
+
 func TestMapAtAnySizeAndOnAnyCores(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	for _, window := range []float64{avs.MinWindow, 3, avs.MaxWindow} {
+	for _, window := range []float64{0, avs.MaxWindow} {
 		mapper := must(avs.NewMapper(avs.Default(), window))
 		for _, size := range [][2]int{{3, 3}, {3, 40}, {40, 6}, {7, 7}, {8, 300}, {49, 50}} {
 			img := picture(size[0], size[1], func(x, y float64) float64 { return 128 + 90*wave(x, y, 30, 12) })
@@ -231,7 +361,7 @@ func TestMapAtAnySizeAndOnAnyCores(t *testing.T) {
 			if many := must(mapper.Map(img)); !slices.Equal(one.Energy, many.Energy) || !slices.Equal(one.Angle, many.Angle) {
 				t.Errorf("window %v, size %v: the maps differ, or hold NaN", window, size)
 			}
-			if s := must(one.Summarise(orientation.Region{})); data.AngleError(s.Angle, 30) > 8 {
+			if s := must(one.Summarise(orientation.Region{})); min(size[0], size[1]) > 7 && data.AngleError(s.Angle, 30) > 8 {
 				t.Errorf("window %v, size %v: angle %v", window, size, s.Angle)
 			}
 		}

@@ -2,54 +2,6 @@ package kernel
 
 import "math"
 
-// Smooth filters a one-channel run with (side, 16 - 2 side, side)/16 along both
-// axes, and rounds (pixel - black) * gain to a byte.
-func Smooth(dst []uint8, w Windows, side, black, gain int) {
-	if !hasAVX2() || w.N < 16 {
-		smooth(dst, w, side, black, gain)
-		return
-	}
-	centre, edge, corner := taps(side)
-	smoothAVX2(dst[:w.N], w.checked(), w.Width, centre*gain, edge*gain, corner*gain, 128-256*black*gain)
-}
-
-func taps(side int) (centre, edge, corner int) {
-	return (16 - 2*side) * (16 - 2*side), (16 - 2*side) * side, side * side
-}
-
-func smooth(dst []uint8, w Windows, side, black, gain int) {
-	centre, edge, corner := taps(side)
-	above, row, below := w.Pix[:w.N+2], w.Pix[w.Width:][:w.N+2], w.Pix[2*w.Width:][:w.N+2]
-	dst = dst[:w.N]
-	for i := 2; i < len(row); i++ {
-		total := centre*int(row[i-1]) + edge*(int(above[i-1])+int(row[i-2])+int(row[i])+int(below[i-1])) +
-			corner*(int(above[i-2])+int(above[i])+int(below[i-2])+int(below[i]))
-		dst[i-2] = uint8(((total-256*black)*gain + 128) >> 8)
-	}
-}
-
-// Ladder gives each of n windows the sum, over the rungs, of its code's four
-// floats in that rung's table. codes is [rungs, stride] and tables [rungs, 256, 4].
-func Ladder(out, tables []float32, codes []uint8, n, stride int) {
-	rungs := len(tables) / 1024
-	if !hasAVX2() || n < 8 {
-		ladder(out, tables, codes, n, stride)
-		return
-	}
-	ladderAVX2(out[:4*n], tables, codes[:(rungs-1)*stride+n], n, stride, rungs)
-}
-
-func ladder(out, tables []float32, codes []uint8, n, stride int) {
-	for i := range n {
-		var a, b, c, d float32
-		for rung := range len(tables) / 1024 {
-			v := (*[4]float32)(tables[rung*1024+4*int(codes[rung*stride+i]):])
-			a, b, c, d = a+v[0], b+v[1], c+v[2], d+v[3]
-		}
-		*(*[4]float32)(out[4*i:]) = [4]float32{a, b, c, d}
-	}
-}
-
 // Convolve sets dst[i] to the sum over t of weights[4t + i%4] * src[i + t*stride].
 // The length of dst is a multiple of 4.
 func Convolve(dst, src, weights []float32, stride int) {

@@ -4,10 +4,6 @@
 
 package kernel
 
-func smoothAVX2(dst []byte, pix []byte, width int, centre int, edge int, corner int, bias int)
-
-func ladderAVX2(out []float32, tables []float32, codes []byte, n int, stride int, rungs int)
-
 func convolveAVX2(dst []float32, src []float32, weights []float32, stride int)
 
 func polarAVX2(angle []float32, coherency []float32, energy []float32, sums []float32)

@@ -4,144 +4,6 @@
 
 #include "textflag.h"
 
-// func smoothAVX2(dst []byte, pix []byte, width int, centre int, edge int, corner int, bias int)
-// Requires: AVX, AVX2, CMOV
-TEXT ·smoothAVX2(SB), NOSPLIT, $0-88
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         pix_base+24(FP), CX
-	MOVQ         width+48(FP), DX
-	MOVQ         centre+56(FP), BX
-	VMOVQ        BX, X0
-	VPBROADCASTD X0, Y0
-	VPBROADCASTW X0, Y0
-	MOVQ         edge+64(FP), BX
-	VMOVQ        BX, X1
-	VPBROADCASTD X1, Y1
-	VPBROADCASTW X1, Y1
-	MOVQ         corner+72(FP), BX
-	VMOVQ        BX, X2
-	VPBROADCASTD X2, Y2
-	VPBROADCASTW X2, Y2
-	MOVQ         bias+80(FP), BX
-	VMOVQ        BX, X3
-	VPBROADCASTD X3, Y3
-	VPBROADCASTW X3, Y3
-	MOVQ         dst_len+8(FP), BX
-	LEAQ         -16(BX), SI
-	XORQ         DI, DI
-
-l1:
-	CMPQ         DI, SI
-	CMOVQGT      SI, DI
-	LEAQ         (CX)(DI*1), R8
-	VPXOR        Y4, Y4, Y4
-	VPXOR        Y5, Y5, Y5
-	VPXOR        Y6, Y6, Y6
-	VPMOVZXBW    (R8), Y7
-	VPADDW       Y7, Y6, Y6
-	VPMOVZXBW    1(R8), Y7
-	VPADDW       Y7, Y5, Y5
-	VPMOVZXBW    2(R8), Y7
-	VPADDW       Y7, Y6, Y6
-	VPMOVZXBW    (R8)(DX*1), Y7
-	VPADDW       Y7, Y5, Y5
-	VPMOVZXBW    1(R8)(DX*1), Y7
-	VPADDW       Y7, Y4, Y4
-	VPMOVZXBW    2(R8)(DX*1), Y7
-	VPADDW       Y7, Y5, Y5
-	VPMOVZXBW    (R8)(DX*2), Y7
-	VPADDW       Y7, Y6, Y6
-	VPMOVZXBW    1(R8)(DX*2), Y7
-	VPADDW       Y7, Y5, Y5
-	VPMOVZXBW    2(R8)(DX*2), Y7
-	VPADDW       Y7, Y6, Y6
-	VMOVDQA      Y3, Y7
-	VPMULLW      Y0, Y4, Y4
-	VPADDW       Y4, Y7, Y7
-	VPMULLW      Y1, Y5, Y5
-	VPADDW       Y5, Y7, Y7
-	VPMULLW      Y2, Y6, Y6
-	VPADDW       Y6, Y7, Y7
-	VPSRLW       $0x08, Y7, Y7
-	VEXTRACTI128 $0x01, Y7, X4
-	VPACKUSWB    X4, X7, X4
-	VMOVDQU      X4, (AX)(DI*1)
-	ADDQ         $0x00000010, DI
-	CMPQ         DI, BX
-	JLT          l1
-	VZEROUPPER
-	RET
-
-// func ladderAVX2(out []float32, tables []float32, codes []byte, n int, stride int, rungs int)
-// Requires: AVX, AVX2, CMOV
-TEXT ·ladderAVX2(SB), NOSPLIT, $0-96
-	MOVQ out_base+0(FP), AX
-	MOVQ codes_base+48(FP), CX
-	MOVQ stride+80(FP), DX
-	MOVQ rungs+88(FP), BX
-	MOVQ n+72(FP), SI
-	LEAQ -8(SI), DI
-	XORQ R8, R8
-
-l2:
-	CMPQ    R8, DI
-	CMOVQGT DI, R8
-	VPXOR   Y0, Y0, Y0
-	VPXOR   Y1, Y1, Y1
-	VPXOR   Y2, Y2, Y2
-	VPXOR   Y3, Y3, Y3
-	VPXOR   Y4, Y4, Y4
-	VPXOR   Y5, Y5, Y5
-	VPXOR   Y6, Y6, Y6
-	VPXOR   Y7, Y7, Y7
-	LEAQ    (CX)(R8*1), R9
-	MOVQ    tables_base+24(FP), R10
-	LEAQ    (BX), R11
-
-l3:
-	MOVBQZX (R9), R12
-	ADDQ    R12, R12
-	VADDPS  (R10)(R12*8), X0, X0
-	MOVBQZX 1(R9), R12
-	ADDQ    R12, R12
-	VADDPS  (R10)(R12*8), X1, X1
-	MOVBQZX 2(R9), R12
-	ADDQ    R12, R12
-	VADDPS  (R10)(R12*8), X2, X2
-	MOVBQZX 3(R9), R12
-	ADDQ    R12, R12
-	VADDPS  (R10)(R12*8), X3, X3
-	MOVBQZX 4(R9), R12
-	ADDQ    R12, R12
-	VADDPS  (R10)(R12*8), X4, X4
-	MOVBQZX 5(R9), R12
-	ADDQ    R12, R12
-	VADDPS  (R10)(R12*8), X5, X5
-	MOVBQZX 6(R9), R12
-	ADDQ    R12, R12
-	VADDPS  (R10)(R12*8), X6, X6
-	MOVBQZX 7(R9), R12
-	ADDQ    R12, R12
-	VADDPS  (R10)(R12*8), X7, X7
-	ADDQ    DX, R9
-	ADDQ    $0x00001000, R10
-	DECQ    R11
-	JNZ     l3
-	LEAQ    (R8)(R8*1), R9
-	VMOVUPS X0, (AX)(R9*8)
-	VMOVUPS X1, 16(AX)(R9*8)
-	VMOVUPS X2, 32(AX)(R9*8)
-	VMOVUPS X3, 48(AX)(R9*8)
-	VMOVUPS X4, 64(AX)(R9*8)
-	VMOVUPS X5, 80(AX)(R9*8)
-	VMOVUPS X6, 96(AX)(R9*8)
-	VMOVUPS X7, 112(AX)(R9*8)
-	ADDQ    $0x00000008, R8
-	CMPQ    R8, SI
-	JLT     l2
-	VZEROUPPER
-	RET
-
 // func convolveAVX2(dst []float32, src []float32, weights []float32, stride int)
 // Requires: AVX, AVX2, CMOV, FMA3
 TEXT ·convolveAVX2(SB), NOSPLIT, $0-80
@@ -154,7 +16,7 @@ TEXT ·convolveAVX2(SB), NOSPLIT, $0-80
 	LEAQ -64(DI), R8
 	XORQ R9, R9
 
-l4:
+l1:
 	CMPQ    R9, R8
 	CMOVQGT R8, R9
 	VPXOR   Y0, Y0, Y0
@@ -168,7 +30,7 @@ l4:
 	LEAQ    (CX)(R9*4), R10
 	XORQ    R11, R11
 
-l5:
+l2:
 	VBROADCASTF128 (DX)(R11*4), Y8
 	VFMADD231PS    (R10), Y8, Y0
 	VFMADD231PS    32(R10), Y8, Y1
@@ -181,7 +43,7 @@ l5:
 	LEAQ           (R10)(SI*4), R10
 	ADDQ           $0x00000004, R11
 	CMPQ           R11, BX
-	JLT            l5
+	JLT            l2
 	VMOVUPS        Y0, (AX)(R9*4)
 	VMOVUPS        Y1, 32(AX)(R9*4)
 	VMOVUPS        Y2, 64(AX)(R9*4)
@@ -192,7 +54,7 @@ l5:
 	VMOVUPS        Y7, 224(AX)(R9*4)
 	ADDQ           $0x00000040, R9
 	CMPQ           R9, DI
-	JLT            l4
+	JLT            l1
 	VZEROUPPER
 	RET
 
@@ -207,7 +69,7 @@ TEXT ·polarAVX2(SB), NOSPLIT, $0-96
 	LEAQ -8(SI), DI
 	XORQ R8, R8
 
-l6:
+l3:
 	CMPQ         R8, DI
 	CMOVQGT      DI, R8
 	LEAQ         (R8)(R8*1), R9
@@ -290,6 +152,6 @@ l6:
 	VMOVUPS      Y4, (AX)(R8*4)
 	ADDQ         $0x00000008, R8
 	CMPQ         R8, SI
-	JLT          l6
+	JLT          l3
 	VZEROUPPER
 	RET

@@ -4,7 +4,5 @@
 
 package kernel
 
-var smoothAVX2 func(dst []byte, pix []byte, width int, centre int, edge int, corner int, bias int)
-var ladderAVX2 func(out []float32, tables []float32, codes []byte, n int, stride int, rungs int)
 var convolveAVX2 func(dst []float32, src []float32, weights []float32, stride int)
 var polarAVX2 func(angle []float32, coherency []float32, energy []float32, sums []float32)

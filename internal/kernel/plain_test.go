@@ -53,15 +53,11 @@ func TestWindowKernelsMatchTheirDefinitions(t *testing.T) {
 		}
 
 		w.Channels, w.Diagonal = 1, 0
-		side, gap, first := r.IntN(5), r.IntN(130), w.N
-		Smooth(got, w, side, 0, 1)
+		gap, first := r.IntN(130), w.N
 		for i := w.N - 1; i >= 0; i-- {
-			total, least, taps := 128, 255, []int{side, 16 - 2*side, side}
-			for k := range 9 {
-				total, least = total+taps[k/3]*taps[k%3]*int(w.Pix[i+k/3*width+k%3]), min(least, difference(i, k%8))
-			}
-			if int(got[i]) != total/256 {
-				t.Fatalf("Smooth gives %d at %d, want %d", got[i], i, total/256)
+			least := 255
+			for k := range 8 {
+				least = min(least, difference(i, k))
 			}
 			if w.Pix[i+width+1]%255 == 0 && least > gap {
 				first = i
@@ -76,7 +72,7 @@ func TestWindowKernelsMatchTheirDefinitions(t *testing.T) {
 func TestSumsMatchTheirDefinitions(t *testing.T) {
 	property(t, func(t *rapid.T, r *rand.Rand) {
 		m, n, k := 1+r.IntN(5), 1+r.IntN(80), 1+r.IntN(80)
-		a, b, codes := randomFloats(r, 4*80*5), randomFloats(r, 5*1024+k*(n+1)), pixels(r, m*n)
+		a, b := randomFloats(r, 4*80*5), randomFloats(r, 5*1024+k*(n+1))
 		check := func(name string, size, terms int, term func(i, p int) float32, run func(out []float32)) {
 			got, want := make([]float32, size+9), make([]float32, size+9)
 			for i := range size * terms {
@@ -90,8 +86,6 @@ func TestSumsMatchTheirDefinitions(t *testing.T) {
 			func(out []float32) { MulAdd(Matrix{out, n, 1}, Matrix{a, 1, m}, Matrix{b, n + 1, 1}, m, n, k) })
 		check("Convolve", 4*n, k, func(i, p int) float32 { return a[4*p+i%4] * b[i+p*m] },
 			func(out []float32) { Convolve(out, b, a[:4*k], m) })
-		check("Ladder", 4*n, m, func(i, p int) float32 { return b[p*1024+4*int(codes[p*n+i/4])+i%4] },
-			func(out []float32) { Ladder(out, b[:m*1024], codes, n, n) })
 		check("Weigh", 2, m*n, func(i, p int) float32 { return a[i*m*n+p] * b[3*i+p/n*90+p%n] },
 			func(out []float32) { Weigh(out, a, b, &Fields{[]int32{0, 3}, m, n, 90, m * n}, 1, -1) })
 	})

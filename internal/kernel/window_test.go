@@ -76,12 +76,6 @@ func TestWindowKernels(t *testing.T) {
 		}
 
 		w.Channels, w.Diagonal = 1, 0
-		side := r.IntN(5)
-		Smooth(got, w, side, 0, 1)
-		if smooth(want, w, side, 0, 1); !slices.Equal(got, want) {
-			t.Fatalf("Smooth = %v, want %v", got, want)
-		}
-
 		if gap := uint8(r.IntN(130)); NextSpike(w, gap) != nextSpike(w, gap) {
 			t.Fatalf("NextSpike = %d, want %d", NextSpike(w, gap), nextSpike(w, gap))
 		}
@@ -150,14 +144,9 @@ func TestPatches(t *testing.T) {
 func TestFieldKernels(t *testing.T) {
 	property(t, func(t *rapid.T, r *rand.Rand) {
 		n, rungs := 1+r.IntN(60), 1+r.IntN(5)
-		tables, codes, weights := randomFloats(r, rungs*1024), pixels(r, rungs*(n+2)), randomFloats(r, 4*rungs)
+		tables, weights := randomFloats(r, rungs*1024), randomFloats(r, 4*rungs)
 		got := randomFloats(r, 4*n+9)
 		want := slices.Clone(got)
-		Ladder(got, tables, codes, n, n+2)
-		ladder(want, tables, codes, n, n+2)
-		if !slices.EqualFunc(got, want, near) {
-			t.Fatalf("Ladder = %v, want %v", got, want)
-		}
 		Convolve(got[:4*n], tables, weights, n)
 		convolve(want[:4*n], tables, weights, n)
 		if !slices.EqualFunc(got, want, near) {

@@ -16,7 +16,7 @@ import (
 // All returns the recipe of every model in striate, the default first.
 func All() []Recipe {
 	return slices.Concat(
-		[]Recipe{bank(), paper(), dendriticRecipe(), dnmRecipe(), hmaxRecipe()},
+		[]Recipe{bank(), field(), paper(), dendriticRecipe(), dnmRecipe(), hmaxRecipe()},
 		cnns(),
 		cortices(),
 		lrcRecipes(),

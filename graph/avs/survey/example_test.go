@@ -24,7 +24,7 @@ func ExampleRun() {
 	_ = data.FromFloats(64, 64, 1, stripes).WriteTIFF(file, "")
 	file.Close()
 
-	mapper, err := survey.NewOrientation(avs.Default(), 0)
+	mapper, err := survey.NewOrientation(avs.DefaultField(), 0)
 	if err != nil {
 		log.Panic(err)
 	}

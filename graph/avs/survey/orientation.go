@@ -1,7 +1,6 @@
 package survey
 
 import (
-	"cmp"
 	"encoding/csv"
 	"fmt"
 	"io"
@@ -10,11 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/viterin/vek/vek32"
-
-	"github.com/striate/striate/data"
 	"github.com/striate/striate/data/orientation"
 	"github.com/striate/striate/data/plot"
+	"github.com/striate/striate/graph"
 	"github.com/striate/striate/graph/avs"
 	"github.com/striate/striate/internal/cell"
 )
@@ -24,43 +21,32 @@ type Orientation struct {
 	// Signed gives angles in (-90, 90], as OrientationJ does, and not in [0, 180).
 	Signed bool
 
-	model  *avs.Bank
 	window float64
 	mapper *avs.Mapper
 }
 
-// NewOrientation returns a mapper for a detector. The window is a Gaussian's standard deviation
-// in pixels, and 0 leaves it to the model.
-func NewOrientation(model *avs.Bank, window float64) (*Orientation, error) {
-	mapper, err := avs.NewMapper(model, cmp.Or(window, avs.DefaultWindow))
+// NewOrientation returns a mapper for a model and a window, as [avs.NewMapper] takes them.
+func NewOrientation(model graph.Model, window float64) (*Orientation, error) {
+	mapper, err := avs.NewMapper(model, window)
 	if err != nil {
 		return nil, err
 	}
-	return &Orientation{model: model, window: window, mapper: mapper}, nil
-}
-
-// field maps an image's stored values, and gives the factor that takes the map's energy to the file's own units.
-// Its second argument says whether the map's arrays will be read, and not only its summaries.
-func (o *Orientation) field(img *data.Image, _ bool) (m *orientation.Map, energyUnit float64, err error) {
-	scale := img.Scale()
-	level := (scale.White - scale.Black) / 255
-	m, err = o.mapper.Map(img.Scaled(scale))
-	return m, level * level, err
+	return &Orientation{window: window, mapper: mapper}, nil
 }
 
 // Layout implements [Mapper].
 func (o *Orientation) Layout() Layout {
 	l := Layout{
-		Model:   o.model,
+		Model:   o.mapper.Model(),
 		Whole:   "all",
-		Columns: strings.Fields("angle dispersion order_parameter coherency energy pixels peaks"),
+		Columns: strings.Fields("angle dispersion order_parameter coherency energy pixels length peaks"),
 		Result:  Statistics{},
 		Outputs: append([]Output{
 			{Kind: "map", Suffix: "-map.png"},
 			{Kind: "vectors", Suffix: "-vectors.png"},
 			{Kind: "histogram", Suffix: "-histogram.png"},
 			{Kind: "histogram", Suffix: "-histogram.csv", Header: "angle_deg,share\n"},
-		}, ArrayOutputs("angle", "coherency", "energy")...),
+		}, ArrayOutputs("angle", "confidence", "coherency", "energy")...),
 	}
 	if o.window != 0 {
 		l.Flags = append(l.Flags, "-window", fmt.Sprint(o.window))
@@ -73,7 +59,13 @@ func (o *Orientation) Layout() Layout {
 
 // Map implements [Mapper].
 func (o *Orientation) Map(p *Page) ([]Result, error) {
-	m, energyUnit, err := o.field(p.Image, p.Wants("map", "vectors", "npy", "tiff"))
+	var arrays orientation.Arrays
+	if p.Wants("npy", "tiff") {
+		arrays = orientation.Angles | orientation.Tensor
+	} else if p.Wants("map", "vectors") {
+		arrays = orientation.Angles
+	}
+	m, err := o.mapper.MapArrays(p.Image, arrays)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +73,7 @@ func (o *Orientation) Map(p *Page) ([]Result, error) {
 	p.SavePicture("-map.png", picture.Colours)
 	p.SavePicture("-vectors.png", picture.Vectors)
 	if p.Wants("npy", "tiff") {
-		o.saveArrays(p, m, energyUnit)
+		o.saveArrays(p, m)
 	}
 	results := make([]Result, len(p.Areas))
 	for i, area := range p.Areas {
@@ -89,7 +81,6 @@ func (o *Orientation) Map(p *Page) ([]Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		summary.Energy *= energyUnit
 		results[i] = o.statistics(summary)
 		title := Place{File: filepath.Base(p.File), Page: p.Page}.String() + ", " + cell.Printable(area.Name)
 		suffix := "-histogram" + cell.Count(area.Number)
@@ -107,20 +98,18 @@ func (o *Orientation) shown(degrees float64) float64 {
 	return degrees
 }
 
-func (o *Orientation) saveArrays(p *Page, m *orientation.Map, energyUnit float64) {
-	angles, energy := m.Angle, m.Energy
+func (o *Orientation) saveArrays(p *Page, m *orientation.Map) {
+	angles := m.Angle
 	if o.Signed {
 		angles = make([]float32, len(m.Angle))
 		for i, a := range m.Angle {
 			angles[i] = float32(o.shown(float64(a)))
 		}
 	}
-	if energyUnit != 1 {
-		energy = vek32.MulNumber(energy, float32(energyUnit))
-	}
 	p.SaveArray("angle", m.Width, m.Height, angles, p.Image.PixelSize)
+	p.SaveArray("confidence", m.Width, m.Height, m.Confidence, p.Image.PixelSize)
 	p.SaveArray("coherency", m.Width, m.Height, m.Coherency, p.Image.PixelSize)
-	p.SaveArray("energy", m.Width, m.Height, energy, p.Image.PixelSize)
+	p.SaveArray("energy", m.Width, m.Height, m.Energy, p.Image.PixelSize)
 }
 
 func (o *Orientation) writeHistogram(w io.Writer, s orientation.Summary) error {

@@ -22,6 +22,7 @@ type printed struct {
 	Coherency  cell.Number   `json:"coherency"`
 	Energy     cell.Number   `json:"energy"`
 	Pixels     int           `json:"pixels"`
+	Length     cell.Number   `json:"length"`
 	Peaks      []printedPeak `json:"peaks"`
 }
 
@@ -38,6 +39,7 @@ func (s Statistics) printed() printed {
 		Coherency:  cell.Round(s.Coherency, 4),
 		Energy:     cell.Precise(s.Energy),
 		Pixels:     s.Pixels,
+		Length:     cell.Round(s.Length, 0),
 		Peaks:      []printedPeak{},
 	}
 	for _, peak := range s.Peaks {
@@ -59,6 +61,7 @@ func (s Statistics) Cells() []Cell {
 		{"coherency", p.Coherency.String()},
 		{"energy", p.Energy.String()},
 		{"pixels", strconv.Itoa(p.Pixels)},
+		{"length", p.Length.String()},
 		{"peaks", strconv.Itoa(len(p.Peaks))},
 	}
 	for i, peak := range p.Peaks {

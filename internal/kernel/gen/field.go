@@ -11,70 +11,8 @@ import (
 func init() { families["field"] = fieldKernels }
 
 func fieldKernels() {
-	smooth()
-	ladder()
 	convolve()
 	polar()
-}
-
-// smooth works modulo 2¹⁶, which the result fits.
-func smooth() {
-	a.TEXT("smoothAVX2", a.NOSPLIT, "func(dst, pix []byte, width, centre, edge, corner, bias int)")
-	dst, pix, width := base("dst"), base("pix"), number("width")
-	var words [4]reg.VecVirtual
-	for i, name := range []string{"centre", "edge", "corner", "bias"} {
-		words[i] = splat(number(name))
-		a.VPBROADCASTW(words[i].AsX(), words[i])
-	}
-	cover(length("dst"), 16, func(i reg.Register) {
-		p, groups := sum(indexed(pix, i, 1)), [3]reg.VecVirtual{zero(), zero(), zero()}
-		for y, row := range []o.Mem{at(p, 0), indexed(p, width, 1), indexed(p, width, 2)} {
-			for x := range 3 {
-				v, group := a.YMM(), groups[2-x%2-y%2]
-				a.VPMOVZXBW(row.Offset(x), v)
-				a.VPADDW(v, group, group)
-			}
-		}
-		total, high := a.YMM(), a.XMM()
-		a.VMOVDQA(words[3], total)
-		for k, group := range groups {
-			a.VPMULLW(words[k], group, group)
-			a.VPADDW(group, total, total)
-		}
-		a.VPSRLW(o.U8(8), total, total)
-		a.VEXTRACTI128(o.U8(1), total, high)
-		a.VPACKUSWB(high, total.AsX(), high)
-		a.VMOVDQU(high, indexed(dst, i, 1))
-	})
-	done()
-}
-
-// ladder takes eight windows at a time, each into its own half register.
-func ladder() {
-	a.TEXT("ladderAVX2", a.NOSPLIT, "func(out, tables []float32, codes []byte, n, stride, rungs int)")
-	out, codes, stride, rungs := base("out"), base("codes"), number("stride"), number("rungs")
-	cover(number("n"), 8, func(i reg.Register) {
-		var totals [8]reg.VecVirtual
-		for j := range totals {
-			totals[j] = zero()
-		}
-		p, table := sum(indexed(codes, i, 1)), base("tables")
-		repeat(rungs, func() {
-			for j, total := range totals {
-				code := a.GP64()
-				a.MOVBQZX(at(p, j), code)
-				a.ADDQ(code, code)
-				a.VADDPS(indexed(table, code, 8), total.AsX(), total.AsX())
-			}
-			a.ADDQ(stride, p)
-			a.ADDQ(o.U32(256*16), table)
-		})
-		twice := sum(indexed(i, i, 1))
-		for j, total := range totals {
-			a.VMOVUPS(total.AsX(), indexed(out, twice, 8).Offset(16*j))
-		}
-	})
-	done()
 }
 
 func convolve() {
