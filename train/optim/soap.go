@@ -71,7 +71,7 @@ func (o *SOAP) Step(params []G.ValueGrad) error {
 		if size = (size + n - 1) / n * n; len(o.state) == i {
 			o.state = append(o.state, make([]float32, size))
 		} else if len(o.state[i]) != size {
-			return fmt.Errorf("soap: parameter %d has changed its shape: a model that prunes needs another optimizer", i)
+			return fmt.Errorf("soap: parameter %d has shrunk: a model that prunes needs another optimizer", i)
 		}
 	}
 	parallel.For(len(params), func(i int) {
