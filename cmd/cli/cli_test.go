@@ -191,7 +191,7 @@ func TestErrorsAreOneLineWithTheRightCode(t *testing.T) {
 			"map x":                              "-o",
 			"map x -o y -rect 1,2,3":             "x,y,width,height",
 			"map x -o y -save gif":               "vectors",
-			"map x -o y -window 0":               "0.5",
+			"map x -o y -window -1":              "200",
 		},
 		1: {
 			"train -data classes":                 `class "90" is empty`,

@@ -38,7 +38,7 @@ func TestMapAFolder(t *testing.T) {
 			t.Fatalf("summary %v", rows)
 		}
 	}
-	if files, _ := filepath.Glob("in/maps/a-*"); len(files) != 10 {
+	if files, _ := filepath.Glob("in/maps/a-*"); len(files) != 12 {
 		t.Errorf("wrote %v", files)
 	}
 	array := b.read("in/maps/a-angle.npy")
@@ -51,7 +51,7 @@ func TestMapAFolder(t *testing.T) {
 		t.Error("40 degrees is not drawn in yellow-green")
 	}
 	rows := b.table(string(b.read("in/maps/a-histogram.csv")))
-	if len(rows) != 180 || rows[0]["angle_deg"] != "-89" || rows[0]["share"] != "0" {
+	if len(rows) != 180 || rows[0]["angle_deg"] != "-89" || !near(rows[0]["share"], 0) {
 		t.Errorf("histogram %v", rows)
 	}
 }

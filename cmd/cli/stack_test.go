@@ -55,7 +55,7 @@ func TestRowsGiveTheAxesAndArraysThePixelSize(t *testing.T) {
 	}
 	array, err := data.Read("out/a-page2-angle.tif")
 	b.check(err)
-	if files, _ := filepath.Glob("out/*.tif"); len(files) != 6 || array.PixelSize.X != 0.25 {
+	if files, _ := filepath.Glob("out/*.tif"); len(files) != 8 || array.PixelSize.X != 0.25 {
 		t.Errorf("wrote %v, with pixels of %v", files, array.PixelSize)
 	}
 }

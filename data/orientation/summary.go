@@ -27,12 +27,8 @@ type Summary struct {
 	Peaks             []Peak    // largest share first
 }
 
-// Summarise measures a region of the map.
-func (m *Map) Summarise(region Region) (Summary, error) {
-	if err := region.Check(m.Width, m.Height); err != nil {
-		return Summary{}, err
-	}
-	sums := m.sum(region)
+// summary describes what a region adds up to.
+func (m *Map) summary(sums sums) Summary {
 	s := Summary{
 		Angle: math.NaN(), Order: math.NaN(), Dispersion: math.NaN(),
 		Coherency: math.Hypot(sums.yy-sums.xx, 2*sums.xy) / (sums.xx + sums.yy),
@@ -42,7 +38,7 @@ func (m *Map) Summarise(region Region) (Summary, error) {
 	if sums.structured() {
 		s.describe(sums.lengths, m.Image.PixelSize)
 	}
-	return s, nil
+	return s
 }
 
 // structured reports whether a region holds more than noise. A fibre that is seen puts some pixels of length into

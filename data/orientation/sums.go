@@ -8,6 +8,14 @@ import (
 	"github.com/striate/striate/internal/parallel"
 )
 
+// Summarise measures a region of the map.
+func (m *Map) Summarise(region Region) (Summary, error) {
+	if err := region.Check(m.Width, m.Height); err != nil {
+		return Summary{}, err
+	}
+	return m.summary(m.sum(region)), nil
+}
+
 // sums are what a region adds up to.
 type sums struct {
 	lengths    [CellBins]float64

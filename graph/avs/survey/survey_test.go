@@ -22,6 +22,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/striate/striate/data"
+	"github.com/striate/striate/data/orientation"
 	"github.com/striate/striate/graph/avs"
 	"github.com/striate/striate/internal/atomicfile"
 	_ "github.com/striate/striate/internal/seeded"
@@ -50,11 +51,10 @@ func (m *meter) Map(p *Page) (results []Result, _ error) {
 	level := p.Image.Plane(0)[0]
 	for _, area := range p.Areas {
 		r := reading{Level: int(level)}
-		for i := range p.Image.Width * p.Image.Height {
-			if area.Contains(i%p.Image.Width, i/p.Image.Width) {
-				r.Pixels++
-			}
-		}
+		cells := orientation.NewCells(image.Rect(0, 0, (p.Image.Width+7)&^7, (p.Image.Height+7)&^7))
+		empty := orientation.Map{Width: p.Image.Width, Height: p.Image.Height, Image: p.Image, Cells: cells}
+		summary, _ := empty.Summarise(area.Region)
+		r.Pixels = summary.Pixels
 		results = append(results, r)
 	}
 	p.SaveArray("angle", 1, 1, []float32{float32(level)}, p.Image.PixelSize)
