@@ -79,7 +79,7 @@ func NewDendriteConv(path string, r *rand.Rand, channels int, s DendriteConvSett
 		c.Cells = NewSoftOnOff(path+"/onoff", c.Window, s.Threshold, s.Sharpness)
 		inputs, typical = 2*(inputs-channels), 0 // most cells are at rest
 	}
-	c.Dendrite = s.DendriteSettings.New(path, r, s.Somas, s.Branches, inputs)
+	c.Dendrite = s.New(path, r, s.Somas, s.Branches, inputs)
 	c.Dendrite.soften(typical, startingSlope)
 	return c, nil
 }

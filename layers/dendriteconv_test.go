@@ -62,7 +62,7 @@ func randomDendriteConv(t *testing.T, r *rand.Rand) (*layers.DendriteConv, []int
 	channels := 1 + r.IntN(3)
 	c := dendriteConv(t, "d", r, channels, func(s *convSettings) {
 		s.Window, s.Stride, s.Pad = 1+r.IntN(5), 1+r.IntN(3)*r.IntN(2), r.IntN(3)*r.IntN(2)
-		s.Somas, s.Branches, s.Tied = 1+r.IntN(3), 1+r.IntN(3), chance() && chance()
+		s.Somas, s.Branches, s.Tied = 1+r.IntN(3), 1+r.IntN(3), r.IntN(6) == 0
 		s.K, s.SomaGain, s.SomaThreshold = 1+9*r.Float32(), 2+10*r.Float32(), 0.2+r.Float32()/2
 		s.Distances, s.Prune = chance(), chance()
 		if s.Window == 3 || s.Window == 5 {

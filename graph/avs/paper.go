@@ -82,7 +82,7 @@ func NewPaper(s PaperSettings, classes []string, seed uint64) (*Paper, error) {
 	}
 	r := rand.New(rand.NewPCG(seed, 144))
 	m := &Paper{Settings: s, Classes: classes}
-	m.Dendrite = s.DendriteSettings.New("dendrite", r, orientations, s.Branches, inputs)
+	m.Dendrite = s.New("dendrite", r, orientations, s.Branches, inputs)
 	if s.Soften {
 		m.Dendrite.Soften()
 	}
