@@ -18,8 +18,6 @@ func newAction(n int, move func(s Symmetry, i int) int) (a Action) {
 // Len is the length of the axis.
 func (a Action) Len() int { return len(a[0]) }
 
-func (a Action) equal(b Action) bool { return slices.EqualFunc(a[:], b[:], slices.Equal) }
-
 // Invariant is the action on n channels that stay as they are, such as colours.
 func Invariant(n int) Action { return newAction(n, func(_ Symmetry, i int) int { return i }) }
 

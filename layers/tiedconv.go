@@ -28,14 +28,17 @@ func NewTiedConv(path string, r *rand.Rand, in, out Action, window Window, gain 
 	for i, w := range byOutput {
 		weights[i%(taps*in.Len())*out.Len()+i/(taps*in.Len())] = w
 	}
+	biases, sets := Tie(out)
 	shape := []int{free}
-	if Regular(out.Len() / 8).equal(out) { // the free weights are then the first copy's filters
-		shape = []int{out.Len() / 8, taps, in.Len()}
+	switch { // Each set of outputs that change places has its own weights, and optimizers such as SOAP use the shape.
+	case free == sets*taps*in.Len():
+		shape = []int{sets, taps, in.Len()}
+	case free%sets == 0:
+		shape = []int{sets, free / sets}
 	}
-	biases, freeBiases := Tie(out)
 	limit := gain * math.Sqrt(6/float64(taps*in.Len()))
 	return &TiedConv{
-		Window: window, W: NewParam(path+"/w", r, float32(limit), shape...), B: NewParam(path+"/b", r, 0, freeBiases),
+		Window: window, W: NewParam(path+"/w", r, float32(limit), shape...), B: NewParam(path+"/b", r, 0, sets),
 		weights: weights, biases: biases, inputs: in.Len(),
 	}
 }

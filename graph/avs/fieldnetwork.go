@@ -22,6 +22,10 @@ type fieldNetwork struct {
 	down4, down8, down16, up8 stage
 	fine2, fine4, up2         stage
 
+	// tuned are layers of cells that each prefer an angle, from which the lengths are read. Without them, the
+	// histogram of a grating is drawn by some degrees toward the few angles that the features prefer.
+	tuned [2]*layers.TiedConv
+
 	lengths, vectors *layers.TiedConv
 	// guide gives lengths in cells of 2 pixels. Only training asks for them, as a richer lesson than one angle a pixel.
 	guide *layers.TiedConv
@@ -98,8 +102,8 @@ func (s stage) apply(inputs ...*G.Node) (x *G.Node) {
 }
 
 // head returns a layer whose outputs start near a bias.
-func (b networkBuilder) head(path string, from stage, out layers.Action, bias float32) *layers.TiedConv {
-	c := b.conv(path, from.channels, out, 1, 1, 0.1)
+func (b networkBuilder) head(path string, in, out layers.Action, bias float32) *layers.TiedConv {
+	c := b.conv(path, in, out, 1, 1, 0.1)
 	for i := range c.B.Data() {
 		c.B.Data()[i] = bias
 	}
@@ -122,10 +126,16 @@ func newFieldNetwork(r *rand.Rand, s FieldSettings) *fieldNetwork {
 	n.fine4 = b.stage("fine4", 4, s.Fine[1], s.Depth, n.up8, n.down4, n.fine2)
 	n.up2 = b.stage("up2", 2, s.Fine[0], 1, n.fine4, n.fine2)
 
+	tuned := layers.AngleBins(3 * orientation.CellBins)
+	for i, in := range []layers.Action{n.up8.channels, tuned} {
+		n.tuned[i] = b.conv(fmt.Sprint("tuned", i+1), in, tuned, 1, 1, 0.8)
+		n.tuned[i].Activation = layers.ReLU
+	}
 	// The biases are the logarithms of usual lengths.
-	n.lengths = b.head("lengths", n.up8, layers.AngleBins(orientation.CellBins), -2)
-	n.guide = b.head("guide", n.up2, layers.AngleBins(guideBins), -4)
-	n.vectors = b.head("vectors", n.up2, layers.Taps(2).Of(layers.AngleBins(4).Beside(layers.Invariant(1))), 0)
+	n.lengths = b.head("lengths", tuned, layers.AngleBins(orientation.CellBins), -2)
+	n.guide = b.head("guide", n.up2.channels, layers.AngleBins(guideBins), -4)
+	pixel := layers.AngleBins(4).Beside(layers.Invariant(1))
+	n.vectors = b.head("vectors", n.up2.channels, layers.Taps(2).Of(pixel), 0)
 	return n
 }
 
@@ -150,11 +160,12 @@ func (n *fieldNetwork) apply(cones [retina.Octaves]*G.Node) fieldOutputs {
 	down4 := n.down4.apply(cones[0], cones[1])
 	down8 := n.down8.apply(down4, cones[2])
 	up8 := n.up8.apply(n.down16.apply(down8, cones[3]), down8)
+	tuned := n.tuned[1].Apply(n.tuned[0].Apply(up8, nil), nil)
 	fine2 := n.fine2.apply(cones[0])
 	up2 := n.up2.apply(n.fine4.apply(up8, down4, fine2), fine2)
 	bins := op.Reshape(n.vectors.Apply(up2, nil), append(up2.Shape().Clone()[:3], 4, 5)...)
 	return fieldOutputs{
-		lengths: layers.Named("lengths", n.lengths.Apply(up8, nil)),
+		lengths: layers.Named("lengths", n.lengths.Apply(tuned, nil)),
 		guide:   n.guide.Apply(up2, nil),
 		vectors: layers.Named("vectors", op.MatMul(bins, op.Constant(up2.Graph(), population, 5, 4))),
 	}

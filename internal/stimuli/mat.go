@@ -133,7 +133,7 @@ func (s *specimen) newHeadings() func(z complex128) complex128 {
 
 // bearing is a unit vector, which is sometimes exactly along an axis or a diagonal.
 func (s *specimen) bearing() complex128 {
-	if s.chance(0.08) {
+	if s.chance(0.015) {
 		return turn(45 * float64(s.IntN(4)))
 	}
 	return turn(s.uniform(0, 360))

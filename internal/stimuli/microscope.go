@@ -20,11 +20,11 @@ const micrographSide = 128
 
 // subjects are drawn in turn, so each stands here in its share. nil is noise alone.
 var subjects = []func(*specimen){
-	(*specimen).plainMat, (*specimen).mat, (*specimen).flow, (*specimen).plainMat, (*specimen).stripes,
-	(*specimen).mat, (*specimen).plainMat, nil, (*specimen).flow, (*specimen).plainMat,
-	(*specimen).mat, (*specimen).outlines, (*specimen).plainMat, (*specimen).mat, (*specimen).stripes,
-	(*specimen).plainMat, (*specimen).flow, (*specimen).mat, (*specimen).plainMat, nil,
-	(*specimen).mat,
+	(*specimen).plainMat, (*specimen).mat, (*specimen).flow, (*specimen).stripes, nil,
+	(*specimen).plainMat, (*specimen).mat, (*specimen).outlines, (*specimen).plainMat, (*specimen).stripes,
+	(*specimen).plainMat, (*specimen).mat, (*specimen).flow, (*specimen).stripes, nil,
+	(*specimen).plainMat, (*specimen).mat, (*specimen).plainMat, (*specimen).mat, (*specimen).stripes,
+	(*specimen).plainMat, (*specimen).mat, (*specimen).flow, (*specimen).plainMat, nil,
 }
 
 // NewMicrograph draws picture i of a set: some structure, or none, seen through an instrument with random faults.
@@ -41,6 +41,7 @@ func NewMicrograph(r *rand.Rand, i int) Micrograph {
 		s.gauge = 4
 	}
 	switch {
+	case s.clean:
 	case s.plain:
 		s.exposePlainly()
 	case subject != nil && s.chance(0.06):
@@ -172,7 +173,7 @@ func (s *specimen) expose() {
 	sigma := most * pick(s.Rand, 0, s.logUniform(0.01, 0.1), s.logUniform(0.05, 1), s.logUniform(0.05, 1),
 		s.logUniform(0.2, 1), s.logUniform(0.2, 1), s.logUniform(0.2, 1))
 	if s.gauge == 0 {
-		sigma, correlation = 0.3, pick(s.Rand, 0, 0, s.logUniform(0.45, 2), s.logUniform(1, 10))
+		sigma, correlation = 0.3, pick(s.Rand, 0, 0, s.logUniform(0.45, 2), s.logUniform(1.5, 10))
 	}
 	dark, shot := float32(s.logUniform(0.02, 1)), s.chance(0.4)
 	for _, plane := range s.planes {
@@ -212,12 +213,14 @@ func (s *specimen) magnify(zoom float64) {
 
 // digitise returns the values that a file would hold: floats, or 8 bits that may be clipped, few, or compressed.
 func (s *specimen) digitise() []float32 {
-	if s.chance(0.35) || s.plain && s.chance(0.8) {
+	if s.chance(0.35) || (s.plain || s.clean) && s.chance(0.7) {
 		return slices.Concat(s.planes...)
 	}
 	contrast, compressed := s.logUniform(12, 250), s.chance(0.3) // grey levels
 	if s.gauge == 0 {
-		contrast, compressed = s.logUniform(2, 150), s.chance(0.5)
+		if contrast, compressed = s.logUniform(2, 150), s.chance(0.55); compressed {
+			contrast = s.logUniform(4, 50) // about as faint as what JPEG rounds away, so that it leaves its own stripes
+		}
 	}
 	for _, plane := range s.planes {
 		// The darkest and the brightest are judged from a few pixels, so others are clipped.

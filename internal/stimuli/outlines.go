@@ -2,7 +2,6 @@ package stimuli
 
 import (
 	"math"
-	"math/cmplx"
 	"slices"
 )
 
@@ -59,7 +58,7 @@ func (s *specimen) newArea() []float32 {
 		}
 		return field
 	}
-	centre, back, straight := s.place(0.9), cmplx.Conj(s.heading()), s.chance(0.4)
+	centre, back, straight := s.place(0.9), s.bearing(), s.chance(0.4)
 	short := s.logUniform(10, 100)
 	long := short * s.logUniform(1, 5)
 	field := make([]float32, len(s.signal))
@@ -75,7 +74,7 @@ func (s *specimen) newArea() []float32 {
 
 // caption writes a row of marks like letters, and perhaps a scale bar.
 func (s *specimen) caption(brightness float32) {
-	high, at, heading := s.logUniform(7, 26), s.place(0.9), pick(s.Rand, 1, 1, s.heading())
+	high, at, heading := s.logUniform(7, 26), s.place(0.9), pick(s.Rand, 1, s.bearing())
 	pen := fibre{width: max(1, high/8), soft: 1, brightness: brightness, blend: hiding}
 	line := func(from, to complex128) {
 		if from != to {

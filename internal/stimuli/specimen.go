@@ -21,6 +21,7 @@ type specimen struct {
 	// gauge is the width, in pixels, of structure that stands out as well as this specimen's faintest. It says
 	// how much noise and blur the specimen can bear.
 	gauge   float64
+	clean   bool      // it is to be seen with no faults
 	plain   bool      // it is to be seen with few faults
 	cover   []float32 // of the fibre that is being drawn
 	covered []int32   // the pixels at which that is not 0

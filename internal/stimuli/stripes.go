@@ -14,20 +14,33 @@ const (
 // stripes draws gratings, rings, grain and ridges like a fingerprint's, sometimes one pattern over another.
 func (s *specimen) stripes() {
 	period := s.logUniform(2.8, 100)
-	s.gauge = period / 2
-	s.addStripes(period, 1)
-	if s.chance(0.25) {
-		other := pick(s.Rand, period, s.logUniform(3, 100), s.logUniform(30, 100))
-		s.gauge = min(period, other) / 4
-		s.addStripes(other, s.logUniform(0.5, 2))
+	s.gauge, s.clean = period/2, s.chance(0.35)
+	switch kind := s.Float64(); {
+	case kind < 0.1: // a grid or a weave
+		period = s.logUniform(5, 50)
+		across, profile, join := s.bearing(), s.newProfile(period), pick(s.Rand, adding, greatest)
+		s.addStripes(s.straightPhase(across, period), profile, 1, adding)
+		s.addStripes(s.straightPhase(across*pick(s.Rand, 1i, turn(s.uniform(40, 140))), period), profile, 1, join)
+		s.gauge = period / 4
+	case kind < 0.35:
+		fine := s.logUniform(3, 24)
+		coarse := pick(s.Rand, fine*s.logUniform(1, 3), s.logUniform(30, 100), s.logUniform(30, 100))
+		s.addStripes(s.newPhase(fine), s.newProfile(fine), 1, adding)
+		s.addStripes(s.newPhase(coarse), s.newProfile(coarse), s.logUniform(0.5, 2), adding)
+		s.gauge = fine / 4
+	default:
+		s.addStripes(s.newPhase(period), s.newProfile(period), 1, adding)
 	}
 }
 
 // addStripes adds a function of a phase, whose level lines are the stripes.
-func (s *specimen) addStripes(period, contrast float64) {
-	phase, profile := s.newPhase(period), s.newProfile(period)
+func (s *specimen) addStripes(phase []float32, profile func(float32) float32, contrast float64, join blend) {
 	for i, cycles := range phase {
-		s.signal[i] += float32(contrast) * profile(cycles)
+		if value := float32(contrast) * profile(cycles); join == greatest {
+			s.signal[i] = max(s.signal[i], value)
+		} else {
+			s.signal[i] += value
+		}
 	}
 	s.traceTexture(func(i int) (complex128, float64) {
 		slope := s.slope(phase, i)
@@ -36,6 +49,15 @@ func (s *specimen) addStripes(period, contrast float64) {
 		}
 		return 0, 0
 	})
+}
+
+// straightPhase returns a field that rises by 1 in each period along a direction.
+func (s *specimen) straightPhase(across complex128, period float64) []float32 {
+	phase := make([]float32, len(s.signal))
+	for i := range phase {
+		phase[i] = float32(real(s.at(i%s.width, i/s.width)*across) / period)
+	}
+	return phase
 }
 
 // newPhase returns a field, in cycles, whose level lines are straight, round or wandering.
