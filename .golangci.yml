@@ -1,7 +1,7 @@
 version: "2"
 linters:
   default: standard
-  enable: [depguard, errorlint, gocritic, misspell, nilerr, revive, unconvert, unparam]
+  enable: [depguard, errorlint, gocritic, lll, misspell, nilerr, revive, unconvert, unparam]
   settings:
     depguard: # Imports run one way, as docs/architecture.md lays out. The compiler forbids the remaining cycles.
       rules:
@@ -15,9 +15,10 @@ linters:
           deny:
             - {pkg: github.com/striate/striate/train, desc: models know no training}
         core:
-          files: ["${config-path}/graph/*.go", "${config-path}/graph/probe/**", "${config-path}/graph/export/**", "${config-path}/train/*.go", "${config-path}/train/optim/**", "${config-path}/train/experiment/**", "!$test"]
+          files: ["${config-path}/graph/*.go", "${config-path}/graph/probe/**", "${config-path}/graph/export/**", "${config-path}/graph/view/**", "${config-path}/train/*.go", "${config-path}/train/optim/**", "${config-path}/train/experiment/**", "!$test"]
           deny:
             - {pkg: github.com/striate/striate/graph/, desc: this serves every model alike}
+    lll: {line-length: 120, tab-width: 4}
     misspell:
       locale: UK
       mode: restricted

@@ -40,7 +40,8 @@ func (d *micrographs) draw(i int) *micrograph {
 		return m
 	}
 	drawn := stimuli.NewMicrograph(Random(d.seed, "micrographs", i), i)
-	m := &micrograph{i, FromFloats(drawn.Width, drawn.Height, drawn.Channels, drawn.Values), make([]Point, len(drawn.Points))}
+	img := FromFloats(drawn.Width, drawn.Height, drawn.Channels, drawn.Values)
+	m := &micrograph{index: i, image: img, points: make([]Point, len(drawn.Points))}
 	for j, p := range drawn.Points {
 		m.points[j] = Point(p)
 	}

@@ -46,7 +46,8 @@ func IsTraced(dir string) bool {
 	entries, _ := os.ReadDir(dir)
 	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
 		path := filepath.Join(dir, entry.Name())
-		return !entry.IsDir() && !strings.EqualFold(filepath.Ext(path), ".csv") && tracingPath(path) != "" && isImage(path)
+		isTable := strings.EqualFold(filepath.Ext(path), ".csv")
+		return !entry.IsDir() && !isTable && tracingPath(path) != "" && isImage(path)
 	})
 }
 

@@ -42,7 +42,8 @@ func (s Scatter) Check() error {
 	mostLocal, mostLong := near(0), units-1-near(s.Side/2*(s.Side+1))
 	for unit := range units {
 		if local, long := s.quota(unit); local > mostLocal || long > mostLong {
-			return fmt.Errorf("%d links, %g of them long, do not fit a sheet of side %d: with a reach of %g, a unit has room for %d local and %d long ones",
+			return fmt.Errorf("%d links, %g of them long, do not fit a sheet of side %d: "+
+				"with a reach of %g, a unit has room for %d local and %d long ones",
 				s.Links, s.Long, s.Side, s.Reach, mostLocal, mostLong)
 		}
 	}
@@ -54,7 +55,8 @@ func (s Scatter) Draw(r *rand.Rand) []Link {
 	if err := s.Check(); err != nil {
 		panic(err)
 	}
-	links, feeds := make([]Link, 0, s.Links), make([]int, s.Side*s.Side) // feeds is 1 + the last unit that each was linked to
+	links := make([]Link, 0, s.Links)
+	feeds := make([]int, s.Side*s.Side) // 1 + the last unit that each was linked to
 	for to := range feeds {
 		draw := func(n, within int, long bool) {
 			along := func(middle int) int {

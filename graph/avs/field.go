@@ -23,7 +23,7 @@ const FieldName = "avs-map"
 
 // FieldSettings shape a [Field]. Every soma and feature has eight copies, turned and mirrored.
 type FieldSettings struct {
-	Thresholds []int `json:"thresholds" range:"1 10000" help:"of the ON and OFF cells, in percent of the contrast nearby"`
+	Thresholds []int `json:"thresholds" range:"1 10000" help:"of the on-off cells, in percent of nearby contrast"`
 	Somas      int   `json:"somas" range:"2 16" help:"on each bank of cells: an even number"`
 	Branches   int   `json:"branches" range:"1 16" help:"branches on each soma"`
 

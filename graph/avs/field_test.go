@@ -48,7 +48,7 @@ func TestAFieldLearnsThroughItsDendrites(t *testing.T) {
 	}
 }
 
-// The cones of a colour image are the weighted geometric mean of its channels' pools, which the probe sums in a plain loop.
+// The cones are the weighted geometric mean of the channels' pools, which the probe sums in a plain loop.
 func TestConesAreTheProductOfThePools(t *testing.T) {
 	r, img := rand.New(rand.NewPCG(1, 1)), data.NewImage(cropSide, cropSide, 3)
 	for i := range img.Plane(0) {
@@ -101,7 +101,8 @@ func TestTargetsKeepLengthAndAngle(t *testing.T) {
 
 func TestTilesCoverTheFrameOnce(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		frame := image.Rect(-3, -5, 32*rapid.IntRange(1, 150).Draw(t, "width")-3, 32*rapid.IntRange(1, 70).Draw(t, "height")-5)
+		width, height := 32*rapid.IntRange(1, 150).Draw(t, "width"), 32*rapid.IntRange(1, 70).Draw(t, "height")
+		frame := image.Rect(-3, -5, width-3, height-5)
 		halo, area := 32*rapid.IntRange(1, 12).Draw(t, "halo"), 0
 		tiles := tilesOf(frame, halo)
 		for i, tile := range tiles {

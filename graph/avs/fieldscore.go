@@ -75,7 +75,8 @@ func (m *Mapper) errorsOn(d data.Dataset, i int) (local, order float64, err erro
 // tracingOf returns an image's traced points.
 func tracingOf(img *data.Image, label data.Label) ([]data.Point, error) {
 	if label.Tracing == nil {
-		return nil, fmt.Errorf("%s needs a tracing of each image: a CSV of the same name, with x, y and angle_deg", FieldName)
+		return nil, fmt.Errorf("%s needs a tracing of each image, in a CSV of its name with x, y and angle_deg, "+
+			"and takes no flip, shift or rotate", FieldName)
 	}
 	points, err := label.Tracing.Trace()
 	for _, p := range points {

@@ -11,7 +11,7 @@ import (
 
 // targets are what a tracing teaches about a crop, each laid out as the network's output of that name.
 type targets struct {
-	// vectors has, for each pixel, cos 2θ, sin 2θ, their weight, and whether it is on structure: 1, 0, or -1 if unknown.
+	// vectors has, for each pixel, cos 2θ, sin 2θ, their weight, and 1 on structure, 0 off it or -1 if unknown.
 	vectors []float32
 	// lengths and guide end with one more float, which is 1 if the tracing gives lengths.
 	lengths, guide []float32

@@ -47,8 +47,9 @@ func (w *angleWriter) add(t tile, vectors []float32) {
 			if value != value || v[0]*v[0]+v[1]*v[1] < flatVector*flatVector {
 				v[0], v[1] = 0, 0
 			}
-			w.out.Confidence[start+x] = confidence + 0*value // NaN at an invalid pixel
-			if w.window > 0 {                                // weighted, so that ground does not blur the structure beside it
+			// 0 value is NaN at an invalid pixel.
+			w.out.Confidence[start+x] = confidence + 0*value
+			if w.window > 0 { // weighted, so that ground does not blur the structure beside it
 				w.out.Angle[start+x], w.second[start+x] = confidence*v[0], confidence*v[1]
 			}
 		}

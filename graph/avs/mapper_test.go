@@ -150,7 +150,8 @@ func TestOrderParameterNeedsNoScale(t *testing.T) {
 			img, _ := fibreMat(25, 25, 10, width, zoom, 1)
 			orders = append(orders, summarised(img).Order)
 		}
-		if t.Logf("%v pixels wide, and twice and four times: %.3f", width, orders); !(slices.Max(orders)-slices.Min(orders) < 0.05) {
+		t.Logf("%v pixels wide, and twice and four times: %.3f", width, orders)
+		if !(slices.Max(orders)-slices.Min(orders) < 0.05) {
 			t.Fail()
 		}
 	}
@@ -224,8 +225,8 @@ func TestFaintOrSmallStructureIsNotNoise(t *testing.T) {
 		return 100 + 10*r.NormFloat64()
 	}), 70)
 	for _, period := range []float64{8, 11} { // Faint stripes along an axis are real, even at JPEG's own pitch.
-		stripes := picture(256, 200, func(x, y float64) float64 { return 101 + 8*wave(x, y, 90, period) + r.NormFloat64() })
-		checkPeaks(t, compressed(stripes, 50), 90)
+		stripes := func(x, y float64) float64 { return 101 + 8*wave(x, y, 90, period) + r.NormFloat64() }
+		checkPeaks(t, compressed(picture(256, 200, stripes), 50), 90)
 	}
 	for _, period := range []float64{8, 16, 24} {
 		grid := func(x, y float64) float64 { return 101 + 6*max(wave(x, y, 0, period), wave(x, y, 90, period)) }
@@ -236,7 +237,8 @@ func TestFaintOrSmallStructureIsNotNoise(t *testing.T) {
 func TestRegions(t *testing.T) {
 	halves := func(x, y float64) float64 { return 128 + 90*wave(x, y, 90+math.Copysign(60, x), 10) }
 	m, right := mapped(picture(200, 100, halves)), picture(200, 100, func(x, _ float64) float64 { return x - 12 })
-	for want, region := range map[float64]orientation.Region{30: {Rect: image.Rect(0, 0, 88, 100)}, 150: {Mask: right}} {
+	left := image.Rect(0, 0, 88, 100)
+	for want, region := range map[float64]orientation.Region{30: {Rect: left}, 150: {Mask: right}} {
 		if s := must(m.Summarise(region)); data.AngleError(s.Angle, want) > 1 || s.Order < 0.98 || s.Coherency < 0.9 {
 			t.Errorf("angle %v, order %v, coherency %v; want the angle %v", s.Angle, s.Order, s.Coherency, want)
 		}
@@ -291,7 +293,7 @@ func sameAngles(t *testing.T, a, b *orientation.Map, move func(x, y int) (int, i
 		j := y*b.Width + x
 		if math.Abs(float64(a.Confidence[i]-b.Confidence[j])) > 1e-3 ||
 			a.Confidence[i] > 0.5 && data.AngleError(turn(float64(angle)), float64(b.Angle[j])) > 0.02 {
-			t.Fatalf("at %d, %d: %v and %v, against %v and %v", x, y, b.Angle[j], b.Confidence[j], angle, a.Confidence[i])
+			t.Fatalf("at %d, %d: %v, %v against %v, %v", x, y, b.Angle[j], b.Confidence[j], angle, a.Confidence[i])
 		}
 	}
 }
@@ -358,10 +360,12 @@ func TestMapAtAnySizeAndOnAnyCores(t *testing.T) {
 			runtime.GOMAXPROCS(1)
 			one := must(mapper.Map(img))
 			runtime.GOMAXPROCS(3)
-			if many := must(mapper.Map(img)); !slices.Equal(one.Energy, many.Energy) || !slices.Equal(one.Angle, many.Angle) {
+			many := must(mapper.Map(img))
+			if !slices.Equal(one.Energy, many.Energy) || !slices.Equal(one.Angle, many.Angle) {
 				t.Errorf("window %v, size %v: the maps differ, or hold NaN", window, size)
 			}
-			if s := must(one.Summarise(orientation.Region{})); min(size[0], size[1]) > 7 && data.AngleError(s.Angle, 30) > 8 {
+			s := must(one.Summarise(orientation.Region{}))
+			if min(size[0], size[1]) > 7 && data.AngleError(s.Angle, 30) > 8 {
 				t.Errorf("window %v, size %v: angle %v", window, size, s.Angle)
 			}
 		}

@@ -13,7 +13,7 @@ type tile struct {
 	kept image.Rectangle // the part that lies far enough inside to be as it would in the whole frame
 }
 
-// tileSide is the most that a tile has, unless the halo needs more. Its run takes about 90 MB.
+// tileSide is the most that a tile has, unless the halo needs more. Its run takes about 150 MB.
 const tileSide = 1024
 
 func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
@@ -58,10 +58,12 @@ func cut(length, halo int) (spans []span) {
 func frameOf(img *data.Image) image.Rectangle {
 	size := image.Pt(roundUp(img.Width, retina.Alignment), roundUp(img.Height, retina.Alignment))
 	margin := size.Sub(img.Bounds().Size())
-	if margin.X%2 == 1 && firstIsBrighter(img, img.Width, func(x int) image.Rectangle { return image.Rect(x, 0, x+1, img.Height) }) {
+	column := func(x int) image.Rectangle { return image.Rect(x, 0, x+1, img.Height) }
+	row := func(y int) image.Rectangle { return image.Rect(0, y, img.Width, y+1) }
+	if margin.X%2 == 1 && firstIsBrighter(img, img.Width, column) {
 		margin.X++
 	}
-	if margin.Y%2 == 1 && firstIsBrighter(img, img.Height, func(y int) image.Rectangle { return image.Rect(0, y, img.Width, y+1) }) {
+	if margin.Y%2 == 1 && firstIsBrighter(img, img.Height, row) {
 		margin.Y++
 	}
 	return image.Rectangle{Max: size}.Sub(margin.Div(2))

@@ -8,7 +8,7 @@ import (
 func field() Recipe {
 	c := train.Defaults()
 	c.Optimizer, c.Rate, c.Schedule, c.Warmup = "soap", 0.004, "linear", 0.04
-	c.Epochs, c.MinSteps, c.Batch, c.CacheMB = 2, 1500, 8, 1024
+	c.Epochs, c.MinSteps, c.Batch = 2, 1500, 8
 	return of(Recipe{
 		Name:    avs.FieldName,
 		Summary: "dendrites at four scales and a small network: the angle at each pixel, and the length at each angle",
@@ -16,7 +16,8 @@ func field() Recipe {
 		Builtin: avs.FieldWeights,
 		Config:  c,
 		Rates: map[string]float64{
-			"sgd": 0.02, "momentum": 0.004, "adagrad": 0.02, "rmsprop": 0.001, "adam": 0.003, "adamw": 0.003, "soap": 0.004,
+			"sgd": 0.02, "momentum": 0.004, "adagrad": 0.02, "rmsprop": 0.001, "adam": 0.003, "adamw": 0.003,
+			"soap": 0.004,
 		},
 	}, avs.FieldDefaults, avs.NewField)
 }

@@ -60,7 +60,8 @@ func blockMean() {
 				a.VPSUBD(known, count, count)
 			}
 			a.VCVTDQ2PS(count, count)
-			return ymm(a.VDIVPS, ymm(a.VADDPS, ymm(a.VADDPS, block[0], block[1]), ymm(a.VADDPS, block[2], block[3])), count)
+			total := ymm(a.VADDPS, ymm(a.VADDPS, block[0], block[1]), ymm(a.VADDPS, block[2], block[3]))
+			return ymm(a.VDIVPS, total, count)
 		}
 	})
 }
