@@ -4,16 +4,12 @@ import (
 	"fmt"
 	"image"
 	"image/color"
-	"image/draw"
 	"math"
-	"math/cmplx"
 
-	xdraw "golang.org/x/image/draw"
-	"golang.org/x/image/vector"
 	gonum "gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
-	vgdraw "gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/data/orientation"
@@ -36,163 +32,127 @@ func Hue(degrees, saturation, value float32) color.RGBA {
 // An Orientations draws the map of an image.
 type Orientations struct {
 	Image  *data.Image
-	Map    *orientation.Map
-	Signed bool // label angles from -90 to 90
+	Map    *orientation.Map // with its angles, for all but the legend and the histogram
+	Signed bool             // label angles from -90 to 90
+
+	Spacing int // of the vectors, in pixels; 0 for a fortieth of the longer side
+	// ScaleBar is the bar's length in the unit of the pixel size. 0 chooses a round one, and [NoScaleBar] draws none.
+	// An image whose pixel size is not known has none.
+	ScaleBar float64
 }
 
-func (o Orientations) label(degrees float64) string {
-	if o.Signed {
-		degrees = orientation.Signed(degrees)
-	}
-	return fmt.Sprintf("%.4g°", degrees)
-}
-
-// Hues is the map, pixel for pixel. Hue is the angle and brightness the confidence, so that ground is black whether it
-// was dark or light, and faint structure is as plain as bright.
+// Hues is the map alone, pixel for pixel. Hue is the angle and brightness the confidence, so that ground is black
+// whether it was dark or light.
 func (o Orientations) Hues() image.Image {
-	out := image.NewRGBA(image.Rect(0, 0, o.Map.Width, o.Map.Height))
-	o.paintHues(out)
-	return out
-}
-
-func (o Orientations) paintHues(out *image.RGBA) {
 	m := o.Map
-	parallel.For(m.Height, func(y int) {
-		for x := range m.Width {
-			colour := color.RGBA{A: 255}
-			if i := y*m.Width + x; m.Angle[i] >= 0 { // and so not NaN
-				colour = Hue(m.Angle[i], 1, m.Confidence[i])
-			}
-			out.SetRGBA(x, y, colour)
+	return paint(m.Width, m.Height, func(i int) color.RGBA {
+		if !(m.Angle[i] >= 0) {
+			return color.RGBA{A: 255}
 		}
+		return Hue(m.Angle[i], 1, m.Confidence[i])
 	})
 }
 
-// Colours is [Orientations.Hues] with a legend on its right.
+// Colours is the map over the image, pixel for pixel, with a scale bar. It is an [*image.RGBA]. Hue is the angle,
+// saturation the confidence, and brightness the image's own.
 func (o Orientations) Colours() image.Image {
-	m := o.Map
-	legend := o.legend().raster(screenDPI * max(4, min(m.Height/100, 40)) / 4)
-	out := image.NewRGBA(image.Rect(0, 0, m.Width+legend.Bounds().Dx(), max(m.Height, legend.Bounds().Dy())))
-	draw.Draw(out, out.Rect, image.White, image.Point{}, draw.Src)
-	draw.Draw(out, legend.Bounds().Add(image.Pt(m.Width, 0)), legend, image.Point{}, draw.Src)
-	o.paintHues(out)
+	// Black has no hue. So sure structure is raised this much of the way to white, and shows if it is faint or dark.
+	const lift = 0.45
+	m, brightness := o.Map, newBrightness(o.Image)
+	out := paint(m.Width, m.Height, func(i int) color.RGBA {
+		value := brightness.at(i)
+		if !(m.Angle[i] >= 0) {
+			return Hue(0, 0, value)
+		}
+		return Hue(m.Angle[i], m.Confidence[i], value+lift*m.Confidence[i]*(1-value))
+	})
+	o.drawScaleBar(out, 1)
 	return out
 }
 
-// legend is a half disc: the direction of each ray is the angle that has its colour.
-func (o Orientations) legend() *Figure {
-	const radius = 40
-	return Drawing(132, 104, func(c vgdraw.Canvas) {
+// paint colours each pixel, by its index.
+func paint(width, height int, colour func(i int) color.RGBA) *image.RGBA {
+	out := image.NewRGBA(image.Rect(0, 0, width, height))
+	parallel.Stretches(width*height, func(from, to int) {
+		for i := from; i < to; i++ {
+			c, pixel := colour(i), out.Pix[4*i:][:4]
+			pixel[0], pixel[1], pixel[2], pixel[3] = c.R, c.G, c.B, c.A
+		}
+	})
+	return out
+}
+
+// Legend is the key to the colours: a half disc in which the direction of each ray is the angle that has its hue.
+func (o Orientations) Legend() *Figure {
+	const radius, n = 40, 160 // in points, and in pixels
+	disc := paint(2*n, n, func(i int) color.RGBA {
+		x, y := float64(i%(2*n)-n)+0.5, float64(n-i/(2*n))-0.5
+		r := math.Hypot(x, y) / n
+		if r > 1 {
+			return rgb(0xffffff)
+		}
+		return Hue(float32(math.Atan2(y, x)*180/math.Pi), float32(r), 1)
+	})
+	return Drawing(132, 90, func(c draw.Canvas) {
 		centre := vg.Point{X: c.Center().X, Y: c.Max.Y - radius - 20}
 		toward := func(degrees float64, r vg.Length) vg.Point {
 			sin, cos := math.Sincos(degrees * math.Pi / 180)
 			return centre.Add(vg.Point{X: r * vg.Length(cos), Y: r * vg.Length(sin)})
 		}
-		const n = 160
-		disc := image.NewRGBA(image.Rect(0, 0, 2*n, n))
-		for i := range 2 * n * n {
-			x, y := float64(i%(2*n)-n)+0.5, float64(n-i/(2*n))-0.5
-			if r := math.Hypot(x, y) / n; r <= 1 {
-				disc.SetRGBA(i%(2*n), i/(2*n), Hue(float32(math.Atan2(y, x)*180/math.Pi), 1, float32(r)))
-			}
-		}
 		c.DrawImage(vg.Rectangle{Min: toward(180, radius), Max: centre.Add(vg.Point{X: radius, Y: radius})}, disc)
-		for degrees := 0.0; degrees <= 180; degrees += 45 {
-			c.FillText(Text(labelSize), toward(degrees, radius+12), o.label(degrees))
+		for _, tick := range DegreeTicks(0, o.Signed) {
+			c.FillText(Text(labelSize), toward(tick.Value, radius+12), tick.Label)
 		}
-		c.FillText(Text(tickSize), centre.Sub(vg.Point{Y: 22}), "hue: angle\nbrightness: confidence")
+		c.FillText(Text(tickSize), centre.Sub(vg.Point{Y: 17}), "hue: angle\nsaturation: confidence")
 	})
 }
 
-// Vectors is the image, dimmed, under a grid of strokes. Each lies along the
-// mean angle in its square, and is as long as that is well defined.
-func (o Orientations) Vectors() image.Image {
-	m, long := o.Map, max(o.Map.Width, o.Map.Height)
-	zoom, spacing := float64(max(600, min(long, 1600)))/float64(long), max(4, long/40)
-	out := image.NewRGBA(image.Rect(0, 0, int(math.Ceil(zoom*float64(m.Width))), int(math.Ceil(zoom*float64(m.Height)))))
-	var under image.Image = o.Image
-	if zoom > 0.5 { // The scaler is much quicker on a standard image, but a large one is not worth copying.
-		under = o.Image.Standard()
-	}
-	xdraw.ApproxBiLinear.Scale(out, out.Rect, under, under.Bounds(), draw.Src, nil)
-	for i := range out.Pix {
-		if i%4 < 3 {
-			out.Pix[i] = uint8(int(out.Pix[i]) * 3 / 5)
+// DegreeTicks marks half a turn from first, in 45s. The labels are from 0 to 180, or if signed from -90 to 90.
+func DegreeTicks(first float64, signed bool) (ticks gonum.ConstantTicks) {
+	for x := first; x <= first+180; x += 45 {
+		shown := x
+		if x < 0 && !signed {
+			shown += 180
+		} else if x > 180 || x > 90 && signed {
+			shown -= 180
 		}
+		ticks = append(ticks, gonum.Tick{Value: x, Label: fmt.Sprint(shown, "°")})
 	}
-
-	columns := (m.Width + spacing - 1) / spacing
-	sums := make([]complex128, columns*((m.Height+spacing-1)/spacing))
-	parallel.For(len(sums)/columns, func(row int) {
-		for i := row * spacing * m.Width; i < min((row+1)*spacing, m.Height)*m.Width; i++ {
-			if w := float64(m.Confidence[i]); w > 0.2 && m.Angle[i] >= 0 {
-				sums[row*columns+i%m.Width/spacing] += cmplx.Rect(w, float64(m.Angle[i])*math.Pi/90)
-			}
-		}
-	})
-	var sum, squares float64
-	for _, z := range sums {
-		sum, squares = sum+cmplx.Abs(z), squares+real(z*cmplx.Conj(z))
-	}
-	pen, square := vector.NewRasterizer(out.Rect.Dx(), out.Rect.Dy()), zoom*float64(spacing)
-	for i, z := range sums {
-		share := min(math.Sqrt(cmplx.Abs(z)*sum/squares), 1)
-		if !(share > 0.2) {
-			continue
-		}
-		sin, cos := math.Sincos(cmplx.Phase(z) / 2)
-		along := complex(cos, -sin/o.Image.PixelSize.Aspect()) // on the grid of pixels
-		along /= complex(cmplx.Abs(along), 0)
-		centre := complex(float64(i%columns)+0.5, float64(i/columns)+0.5)
-		for k, corner := range []complex128{1 + 1i, -1 + 1i, -1 - 1i, 1 - 1i} {
-			p := (centre + along*complex(0.48*share*real(corner), 0.055*imag(corner))) * complex(square, 0)
-			if k == 0 {
-				pen.MoveTo(float32(real(p)), float32(imag(p)))
-			} else {
-				pen.LineTo(float32(real(p)), float32(imag(p)))
-			}
-		}
-		pen.ClosePath()
-	}
-	pen.Draw(out, out.Rect, image.NewUniform(rgb(0xffe020)), image.Point{})
-	return out
+	return ticks
 }
 
 // Histogram draws a summary's histogram in the map's colours, with its peaks marked.
 func (o Orientations) Histogram(title string, s orientation.Summary) *Figure {
-	f := New(title, "angle", "share of the length, % a degree")
+	f := New(title, "angle", "% of length per degree")
 	f.Width = 320
 	p, first := f.Plot, 0
 	if o.Signed {
-		first = -89
+		first = -90
 	}
-	curve := make(plotter.XYs, orientation.Bins)
+	const barWidth = 3 // degrees of one colour
+	curve := make(plotter.XYs, orientation.Bins+1)
 	for i := range curve {
-		x, bin := float64(first+i), (first+i+orientation.Bins)%orientation.Bins
-		curve[i] = plotter.XY{X: x, Y: 100 * s.Histogram[bin]}
-		p.Add(&plotter.Histogram{
-			Bins:      []plotter.HistogramBin{{Min: x - 0.6, Max: x + 0.6, Weight: 100 * s.Histogram[bin]}},
-			FillColor: Hue(float32(bin), 0.7, 0.92),
-		})
+		curve[i] = plotter.XY{X: float64(first + i), Y: 100 * s.Histogram[(first+i+orientation.Bins)%orientation.Bins]}
 	}
-	p.Add(&plotter.Line{XYs: curve, LineStyle: vgdraw.LineStyle{Color: ink, Width: 0.8}})
+	for i := 0; i < orientation.Bins; i += barWidth {
+		top := curve[i:min(i+barWidth+2, len(curve))] // It runs under the next, which leaves no seam.
+		outline := append(plotter.XYs{{X: top[len(top)-1].X}, {X: top[0].X}}, top...)
+		hue := Hue(float32(data.WrapAngle(top[0].X+barWidth/2.0)), 0.7, 0.92)
+		p.Add(&plotter.Polygon{XYs: []plotter.XYs{outline}, Color: hue})
+	}
+	p.Add(&plotter.Line{XYs: curve, LineStyle: draw.LineStyle{Color: ink, Width: 0.8}})
 	top := max(p.Y.Max, 1)
 	marks := &plotter.Labels{}
 	for i, peak := range s.Peaks {
 		x := data.WrapAngle(peak.Angle-float64(first)) + float64(first)
-		dashed := vgdraw.LineStyle{Color: ink, Width: 0.4, Dashes: []vg.Length{2, 2}}
+		dashed := draw.LineStyle{Color: ink, Width: 0.4, Dashes: []vg.Length{2, 2}}
 		p.Add(&plotter.Line{XYs: plotter.XYs{{X: x}, {X: x, Y: top}}, LineStyle: dashed})
 		marks.XYs = append(marks.XYs, plotter.XY{X: x, Y: top * (1.05 + 0.07*float64(i%2))})
-		angle := o.label(math.Round(10*peak.Angle) / 10)
-		marks.Labels = append(marks.Labels, fmt.Sprintf("%s, %.0f%%", angle, 100*peak.Share))
+		marks.Labels = append(marks.Labels, fmt.Sprintf("%.1f°, %.0f%%", x, 100*peak.Share))
 		marks.TextStyle = append(marks.TextStyle, Text(tickSize))
 	}
 	p.Add(marks)
-	var ticks gonum.ConstantTicks
-	for x := first / 89 * 90; x <= first+orientation.Bins; x += 45 {
-		ticks = append(ticks, gonum.Tick{Value: float64(x), Label: fmt.Sprint(x, "°")})
-	}
-	p.X.Tick.Marker, p.X.Min, p.X.Max = ticks, ticks[0].Value, ticks[len(ticks)-1].Value
+	p.X.Tick.Marker, p.X.Min, p.X.Max = DegreeTicks(float64(first), o.Signed), float64(first), float64(first+180)
 	p.Y.Min, p.Y.Max = 0, 1.17*top
 	return f
 }

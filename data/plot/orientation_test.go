@@ -1,0 +1,92 @@
+package plot_test
+
+import (
+	"image"
+	"io"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/striate/striate/data"
+	"github.com/striate/striate/data/orientation"
+	"github.com/striate/striate/data/plot"
+	"github.com/striate/striate/internal/output"
+)
+
+// halves is an image that brightens to the right. Its top half is sure of an angle, and the rest is ground.
+func halves(side int, degrees float32) plot.Orientations {
+	img, m := data.NewImage(side, side, 1), &orientation.Map{Width: side, Height: side}
+	m.Angle, m.Confidence = slices.Repeat([]float32{float32(math.NaN())}, side*side), make([]float32, side*side)
+	for i := range img.Pix {
+		img.Pix[i] = uint8(i % side * 256 / side)
+		if i < side*side/2 {
+			m.Angle[i], m.Confidence[i] = degrees, 1
+		}
+	}
+	return plot.Orientations{Image: img, Map: m}
+}
+
+func TestColoursLieOverTheImagesBrightness(t *testing.T) {
+	picture := halves(256, 60).Colours().(*image.RGBA)
+	if picture.Rect != image.Rect(0, 0, 256, 256) {
+		t.Fatal(picture.Rect)
+	}
+	for _, x := range []int{0, 100, 255} {
+		if ground := picture.RGBAAt(x, 200); ground.R != uint8(x) || ground.G != ground.R || ground.B != ground.R {
+			t.Errorf("ground of level %d is %v", x, ground)
+		}
+	}
+	faint, bright := picture.RGBAAt(0, 9), picture.RGBAAt(255, 9)
+	if faint.G < 100 || faint.G > 150 || bright.G != 255 || faint.R|faint.B|bright.R|bright.B != 0 {
+		t.Errorf("60 degrees is %v where faint, and %v where bright", faint, bright)
+	}
+}
+
+func TestTheScaleBarHasItsLength(t *testing.T) {
+	for length, want := range map[float64]int{0: 100, 20: 40, plot.NoScaleBar: 0, 5000: 0} {
+		o := halves(512, 0)
+		clear(o.Image.Pix)
+		o.Image.PixelSize, o.ScaleBar = data.PixelSize{X: 0.5, Y: 0.5, Unit: "µm"}, length
+		picture, white := o.Colours().(*image.RGBA), 0
+		for x := range 512 {
+			if picture.RGBAAt(x, 497).G > 127 {
+				white++
+			}
+		}
+		if white != want {
+			t.Errorf("a bar of %v has %d pixels, want %d", length, white, want)
+		}
+	}
+}
+
+func TestTheGridHasItsSpacing(t *testing.T) {
+	o := halves(100, 179.99)
+	o.Spacing = 40
+	grid := o.Grid()
+	if len(grid) != 6 {
+		t.Fatal(grid)
+	}
+	last := grid[5] // It is 20 pixels wide, and a quarter of it is structure.
+	offAxis := math.Abs(math.Remainder(last.Angle, 180))
+	if last.X != 90 || last.Y != 60 || math.Abs(last.Strength-0.25) > 1e-9 || offAxis > 0.03 {
+		t.Errorf("%+v", last)
+	}
+	picture := o.Vectors().(*image.RGBA) // six times as large
+	if on, off := picture.RGBAAt(200, 120), picture.RGBAAt(120, 200); on.R < 250 || on.B > 40 || off.R != off.B {
+		t.Errorf("along the stroke is %v, and across it %v", on, off)
+	}
+}
+
+func BenchmarkMapPicture2048(b *testing.B) {
+	o, r := halves(2048, 0), rand.New(rand.NewPCG(1, 1))
+	for i := range o.Image.Pix {
+		o.Image.Pix[i] = o.Image.Pix[i]/2 + uint8(r.IntN(20))
+		o.Map.Angle[i], o.Map.Confidence[i] = float32(i%170)+r.Float32(), r.Float32()
+	}
+	for b.Loop() {
+		if err := output.WritePNG(io.Discard, o.Colours()); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
