@@ -37,6 +37,7 @@ func verbs() []verb {
 		{"plot", "[W...]", "draw learning curves, dendrites, tuning curves and responses, as PNG and SVG", plotVerb},
 		{"export", "", "write a model as weights, a drawing or ONNX", exportVerb},
 		{"map", "FILE|DIR...", "map each image's local orientation, with its statistics, or its saliency", mapVerb},
+		{"compare", "MAPS...", "test and plot how conditions differ, from the folders that map wrote", compareVerb},
 		{"generate", "STIMULUS", "write generated images and their list", generateVerb},
 		{"reproduce", "[EXPERIMENT]", "set our figures beside the source's; with no name, list them", reproduceVerb},
 		{"models", "[MODEL...]", "list every model, setting and default", modelsVerb},

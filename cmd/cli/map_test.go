@@ -38,7 +38,7 @@ func TestMapAFolder(t *testing.T) {
 			t.Fatalf("summary %v", rows)
 		}
 	}
-	if files, _ := filepath.Glob("in/maps/a-*"); len(files) != 12 {
+	if files, _ := filepath.Glob("in/maps/a-*"); len(files) != 15 {
 		t.Errorf("wrote %v", files)
 	}
 	array := b.read("in/maps/a-angle.npy")

@@ -13,6 +13,7 @@ func (c *command) orientationFlags() mapKind {
 	window := c.rangeFlag("window", avs.DefaultWindow, 0, avs.MaxWindow,
 		"smooth the angles, but not the statistics, by a Gaussian with this standard deviation in `pixels`")
 	signed := c.flags.Bool("signed", false, "give angles from -90 to 90, as OrientationJ does")
+	figures := c.figureFlags()
 
 	mapper := func(model graph.Model) (survey.Mapper, error) {
 		switch model.(type) {
@@ -26,8 +27,8 @@ func (c *command) orientationFlags() mapKind {
 		if err != nil {
 			return nil, err
 		}
-		mapper.Signed = *signed
+		mapper.Signed, mapper.Figures = *signed, figures()
 		return mapper, nil
 	}
-	return mapKind{avs.FieldName, []string{"window", "signed", "mask", "rect"}, mapper}
+	return mapKind{avs.FieldName, []string{"window", "signed", "spacing", "scale-bar", "mask", "rect"}, mapper}
 }

@@ -20,6 +20,7 @@ import (
 type Orientation struct {
 	// Signed gives angles in (-90, 90], as OrientationJ does, and not in [0, 180).
 	Signed bool
+	Figures
 
 	window float64
 	mapper *avs.Mapper
@@ -41,12 +42,11 @@ func (o *Orientation) Layout() Layout {
 		Whole:   "all",
 		Columns: strings.Fields("angle dispersion order_parameter coherency energy pixels length peaks"),
 		Result:  Statistics{},
-		Outputs: append([]Output{
-			{Kind: "map", Suffix: "-map.png"},
-			{Kind: "vectors", Suffix: "-vectors.png"},
+		Outputs: slices.Concat(figureOutputs, []Output{
 			{Kind: "histogram", Suffix: "-histogram.png"},
 			{Kind: "histogram", Suffix: "-histogram.csv", Header: "angle_deg,share\n"},
-		}, ArrayOutputs("angle", "confidence", "coherency", "energy")...),
+			{Kind: "svg", Suffix: "-histogram.svg"},
+		}, ArrayOutputs("angle", "confidence", "coherency", "energy")),
 	}
 	if o.window != 0 {
 		l.Flags = append(l.Flags, "-window", fmt.Sprint(o.window))
@@ -54,6 +54,7 @@ func (o *Orientation) Layout() Layout {
 	if o.Signed {
 		l.Flags = append(l.Flags, "-signed")
 	}
+	l.Flags = append(l.Flags, o.Figures.flags()...)
 	return l
 }
 
@@ -69,9 +70,8 @@ func (o *Orientation) Map(p *Page) ([]Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	picture := plot.Orientations{Image: p.Image, Map: m, Signed: o.Signed}
-	p.SavePicture("-map.png", picture.Colours)
-	p.SavePicture("-vectors.png", picture.Vectors)
+	picture := plot.Orientations{Image: p.Image, Map: m, Signed: o.Signed, Spacing: o.Spacing, ScaleBar: o.ScaleBar}
+	o.saveFigures(p, picture)
 	if p.Wants("npy", "tiff") {
 		o.saveArrays(p, m)
 	}
@@ -84,7 +84,7 @@ func (o *Orientation) Map(p *Page) ([]Result, error) {
 		results[i] = o.statistics(summary)
 		title := Place{File: filepath.Base(p.File), Page: p.Page}.String() + ", " + cell.Printable(area.Name)
 		suffix := "-histogram" + cell.Count(area.Number)
-		p.Save(suffix+".png", func(w io.Writer) error { return picture.Histogram(title, summary).WritePNG(w) })
+		p.SavePlot(suffix, func() *plot.Figure { return picture.Histogram(title, summary) })
 		p.Save(suffix+".csv", func(w io.Writer) error { return o.writeHistogram(w, summary) })
 	}
 	return results, nil

@@ -105,10 +105,14 @@ func (s *Survey) Map(ctx context.Context, files []data.File, report func(Row) er
 	return err
 }
 
-// Close brings the summary up to date, and gives up the folder.
+// Close brings the summary and the report up to date, and gives up the folder.
 func (s *Survey) Close() error {
 	s.regions.Close()
-	return s.folder.close(s.unfinished)
+	err := s.folder.close(s.unfinished)
+	if err == nil {
+		s.writeReport()
+	}
+	return err
 }
 
 // describeFlags gives the options as the command takes them. The verb comes first, as a
