@@ -60,8 +60,8 @@ func centredONNX(planes onnx.Value, side int) onnx.Value {
 // describeONNX is thin and describe, for every scale: [scales, counts then facts].
 func describeONNX(counts, contrasts onnx.Value) onnx.Value {
 	energy, sum, squares, windows := contrasts.At(1, 0), contrasts.At(1, 1), contrasts.At(1, 2), contrasts.At(1, 3)
-	windows := counts.Sum(2).Greatest(1).Max(mostWindows).Cast(onnx.Float)
-	thinned := counts.Graph().Of(onnx.Float, mostWindows).Div(windows)
+	counted := counts.Sum(2).Greatest(1).Max(mostWindows).Cast(onnx.Float)
+	thinned := counts.Graph().Of(onnx.Float, mostWindows).Div(counted)
 	i, exists := counts.Dim(0).Range(), windows.Gt(0).Cast(onnx.Float)
 	about := [facts]onnx.Value{
 		exists,
