@@ -45,7 +45,7 @@ type Settings struct {
 // Defaults returns our settings, which docs/tables.md accounts for.
 func Defaults() Settings {
 	return Settings{
-		Branches: 4, Loss: graph.CrossEntropy, RuleLoss: 0.5, Sharpness: 20, Sparsity: 0.001,
+		Branches: 6, Loss: graph.CrossEntropy, RuleLoss: 1, Sharpness: 50, Sparsity: 0.001,
 		DendriteSettings: layers.DendriteDefaults(),
 	}
 }

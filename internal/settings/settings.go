@@ -38,6 +38,9 @@ func fields(settings any) (all []field) {
 }
 
 func (f field) text() string {
+	if names, ok := f.value.Interface().([]string); ok {
+		return strings.Join(names, ",")
+	}
 	return strings.ReplaceAll(strings.Trim(fmt.Sprint(f.value), "[]"), " ", ",")
 }
 

@@ -121,6 +121,10 @@ func (j *Job) keepApart(source data.Source) (data.Dataset, error) {
 			overlap.Count, source.Test.Len(), overlap.Test)
 		return overlap.Rest, nil
 	}
+	if data.Columns(source.Test) != nil {
+		return nil, fmt.Errorf("%d of the %d test rows are also trained on (%q has the numbers of %q): "+
+			"keep identical rows on one side", overlap.Count, source.Test.Len(), overlap.Test, overlap.Train)
+	}
 	reason := fmt.Sprintf("%q has the pixels of %q", overlap.Test, overlap.Train)
 	if overlap.Test == overlap.Train {
 		reason = fmt.Sprintf("%q is in both", overlap.Test)
