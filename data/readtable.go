@@ -82,7 +82,8 @@ func parseRows(contents []byte, columns []string) (rows []*Image, lines []int, e
 	wanted := columnNames(columns)
 	// Half of the columns are enough to know the header by, so that an error can name one that is missing.
 	s, err := parseSheet(contents, func(names []string) bool {
-		missing := slices.DeleteFunc(slices.Clone(wanted), func(name string) bool { return slices.Contains(names, name) })
+		found := func(name string) bool { return slices.Contains(names, name) }
+		missing := slices.DeleteFunc(slices.Clone(wanted), found)
 		return 2*len(missing) <= len(wanted)
 	})
 	if errors.Is(err, errNoHeader) {

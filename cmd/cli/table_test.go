@@ -36,7 +36,8 @@ func TestTables(t *testing.T) {
 		rows[1]["line"] != "4" {
 		t.Error(out)
 	}
-	if out, _ := b.run(0, "eval -weights run -data new.csv"); !strings.HasPrefix(out, "2 rows, accuracy 100.00%, AUC 1") {
+	out, _ = b.run(0, "eval -weights run -data new.csv")
+	if !strings.HasPrefix(out, "2 rows, accuracy 100.00%, AUC 1") {
 		t.Error(out)
 	}
 	b.run(0, "generate cells -n 20 -o made")

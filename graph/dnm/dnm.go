@@ -32,8 +32,8 @@ const mostClasses = 100
 // Settings shape a [Model].
 type Settings struct {
 	Columns  []string   `json:"columns" help:"columns to learn from; none for all but the label, split and ids"`
-	Branches int        `json:"branches" range:"1 64" help:"branches on each class's neuron: the most rules that it has"`
-	Loss     graph.Loss `json:"loss" oneof:"cross-entropy squared" help:"what training lowers: cross-entropy or squared"`
+	Branches int        `json:"branches" range:"1 64" help:"branches, and so the most rules, for each class"`
+	Loss     graph.Loss `json:"loss" oneof:"cross-entropy squared" help:"what to lower: cross-entropy or squared"`
 
 	RuleLoss  float32 `json:"rule_loss" range:"0 100" help:"weight of the sharpened circuit's loss"`
 	Sharpness float64 `json:"sharpness" range:"1 1000" help:"how much steeper that circuit's synapses are by the end"`

@@ -73,7 +73,8 @@ func (rules Rules) Figure() *plot.Figure {
 		}
 		neurons, rules = append(neurons, drawNeuron(rules[:n], names+labelGap+somaRadius+4)), rules[n:]
 	}
-	return plot.Titled("From the top, the first branch whose synapses all pass gives the class", plot.Column(neurons...))
+	const title = "From the top, the first branch whose synapses all pass gives the class"
+	return plot.Titled(title, plot.Column(neurons...))
 }
 
 func label() text.Style {
