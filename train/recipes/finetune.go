@@ -3,8 +3,10 @@ package recipes
 import (
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"slices"
 
+	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/train"
 )
@@ -62,6 +64,33 @@ func (r *Registry) jobOf(f *graph.File) (*Job, error) {
 		reset(j.Settings)
 	}
 	return j, err
+}
+
+// checkUnseen refuses test images from which the job's first weights were learned. It can tell only if those
+// weights lie in their run folder, and that run's files are where they were.
+func (j *Job) checkUnseen(test data.Dataset) error {
+	if j.Init == "" || IsBuiltin(j.Init) || test.Len() == 0 {
+		return nil
+	}
+	dir := j.Init
+	if name := filepath.Base(dir); name == graph.FileName || name == CheckpointFile {
+		dir = filepath.Dir(dir)
+	}
+	earlier, err := j.Registry().ReadRun(dir)
+	if err != nil || j.Registry().Generates(earlier.Data) {
+		return nil
+	}
+	source, err := earlier.split()
+	if err != nil {
+		return nil
+	}
+	overlap := data.FindOverlap(source.Train, test)
+	if overlap.Count == 0 {
+		return nil
+	}
+	return fmt.Errorf("%d of the %d test images, such as %q, were trained on in %s: "+
+		"split as it did (seed %d, holdout %g), or test on other images",
+		overlap.Count, test.Len(), overlap.Test, dir, earlier.Config.Seed, earlier.Holdout)
 }
 
 // initialise gives m the weights that the job starts from.

@@ -67,7 +67,7 @@ func (j *Job) prepare() (graph.Model, *train.Trainer, error) {
 	}
 	training, test, err := j.Datasets()
 	if err == nil {
-		err = j.checkFolds(training)
+		err = cmp.Or(j.checkFolds(training), j.checkUnseen(test))
 	}
 	if err != nil {
 		return nil, nil, err
