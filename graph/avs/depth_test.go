@@ -74,3 +74,31 @@ func TestASensorsLineIsMendedUnlessItIsThePicture(t *testing.T) {
 		}
 	}
 }
+
+func TestNoiseInAMaskHasNoOrientation(t *testing.T) {
+	const side = 128
+	predictor := graph.NewPredictor(avs.Default())
+	for name, valid := range map[string]func(x, y float64) bool{
+		"half":    func(x, y float64) bool { return x > y },
+		"band":    func(x, y float64) bool { return math.Abs(x-y) < 20 },
+		"ellipse": func(x, y float64) bool { return math.Hypot((x+y)/110, (x-y)/36) < 1 },
+	} {
+		for seed := range uint64(6) {
+			r := rand.New(rand.NewPCG(seed, 3))
+			within := func(value func(x, y float64) float64) *data.Image {
+				return painted(side, func(x, y float64) float64 {
+					if !valid(x, y) {
+						return math.NaN()
+					}
+					return value(x, y) + 20*r.NormFloat64()
+				})
+			}
+			noise := within(func(x, y float64) float64 { return 0 })
+			stripes := within(func(x, y float64) float64 { return 30 * math.Sin(0.7*(0.5*x+0.866*y)) })
+			answers, err := predictor.Predict(noise, stripes)
+			if err != nil || !math.IsNaN(answers[0].Angle) || !(data.AngleError(answers[1].Angle, 150) < 3) {
+				t.Errorf("%s, seed %d: %v, %v", name, seed, answers, err)
+			}
+		}
+	}
+}

@@ -2,6 +2,7 @@ package raster
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 )
 
@@ -55,7 +56,7 @@ func (p Planes) Quantise(low, high float64) Planes {
 		out.Opacity = nil
 	}
 	for c := 0; holes != nil && c < p.Channels; c++ {
-		fill(out.plane(c), holes, p.Width, p.Height)
+		fill(out.plane(c), holes, p.Width, p.Height, rand.New(rand.NewPCG(uint64(c), 0)))
 	}
 	return out
 }
