@@ -9,7 +9,7 @@ import (
 // Stretched returns the image in 8 bits, for models and figures that need them.
 //
 // A deep image's own range, less any hot pixels or specks, fills 0 to 255. An 8-bit image keeps its
-// levels. Invalid pixels are filled smoothly from those around, so that they have no edge.
+// levels. Invalid pixels are filled from those around, with as much noise, so that they have no edge.
 // The work is done once, and the pixels are shared between calls.
 func (m *Image) Stretched() *Image {
 	if m == nil || m.stored == nil {
@@ -28,6 +28,19 @@ func (m *Image) levels() []uint8 {
 	}
 	s.stretch.Do(func() { s.stretched = s.Quantise(s.Span()).Pix })
 	return s.stretched
+}
+
+// Mended returns a deep grey image with its sensor's faulty columns and rows taken from their neighbours.
+// Such a line is one pixel wide, starts at an edge, and spills no light into the noisy ground beside it.
+// An image that has none is returned as it is.
+func (m *Image) Mended() *Image {
+	if m == nil {
+		return nil
+	}
+	if mended, faulty := m.planes().Mended(); faulty {
+		return m.with(mended)
+	}
+	return m
 }
 
 // A Scale is the stored values that become levels 0 and 255 in every image alike, so that
@@ -56,17 +69,18 @@ func (m *Image) Scaled(s Scale) *Image {
 // dataset's deep images, judged by a sample of 256. It is zero if the sample has none.
 func ScaleOf(d Dataset) (Scale, error) {
 	d = Sample(d, 256)
-	spans := make([]Scale, d.Len())
+	spans := make([]*Scale, d.Len())
 	err := parallel.Try(d.Len(), func(i int) error {
 		img, err := d.Image(i)
 		if err == nil && img.Deep() {
-			spans[i].Black, spans[i].White = img.stored.Range()
+			black, white := img.stored.Range()
+			spans[i] = &Scale{black, white}
 		}
 		return err
 	})
 	var blacks, whites []float64
 	for _, s := range spans {
-		if s.Black < s.White {
+		if s != nil && s.Black <= s.White { // A flat image has a brightness too.
 			blacks, whites = append(blacks, s.Black), append(whites, s.White)
 		}
 	}

@@ -173,6 +173,18 @@ func TestOneScaleKeepsBrightness(t *testing.T) {
 	}
 }
 
+func TestFlatImagesCountInTheScale(t *testing.T) {
+	source, err := DefaultReader().Folder(makeTree(t, map[string]string{
+		"dim/a": npyFile("2, 2", 100, 100, 100, 100), "bright/a": npyFile("2, 2", 400, 400, 500, 500),
+	}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if scale, err := ScaleOf(source.Train); err != nil || scale != (Scale{100, 500}) {
+		t.Errorf("the scale is %v, %v", scale, err)
+	}
+}
+
 func TestAMeanOfChannelsStillGivesEach(t *testing.T) {
 	path := filepath.Join(makeTree(t, map[string]string{"a": npyFile("1, 1, 4", 100, 200, 300, 1000)}), "a")
 	mean, err := Read(path)

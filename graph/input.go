@@ -19,6 +19,9 @@ type Input struct {
 	// Scale takes deep images to 8 bits. Training fits it for a classifier, so that brightness
 	// can be learned. While it is zero, each image is stretched by itself.
 	Scale data.Scale
+	// Mend says that a sensor's faulty lines are mended first, by [data.Image.Mended].
+	// The models of the first release learned from such images.
+	Mend bool
 	// Stored says that the model takes deep images as they are. Its constructor sets this, and it is not saved.
 	Stored bool
 }
@@ -52,6 +55,9 @@ func (in *Input) Apply(img *data.Image) (*data.Image, error) {
 	img, err := in.pickChannel(img)
 	if err != nil || in.Stored {
 		return img, err
+	}
+	if in.Mend {
+		img = img.Mended()
 	}
 	return img.Scaled(in.Scale), nil
 }
@@ -102,11 +108,14 @@ func (s shown) Image(i int) (*data.Image, error) {
 }
 
 // The metadata that holds an Input.
-const channelKey, channelNameKey, scaleKey = "channel", "channel_name", "scale"
+const channelKey, channelNameKey, scaleKey, mendKey = "channel", "channel_name", "scale", "mend"
 
 func (f *File) putInput(in Input) error {
 	if in.Channel != 0 {
 		f.Metadata[channelKey] = strconv.Itoa(in.Channel)
+	}
+	if !in.Mend && !in.Stored {
+		f.Metadata[mendKey] = "false"
 	}
 	if in.ChannelName != "" {
 		f.Metadata[channelNameKey], f.Metadata["version"] = in.ChannelName, strconv.Itoa(Version)
@@ -119,9 +128,10 @@ func (f *File) putInput(in Input) error {
 	return err
 }
 
-// Input returns that of the file's model. A file of version 1 has no scale, so its model stretches each image.
+// Input returns that of the file's model. One of the first release has no scale, so it mends and stretches each image.
 func (f *File) Input() (in Input, err error) {
 	in.ChannelName = f.Metadata[channelNameKey]
+	in.Mend = f.Metadata["format"] == "striate" && f.Metadata[mendKey] != "false"
 	if in.Channel, err = strconv.Atoi(cmp.Or(f.Metadata[channelKey], "0")); err != nil || in.Channel < 0 {
 		return in, fmt.Errorf("%s: the file is damaged: its channel is %q", f.Path, f.Metadata[channelKey])
 	}
@@ -141,8 +151,9 @@ func (f *File) GetInput(m Model) error {
 		return err
 	case spec.Input != nil:
 		saved.Stored = spec.Input.Stored
+		saved.Mend = saved.Mend && !saved.Stored
 		*spec.Input = saved
-	case saved != Input{}:
+	case saved != Input{Mend: saved.Mend}:
 		return fmt.Errorf("%s: the file has a channel or a scale, which %s cannot keep", f.Path, spec.Name)
 	}
 	return nil

@@ -59,7 +59,7 @@ func (t *Trainer) Resume(checkpoint *graph.File) error {
 		return err
 	}
 	if input := t.model.Spec().Input; input != nil {
-		input.Scale = saved.Scale
+		input.Scale, input.Mend = saved.Scale, saved.Mend && !input.Stored
 	}
 	if err := t.calibrate(); err != nil {
 		return err

@@ -29,6 +29,19 @@ func eightBits(img *data.Image) *data.Image {
 	return img.Scaled(scale)
 }
 
+// mendSensor mends faulty columns and rows, provided that the rest has structure to answer by.
+// Lines on a ground of noise are the picture, and stay.
+func mendSensor(img *data.Image) *data.Image {
+	mended := img.Mended()
+	if mended == img {
+		return img
+	}
+	if low, high := bulk(mended); !hasStructure(mended, low, high) {
+		return img
+	}
+	return mended
+}
+
 // samples is the side of the grid of places at which a deep image is judged.
 const samples = 64
 

@@ -104,7 +104,7 @@ func (v version1) split(source data.Source, holdout float64, seed uint64) data.S
 	return source
 }
 
-// eightBit stretches each deep image by its own range, before noise or augmentation.
+// eightBit mends each deep image and stretches it by its own range, before noise or augmentation.
 type eightBit struct{ data.Dataset }
 
 func (d eightBit) Image(i int) (*data.Image, error) {
@@ -112,7 +112,7 @@ func (d eightBit) Image(i int) (*data.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	return img.Stretched(), nil
+	return img.Mended().Stretched(), nil
 }
 
 // numbered gives each image a name of its own, even if it shares a file.
