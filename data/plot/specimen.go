@@ -19,7 +19,7 @@ type brightness struct {
 	shown  [256]float32 // from 0 to 1
 }
 
-// newBrightness stretches linearly, as ImageJ's Enhance Contrast does.
+// newBrightness stretches linearly, from the darkest pixels to the brightest.
 func newBrightness(img *data.Image) *brightness {
 	const (
 		clipped   = 0.002 // the share of the pixels at each end
@@ -31,7 +31,7 @@ func newBrightness(img *data.Image) *brightness {
 		red, green, blue := img.Plane(0), img.Plane(1), img.Plane(2)
 		b.levels = make([]uint8, len(red))
 		for i := range red {
-			b.levels[i] = max(red[i], green[i], blue[i]) // so that no stain is dim for its colour
+			b.levels[i] = uint8((int(red[i]) + int(green[i]) + int(blue[i])) / 3) // as the map takes it
 		}
 	}
 	var counts [256]int
