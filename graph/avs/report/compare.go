@@ -193,6 +193,10 @@ func (c *Comparison) gather(members []member) error {
 			c.Unit = "sample"
 		}
 	}
+	if i := slices.IndexFunc(members, func(m member) bool { return m.sample == "" }); i >= 0 && c.Unit == "sample" {
+		return fmt.Errorf("%s: it names no samples, but another summary does: give all or none a sample column",
+			members[i].folder.summary())
+	}
 	c.Notes = append(c.Notes, leftOut(empty, "without a result")...)
 	if len(distinct(c.folders, "model")) > 1 {
 		c.Notes = append(c.Notes, "The images were mapped by different models, which may itself make them differ.")

@@ -165,6 +165,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 	summarise(t, "one", "angle", "in/ctrl/a.tif,1", "in/ctrl/z.tif,2")
 	summarise(t, "stains", "angle,channel", "a/1.tif,1,1", "a/1.tif,2,2", "b/1.tif,1,1")
 	summarise(t, "edited", "angle", "a/1.tif,1", "b/1.tif,n/a")
+	summarise(t, "mice", "angle,sample", "m/1.tif,1,m1")
 	sheet := func(name, rows string) report.Options {
 		write(t, name, "file,condition\n"+rows)
 		return report.Options{Conditions: name}
@@ -176,6 +177,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{report.Options{}, ".", "has no summary.csv"},
 		{report.Options{}, "one", "one group"},
 		{report.Options{}, "maps one", "not independent"},
+		{report.Options{}, "maps mice", "names no samples"},
 		{report.Options{}, "stains", "-channel"},
 		{report.Options{}, "edited", `line 3: angle is "n/a"`},
 		{report.Options{Control: "sham"}, "maps", "ctrl"},

@@ -74,7 +74,7 @@ func (f *folder) name(all []*folder) string {
 
 // spelling makes paths equal however they were typed.
 func spelling(file string) string {
-	return path.Clean(strings.ToLower(norm.NFC.String(strings.ReplaceAll(file, `\`, "/"))))
+	return path.Clean(strings.ToLower(norm.NFKC.String(strings.ReplaceAll(file, `\`, "/"))))
 }
 
 // aliases lists what a table may call an image, the most exact first: the ends of its path, with and without the
