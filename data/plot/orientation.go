@@ -64,7 +64,8 @@ func (o Orientations) Colours() image.Image {
 		if !(m.Angle[i] >= 0) {
 			return Hue(0, 0, value)
 		}
-		return Hue(m.Angle[i], m.Confidence[i], value+lift*m.Confidence[i]*(1-value))
+		sure := m.Confidence[i] * m.Confidence[i] // Unsquared, it would leave a haze on the ground between fibres.
+		return Hue(m.Angle[i], m.Confidence[i], value+lift*sure*(1-value))
 	})
 	o.drawScaleBar(out, 1)
 	return out

@@ -108,7 +108,7 @@ func TestAxialKeepsItsLevelUnderTheNull(t *testing.T) {
 	for _, c := range []struct {
 		sizes  []int
 		trials int
-	}{{[]int{4, 6}, 2000}, {[]int{6, 30}, 100}, {[]int{50, 70}, 2000}, {[]int{50, 50, 80}, 2000}} {
+	}{{[]int{4, 6}, 2000}, {[]int{6, 30}, 200}, {[]int{50, 70}, 2000}, {[]int{50, 50, 80}, 2000}} {
 		for _, deviation := range []float64{3, 25, 200} {
 			found := 0.0
 			for range c.trials {
