@@ -145,7 +145,8 @@ func TestTurnsIntervalCoversTheTruth(t *testing.T) {
 		for _, deviation := range []float64{3, 20} {
 			covered := 0.0
 			for range trials {
-				if turn := stats.Turn(axes(r, n, 170, deviation), axes(r, n+3, 15, 10)); turn.Low < 25 && 25 < turn.High {
+				turn := stats.Turn(axes(r, n, 170, deviation), axes(r, n+3, 15, 10))
+				if turn.Low < 25 && 25 < turn.High {
 					covered++
 				}
 			}

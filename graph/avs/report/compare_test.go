@@ -98,8 +98,8 @@ func TestCellsAndPagesAreNotUnits(t *testing.T) {
 	}
 	summarise(t, "maps", "page,region,angle,order_parameter,distance_from", rows...)
 	c := compare(t, report.Options{}, "maps")
-	values := c.Groups[1].Units[0].Values
-	if sizes(c) != "a:2 b:2" || !near(c.Tests[0].P, 1.0/3) || values["order_parameter"] != 0.25 || values["angle"] != 0 {
+	values, p := c.Groups[1].Units[0].Values, c.Tests[0].P
+	if sizes(c) != "a:2 b:2" || !near(p, 1.0/3) || values["order_parameter"] != 0.25 || values["angle"] != 0 {
 		t.Errorf("%v\n%v", values, c.Table())
 	}
 	if c = compare(t, report.Options{Region: "ba*"}, "maps"); c.Groups[0].Units[0].Values["angle"] != 90 {
@@ -133,7 +133,8 @@ func TestASampleColumnInTheSummaryIsTheUnit(t *testing.T) {
 func TestFoldersOfResultsAreGroups(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for i, dir := range []string{"low", "high", "sham"} {
-		summarise(t, dir, "angle,coherency", fmt.Sprintf("%d-1.tif,5,0.%[1]d1", i), fmt.Sprintf("%d-2.tif,,0.%[1]d2", i))
+		summarise(t, dir, "angle,coherency",
+			fmt.Sprintf("%d-1.tif,5,0.%[1]d1", i), fmt.Sprintf("%d-2.tif,,0.%[1]d2", i))
 	}
 	c := compare(t, report.Options{Control: "sham", Measures: []string{"coherency"}}, "low", "high", "sham")
 	if sizes(c) != "sham:2 low:2 high:2" || len(c.Tests) != 3 || c.Tests[0].Name != "kruskal-wallis" ||

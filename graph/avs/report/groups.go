@@ -135,7 +135,7 @@ func (l *listing) find(img *image) (int, error) {
 	first := l.rows[rows[0]]
 	for _, i := range rows {
 		if r := l.rows[i]; r.Group != first.Group || r.Sample != first.Sample {
-			return 0, fmt.Errorf("%s: lines %d and %d both name %q, and differ: give each image one row, with its folder",
+			return 0, fmt.Errorf("%s: lines %d and %d both name %q, and differ: give it one row, with its folder",
 				l.path, first.Line, r.Line, img.file)
 		}
 		if other := l.claims[i]; at < own && other != "" && other != img.path {

@@ -75,7 +75,8 @@ type page struct {
 type results struct {
 	Columns  []string   `json:"columns"`
 	Rows     [][]string `json:"rows"`
-	Pictures [][]string `json:"pictures"` // the addresses of each row's image, map and histogram
+	Names    []string   `json:"names"`    // of the pictures
+	Pictures [][]string `json:"pictures"` // their addresses, for each row
 	Pooled   bool       `json:"pooled"`
 }
 
@@ -110,7 +111,7 @@ func (r contents) address(file string) string {
 }
 
 func (r contents) results() (out results, err error) {
-	out.Columns, out.Rows = r.columns(), [][]string{}
+	out.Columns, out.Rows, out.Names = r.columns(), [][]string{}, pictureNames
 	total := 0
 	for _, f := range r.folders {
 		for _, img := range f.images {
@@ -189,11 +190,14 @@ func (r row) set(column, text string) {
 	}
 }
 
-// pictures gives the addresses of a row's image, map and histogram. Where no copy of the image was saved, a browser
-// may be able to show the image itself.
+// pictureNames end the names of the pictures that stand in a row.
+var pictureNames = []string{"image", "map", "regions", "histogram"}
+
+// pictures gives the addresses of a row's pictures. Where no copy of the image was saved, a browser may be able to
+// show the image itself.
 func (r contents) pictures(img *image, of row) []string {
-	addresses := make([]string, 3)
-	for i, word := range []string{"image", "map", "histogram"} {
+	addresses := make([]string, len(pictureNames))
+	for i, word := range pictureNames {
 		if name := of.output(word, ".png"); name != "" {
 			addresses[i] = r.address(filepath.Join(img.folder.home, name))
 		}
