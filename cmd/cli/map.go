@@ -20,10 +20,11 @@ type mapKind struct {
 
 func mapVerb(c *command) func([]string) error {
 	load, reader, regions := c.weightsFlagFor(avs.FieldName), c.readerFlags(), c.regionFlags()
+	allRegions := c.shapeFlags(regions)
 	kinds := []mapKind{c.orientationFlags(), c.saliencyFlags()}
 	dir := c.flags.String("o", "", "`folder` for the pictures, the arrays and "+survey.Summary)
-	save := c.flags.String("save", "map,vectors,histogram,npy,tiff",
-		"what to write for each image, beside the summary: a `list` of these, or none")
+	save := c.flags.String("save", "map,histogram,overlay,series", "what to write beside the summary: none, or a "+
+		"`list` of map, histogram, overlay, series, vectors, order, defects, svg, npy and tiff")
 
 	return func(operands []string) error {
 		if *dir == "" {
@@ -37,11 +38,18 @@ func mapVerb(c *command) func([]string) error {
 		if err != nil {
 			return err
 		}
-		options := survey.Options{Reader: *reader, Regions: *regions, Save: mapper.Layout().Kinds()}
+		layout := mapper.Layout()
+		options := survey.Options{Reader: *reader, Save: layout.Default}
+		if options.Regions, err = allRegions(); err != nil {
+			return err
+		}
+		if layout.Default == nil {
+			options.Save = layout.Kinds()
+		}
 		if *save == "none" {
 			options.Save = nil
 		} else if c.given("save") {
-			if options.Save, err = chooseFrom("output", *save, options.Save); err != nil {
+			if options.Save, err = chooseFrom("output", *save, layout.Kinds()); err != nil {
 				return misuse{err}
 			}
 		}

@@ -31,7 +31,7 @@ func TestMapAFolder(t *testing.T) {
 	b.write("in/two/A.png", stripes(80, 40))
 	b.write("in/z.png", []byte("broken"))
 	for range 2 { // the second run must not take the first one's pictures for inputs
-		b.run(1, "map in -o in/maps -signed")
+		b.run(1, "map in -o in/maps -signed -save map,vectors,histogram,svg,npy,tiff")
 		rows := b.table(string(b.read("in/maps/summary.csv")))
 		if len(rows) != 3 || !near(rows[0]["angle"], -30) || !near(rows[1]["peak1_angle"], 40) ||
 			rows[1]["output"] != "A~2" || rows[2]["error"] == "" {
@@ -76,6 +76,34 @@ func TestMapRegions(t *testing.T) {
 	}
 }
 
+func TestMapCellsBandsAndDefects(t *testing.T) {
+	b := scratch(t)
+	b.write("a.png", stripes(80, 150))
+	b.write("line.csv", []byte("1,11\n80,11\n"))
+	names := func(dir string) string {
+		files, _ := filepath.Glob(dir + "/a-*")
+		return strings.ReplaceAll(filepath.ToSlash(strings.Join(files, " ")), dir+"/a-", "")
+	}
+	if b.run(0, "map a.png -o plain"); names("plain") != "histogram.csv histogram.png image.png map.png" {
+		t.Errorf("by default: %s", names("plain"))
+	}
+	b.run(0, "map a.png -o out -grid 40 -boundary line.csv -band 20um -pixel-size 0.5 "+
+		"-reference 90 -save order,defects")
+	rows := b.table(string(b.read("out/summary.csv")))
+	toBoundary, _ := strconv.ParseFloat(rows[4]["angle_to_boundary"], 64)
+	toReference, _ := strconv.ParseFloat(rows[0]["angle_to_reference"], 64)
+	if len(rows) != 6 || rows[3]["x"] != "60" || rows[3]["area"] != "400" || rows[5]["distance_from"] != "20" ||
+		math.Abs(toBoundary-30) > 4 || math.Abs(toReference-60) > 4 {
+		t.Errorf("summary %v", rows)
+	}
+	if got := names("out"); got != "defects.csv map.png order.csv order.png" {
+		t.Errorf("wrote %s", got)
+	}
+	for _, misuse := range []string{"-grid 2", "-band 9", "-boundary line.csv -band -3", "-reference north"} {
+		b.run(2, "map a.png -o out "+misuse)
+	}
+}
+
 func TestMapNeverOverwritesWhatIsNotItsOwn(t *testing.T) {
 	b := scratch(t)
 	b.write("heat.png", stripes(40, 10))
@@ -94,7 +122,7 @@ func TestMapNeverOverwritesWhatIsNotItsOwn(t *testing.T) {
 func TestOwnResultsAreNotMeasuredAgain(t *testing.T) {
 	b := scratch(t)
 	b.write("in/a.png", stripes(40, 150))
-	b.run(0, "map -o in/maps in")
+	b.run(0, "map -o in/maps -save map,npy,tiff in")
 	b.run(0, "plot -only dendrite -o in")
 	all, _ := filepath.Glob("in/*.png")
 	for _, operands := range []string{"in", strings.Join(all, " ") + " in/maps/a-angle.npy in/maps/a-angle.tif"} {

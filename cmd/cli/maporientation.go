@@ -1,6 +1,9 @@
 package cli
 
 import (
+	"errors"
+	"strings"
+
 	"github.com/sirupsen/logrus"
 
 	"github.com/striate/striate/graph"
@@ -14,6 +17,15 @@ func (c *command) orientationFlags() mapKind {
 		"smooth the angles, but not the statistics, by a Gaussian with this standard deviation in `pixels`")
 	signed := c.flags.Bool("signed", false, "give angles from -90 to 90, as OrientationJ does")
 	figures := c.figureFlags()
+	var reference *float64
+	c.flags.Func("reference", "also give the angle to an axis at these `degrees`", func(text string) error {
+		degrees, ok := numbers(text, 1)
+		if !ok {
+			return errors.New("give an angle in degrees, such as 90")
+		}
+		reference = &degrees[0]
+		return nil
+	})
 
 	mapper := func(model graph.Model) (survey.Mapper, error) {
 		switch model.(type) {
@@ -27,8 +39,9 @@ func (c *command) orientationFlags() mapKind {
 		if err != nil {
 			return nil, err
 		}
-		mapper.Signed, mapper.Figures = *signed, figures()
+		mapper.Signed, mapper.Figures, mapper.Reference = *signed, figures(), reference
 		return mapper, nil
 	}
-	return mapKind{avs.FieldName, []string{"window", "signed", "spacing", "scale-bar", "mask", "rect"}, mapper}
+	own := strings.Fields("window signed spacing scale-bar reference mask rect regions grid boundary band")
+	return mapKind{avs.FieldName, own, mapper}
 }

@@ -96,12 +96,13 @@ func TestPagesKnowTheirUnits(t *testing.T) {
 func TestEnergiesOfPagesCompare(t *testing.T) {
 	b := scratch(t)
 	b.write("a.tif", stack(30, 30))
-	b.run(0, "map -o out a.tif")
+	b.run(0, "map -o out -save npy a.tif")
 	rows := b.table(string(b.read("out/summary.csv")))
 	var first, second float64
 	_, err := fmt.Sscan(rows[0]["energy"]+" "+rows[1]["energy"], &first, &second)
 	b.check(err)
-	alike := bytes.Equal(b.read("out/a-page1-energy.npy"), b.read("out/a-page2-energy.npy"))
+	pages := b.read("out/a-energy.npy")[128:] // after the header
+	alike := bytes.Equal(pages[:len(pages)/2], pages[len(pages)/2:])
 	if math.Abs(first/second-4) > 0.1 || alike {
 		t.Errorf("energies %v and %v, at half the contrast", first, second)
 	}

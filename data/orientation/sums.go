@@ -2,109 +2,193 @@ package orientation
 
 import (
 	"image"
+	"slices"
 
 	"github.com/viterin/vek/vek32"
 
+	"github.com/striate/striate/data/region"
 	"github.com/striate/striate/internal/parallel"
 )
 
-// Summarise measures a region of the map.
-func (m *Map) Summarise(region Region) (Summary, error) {
-	if err := region.Check(m.Width, m.Height); err != nil {
-		return Summary{}, err
-	}
-	return m.summary(m.sum(region)), nil
+// A Part is what a map holds in one region.
+type Part struct {
+	Pixels region.Pixels // those that are valid
+
+	m     *Map
+	cells []cellShare
+	sums  sums
+}
+
+// A cellShare is how much a cell counts for: the share of its valid pixels that are in a region.
+type cellShare struct {
+	corner image.Point
+	share  float64
 }
 
 // sums are what a region adds up to.
 type sums struct {
-	lengths    [CellBins]float64
-	squares    float64 // of each cell's length in each bin
+	lengths [CellBins]float64
+	squares float64 // of each cell's length in each bin
+	slopeSums
+	pixels float64 // that are valid
+}
+
+type slopeSums struct {
 	xx, yy, xy float64 // of the slopes' products
 	sloped     float64 // pixels that have a slope
-	pixels     float64 // that are valid
 }
 
-func (s *sums) add(t sums) {
-	for bin, length := range t.lengths {
-		s.lengths[bin] += length
+// Summarise measures a region of the map. For many, [Map.Parts] is quicker.
+func (m *Map) Summarise(region Region) (Summary, error) {
+	parts, err := m.Parts(region)
+	if err != nil {
+		return Summary{}, err
 	}
-	s.squares += t.squares
-	s.xx, s.yy, s.xy = s.xx+t.xx, s.yy+t.yy, s.xy+t.xy
-	s.sloped, s.pixels = s.sloped+t.sloped, s.pixels+t.pixels
+	return parts[0].Summary(), nil
 }
 
-// sum adds up a region, in bands on all cores.
-func (m *Map) sum(region Region) (total sums) {
-	const band = 32 * CellSide
-	area := m.Cells.covering(region.bounds(m.Image))
-	bands := make([]sums, (area.Dy()+band-1)/band)
-	parallel.For(len(bands), func(i int) {
-		top := area.Min.Y + i*band
-		bands[i] = m.sumCells(region, image.Rect(area.Min.X, top, area.Max.X, min(top+band, area.Max.Y)))
-	})
-	for _, s := range bands {
-		total.add(s)
-	}
-	return total
-}
+// Summary measures the part.
+func (p *Part) Summary() Summary { return p.m.summary(p.sums) }
 
-// sumCells adds up some whole cells. Each counts for the share of its valid pixels that are in the region.
-func (m *Map) sumCells(region Region, cells image.Rectangle) (s sums) {
-	area := cells.Intersect(m.Image.Bounds())
-	slopes, n := newGradients(m.Image, area.Min.X, area.Max.X), area.Dx()
-	weights, scratch := make([]float32, n), make([]float32, n)
-	valid, chosen := make([]float32, cells.Dx()), make([]float32, cells.Dx()) // in each column of a row of cells
-	columns := func(all []float32) []float32 { return all[area.Min.X-cells.Min.X:][:n] }
-	for top := cells.Min.Y; top < cells.Max.Y; top += CellSide {
-		for y := max(top, area.Min.Y); y < min(top+CellSide, area.Max.Y); y++ {
-			values, dx, dy := slopes.at(y)
-			region.weights(weights, scratch, y, area.Min.X)
-			keepKnown(vek32.Ones_Into(scratch, n), values)
-			vek32.Add_Inplace(columns(valid), scratch)
-			vek32.Mul_Inplace(weights, scratch)
-			vek32.Add_Inplace(columns(chosen), weights)
-			s.addSlopes(weights, dx, dy)
+// Parts finds what each region holds, in one pass over the image. They may overlap.
+func (m *Map) Parts(regions ...Region) ([]Part, error) {
+	parts := make([]Part, len(regions))
+	var covered image.Rectangle
+	for i, r := range regions {
+		if err := r.Check(m.Width, m.Height); err != nil {
+			return nil, err
 		}
-		for x := 0; x < len(valid); x += CellSide {
-			if pixels := vek32.Sum(chosen[x : x+CellSide]); pixels > 0 {
-				share := float64(pixels / vek32.Sum(valid[x:x+CellSide]))
-				cell := m.Cells.At(cells.Min.X+x, top)
-				s.squares += share * float64(vek32.Dot(cell, cell))
-				for bin, length := range cell {
-					s.lengths[bin] += share * float64(length)
+		parts[i] = Part{Pixels: r.pixels(m.Image), m: m}
+		covered = covered.Union(parts[i].Pixels.Bounds())
+	}
+	if covered.Empty() {
+		return parts, nil
+	}
+	covered = m.Cells.covering(covered).Intersect(m.Image.Bounds())
+	valid := m.sumSlopes(parts, covered)
+	allValid := valid.Count() == covered.Dx()*covered.Dy()
+	validIn := map[image.Point]int{} // the cells that have an invalid pixel
+	if !allValid {
+		m.Cells.count(valid, func(corner image.Point, pixels int) {
+			if pixels < m.pixelsIn(corner) {
+				validIn[corner] = pixels
+			}
+		})
+	}
+	parallel.For(len(parts), func(i int) {
+		p := &parts[i]
+		if !allValid {
+			p.Pixels = p.Pixels.Intersect(valid)
+		}
+		m.Cells.count(p.Pixels, func(corner image.Point, pixels int) {
+			whole, gapped := validIn[corner]
+			if !gapped {
+				whole = m.pixelsIn(corner)
+			}
+			p.add(cellShare{corner, float64(pixels) / float64(whole)})
+			p.sums.pixels += float64(pixels)
+		})
+	})
+	return parts, nil
+}
+
+func (p *Part) add(c cellShare) {
+	p.cells = append(p.cells, c)
+	cell := p.m.Cells.At(c.corner.X, c.corner.Y)
+	p.sums.squares += c.share * float64(vek32.Dot(cell, cell))
+	for bin, length := range (*[CellBins]float32)(cell) {
+		p.sums.lengths[bin] += c.share * float64(length)
+	}
+}
+
+// pixelsIn counts the image's pixels in a cell.
+func (m *Map) pixelsIn(corner image.Point) int {
+	cell := image.Rectangle{corner, corner.Add(image.Pt(CellSide, CellSide))}.Intersect(m.Image.Bounds())
+	return cell.Dx() * cell.Dy()
+}
+
+// count reports how many of some pixels each cell holds, if it holds any, a row of cells at a time.
+func (c Cells) count(pixels region.Pixels, report func(corner image.Point, pixels int)) {
+	bounds := c.covering(pixels.Bounds())
+	counts, touched := make([]int, bounds.Dx()/CellSide), []int(nil)
+	for len(pixels) > 0 {
+		row := (pixels[0].Y - bounds.Min.Y) / CellSide
+		for ; len(pixels) > 0 && (pixels[0].Y-bounds.Min.Y)/CellSide == row; pixels = pixels[1:] {
+			from, to := pixels[0].From-bounds.Min.X, pixels[0].To-bounds.Min.X
+			for column := from / CellSide; column*CellSide < to; column++ {
+				if counts[column] == 0 {
+					touched = append(touched, column)
 				}
-				s.pixels += float64(pixels)
+				counts[column] += min(to, (column+1)*CellSide) - max(from, column*CellSide)
 			}
 		}
-		clear(valid)
-		clear(chosen)
+		for _, column := range touched {
+			report(bounds.Min.Add(image.Pt(column, row).Mul(CellSide)), counts[column])
+			counts[column] = 0
+		}
+		touched = touched[:0]
 	}
-	return s
 }
 
-// addSlopes adds the products of the slopes that have a weight of 1. It changes all three slices.
-func (s *sums) addSlopes(weights, dx, dy []float32) {
-	for _, slope := range [2][]float32{dx, dy} {
-		keepKnown(weights, slope)
-		keepKnown(slope, slope)
+// sumSlopes adds up the slopes of each part, in bands on all cores, and returns the valid pixels of the area.
+func (m *Map) sumSlopes(parts []Part, area image.Rectangle) region.Pixels {
+	type piece struct {
+		part, from, to int
+		slopeSums
 	}
-	vek32.Mul_Inplace(dx, weights)
-	vek32.Mul_Inplace(dy, weights)
-	s.xx += float64(vek32.Dot(dx, dx))
-	s.yy += float64(vek32.Dot(dy, dy))
-	s.xy += float64(vek32.Dot(dx, dy))
-	s.sloped += float64(vek32.Sum(weights))
+	rows := make([][]piece, area.Dy())
+	for i := range parts {
+		for _, s := range parts[i].Pixels {
+			y := s.Y - area.Min.Y
+			rows[y] = append(rows[y], piece{part: i, from: s.From - area.Min.X, to: s.To - area.Min.X})
+		}
+	}
+	const band = 256 // rows
+	valid := make([]region.Pixels, (len(rows)+band-1)/band)
+	parallel.For(len(valid), func(b int) {
+		slopes, sloped := newGradients(m.Image, area.Min.X, area.Max.X), make([]float32, area.Dx())
+		for row := b * band; row < min((b+1)*band, len(rows)); row++ {
+			values, dx, dy := slopes.at(area.Min.Y + row)
+			addValid(&valid[b], values, area.Min.X, area.Min.Y+row)
+			keepKnown(dx, dy, vek32.Ones_Into(sloped, len(sloped)))
+			for i := range rows[row] {
+				p := &rows[row][i]
+				x, y := dx[p.from:p.to], dy[p.from:p.to]
+				p.xx, p.yy, p.xy = float64(vek32.Dot(x, x)), float64(vek32.Dot(y, y)), float64(vek32.Dot(x, y))
+				p.sloped = float64(vek32.Sum(sloped[p.from:p.to]))
+			}
+		}
+	})
+	for _, row := range rows {
+		for _, p := range row {
+			s := &parts[p.part].sums
+			s.xx, s.yy, s.xy, s.sloped = s.xx+p.xx, s.yy+p.yy, s.xy+p.xy, s.sloped+p.sloped
+		}
+	}
+	return slices.Concat(valid...)
 }
 
-// keepKnown zeroes x where values are NaN.
-func keepKnown(x, values []float32) {
+// addValid adds the pixels that are not NaN, of a row that starts at x, y.
+func addValid(valid *region.Pixels, values []float32, x, y int) {
 	if !hasNaN(values) {
+		valid.Add(region.Span{Y: y, From: x, To: x + len(values)})
 		return
 	}
 	for i, v := range values {
-		if v != v {
-			x[i] = 0
+		if v == v {
+			valid.Add(region.Span{Y: y, From: x + i, To: x + i + 1})
+		}
+	}
+}
+
+// keepKnown zeroes all three where a slope is NaN.
+func keepKnown(dx, dy, sloped []float32) {
+	if !hasNaN(dx) && !hasNaN(dy) {
+		return
+	}
+	for i := range dx {
+		if dx[i] != dx[i] || dy[i] != dy[i] {
+			dx[i], dy[i], sloped[i] = 0, 0, 0
 		}
 	}
 }

@@ -14,9 +14,10 @@ type dialect struct {
 	position    func(page int) raster.Position  // nil if there are no axes
 	pixelSize   func(page int) raster.PixelSize // nil, or zero, to go by the page's own tags
 	sampleNames []string                        // of the channels that share a page
-	measured    bool                            // a palette, or zero for white, is only a way to show the values
-	channels    bool                            // a page's samples are channels, whatever colours its tags call them
-	sizeless    bool                            // the resolution tags give no size
+	steps       raster.Steps
+	measured    bool // a palette, or zero for white, is only a way to show the values
+	channels    bool // a page's samples are channels, whatever colours its tags call them
+	sizeless    bool // the resolution tags give no size
 	lsm         bool
 }
 
@@ -27,6 +28,9 @@ func (f *File) Position(i int) raster.Position {
 	}
 	return f.position(i)
 }
+
+// Steps gives the distance between slices and the time between frames.
+func (f *File) Steps() raster.Steps { return f.steps }
 
 // SampleNames names the channels that share a page, if the file does.
 func (f *File) SampleNames() []string { return f.sampleNames }

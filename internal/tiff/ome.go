@@ -20,6 +20,8 @@ type omePixels struct {
 	SizeC, SizeZ, SizeT                  int32   `xml:",attr"`
 	PhysicalSizeX, PhysicalSizeY         float64 `xml:",attr"`
 	PhysicalSizeXUnit, PhysicalSizeYUnit string  `xml:",attr"`
+	PhysicalSizeZ, TimeIncrement         float64 `xml:",attr"`
+	PhysicalSizeZUnit, TimeIncrementUnit string  `xml:",attr"`
 	Channel                              []struct {
 		Name            string `xml:",attr"`
 		SamplesPerPixel int32  `xml:",attr"`
@@ -86,7 +88,10 @@ func (f *File) readOME(first *directory, text, name string) {
 		return
 	}
 	f.position = func(i int) raster.Position { return pages[f.runs[i].index].position }
-	if ome.Pixels[0].size() != (raster.PixelSize{}) {
+	p := ome.Pixels[0]
+	zUnit, timeUnit := cmp.Or(p.PhysicalSizeZUnit, raster.Micron), cmp.Or(p.TimeIncrementUnit, "s")
+	f.steps = cmp.Or(raster.NewSteps(p.PhysicalSizeZ, zUnit, p.TimeIncrement, timeUnit), f.steps)
+	if slices.ContainsFunc(ome.Pixels, func(p omePixels) bool { return p.size() != raster.PixelSize{} }) {
 		f.pixelSize = func(i int) raster.PixelSize { return pages[f.runs[i].index].size }
 	}
 }

@@ -44,33 +44,104 @@ func rational(tag uint16, v float64) entry {
 
 func text(tag uint16, s string) entry { return entry{tag, typeText, append([]byte(s), 0)} }
 
-// WriteFloat writes rows of float32 as one uncompressed grey page. A pixel size is written as ImageJ writes it.
+// A FloatStack is an uncompressed grey file of float32, calibrated and laid out as ImageJ does it: after the header
+// come all the pages, end to end, with the channel changing fastest and the time slowest.
+type FloatStack struct {
+	Width, Height int
+	Pages         int
+	Axes          raster.Position // the length of each, or zeros for plain pages
+	PixelSize     raster.PixelSize
+	Steps         raster.Steps
+	Software      string
+}
+
+// The room that is left for the first directory, and for each of the others.
+const firstRoom, laterRoom = 1024, 192
+
+func (s FloatStack) pageBytes() int64 { return 4 * int64(s.Width) * int64(s.Height) }
+
+// directories is their number. Past 4 GB no offset reaches, and there is one for all the pages.
+func (s FloatStack) directories() int {
+	if firstRoom+int64(s.Pages)*(laterRoom+s.pageBytes()) > math.MaxUint32 {
+		return 1
+	}
+	return s.Pages
+}
+
+// Start is where the first page starts. It depends on the sizes alone.
+func (s FloatStack) Start() int64 { return firstRoom + laterRoom*int64(s.directories()-1) }
+
+// WriteHeader writes all that comes before the pages.
+func (s FloatStack) WriteHeader(w io.Writer) error {
+	if s.Width < 1 || s.Height < 1 || s.pageBytes() > math.MaxUint32-firstRoom {
+		return fmt.Errorf("a TIFF cannot hold %dx%d floats: its limit is 4 GB", s.Width, s.Height)
+	}
+	out := bufio.NewWriter(w) // It keeps its first error for Flush.
+	for page, at := 0, 0; page < s.directories(); page++ {
+		var block []byte
+		if page == 0 {
+			block = []byte("II*\x00\x08\x00\x00\x00")
+		}
+		end := firstRoom + laterRoom*page
+		next := end
+		if page == s.directories()-1 {
+			next = 0
+		}
+		block = appendDirectory(block, at+len(block), s.entries(page), next)
+		_, _ = out.Write(append(block, make([]byte, end-at-len(block))...))
+		at = end
+	}
+	return out.Flush()
+}
+
+func (s FloatStack) entries(page int) []entry {
+	entries := []entry{
+		long(tagWidth, s.Width), long(tagHeight, s.Height), long(tagRowsPerStrip, s.Height),
+		short(tagSamples, 1), short(tagBits, 32), short(tagSampleFormat, 3),
+		short(tagCompression, uncompressed), short(tagPhotometric, blackIsZero),
+		long(tagStripOffsets, int(s.Start()+int64(page)*s.pageBytes())), long(tagStripBytes, int(s.pageBytes())),
+	}
+	if size := s.PixelSize; size.X > 0 && size.Y > 0 {
+		entries = append(entries,
+			rational(tagXResolution, 1/size.X), rational(tagYResolution, 1/size.Y), short(tagResolutionUnit, noUnit))
+	}
+	if description := s.description(); page == 0 && description != "" {
+		entries = append(entries, text(tagDescription, "ImageJ=1.11a\n"+description))
+	}
+	if page == 0 && s.Software != "" {
+		entries = append(entries, text(tagSoftware, fmt.Sprintf("%.128s", s.Software)))
+	}
+	slices.SortFunc(entries, func(a, b entry) int { return int(a.tag) - int(b.tag) })
+	return entries
+}
+
+func (s FloatStack) description() (text string) {
+	set := func(applies bool, name string, value any) {
+		if applies {
+			text += fmt.Sprint(name, "=", value, "\n")
+		}
+	}
+	set(s.Pages > 1, "images", s.Pages)
+	set(s.Axes.Channel > 1, "channels", s.Axes.Channel)
+	set(s.Axes.Z > 1, "slices", s.Axes.Z)
+	set(s.Axes.Time > 1, "frames", s.Axes.Time)
+	set(s.Pages > max(s.Axes.Channel, s.Axes.Z, s.Axes.Time) && s.Axes != raster.Position{}, "hyperstack", true)
+	set(s.Axes.Channel > 1, "mode", "grayscale")
+	set(s.PixelSize.X > 0 && s.PixelSize.Y > 0, "unit", fmt.Sprintf("%.64s", imageJUnit(s.PixelSize.Unit)))
+	set(s.Steps.Microns > 0 && s.PixelSize.Unit == raster.Micron, "spacing", s.Steps.Microns)
+	set(s.Steps.Seconds > 0, "finterval", s.Steps.Seconds)
+	return text
+}
+
+// WriteFloat writes rows of float32 as a [FloatStack] of one page.
 func WriteFloat(
 	w io.Writer, width, height int, size raster.PixelSize, software string, row func(dst []float32, y int),
 ) error {
-	const start = 1024 // of the pixels, after the directory
-	if width < 1 || height < 1 || int64(width)*int64(height) > (math.MaxUint32-start)/4 {
-		return fmt.Errorf("a TIFF cannot hold %dx%d floats: its limit is 4 GB", width, height)
-	}
-	entries := []entry{
-		long(tagWidth, width), long(tagHeight, height), long(tagRowsPerStrip, height),
-		short(tagSamples, 1), short(tagBits, 32), short(tagSampleFormat, 3),
-		short(tagCompression, uncompressed), short(tagPhotometric, blackIsZero),
-		long(tagStripOffsets, start), long(tagStripBytes, 4*width*height),
-	}
-	if size.X > 0 && size.Y > 0 {
-		entries = append(entries,
-			text(tagDescription, fmt.Sprintf("ImageJ=1.11a\nunit=%.64s\n", imageJUnit(size.Unit))),
-			rational(tagXResolution, 1/size.X), rational(tagYResolution, 1/size.Y), short(tagResolutionUnit, noUnit))
-	}
-	if software != "" {
-		entries = append(entries, text(tagSoftware, fmt.Sprintf("%.128s", software)))
-	}
-	slices.SortFunc(entries, func(a, b entry) int { return int(a.tag) - int(b.tag) })
-
 	out := bufio.NewWriterSize(w, 1<<16) // It keeps its first error for Flush.
-	head := header(entries)
-	_, _ = out.Write(append(head, make([]byte, start-len(head))...))
+	stack := FloatStack{Width: width, Height: height, Pages: 1, PixelSize: size, Software: software}
+	if err := stack.WriteHeader(out); err != nil {
+		return err
+	}
 	values, stored := make([]float32, width), make([]byte, 4*width)
 	for y := range height {
 		row(values, y)
@@ -93,10 +164,10 @@ func imageJUnit(unit string) string {
 	return unit
 }
 
-// header is the start of a file: its one directory, and then the values that do not fit in that.
-func header(entries []entry) []byte {
-	b := le.AppendUint16([]byte("II*\x00\x08\x00\x00\x00"), uint16(len(entries)))
-	end := len(b) + 12*len(entries) + 4
+// appendDirectory adds a directory that will lie at an offset, and then the values that do not fit in it.
+func appendDirectory(b []byte, at int, entries []entry, next int) []byte {
+	b = le.AppendUint16(b, uint16(len(entries)))
+	end := at + 2 + 12*len(entries) + 4
 	var values []byte
 	for _, e := range entries {
 		b = le.AppendUint16(le.AppendUint16(b, e.tag), e.kind)
@@ -108,5 +179,5 @@ func header(entries []entry) []byte {
 		b = le.AppendUint32(b, uint32(end+len(values)))
 		values = append(append(values, e.value...), make([]byte, len(e.value)%2)...)
 	}
-	return append(le.AppendUint32(b, 0), values...)
+	return append(le.AppendUint32(b, uint32(next)), values...)
 }

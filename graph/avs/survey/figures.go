@@ -3,12 +3,15 @@ package survey
 import (
 	"encoding/csv"
 	"fmt"
+	"image"
+	"image/draw"
 	"io"
 	"strings"
 
 	"github.com/sirupsen/logrus"
 
 	"github.com/striate/striate/data"
+	"github.com/striate/striate/data/orientation"
 	"github.com/striate/striate/data/plot"
 	"github.com/striate/striate/graph/avs/report"
 	"github.com/striate/striate/internal/cell"
@@ -27,6 +30,8 @@ var figureOutputs = []Output{
 	{Kind: "map", Suffix: "-image.png"},
 	{Kind: "vectors", Suffix: "-vectors.png"},
 	{Kind: "vectors", Suffix: "-vectors.csv", Header: vectorsHeader + "\n"},
+	{Kind: "defects", Suffix: "-map.png"},
+	{Kind: "defects", Suffix: "-defects.csv", Header: "x,y,charge,direction\n"},
 }
 
 func (f Figures) flags() (flags []string) {
@@ -41,12 +46,6 @@ func (f Figures) flags() (flags []string) {
 	return flags
 }
 
-// SavePlot offers a plot as a PNG and as an SVG. Its suffix has no extension.
-func (p *Page) SavePlot(suffix string, draw func() *plot.Figure) {
-	p.Save(suffix+".png", func(w io.Writer) error { return draw().WritePNG(w) })
-	p.Save(suffix+".svg", func(w io.Writer) error { return draw().WriteSVG(w) })
-}
-
 // writeReport brings report.html up to date. The results are whole without it, so a failure is only a warning.
 func (s *Survey) writeReport() {
 	if _, ofOrientation := s.layout.Result.(Statistics); !ofOrientation {
@@ -57,9 +56,19 @@ func (s *Survey) writeReport() {
 	}
 }
 
-// saveFigures offers the map, the small image that the report sets beside it, and the vectors with their table.
+// saveFigures offers the map and its defects, the small image that the report sets beside it,
+// and the vectors with their table.
 func (o *Orientation) saveFigures(p *Page, picture plot.Orientations) {
-	p.SavePicture("-map.png", picture.Colours)
+	var defects []orientation.Defect
+	if p.Wants("defects") {
+		defects = orientation.DefaultDefectFinder().Find(picture.Map)
+	}
+	p.Save("-defects.csv", func(w io.Writer) error { return writeDefects(w, defects) })
+	p.SavePicture("-map.png", func() image.Image {
+		colours := picture.Colours()
+		plot.MarkDefects(colours.(draw.Image), defects, p.Image.PixelSize)
+		return colours
+	})
 	p.SavePicture("-image.png", picture.Preview)
 	p.SavePicture("-vectors.png", picture.Vectors)
 	p.Save("-vectors.csv", func(w io.Writer) error {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/csv"
 	"encoding/gob"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -61,7 +62,9 @@ func (f *folder) load(layout Layout) (err error) {
 	f.migrate()
 	f.table.index()
 	for _, c := range changes {
-		f.table.apply(c)
+		if c.Cells != nil {
+			f.table.apply(c)
+		}
 		for _, k := range c.Replaces {
 			delete(f.done, k)
 		}
@@ -78,7 +81,8 @@ func (f *folder) load(layout Layout) (err error) {
 	}
 	for _, r := range f.table.records {
 		if r.rows != nil {
-			f.names.taken[strings.ToLower(f.table.output(r))] = true
+			f.names.taken[strings.ToLower(f.table.name(r, "output"))] = true
+			f.names.taken[strings.ToLower(f.table.name(r, "stack"))] = true
 			f.images.add(r.key.Image)
 			f.note(r)
 		}
@@ -131,42 +135,63 @@ func (f *folder) note(r *record) {
 // resume gives a task the rows that a run which was cut short made of the same page, in the same way.
 func (f *folder) resume(t *task) {
 	c := f.done[t.key()]
-	if c == nil || c.Stamp != t.stamp {
+	if c == nil || c.Stamp != t.stamp || !c.filesExist(f.dir) {
 		return
 	}
-	for _, name := range c.Renames {
-		if _, err := os.Stat(filepath.Join(f.dir, name)); err != nil {
+	for _, a := range c.Stack.Arrays {
+		if !t.files.holds(a, t.index) && f.finished(t.input) == nil {
 			return
 		}
 	}
 	for _, saved := range c.Rows {
-		row := Row{Place: t.place, Output: saved.Output, Result: saved.Result}
-		row.Region = saved.Region
-		t.rows, t.resumed = append(t.rows, row), true
+		row := Row{Place: t.place, Output: saved.Output, Stack: c.Stack.Name, Result: saved.Result}
+		if row.Region = saved.Region; saved.Err != "" {
+			row.Err = errors.New(saved.Err)
+		}
+		t.rows = append(t.rows, row)
 	}
+	t.part, t.resumed = c.Stack, true
 }
 
 // keep puts a page's rows and files in the place of its earlier ones, unless it has failed and those are better.
+// After a stack's last page, it does the same for the stack's files.
 func (f *folder) keep(t *task) error {
-	if t.resumed {
-		return nil
-	}
 	old := cmp.Or(f.table.byKey[t.key()], f.table.byKey[key{t.former, t.index + 1}])
-	failed := slices.ContainsFunc(t.rows, func(r Row) bool { return r.Err != nil })
-	t.failed = t.failed || failed
-	if failed && f.wouldLose(t, old) {
-		return nil
-	}
-	c := &change{Key: t.key(), Renames: map[string]string{}}
-	name := f.replace(c, t, old)
-	for _, row := range t.rows {
-		cells := append(row.cells(), Cell{"source", t.id.Source}, Cell{"checksum", t.id.Checksum})
-		c.Cells = append(c.Cells, append(cells, t.record...))
-		if !failed {
-			c.Stamp, c.Rows = t.stamp, append(c.Rows, savedRow{row.Region, name, row.Result})
+	t.failed = t.failed || !t.resumed && !t.sound
+	earlier := t.resumed || !t.sound && f.wouldLose(t, old)
+	if !earlier {
+		if err := f.commit(f.changeFor(t, old)); err != nil {
+			return err
 		}
 	}
-	return f.commit(c)
+	if t.files == nil {
+		return nil
+	}
+	t.files.add(t.part)
+	t.files.earlier[t.index], t.files.changed = earlier, t.files.changed || !earlier
+	if t.last {
+		return f.keepStack(t.input)
+	}
+	return nil
+}
+
+func (f *folder) changeFor(t *task, old *record) *change {
+	c := &change{Key: t.key(), Renames: map[string]string{}}
+	name := f.replace(c, t, old)
+	for i := range t.rows {
+		row := &t.rows[i]
+		row.Output, row.Stack = name, t.part.Name
+		cells := append(row.cells(), Cell{"source", t.id.Source}, Cell{"checksum", t.id.Checksum})
+		c.Cells = append(c.Cells, append(cells, t.record...))
+		saved := savedRow{Region: row.Region, Output: name, Result: row.Result}
+		if row.Err != nil {
+			saved.Err = row.Err.Error()
+		}
+		if t.sound {
+			c.Stamp, c.Stack, c.Rows = t.stamp, t.part, append(c.Rows, saved)
+		}
+	}
+	return c
 }
 
 // wouldLose reports whether a region that had a result has none in the task's rows.
@@ -190,31 +215,55 @@ func (f *folder) replace(c *change, t *task, old *record) (name string) {
 	for page := t.index + 2; t.last && !t.failed && f.table.byKey[key{t.former, page}] != nil; page++ {
 		outdated = append(outdated, f.table.byKey[key{t.former, page}]) // One channel has fewer pages than all.
 	}
-	plain := plainName(t.place)
+	if t.files != nil {
+		if t.part.Name = t.files.Name; t.part.Name == "" {
+			t.part.Name = f.nameFor(Place{File: t.place.File}, old)
+		}
+	}
+	if t.staged != nil {
+		name = f.nameFor(t.place, old)
+	}
 	for _, r := range append(outdated, old) {
 		if r == nil {
 			continue
 		}
-		earlier := f.table.output(r)
-		files, all := f.names.own(earlier, f.table.get(r, "model") == "")
+		files, _ := f.names.own(f.table.name(r, "output"), f.table.get(r, "model") == "")
+		if stack := f.table.name(r, "stack"); stack != "" && stack != t.part.Name {
+			more, _ := f.names.own(stack, false)
+			files = append(files, more...)
+		}
 		c.Replaces, c.Removes = append(c.Replaces, r.key), append(c.Removes, files...)
-		if r == old && all && (earlier == plain || strings.HasPrefix(earlier, plain+"~")) {
-			name = earlier
+	}
+	f.place(c, name, t.staged)
+	return name
+}
+
+// nameFor names the files of a page, or of a whole stack. It keeps the name that they had in an old record,
+// which may be nil, unless a user has put a file under that.
+func (f *folder) nameFor(p Place, old *record) string {
+	plain := plainName(p)
+	for _, column := range []string{"output", "stack"} {
+		if old == nil {
+			break
+		}
+		if name := f.table.name(old, column); name == plain || strings.HasPrefix(name, plain+"~") {
+			if _, all := f.names.own(name, f.table.get(old, "model") == ""); all {
+				return name
+			}
 		}
 	}
-	if name == "" && t.staged != nil {
-		name = f.names.claim(plain)
-	}
+	return f.names.claim(plain)
+}
+
+// place lists in a change the names that staged files, by their suffixes, will take.
+func (f *folder) place(c *change, name string, staged map[string]string) {
 	var files []string
-	for suffix, staged := range t.staged {
-		c.Renames[staged], files = name+suffix, append(files, name+suffix)
-		c.Removes = slices.DeleteFunc(c.Removes, func(file string) bool { return strings.EqualFold(file, name+suffix) })
+	for suffix, hidden := range staged {
+		file := name + suffix
+		c.Renames[hidden], files = file, append(files, file)
+		c.Removes = slices.DeleteFunc(c.Removes, func(old string) bool { return strings.EqualFold(old, file) })
 	}
 	f.names.files[strings.ToLower(name)] = files
-	for i := range t.rows {
-		t.rows[i].Output = name
-	}
-	return name
 }
 
 // commit makes a change. New rows are appended to the summary. Any other change needs all of it to be

@@ -26,14 +26,26 @@ type change struct {
 	Removes  []string
 	Renames  map[string]string // from a file in the work folder, to its name
 
-	// These let a later run report the page without mapping it. They are empty if any of it failed.
+	// These let a later run report the page without mapping it. They are empty if it failed.
 	Stamp string
 	Rows  []savedRow
+	Stack stackPart
 }
 
 type savedRow struct {
 	Region, Output string
 	Result         Result
+	Err            string // a shape's own fault
+}
+
+// filesExist reports whether the files that a change named are still there.
+func (c *change) filesExist(dir string) bool {
+	for _, name := range c.Renames {
+		if _, err := os.Stat(filepath.Join(dir, name)); err != nil {
+			return false
+		}
+	}
+	return true
 }
 
 // moveFiles does the part of a change that is not in the summary.
@@ -82,11 +94,11 @@ func newJournal(dir string, run int) (journal, error) {
 	return journal{f, gob.NewEncoder(f)}, err
 }
 
-// clearStaged removes the files that no change has claimed.
+// clearStaged removes the files that no change has claimed, but for stacks that are still to be finished.
 func clearStaged(dir string) {
 	entries, _ := os.ReadDir(filepath.Join(dir, workFolder))
 	for _, e := range entries {
-		if !strings.HasPrefix(e.Name(), "journal") {
+		if !strings.HasPrefix(e.Name(), "journal") && !strings.HasPrefix(e.Name(), stackPrefix) {
 			_ = os.Remove(filepath.Join(dir, workFolder, e.Name()))
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/striate/striate/data"
+	"github.com/striate/striate/data/plot"
+	"github.com/striate/striate/data/region"
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/internal/npy"
 	"github.com/striate/striate/internal/output"
@@ -26,12 +28,13 @@ type Layout struct {
 	Whole   string   // the name of the region that is all of an image; "" if the mapper takes no regions
 	Columns []string // of the summary. The first tells this mapper's summary from another's
 	Outputs []Output
-	Result  Result // any value of the type that Map returns
+	Default []string // the kinds of output that the command writes unless it is told; nil for all
+	Result  Result   // any value of the type that Map returns
 }
 
 // An Output is a file that a mapper can write for each page.
 type Output struct {
-	Kind   string // by which it is asked for
+	Kind   string // by which it is asked for. A suffix may be listed under several
 	Suffix string // after the page's name: a dash, a word and an extension. A number may follow the word
 	Header string // how a text file starts, which tells it from a user's
 }
@@ -45,6 +48,11 @@ func ArrayOutputs(names ...string) (outputs []Output) {
 	return outputs
 }
 
+// SeriesOutputs lists the files that [Page.Follow] writes.
+func SeriesOutputs() []Output {
+	return []Output{{Kind: "series", Suffix: seriesSuffix + ".png"}, {Kind: "svg", Suffix: seriesSuffix + ".svg"}}
+}
+
 // Kinds lists the kinds of output, once each.
 func (l Layout) Kinds() (kinds []string) {
 	for _, o := range l.Outputs {
@@ -55,24 +63,28 @@ func (l Layout) Kinds() (kinds []string) {
 	return kinds
 }
 
-// output finds the output that has a suffix, whatever number that holds.
-func (l Layout) output(suffix string) (Output, bool) {
+// outputs finds the outputs that have a suffix, whatever number that holds.
+func (l Layout) outputs(suffix string) (found []Output) {
 	suffix = string(slices.DeleteFunc([]byte(suffix), func(b byte) bool { return '0' <= b && b <= '9' }))
-	i := slices.IndexFunc(l.Outputs, func(o Output) bool { return o.Suffix == suffix })
-	if i < 0 {
-		return Output{}, false
+	for _, o := range l.Outputs {
+		if o.Suffix == suffix {
+			found = append(found, o)
+		}
 	}
-	return l.Outputs[i], true
+	return found
 }
 
 // A Page is one image to map.
 type Page struct {
 	Place
-	Image *data.Image // the stored values, with the pixel size and which pixels are valid
-	Areas []Area      // at least one, and all of them fit the image
+	Image    *data.Image      // the stored values, with the pixel size and which pixels are valid
+	Areas    []Area           // at least one, and all of them fit the image
+	Boundary *region.Boundary // nil if there is none
 
 	survey *Survey
+	task   *task
 	files  []pageFile
+	frames []func() error // each writes an array into its stack
 }
 
 type pageFile struct {
@@ -81,18 +93,16 @@ type pageFile struct {
 }
 
 // Wants reports whether any of these kinds of output was asked for.
-func (p *Page) Wants(kinds ...string) bool {
-	return slices.ContainsFunc(kinds, func(kind string) bool { return slices.Contains(p.survey.options.Save, kind) })
-}
+func (p *Page) Wants(kinds ...string) bool { return p.survey.wants(kinds...) }
 
 // Save offers a file, which must be one of the layout's. If its kind was asked for, write is
 // called after Map has returned.
 func (p *Page) Save(suffix string, write func(io.Writer) error) {
-	o, known := p.survey.layout.output(suffix)
-	if !known {
+	outputs := p.survey.layout.outputs(suffix)
+	if outputs == nil {
 		panic(fmt.Sprintf("survey: the mapper's layout has no output %q", suffix))
 	}
-	if p.Wants(o.Kind) {
+	if slices.ContainsFunc(outputs, func(o Output) bool { return p.Wants(o.Kind) }) {
 		p.files = append(p.files, pageFile{suffix, write})
 	}
 }
@@ -102,8 +112,32 @@ func (p *Page) SavePicture(suffix string, draw func() image.Image) {
 	p.Save(suffix, func(w io.Writer) error { return output.WritePNG(w, draw()) })
 }
 
+// SavePlot offers a figure as a PNG and as an SVG, whose extensions follow the suffix.
+func (p *Page) SavePlot(suffix string, draw func() *plot.Figure) {
+	p.Save(suffix+".png", func(w io.Writer) error { return draw().WritePNG(w) })
+	p.Save(suffix+".svg", func(w io.Writer) error { return draw().WriteSVG(w) })
+}
+
+// Follow offers an area's angle and order parameter, for the plot through a stack: see [SeriesOutputs].
+func (p *Page) Follow(area string, angle, order float64) {
+	if p.task.files != nil && p.Wants("series") {
+		at := Place{Page: p.Page, Position: p.Position, Region: area}
+		p.task.part.Points = append(p.task.part.Points, point{at, angle, order})
+	}
+}
+
 // SaveArray offers values, [height, width], as NAME.npy and as a NAME.tif that has the given pixel size.
+// The pages of a stack share one file of each kind, if they are of one size.
 func (p *Page) SaveArray(name string, width, height int, values []float32, size data.PixelSize) {
+	if t := p.task; t.files != nil && t.files.slots != nil {
+		for _, o := range ArrayOutputs(name) {
+			if a := (array{o.Suffix, image.Pt(width, height), size}); p.Wants(o.Kind) {
+				t.part.Arrays = append(t.part.Arrays, a)
+				p.frames = append(p.frames, func() error { return t.files.write(a, t.index, values) })
+			}
+		}
+		return
+	}
 	p.Save("-"+name+".npy", func(w io.Writer) error { return npy.Write(w, []int{height, width}, values) })
 	p.Save("-"+name+".tif", func(w io.Writer) error {
 		array := data.FromFloats(width, height, 1, values)

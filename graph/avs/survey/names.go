@@ -25,7 +25,7 @@ func readNames(dir string, layout Layout) (*names, error) {
 	entries, err := os.ReadDir(dir)
 	for _, e := range entries {
 		name, suffix := splitOutput(e.Name())
-		if _, is := layout.output(suffix); is {
+		if layout.outputs(suffix) != nil {
 			n.files[name], n.taken[name] = append(n.files[name], e.Name()), true
 		}
 	}
@@ -68,7 +68,7 @@ func (n *names) own(name string, unmarked bool) (files []string, all bool) {
 	named := n.files[strings.ToLower(name)]
 	for _, file := range named {
 		_, suffix := splitOutput(file)
-		o, _ := n.layout.output(suffix)
+		o := n.layout.outputs(suffix)[0]
 		path := filepath.Join(n.dir, file)
 		ours := output.Signed(path) || unmarked && output.Unmarked(path)
 		if o.Header != "" {

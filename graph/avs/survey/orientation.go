@@ -4,7 +4,6 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,6 +19,8 @@ import (
 type Orientation struct {
 	// Signed gives angles in (-90, 90], as OrientationJ does, and not in [0, 180).
 	Signed bool
+	// Reference, if it is not nil, is an axis in degrees to which each area gets its angle.
+	Reference *float64
 	Figures
 
 	window float64
@@ -37,22 +38,31 @@ func NewOrientation(model graph.Model, window float64) (*Orientation, error) {
 
 // Layout implements [Mapper].
 func (o *Orientation) Layout() Layout {
+	const columns = "angle dispersion order_parameter coherency energy pixels length half_length unit peaks"
 	l := Layout{
 		Model:   o.mapper.Model(),
 		Whole:   "all",
-		Columns: strings.Fields("angle dispersion order_parameter coherency energy pixels length peaks"),
+		Columns: strings.Fields(columns),
+		Default: []string{"map", "histogram", "overlay", "series"},
 		Result:  Statistics{},
 		Outputs: slices.Concat(figureOutputs, []Output{
 			{Kind: "histogram", Suffix: "-histogram.png"},
 			{Kind: "histogram", Suffix: "-histogram.csv", Header: "angle_deg,share\n"},
+			{Kind: "overlay", Suffix: "-regions.png"},
+			{Kind: "order", Suffix: "-order.png"},
+			{Kind: "order", Suffix: "-order.csv", Header: "distance,unit,order\n"},
 			{Kind: "svg", Suffix: "-histogram.svg"},
-		}, ArrayOutputs("angle", "confidence", "coherency", "energy")),
+			{Kind: "svg", Suffix: "-order.svg"},
+		}, SeriesOutputs(), ArrayOutputs("angle", "confidence", "coherency", "energy")),
 	}
 	if o.window != 0 {
 		l.Flags = append(l.Flags, "-window", fmt.Sprint(o.window))
 	}
 	if o.Signed {
 		l.Flags = append(l.Flags, "-signed")
+	}
+	if o.Reference != nil {
+		l.Flags = append(l.Flags, "-reference", fmt.Sprint(*o.Reference))
 	}
 	l.Flags = append(l.Flags, o.Figures.flags()...)
 	return l
@@ -63,7 +73,7 @@ func (o *Orientation) Map(p *Page) ([]Result, error) {
 	var arrays orientation.Arrays
 	if p.Wants("npy", "tiff") {
 		arrays = orientation.Angles | orientation.Tensor
-	} else if p.Wants("map", "vectors") {
+	} else if p.Wants("map", "vectors", "defects") {
 		arrays = orientation.Angles
 	}
 	m, err := o.mapper.MapArrays(p.Image, arrays)
@@ -75,19 +85,7 @@ func (o *Orientation) Map(p *Page) ([]Result, error) {
 	if p.Wants("npy", "tiff") {
 		o.saveArrays(p, m)
 	}
-	results := make([]Result, len(p.Areas))
-	for i, area := range p.Areas {
-		summary, err := m.Summarise(area.Region)
-		if err != nil {
-			return nil, err
-		}
-		results[i] = o.statistics(summary)
-		title := Place{File: filepath.Base(p.File), Page: p.Page}.String() + ", " + cell.Printable(area.Name)
-		suffix := "-histogram" + cell.Count(area.Number)
-		p.SavePlot(suffix, func() *plot.Figure { return picture.Histogram(title, summary) })
-		p.Save(suffix+".csv", func(w io.Writer) error { return o.writeHistogram(w, summary) })
-	}
-	return results, nil
+	return o.measureAreas(p, picture)
 }
 
 // shown is an angle as the user asked for it.
@@ -123,12 +121,4 @@ func (o *Orientation) writeHistogram(w io.Writer, s orientation.Summary) error {
 		rows = append(rows, []string{strconv.Itoa(angle), cell.Round(share, 8).String()})
 	}
 	return csv.NewWriter(w).WriteAll(rows)
-}
-
-func (o *Orientation) statistics(s orientation.Summary) Statistics {
-	s.Angle, s.Peaks = o.shown(s.Angle), slices.Clone(s.Peaks)
-	for i, peak := range s.Peaks {
-		s.Peaks[i].Angle = o.shown(peak.Angle)
-	}
-	return Statistics{s}
 }

@@ -1,11 +1,13 @@
 package survey
 
 import (
+	"errors"
 	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/striate/striate/data"
+	"github.com/striate/striate/data/region"
 	"github.com/striate/striate/graph"
 )
 
@@ -22,6 +24,9 @@ const batchSize = 512
 // Predict answers for each region of each page of the files, on all cores, as striate predict
 // does. It reports the answers in order, some at a time, and goes on past those that fail.
 func (s *Selection) Predict(p *graph.Predictor, files []data.File, report func([]Answer) error) error {
+	if slices.ContainsFunc(s.regions, Region.many) {
+		return errors.New("a prediction takes only rectangles and masks")
+	}
 	files, err := s.match(files)
 	if err != nil {
 		return err
@@ -75,7 +80,7 @@ func (s *Selection) laterPages(p *graph.Predictor, f data.File, pages int, repor
 // answer gives the answers of each of n pages, which is read once and let go after its last area.
 // A page that cannot be read has one, with the error.
 func (s *Selection) answer(p *graph.Predictor, n int, read func(i int) loadedPage) [][]Answer {
-	each := s.count()
+	each := s.singles
 	pages := make([]struct {
 		loadedPage
 		once sync.Once
@@ -116,12 +121,14 @@ type loadedPage struct {
 	img   *data.Image
 	areas []Area
 	err   error
+
+	boundary *region.Boundary
 }
 
 func (s *Selection) read(file string, stack *data.Stack, i int) loadedPage {
 	page := loadedPage{place: placeOf(file, stack, i)}
 	if page.img, page.err = stack.Page(i); page.err == nil {
-		page.areas = s.areas(page.place, stack.Len(), page.img)
+		s.lay(&page, stack.Len())
 	}
 	return page
 }

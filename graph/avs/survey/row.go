@@ -52,6 +52,7 @@ type Cell struct{ Column, Text string }
 type Row struct {
 	Place
 	Output string // what the names of the page's files start with
+	Stack  string // and those of its whole stack, if that has any
 	Result Result // nil if there is an error
 	Err    error  // names the file
 }
@@ -65,7 +66,11 @@ func (r Row) String() string {
 
 // MarshalJSON gives one object, with the place, and either the result and the output, or the error.
 func (r Row) MarshalJSON() ([]byte, error) {
-	parts := []any{r.Place, r.Result, map[string]string{"output": r.Output}}
+	names := map[string]string{"output": r.Output}
+	if r.Stack != "" {
+		names["stack"] = r.Stack
+	}
+	parts := []any{r.Place, r.Result, names}
 	if r.Err != nil {
 		parts = []any{r.Place, map[string]string{"error": r.Err.Error()}}
 	}
@@ -91,6 +96,7 @@ func (r Row) cells() []Cell {
 		{"channel", cell.Count(r.Channel)},
 		{"z", cell.Count(r.Z)},
 		{"time", cell.Count(r.Time)},
+		{"stack", cell.Path(r.Stack)},
 	}
 	if r.Err != nil {
 		return append(cells, Cell{"error", cell.Text(r.Err.Error())})

@@ -21,7 +21,7 @@ const Summary = "summary.csv"
 // A mapper's columns stand between these. Any that a user adds come last.
 var (
 	firstColumns = []string{"file", "page", "region", "output", "error"}
-	lastColumns  = []string{"channel", "z", "time", "flags", "model", "source", "checksum"}
+	lastColumns  = []string{"channel", "z", "time", "stack", "flags", "model", "source", "checksum"}
 )
 
 // A table is the summary, in memory.
@@ -115,7 +115,10 @@ func (t *table) index() {
 // get reads a cell that all the rows of a record share.
 func (t *table) get(r *record, column string) string { return r.rows[0][t.columns[column]] }
 
-func (t *table) output(r *record) string { return strings.TrimPrefix(t.get(r, "output"), "./") }
+// name reads the name of some files, from the column output or stack.
+func (t *table) name(r *record, column string) string {
+	return strings.TrimPrefix(t.get(r, column), "./")
+}
 
 // measured lists the regions that have a result in a record, which may be nil.
 func (t *table) measured(r *record) (regions []string) {

@@ -37,6 +37,7 @@ type Survey struct {
 	regions *Selection
 	folder  *folder
 	budget  budget
+	stacks  map[identity]int // how often each has been opened
 
 	flags, model string // as the summary records them
 	unfinished   bool   // a call of Map ended early
@@ -58,7 +59,7 @@ func Run(ctx context.Context, dir string, m Mapper, o Options, paths ...string) 
 
 // Open makes or opens a folder of results.
 func Open(dir string, m Mapper, o Options) (*Survey, error) {
-	s := &Survey{mapper: m, layout: m.Layout(), options: o}
+	s := &Survey{mapper: m, layout: m.Layout(), options: o, stacks: map[identity]int{}}
 	for _, kind := range o.Save {
 		if !slices.Contains(s.layout.Kinds(), kind) {
 			return nil, settings.Unknown("output", kind, s.layout.Kinds())
@@ -113,6 +114,11 @@ func (s *Survey) Close() error {
 		s.writeReport()
 	}
 	return err
+}
+
+// wants reports whether any of these kinds of output was asked for.
+func (s *Survey) wants(kinds ...string) bool {
+	return slices.ContainsFunc(kinds, func(kind string) bool { return slices.Contains(s.options.Save, kind) })
 }
 
 // describeFlags gives the options as the command takes them. The verb comes first, as a

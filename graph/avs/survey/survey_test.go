@@ -31,7 +31,10 @@ import (
 func init() { _ = flag.Set("rapid.checks", "25") } // Each one writes to the disk.
 
 // meter is a quick mapper. It measures the level of an image's first pixel, and counts each area's pixels.
-type meter struct{ calls atomic.Int64 }
+type meter struct {
+	calls atomic.Int64
+	fails int // a level that it cannot measure, or 0
+}
 
 type reading struct{ Level, Pixels int }
 
@@ -43,14 +46,21 @@ func (r reading) Cells() []Cell {
 func (m *meter) Layout() Layout {
 	columns := []string{"angle", "pixels"}
 	outputs := append(ArrayOutputs("angle"), Output{Kind: "map", Suffix: "-map.png"})
+	outputs = append(outputs, SeriesOutputs()...)
 	return Layout{Model: avs.Default(), Whole: "all", Columns: columns, Outputs: outputs, Result: reading{}}
 }
 
 func (m *meter) Map(p *Page) (results []Result, _ error) {
 	m.calls.Add(1)
-	level := p.Image.Plane(0)[0]
+	var first [1]float32
+	p.Image.Row(first[:], 0, 0, 0)
+	level := int(first[0])
+	if level == m.fails && level != 0 {
+		return nil, errors.New("no reading")
+	}
+	p.Follow("all", float64(level), 1)
 	for _, area := range p.Areas {
-		r := reading{Level: int(level)}
+		r := reading{Level: level}
 		cells := orientation.NewCells(image.Rect(0, 0, (p.Image.Width+7)&^7, (p.Image.Height+7)&^7))
 		empty := orientation.Map{Width: p.Image.Width, Height: p.Image.Height, Image: p.Image, Cells: cells}
 		summary, _ := empty.Summarise(area.Region)

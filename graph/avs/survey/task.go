@@ -5,6 +5,7 @@ import (
 	"iter"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/striate/striate/data"
@@ -16,8 +17,9 @@ import (
 type input struct {
 	stack      *data.Stack // nil if it could not be opened
 	id, former identity
-	stamp      string // all else that decides its results
-	failed     bool   // some page of it, so far
+	stamp      string      // all else that decides its results
+	files      *stackFiles // nil if it has none beside its pages'
+	failed     bool        // some page of it, so far
 }
 
 // A task is one page to map.
@@ -31,6 +33,8 @@ type task struct {
 	rows    []Row
 	record  []Cell            // how they were made
 	staged  map[string]string // the hidden file that holds each suffix's output
+	part    stackPart         // what it adds to its stack's files
+	sound   bool              // it has a result, and any errors are only those of single shapes
 	resumed bool              // the rows are from a run that was cut short, and are in the folder already
 }
 
@@ -38,6 +42,7 @@ func (t *task) key() key { return key{t.id, t.index + 1} }
 
 func (t *task) fail(err error) {
 	t.rows, t.staged = []Row{{Place: t.place, Err: data.Blame(t.place.File, err)}}, nil
+	t.part, t.sound = stackPart{}, false
 }
 
 func (in *input) close() {
@@ -79,6 +84,7 @@ func (s *Survey) open(f data.File) (*input, error) {
 	if in.stack, err = s.regions.open(f); err == nil {
 		in.id.Checksum = images.checksum(f.Path)
 		in.stamp = s.flags + s.model + s.regions.stamp(f.Path)
+		in.files = s.newStackFiles(in)
 	}
 	in.former = images.former(in.id)
 	return in, err
@@ -100,7 +106,7 @@ func (s *Survey) measure(t *task) error {
 	if loaded.err != nil {
 		return loaded.err
 	}
-	page := &Page{Place: t.place, Image: loaded.img, survey: s}
+	page := &Page{Place: t.place, Image: loaded.img, Boundary: loaded.boundary, survey: s, task: t}
 	for _, area := range loaded.areas {
 		if area.Name == "" {
 			area.Name = s.layout.Whole
@@ -122,6 +128,12 @@ func (s *Survey) measure(t *task) error {
 	for i := range t.rows {
 		if t.rows[i].Err == nil {
 			t.rows[i].Result, results = results[0], results[1:]
+		}
+	}
+	t.sound = !slices.ContainsFunc(loaded.areas, func(a Area) bool { return a.Err != nil && a.Shape == nil })
+	for _, write := range page.frames {
+		if err := write(); err != nil {
+			return err
 		}
 	}
 	t.staged = map[string]string{}
