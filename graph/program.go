@@ -17,6 +17,8 @@ import (
 type Program struct {
 	// Training is that of each [Pass]. Set it before the first run.
 	Training bool
+	// Approximate is that of each [op.Arena]. Set it before the first run.
+	Approximate bool
 
 	build   func(*Pass) G.Nodes
 	workers parallel.Pool[worker]
@@ -42,6 +44,17 @@ func NewProgram(build func(*Pass) G.Nodes) *Program { return &Program{build: bui
 // Run computes the outputs for a batch, in which nil stands for zeros, and passes their elements to use.
 // They are the program's own memory, which a later run overwrites once use has returned.
 func (p *Program) Run(batch []*Features, use func(outputs [][]float32) error) error {
+	return p.Hold(batch, func(run func() ([][]float32, error)) error {
+		outputs, err := run()
+		if err != nil {
+			return err
+		}
+		return use(outputs)
+	})
+}
+
+// Hold loads a batch once, for use to run as often as it likes while it changes what was given to [Pass.Feed].
+func (p *Program) Hold(batch []*Features, use func(run func() (outputs [][]float32, err error)) error) error {
 	w := p.workers.Get()
 	defer p.workers.Put(w)
 	c, err := p.compile(w, ShapeOf(batch))
@@ -51,13 +64,17 @@ func (p *Program) Run(batch []*Features, use func(outputs [][]float32) error) er
 	if err := c.pass.Load(batch); err != nil {
 		return err
 	}
+	return use(c.run)
+}
+
+func (c *compiled) run() ([][]float32, error) {
 	if err := c.machine.Run(); err != nil {
-		return err
+		return nil, err
 	}
 	for i, x := range c.outputs {
 		c.values[i] = c.machine.Floats(x)
 	}
-	return use(c.values)
+	return c.values, nil
 }
 
 // compile returns the worker's graph for a shape, which it builds if the shape is new.
@@ -69,6 +86,7 @@ func (p *Program) compile(w *worker, shape Shape) (_ *compiled, err error) {
 	c := &compiled{pass: NewPass(shape, p.Training)}
 	c.outputs = p.build(c.pass)
 	c.values = make([][]float32, len(c.outputs))
+	w.arena.Approximate = p.Approximate
 	if c.machine, err = w.arena.Compile(c.outputs, slices.Concat(c.pass.Inputs, c.pass.fed)); err != nil {
 		return nil, err
 	}

@@ -9,7 +9,13 @@ import (
 
 // An Arena is the memory of machines that take turns, such as those for several
 // sizes of batch. A run of one overwrites the outputs of the others.
-type Arena struct{ floats []float32 }
+type Arena struct {
+	// Approximate lets its machines take gorgonia's exp and sigmoid from vector kernels, which are
+	// several times as fast and right to a few parts in a million. Set it before compiling.
+	Approximate bool
+
+	floats []float32
+}
 
 // A block is the stretch of an arena that holds a step's value.
 type block struct {

@@ -17,6 +17,8 @@ import (
 type builtin struct {
 	onnx translation
 	run  func(out []float32, in Args) // for a [Machine]; nil leaves it to gorgonia
+
+	approximate func(out []float32, in Args) // if not nil, takes run's place under [Arena.Approximate]
 }
 
 // A translation gives the node x in ONNX, from its inputs there.
@@ -38,7 +40,7 @@ var builtins = map[string]builtin{
 
 	"abs":      {onnx: unaryONNX("Abs"), run: func(out []float32, in Args) { vek32.Abs_Into(out, in.Floats(0)) }},
 	"neg":      {onnx: unaryONNX("Neg"), run: func(out []float32, in Args) { vek32.Neg_Into(out, in.Floats(0)) }},
-	"exp":      {onnx: unaryONNX("Exp"), run: unaryRun(math.Exp)},
+	"exp":      {onnx: unaryONNX("Exp"), run: unaryRun(math.Exp), approximate: vectorExp},
 	"ln":       {onnx: unaryONNX("Log"), run: unaryRun(math.Log)},
 	"sqrt":     {onnx: unaryONNX("Sqrt"), run: unaryRun(math.Sqrt)},
 	"sign":     {onnx: unaryONNX("Sign"), run: sign},
@@ -46,7 +48,7 @@ var builtins = map[string]builtin{
 	"cos":      {onnx: unaryONNX("Cos")},
 	"floor":    {onnx: unaryONNX("Floor")},
 	"inv":      {onnx: unaryONNX("Reciprocal")},
-	"sigmoid":  {onnx: unaryONNX("Sigmoid")},
+	"sigmoid":  {onnx: unaryONNX("Sigmoid"), approximate: vectorSigmoid},
 	"sin":      {onnx: unaryONNX("Sin")},
 	"softplus": {onnx: unaryONNX("Softplus")},
 	"tanh":     {onnx: unaryONNX("Tanh")},
@@ -109,6 +111,13 @@ func unaryRun(f func(float64) float64) func([]float32, Args) {
 func binaryRun(f func(dst, x, y []float32) []float32) func([]float32, Args) {
 	return func(out []float32, in Args) { f(out, in.Floats(0), in.Floats(1)) }
 }
+
+// vectorExp is flat below -60, as the kernels' sigmoid is. Vek's exp is wrong where its result would be subnormal.
+func vectorExp(out []float32, in Args) {
+	vek32.Exp_Inplace(vek32.MaximumNumber_Into(out, in.Floats(0), -60))
+}
+
+func vectorSigmoid(out []float32, in Args) { flat(kernel.Rows.Affine, Sigmoid, out, in.Floats(0), nil) }
 
 // add takes all cores if it has several tasks' work.
 func add(out []float32, in Args) {

@@ -47,7 +47,7 @@ func (a *Arena) Compile(outputs, fed G.Nodes) (_ *Machine, err error) {
 			s.value, s.readers = x.Value(), 1
 			continue
 		}
-		s.choose()
+		s.choose(a.Approximate)
 		if s.varies {
 			m.steps = append(m.steps, s)
 			continue
@@ -68,7 +68,7 @@ func (a *Arena) Compile(outputs, fed G.Nodes) (_ *Machine, err error) {
 }
 
 // choose finds a body for the step that writes into a planned buffer.
-func (s *step) choose() {
+func (s *step) choose(approximate bool) {
 	s.args = make(Args, len(s.in))
 	if n, ok := s.node.Op().(*node); ok {
 		s.run = n.run
@@ -78,7 +78,10 @@ func (s *step) choose() {
 	if s.node.IsScalar() || s.node.Dtype() != tensor.Float32 || slices.ContainsFunc(s.in, varyingScalar) {
 		return
 	}
-	s.run = builtinOf(s.node).run
+	known := builtinOf(s.node)
+	if s.run = known.run; approximate && known.approximate != nil {
+		s.run = known.approximate
+	}
 	for i, x := range s.in {
 		if s.run != nil && x.node.IsScalar() { // the bodies take whole vectors
 			copies := slices.Repeat(dense(x.value).Float32s(), size(s.node))
