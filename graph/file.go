@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/nlpodyssey/safetensors"
 
@@ -35,21 +36,29 @@ type File struct {
 	Path     string // for errors
 	Metadata map[string]string
 	Tensors  map[string]safetensors.TensorView
+
+	edited bool // it was read from an .npz or .json, which are for editing
 }
 
 // Put copies parameters into the file.
 func (f *File) Put(params []*layers.Param) {
 	for _, p := range params {
-		raw, _ := binary.Append(nil, binary.LittleEndian, p.Data())
-		f.Tensors[p.Path], _ = safetensors.NewTensorView(safetensors.F32, shapeOf(p), raw)
+		f.put(p.Path, p.Value.Shape(), p.Data())
 	}
 }
 
-func shapeOf(p *layers.Param) (shape []uint64) {
-	for _, n := range p.Value.Shape() {
-		shape = append(shape, uint64(n))
+func (f *File) put(path string, shape []int, data []float32) {
+	raw, _ := binary.Append(nil, binary.LittleEndian, data)
+	f.Tensors[path], _ = safetensors.NewTensorView(safetensors.F32, unsigned(shape), raw)
+}
+
+func shapeOf(p *layers.Param) []uint64 { return unsigned(p.Value.Shape()) }
+
+func unsigned(shape []int) (lengths []uint64) {
+	for _, n := range shape {
+		lengths = append(lengths, uint64(n))
 	}
-	return shape
+	return lengths
 }
 
 // Write replaces the file at path, atomically.
@@ -60,10 +69,13 @@ func (f *File) Write(path string) error {
 	})
 }
 
-// ReadFile reads a safetensors file, or the model of a run folder.
+// ReadFile reads a safetensors file, the model of a run folder, or an .npz or .json as package export writes them.
 func ReadFile(path string) (*File, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		path = filepath.Join(path, FileName)
+	}
+	if parse := arrayFormats[strings.ToLower(filepath.Ext(path))]; parse != nil {
+		return readArrays(path, parse)
 	}
 	r, err := os.Open(path)
 	if err != nil {
@@ -148,6 +160,9 @@ func (f *File) checksum() string {
 func (f *File) Model() (string, error) {
 	version, err := strconv.Atoi(f.Metadata["version"])
 	switch {
+	case f.Bare():
+		return "", fmt.Errorf("%s: the file holds weights, but does not say of which model: keep the metadata "+
+			"that export wrote (%s in an .npz), or train from it with -init and -model", f.Path, MetadataArray)
 	case f.Metadata["format"] != "striate":
 		return "", fmt.Errorf("%s: not a striate model: it is a safetensors file from another program", f.Path)
 	case err != nil || version < 1:
@@ -182,7 +197,7 @@ func (f *File) Restore(name string, settings any, build func(classes []string) (
 	if err != nil {
 		return nil, fmt.Errorf("%s: the file is damaged: %w", f.Path, err)
 	}
-	if err := f.Get(m.Params()); err != nil {
+	if err := f.Fill(m); err != nil {
 		return nil, err
 	}
 	if err := f.GetInput(m); err != nil {

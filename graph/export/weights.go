@@ -6,17 +6,45 @@ import (
 	"io"
 	"strconv"
 
+	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/internal/cell"
 	"github.com/striate/striate/internal/npy"
 )
 
+// metadata is that of a model file, with which [graph.ReadFile] can take the weights back.
+type metadata struct {
+	Format      string     `json:"format"`
+	Version     int        `json:"version"`
+	Model       string     `json:"model"`
+	Settings    any        `json:"settings"`
+	Classes     []string   `json:"classes"`
+	Channel     int        `json:"channel,omitzero"`
+	ChannelName string     `json:"channel_name,omitzero"`
+	Scale       data.Scale `json:"scale,omitzero"`
+}
+
+func metadataOf(m graph.Model) metadata {
+	spec := m.Spec()
+	d := metadata{
+		Format: "striate", Version: graph.Version, Model: spec.Name, Settings: spec.Settings, Classes: spec.Classes,
+	}
+	if in := spec.Input; in != nil {
+		d.Channel, d.ChannelName, d.Scale = in.Channel, in.ChannelName, in.Scale
+	}
+	return d
+}
+
 func writeNPZ(w io.Writer, m graph.Model) error {
+	text, err := json.Marshal(metadataOf(m))
+	if err != nil {
+		return err
+	}
 	var arrays []npy.Array
 	for _, p := range m.Params() {
 		arrays = append(arrays, npy.Array{Name: p.Path, Shape: p.Value.Shape(), Data: p.Data()})
 	}
-	return npy.WriteZip(w, arrays)
+	return npy.WriteZip(w, append(arrays, npy.Array{Name: graph.MetadataArray, Text: string(text)}))
 }
 
 func writeJSON(w io.Writer, m graph.Model) error {
@@ -24,18 +52,14 @@ func writeJSON(w io.Writer, m graph.Model) error {
 		Shape []int     `json:"shape"`
 		Data  []float32 `json:"data"`
 	}
-	spec, tensors := m.Spec(), map[string]tensor{}
+	tensors := map[string]tensor{}
 	for _, p := range m.Params() {
 		tensors[p.Path] = tensor{p.Value.Shape(), p.Data()}
 	}
 	return json.NewEncoder(w).Encode(struct {
-		Format   string            `json:"format"`
-		Version  int               `json:"version"`
-		Model    string            `json:"model"`
-		Settings any               `json:"settings"`
-		Classes  []string          `json:"classes"`
-		Tensors  map[string]tensor `json:"tensors"`
-	}{"striate", graph.Version, spec.Name, spec.Settings, spec.Classes, tensors})
+		metadata
+		Tensors map[string]tensor `json:"tensors"`
+	}{metadataOf(m), tensors})
 }
 
 // writeCSV writes a row for each weight: its tensor, its index on each axis, and its value.

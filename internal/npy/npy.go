@@ -1,4 +1,4 @@
-// Package npy writes float32 arrays in NumPy's formats, and reads its arrays as pictures.
+// Package npy writes float32 arrays in NumPy's formats, and reads its arrays as numbers or as pictures.
 package npy
 
 import (
@@ -16,19 +16,48 @@ type Array struct {
 	Name  string
 	Shape []int
 	Data  []float32 // in row-major order
+	Text  string    // if not empty, the array is this one string
+}
+
+// count is the number of elements in a shape, as a float so that it cannot wrap around.
+func count(shape []int) float64 {
+	elements := 1.0
+	for _, n := range shape {
+		elements *= float64(n)
+	}
+	return elements
+}
+
+// CheckShape returns an error unless the data fill the shape.
+func CheckShape(shape []int, data []float32) error {
+	if count(shape) != float64(len(data)) || slices.ContainsFunc(shape, func(n int) bool { return n < 0 }) {
+		return fmt.Errorf("%d numbers do not fill the shape %v", len(data), shape)
+	}
+	return nil
 }
 
 // Write writes one array as an .npy file, in version 1.0 of the format.
 func Write(w io.Writer, shape []int, data []float32) error {
-	size, lengths := 1, ""
-	for _, n := range shape {
-		size, lengths = size*n, lengths+fmt.Sprint(n, ",")
+	if err := CheckShape(shape, data); err != nil {
+		return err
 	}
-	if size != len(data) || slices.ContainsFunc(shape, func(n int) bool { return n < 0 }) {
-		return fmt.Errorf("%d numbers do not fill the shape %v", len(data), shape)
+	return write(w, "<f4", shape, data)
+}
+
+func (a Array) write(w io.Writer) error {
+	if runes := []rune(a.Text); len(runes) > 0 {
+		return write(w, fmt.Sprint("<U", len(runes)), nil, runes)
+	}
+	return Write(w, a.Shape, a.Data)
+}
+
+func write(w io.Writer, descr string, shape []int, data any) error {
+	var lengths string
+	for _, n := range shape {
+		lengths += fmt.Sprint(n, ",")
 	}
 	const magic = Magic + "\x01\x00"
-	header := fmt.Sprintf("{'descr': '<f4', 'fortran_order': False, 'shape': (%s)}", lengths)
+	header := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%s)}", descr, lengths)
 	header += strings.Repeat(" ", 63-(len(magic)+2+len(header))%64) + "\n" // the data start at a multiple of 64
 	start := binary.LittleEndian.AppendUint16([]byte(magic), uint16(len(header)))
 	if _, err := w.Write(append(start, header...)); err != nil {
@@ -44,7 +73,7 @@ func WriteZip(w io.Writer, arrays []Array) error {
 	for _, a := range arrays {
 		entry, err := archive.CreateHeader(&zip.FileHeader{Name: a.Name + ".npy", Modified: date})
 		if err == nil {
-			err = Write(entry, a.Shape, a.Data)
+			err = a.write(entry)
 		}
 		if err != nil {
 			return fmt.Errorf("array %s: %w", a.Name, err)

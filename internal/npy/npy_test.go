@@ -15,7 +15,7 @@ var pair = "\x93NUMPY\x01\x00\x76\x00{'descr': '<f4', 'fortran_order': False, 's
 
 func TestWriteZip(t *testing.T) {
 	var file bytes.Buffer
-	if err := WriteZip(&file, []Array{{"layer/w", []int{1, 2}, []float32{1, -2}}}); err != nil {
+	if err := WriteZip(&file, []Array{{Name: "layer/w", Shape: []int{1, 2}, Data: []float32{1, -2}}}); err != nil {
 		t.Fatal(err)
 	}
 	archive, err := zip.NewReader(bytes.NewReader(file.Bytes()), int64(file.Len()))

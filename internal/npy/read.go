@@ -85,17 +85,24 @@ func (f *File) readType(header string) error {
 	return nil
 }
 
-func (f *File) readShape(header string) error {
+func parseShape(header string) (shape []int, err error) {
 	field := shapeField.FindStringSubmatch(header)
 	if field == nil {
-		return errors.New("damaged NumPy array: it has no shape")
+		return nil, errors.New("damaged NumPy array: it has no shape")
 	}
-	var shape []int
-	bytes := float64(f.size)
 	for _, digits := range strings.FieldsFunc(field[1], func(r rune) bool { return r < '0' || r > '9' }) {
 		n, _ := strconv.Atoi(digits) // the largest number, if it is beyond that
-		shape, bytes = append(shape, n), bytes*float64(n)
+		shape = append(shape, n)
 	}
+	return shape, nil
+}
+
+func (f *File) readShape(header string) error {
+	shape, err := parseShape(header)
+	if err != nil {
+		return err
+	}
+	bytes := count(shape) * float64(f.size)
 	switch {
 	case len(shape) < 2 || slices.Contains(shape, 0):
 		return fmt.Errorf("not an image: a NumPy array of shape %v", shape)

@@ -19,7 +19,7 @@ func (r *Registry) FineTune(weights, model string) (*Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	j, err := r.jobOf(f)
+	j, err := r.jobOf(f, model)
 	if err != nil {
 		return nil, err
 	}
@@ -42,11 +42,15 @@ func (r *Registry) FineTune(weights, model string) (*Job, error) {
 }
 
 // jobOf returns the default job of the model in a file, with the settings that it was saved with.
-func (r *Registry) jobOf(f *graph.File) (*Job, error) {
+// Bare weights are taken to be those of the named model.
+func (r *Registry) jobOf(f *graph.File, model string) (*Job, error) {
 	for _, recipe := range r.Models {
 		if recipe.Recognise != nil && recipe.Recognise(f) {
 			return r.NewJob(recipe.Name)
 		}
+	}
+	if f.Bare() && model != "" {
+		return r.NewJob(model)
 	}
 	m, err := r.Restore(f)
 	if err != nil {
@@ -101,6 +105,12 @@ func (j *Job) initialise(m graph.Model, classes []string) error {
 	}
 	if err := f.GetInput(m); err != nil {
 		return err
+	}
+	if recognise := j.recipe().Recognise; f.Bare() && (recognise == nil || !recognise(f)) {
+		if err := f.Fill(m); err != nil {
+			return err
+		}
+		return f.Verify(m)
 	}
 	if own, ok := m.(graph.Initialiser); ok {
 		return own.Init(f)

@@ -21,7 +21,9 @@ def main(folder: Path) -> None:
     with open(folder / "model.csv", newline="") as table:
         for name, *index, value in list(csv.reader(table))[1:]:
             from_csv[name][tuple(int(i) for i in index if i)] = value
-    for other in (dict(np.load(folder / "model.npz")), from_json, from_csv):
+    from_npz = dict(np.load(folder / "model.npz"))
+    assert json.loads(str(from_npz.pop("__metadata__"))) == {k: v for k, v in text.items() if k != "tensors"}
+    for other in (from_npz, from_json, from_csv):
         assert other.keys() == weights.keys()
         for name, w in weights.items():
             np.testing.assert_array_equal(other[name], w, strict=True)
