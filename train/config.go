@@ -3,6 +3,7 @@ package train
 import (
 	"errors"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 
@@ -10,10 +11,10 @@ import (
 
 	"github.com/striate/striate/internal/settings"
 	"github.com/striate/striate/layers"
-	"github.com/striate/striate/train/optim"
 )
 
-// Config says how to train. Each model's recipe has one that suits it.
+// Config says how to train. Each model's recipe has one that suits it. Optimizer is any of optim.All.
+// Those that are an optim.Search choose their own steps, and take no notice of Rate, Schedule, Warmup and Clip.
 type Config struct {
 	Optimizer string   `json:"optimizer" help:"update rule"`
 	Rate      float64  `json:"lr" range:"0 1e38" help:"peak learning rate"`
@@ -31,6 +32,9 @@ type Config struct {
 	Rotate    float64  `json:"rotate" range:"0 180" help:"turn each training image by up to this many degrees"`
 	CacheMB   int      `json:"cache_mb" range:"0 1e9" help:"memory for keeping the front end's output between epochs"`
 
+	// Constants changes the optimizer's own, by name, such as "momentum" or "population". See [Config.Tuned].
+	Constants map[string]float64 `json:"constants,omitempty"`
+
 	// Solver, if not nil, updates the weights in place of the optimizer of package optim that Optimizer names.
 	// It serves one run. It is given the schedule's rate if it is [optim.Scheduled], and otherwise keeps its own.
 	Solver G.Solver `json:"-"`
@@ -46,14 +50,17 @@ func Defaults() Config {
 
 // Check reports the first setting that cannot work.
 func (c Config) Check() error {
+	if _, err := c.optimizer(); err != nil {
+		return err
+	}
 	if c.Optimizer == NoOptimizer {
 		return c.checkLearner()
 	}
-	if _, err := optim.New(c.Optimizer, c.Rate); err != nil && c.Solver == nil {
-		return err
-	}
 	return settings.Check(c)
 }
+
+// random returns the random numbers of a step.
+func (c Config) random(step int) *rand.Rand { return rand.New(rand.NewPCG(^c.Seed, uint64(step))) }
 
 // RateAt is the learning rate when the given share of training, from 0 to 1, is done.
 func (c Config) RateAt(progress float64) float64 {

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -28,26 +29,33 @@ type descent struct {
 	rate     float64 // of the last step; 0 if the solver keeps its own
 }
 
-func newDescent(m graph.Model, free []*layers.Param, c Config) (*descent, error) {
-	d := &descent{model: m, free: free, config: c, gradient: newGradient(m, free, c.Batch)}
-	if c.Solver != nil {
-		d.solver, d.decay = c.Solver, float32(c.Decay)
-		return d, nil
+func newDescent(m graph.Model, free []*layers.Param, c Config, solver G.Solver) *descent {
+	d := &descent{model: m, free: free, config: c, gradient: newGradient(m, free, c.Batch), solver: solver}
+	if c.Solver != nil { // which keeps any decay of its own
+		d.decay = float32(c.Decay)
+		return d
 	}
-	optimizer, err := optim.New(c.Optimizer, c.Rate)
-	if err != nil {
-		return nil, err
+	switch own := solver.(type) {
+	case *optim.Optimizer:
+		own.Decay = c.Decay
+	case *optim.SOAP:
+		own.Decay = c.Decay
 	}
-	optimizer.Decay = c.Decay
-	d.solver = optimizer
-	return d, nil
+	return d
 }
 
-func (d *descent) step(batch []*graph.Features, step, steps int) (tally, error) {
-	r := rand.New(rand.NewPCG(^d.config.Seed, uint64(step)))
+// ErrDiverged is wrapped by the error of a run whose loss is no longer a finite number.
+var ErrDiverged = errors.New("the loss turned NaN")
+
+// drawSeeds gives each image the random number that [graph.Pass.Seeds] shows the model.
+func drawSeeds(batch []*graph.Features, r *rand.Rand) {
 	for _, f := range batch {
 		f.Target.Seed = r.Float32()
 	}
+}
+
+func (d *descent) step(batch []*graph.Features, step, steps int) (tally, error) {
+	drawSeeds(batch, d.config.random(step))
 	grads, result, err := d.gradient.of(batch)
 	if err != nil {
 		return result, err
@@ -60,9 +68,9 @@ func (d *descent) step(batch []*graph.Features, step, steps int) (tally, error) 
 		}
 		squares += sumOfSquares(grads[i])
 	}
-	if sum := result.Loss + squares; math.IsNaN(sum) || math.IsInf(sum, 0) {
-		return result, fmt.Errorf("the loss turned NaN at step %d: lower the learning rate (lr is %g)",
-			step+1, d.config.Rate)
+	if notFinite(result.Loss + squares) {
+		return result, fmt.Errorf("%w at step %d: lower the learning rate (lr is %g)",
+			ErrDiverged, step+1, d.config.Rate)
 	}
 	if norm := math.Sqrt(squares); d.config.Clip > 0 && norm > d.config.Clip {
 		scale(grads, float32(d.config.Clip/norm))
@@ -142,11 +150,14 @@ func (d *descent) shrink(kept map[*layers.Param][]int) {
 	}
 }
 
-func (d *descent) describe(e *Epoch) {
-	e.Rate = d.rate
-	if m, ok := d.model.(Wired); ok {
-		e.Wiring = new(m.Census())
+func (d *descent) describe(e *Epoch) { e.Rate, e.Wiring = d.rate, wiringOf(d.model) }
+
+// wiringOf is nil unless the model is [Wired].
+func wiringOf(m graph.Model) *layers.Census {
+	if m, ok := m.(Wired); ok {
+		return new(m.Census())
 	}
+	return nil
 }
 
 // statePath is where a checkpoint holds what the solver remembers of p, as [moments, weights].

@@ -33,14 +33,18 @@ func newGradient(m graph.Model, params []*layers.Param, batch int) *gradient {
 	for _, p := range params {
 		g.sizes = append(g.sizes, len(p.Data()))
 	}
-	// Whatever the model says, statistics are those of the whole batch. A Pruner's are its wiring.
-	_, prunes := m.(Pruner)
-	if all := m.Params(); len(layers.Trainable(all)) < len(all) && !prunes {
+	if keepsStatistics(m) { // they are those of the whole batch, whatever the model says
 		g.spec.Shard = 0
 	}
 	g.program = graph.NewProgram(g.build)
 	g.program.Training = true
 	return g
+}
+
+// keepsStatistics reports whether running a model in training changes it. A [Pruner]'s statistics are its wiring.
+func keepsStatistics(m graph.Model) bool {
+	_, prunes := m.(Pruner)
+	return !prunes && len(layers.Trainable(m.Params())) < len(m.Params())
 }
 
 // build returns the model's outputs, each image's loss, and then the gradients. The last

@@ -31,7 +31,8 @@ type Seeker interface {
 // A Regulariser is a model that constrains its weights, as by a penalty or by tying them.
 type Regulariser interface {
 	// Regularise may change p's gradient before the update, when the given share of training is done.
-	// It returns what p adds to the loss.
+	// It returns what p adds to the loss. An optim.Search keeps to the same constraints: it moves
+	// together the weights that are given the same gradient, and holds those that are given none.
 	Regularise(p *layers.Param, grad []float32, progress float64) (penalty float64)
 }
 

@@ -32,17 +32,16 @@ func LearnerDefaults() Config {
 	return Config{Optimizer: NoOptimizer, Schedule: "constant", Epochs: 1, Batch: 1, Seed: 1}
 }
 
-// Applies returns an error for a setting of gradient descent, if the config is a [Learner]'s.
-func (c Config) Applies(setting string) error {
+// notForLearners says why a setting cannot apply to a [Learner], or is empty if it can.
+func notForLearners(setting string) string {
+	ofOptimizers := []string{"optimizer", "lr", "schedule", "warmup", "decay", "clip", "batch"}
 	switch {
-	case c.Optimizer != NoOptimizer:
-	case slices.Contains([]string{"optimizer", "lr", "schedule", "warmup", "decay", "clip", "batch"}, setting):
-		return fmt.Errorf("%s cannot apply: the model learns from one image at a time by its own rule, "+
-			"whose rates striate models lists", setting)
+	case slices.Contains(ofOptimizers, setting) || len(ownersOf(setting)) > 0:
+		return "the model learns from one image at a time by its own rule, whose rates striate models lists"
 	case slices.Contains([]string{"flip", "shift", "rotate"}, setting):
-		return fmt.Errorf("%s cannot apply: the model's stimuli are already at random places and angles", setting)
+		return "the model's stimuli are already at random places and angles"
 	}
-	return nil
+	return ""
 }
 
 // checkLearner reports a setting that was changed although it cannot apply.

@@ -13,13 +13,16 @@ import (
 	"sync"
 	"time"
 
+	G "gorgonia.org/gorgonia"
+
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/internal/memory"
 	"github.com/striate/striate/layers"
+	"github.com/striate/striate/train/optim"
 )
 
-// A stepper is a way of learning: by [descent], or by a model's own rule.
+// A stepper is a way of learning: by [descent], by [search], or by a model's own rule.
 type stepper interface {
 	// step learns from a batch, as step number step, from 0, of a run of so many.
 	step(batch []*graph.Features, step, steps int) (tally, error)
@@ -106,12 +109,24 @@ func New(m graph.Model, d data.Dataset, c Config) (*Trainer, error) {
 	t := &Trainer{model: m, config: c, data: d}
 	t.digest = sync.OnceValue(func() string { return digest(d) })
 	t.cache = newCache(m, spec.Input.Dataset(d), c)
-	if learner, ok := m.(Learner); ok {
-		t.stepper = ownRule{model: learner, free: free}
-	} else if t.stepper, err = newDescent(m, free, c); err != nil {
+	if t.stepper, err = t.newStepper(free); err != nil {
 		return nil, err
 	}
 	return t, nil
+}
+
+func (t *Trainer) newStepper(free []*layers.Param) (stepper, error) {
+	optimizer, err := t.config.optimizer()
+	if err != nil {
+		return nil, err
+	}
+	if learner, ok := t.model.(Learner); ok {
+		return ownRule{model: learner, free: free}, nil
+	}
+	if solver, ok := optimizer.(G.Solver); ok {
+		return newDescent(t.model, free, t.config, solver), nil
+	}
+	return newSearch(t, free, optimizer.(optim.Search))
 }
 
 // checkMemory refuses a run whose own arrays cannot fit. Its graphs are checked as they are compiled.
@@ -183,14 +198,12 @@ func (t *Trainer) Run(ctx context.Context, observe func() error) error {
 
 // step takes the next of so many steps.
 func (t *Trainer) step(total int) error {
-	start, epoch := time.Now(), len(t.History)
+	start := time.Now()
 	defer func() { t.seconds += time.Since(start).Seconds() }()
 	if t.order == nil {
-		t.order = rand.New(rand.NewPCG(t.config.Seed, uint64(epoch))).Perm(t.data.Len())
+		t.order = rand.New(rand.NewPCG(t.config.Seed, uint64(len(t.History)))).Perm(t.data.Len())
 	}
-	from := t.steps % t.stepsAnEpoch() * t.config.Batch
-	to := min(from+t.config.Batch, len(t.order))
-	batch, err := t.cache.batch(t.order[from:to], epoch)
+	batch, err := t.batch(t.steps % t.stepsAnEpoch())
 	if err != nil {
 		return err
 	}
@@ -202,6 +215,29 @@ func (t *Trainer) step(total int) error {
 	t.steps++
 	if t.steps == total && t.model.Spec().Recalibrate {
 		return t.calibrate()
+	}
+	return nil
+}
+
+// batch returns batch i of this epoch. A search has batches of one size, as nearly as
+// can be, since it would trust a last batch of a few images as much as any other.
+func (t *Trainer) batch(i int) ([]*graph.Features, error) {
+	n := len(t.order)
+	from, to := i*t.config.Batch, min((i+1)*t.config.Batch, n)
+	if _, even := t.stepper.(*search); even {
+		from, to = i*n/t.stepsAnEpoch(), (i+1)*n/t.stepsAnEpoch()
+	}
+	return t.cache.batch(t.order[from:to], len(t.History))
+}
+
+// everyBatch visits each batch of this epoch.
+func (t *Trainer) everyBatch(visit func([]*graph.Features)) error {
+	for i := range t.stepsAnEpoch() {
+		batch, err := t.batch(i)
+		if err != nil {
+			return err
+		}
+		visit(batch)
 	}
 	return nil
 }

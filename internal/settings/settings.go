@@ -30,7 +30,8 @@ type field struct {
 func fields(settings any) (all []field) {
 	v := reflect.Indirect(reflect.ValueOf(settings))
 	for _, f := range reflect.VisibleFields(v.Type()) {
-		if name, _, _ := strings.Cut(f.Tag.Get("json"), ","); name != "" && name != "-" {
+		isMap := f.Type.Kind() == reflect.Map // which has names of its own
+		if name, _, _ := strings.Cut(f.Tag.Get("json"), ","); name != "" && name != "-" && !isMap {
 			all = append(all, field{name, f.Tag, v.FieldByIndex(f.Index)})
 		}
 	}

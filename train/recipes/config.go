@@ -73,15 +73,19 @@ func (r *Registry) parseConfig(text []byte) (c config, err error) {
 	}
 	strict := json.NewDecoder(bytes.NewReader(text))
 	strict.DisallowUnknownFields()
+	c.Config.Constants = nil // not to write into the recipe's
 	if err := strict.Decode(&c); err != nil {
 		return c, err
 	}
+	c.keepChanged(c.Config.Constants)
 	return c, c.Check()
 }
 
 // writeConfig begins a run in a folder.
 func (j *Job) writeConfig(dir string) error {
-	return writeJSON(filepath.Join(dir, ConfigFile), config{Job: new(j.anchored()), Version: configVersion})
+	saved := j.anchored()
+	saved.Config.Constants = j.constantValues() // all of them, in case the defaults change
+	return writeJSON(filepath.Join(dir, ConfigFile), config{Job: &saved, Version: configVersion})
 }
 
 // forgetRun makes a job that [Registry.ReadRun] returned a new one.

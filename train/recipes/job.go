@@ -69,23 +69,17 @@ func (j *Job) recipe() Recipe {
 // Labelled reports whether the model learns from labels, and so can be tested.
 func (j *Job) Labelled() bool { return j.recipe().Stimuli == nil }
 
-// Set changes a setting of the model or of its training: "name=value". An
-// optimizer brings its own rate, and a number of epochs is then exact.
+// Set changes a setting of the model, of its training or of its optimizer: "name=value". An optimizer
+// brings its own rate and constants, so choose it first. A number of epochs is exact.
 func (j *Job) Set(assignment string) error {
-	name, value, _ := strings.Cut(assignment, "=")
-	if err := j.Config.Applies(name); err != nil {
-		return err
-	}
+	name, _, _ := strings.Cut(assignment, "=")
 	if j.Init != "" && slices.Contains(j.recipe().Inherited, name) {
 		return fmt.Errorf("setting %s cannot apply: it shapes a new model, and this one starts from %s", name, j.Init)
 	}
-	switch name {
-	case "optimizer":
-		return j.SetOptimizer(value)
-	case "epochs":
-		j.Config.MinSteps = 0
+	if slices.ContainsFunc(settings.List(j.Settings), func(f settings.Field) bool { return f.Name == name }) {
+		return settings.Set(assignment, j.Settings)
 	}
-	return settings.Set(assignment, j.Settings, &j.Config)
+	return j.setTraining(assignment)
 }
 
 // Check reports the first setting that cannot work, without opening any file.

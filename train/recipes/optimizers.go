@@ -2,9 +2,14 @@ package recipes
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
+	"strconv"
+	"strings"
 
 	G "gorgonia.org/gorgonia"
 
+	"github.com/striate/striate/internal/settings"
 	"github.com/striate/striate/train"
 	"github.com/striate/striate/train/optim"
 )
@@ -12,26 +17,21 @@ import (
 // An Optimizer is an update rule that jobs can name.
 type Optimizer struct {
 	Name string
-	Rate float64 // for a model whose recipe gives none
-	// New returns a solver for one run. It follows the schedule if it is [optim.Scheduled], and the
-	// run can be resumed if it is [optim.Resumable]. New is nil for those in [optim.Names].
+	Rate float64 // for a model whose recipe gives none; 0 for an [optim.Search], which has none
+	// New returns a solver for one run. It follows the schedule if it is [optim.Scheduled], has settings if it is
+	// [optim.Tunable], and the run can be resumed if it is [optim.Resumable]. New is nil for those in [optim.All].
 	New func(rate float64) G.Solver
-	// SetDecay, if not nil, hands the weight decay to a solver that applies it itself.
-	// Otherwise decay is added to the gradients.
-	SetDecay func(solver G.Solver, decay float64)
 }
 
 // optimizers are those of package optim, with rates of the size that striate's small models train at.
 func optimizers() (all []Optimizer) {
-	rates := map[string]float64{"sgd": 0.1, "momentum": 0.02, "adagrad": 0.05}
-	for _, name := range optim.Names() {
-		all = append(all, Optimizer{Name: name, Rate: cmp.Or(rates[name], 0.003)})
+	rates := map[string]float64{
+		"sgd": 0.1, "momentum": 0.02, "adagrad": 0.05, "rmsprop": 0.003, "adam": 0.003, "adamw": 0.003, "soap": 0.004,
 	}
-	return append(all, Optimizer{
-		Name: "soap", Rate: 0.004,
-		New:      func(rate float64) G.Solver { return optim.NewSOAP(rate) },
-		SetDecay: func(solver G.Solver, decay float64) { solver.(*optim.SOAP).Decay = decay },
-	})
+	for _, name := range optim.All() {
+		all = append(all, Optimizer{Name: name, Rate: rates[name]})
+	}
+	return all
 }
 
 func (r *Registry) findOptimizer(name string) (Optimizer, error) {
@@ -46,8 +46,8 @@ func (r Recipe) Rate(o Optimizer) float64 {
 	return cmp.Or(r.Rates[o.Name], o.Rate)
 }
 
-// SetOptimizer chooses the optimizer, with a rate that suits it and the model:
-// a tenth as much when fine-tuning.
+// SetOptimizer chooses the optimizer, with its usual constants and a rate that suits it and the model.
+// When fine-tuning, the rate or the spread of a population is a tenth as much.
 func (j *Job) SetOptimizer(name string) error {
 	r, err := j.Registry().Find(j.Model)
 	if err = cmp.Or(err, j.Config.Applies("optimizer")); err != nil {
@@ -58,14 +58,17 @@ func (j *Job) SetOptimizer(name string) error {
 		return err
 	}
 	c := &j.Config
-	c.Optimizer, c.Rate, c.Decay = name, r.Rate(o), 0
-	if j.Init != "" {
-		c.Rate /= 10
-	}
+	c.Optimizer, c.Rate, c.Decay, c.Constants = name, r.Rate(o), 0, nil
 	if name == r.Config.Optimizer {
-		c.Decay = r.Config.Decay
+		c.Decay, c.Constants = r.Config.Decay, r.Config.Constants
 	} else if standard, err := optim.New(name, c.Rate); err == nil {
 		c.Decay = standard.Decay
+	}
+	if j.Init != "" {
+		c.Rate /= 10
+		if spread, ok := j.constantValues()["spread"]; ok {
+			j.setConstant("spread", spread/10)
+		}
 	}
 	return nil
 }
@@ -80,9 +83,72 @@ func (j *Job) trainConfig() (train.Config, error) {
 	if o.New != nil {
 		c.Solver = o.New(c.Rate)
 	}
-	if o.SetDecay != nil {
-		o.SetDecay(c.Solver, c.Decay)
-		c.Decay = 0
-	}
 	return c, err
+}
+
+// Constants returns those of the job's optimizer, at the job's values. [Job.Set] changes them.
+func (j *Job) Constants() []optim.Constant {
+	c, _ := j.trainConfig() // Check reports what is wrong
+	constants, _ := c.Tuned()
+	return constants
+}
+
+func (j *Job) constantValues() map[string]float64 {
+	values := map[string]float64{}
+	for _, c := range j.Constants() {
+		values[c.Name] = c.Get()
+	}
+	return values
+}
+
+// setConstant replaces the job's map, which copies of the job may share.
+func (j *Job) setConstant(name string, value float64) {
+	constants := map[string]float64{}
+	maps.Copy(constants, j.Config.Constants)
+	constants[name] = value
+	j.keepChanged(constants)
+}
+
+// keepChanged gives the job those constants that are not at their defaults, so that equal jobs compare equal.
+func (j *Job) keepChanged(constants map[string]float64) {
+	j.Config.Constants = nil
+	usual := j.constantValues()
+	maps.DeleteFunc(constants, func(name string, value float64) bool {
+		standard, ok := usual[name]
+		return ok && value == standard
+	})
+	if len(constants) > 0 {
+		j.Config.Constants = constants
+	}
+}
+
+// setTraining is [Job.Set] for a setting that is not the model's.
+func (j *Job) setTraining(assignment string) error {
+	name, text, _ := strings.Cut(assignment, "=")
+	if name == "optimizer" {
+		return j.SetOptimizer(text)
+	}
+	usual := *j // whose constants cannot conflict, as the job's may until all are set
+	usual.Config.Constants = nil
+	for _, c := range usual.Constants() {
+		if c.Name != name {
+			continue
+		}
+		value, err := strconv.ParseFloat(text, 64)
+		if err != nil {
+			return fmt.Errorf("setting %s: %q is not a value like \"%v\" (%s)", name, text, c.Get(), c.Help)
+		}
+		if err = c.Set(value); err == nil {
+			j.setConstant(name, value)
+		}
+		return err
+	}
+	c, _ := j.trainConfig()
+	if err := c.Applies(name); err != nil {
+		return err
+	}
+	if name == "epochs" {
+		j.Config.MinSteps = 0
+	}
+	return settings.Set(assignment, j.Settings, &j.Config)
 }
