@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -52,15 +51,7 @@ func (a Array) write(w io.Writer) error {
 }
 
 func write(w io.Writer, descr string, shape []int, data any) error {
-	var lengths string
-	for _, n := range shape {
-		lengths += fmt.Sprint(n, ",")
-	}
-	const magic = Magic + "\x01\x00"
-	header := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%s)}", descr, lengths)
-	header += strings.Repeat(" ", 63-(len(magic)+2+len(header))%64) + "\n" // the data start at a multiple of 64
-	start := binary.LittleEndian.AppendUint16([]byte(magic), uint16(len(header)))
-	if _, err := w.Write(append(start, header...)); err != nil {
+	if _, err := w.Write(headerOf(descr, shape)); err != nil {
 		return err
 	}
 	return binary.Write(w, binary.LittleEndian, data)
