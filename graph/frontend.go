@@ -53,15 +53,11 @@ func (s Pixels) Input(p *Pass) *G.Node {
 
 // EncodeONNX implements [Exportable].
 func (s Pixels) EncodeONNX(g *onnx.Graph) onnx.Features {
-	x := g.Images().Transpose(0, 3, 1, 2)
+	fit := onnx.Stretch
 	if s.Crop {
-		side := x.Dim(2).Min(x.Dim(3))
-		for axis := 2; axis <= 3; axis++ {
-			start := x.Dim(axis).Sub(side).Div(2)
-			x = x.Slice(axis, start, start.Add(side))
-		}
+		fit = onnx.Crop
 	}
-	return onnx.Features{Bytes: x.Resize(s.Size, s.Size).Cast(onnx.Uint8)}
+	return onnx.Features{Bytes: g.Images().Fitted(s.Size, fit)}
 }
 
 // Numbers is the front end that passes on what it is given, such as a row of a table, which [data.FromFloats] makes

@@ -35,7 +35,7 @@ func verbs() []verb {
 		{"inspect", "[W...]", "show the settings, shapes, metrics and circuits of runs or models", inspectVerb},
 		{"probe", "[STAGE...]", "give the activations or tuning curves of stages; no STAGE lists them", probeVerb},
 		{"plot", "[W...]", "draw learning curves, dendrites, tuning curves and responses, as PNG and SVG", plotVerb},
-		{"export", "", "write a model as weights, a drawing or ONNX", exportVerb},
+		{"export", "", "write a model as weights, a drawing, ONNX or a bioimage.io package", exportVerb},
 		{"map", "FILE|DIR...", "map each image's local orientation, with its statistics, or its saliency", mapVerb},
 		{"compare", "MAPS...", "test and plot how conditions differ, from the folders that map wrote", compareVerb},
 		{"generate", "STIMULUS", "write generated images and their list", generateVerb},

@@ -33,6 +33,7 @@ func TestExport(t *testing.T) {
 	}
 
 	check(os.WriteFile("angles.csv", []byte("file,angle_deg\n"), 0o666))
+	check(os.WriteFile("mine.zip", []byte("PK\x03\x04"), 0o666))
 
 	type row struct {
 		args string
@@ -48,6 +49,14 @@ func TestExport(t *testing.T) {
 		{"-weights run -o run/model.safetensors", 2, "read from"},
 		{"-weights lone.safetensors -o run/config.json", 2, "belongs to a run"},
 		{"-weights run -o angles.csv", 1, "not an earlier result"},
+		{"-weights builtin:avs-map -o map.onnx", 0, "wrote avs-map to map.onnx"},
+		{"-format bioimageio -o map.zip", 0, "wrote avs-map to map.zip"},
+		{"-o map.zip -rgb -author A -author B -license MIT", 0, "wrote avs-map to map.zip"},
+		{"-o mine.zip", 1, "not an earlier result"},
+		{"-weights run -o map.zip", 1, "avs144 does not"},
+		{"-format bioimageio -o map.onnx", 2, "ends in .zip"},
+		{"-format keras -o map.zip", 2, "bioimageio, csv"},
+		{"-license MIT -o map.onnx", 2, "only for -format bioimageio"},
 		{"-weights absent -o model.npz", 1, "absent"},
 		{"-weights run -o absent/model.npz", 1, "write absent/model.npz"},
 	}

@@ -141,6 +141,9 @@ func shareEnergy(contrasts []float32, channels int) {
 	}
 }
 
+// offset takes a pool of centred and halved responses to (1 + S)/2.
+func (c *fieldCells) offset() float32 { return 0.5 * (1 + 2*float32(c.banks())) }
+
 // pool takes what encode wrote for a tile, with room for the codes of so many channels, and returns each octave's
 // responses, summed over the banks and over 2x2 pixels, and joined by the cone AND: [N, h/2, w/2, 8 somas].
 func (c *fieldCells) pool(p *graph.Pass, size image.Point, room int) (joined [retina.Octaves]*G.Node) {
@@ -155,7 +158,6 @@ func (c *fieldCells) pool(p *graph.Pass, size image.Point, room int) (joined [re
 	shares := p.Tail("shares", cells)
 	// Somas start near a half. Centred and halved, their sums suit the network; the AND takes them as they were.
 	channels, responses := shares.Shape()[1], op.Times(op.Plus(c.responses(p.Graph), -0.5), 0.5)
-	offset := 0.5 * (1 + 2*float32(c.banks()))
 	shares = op.Reshape(shares, p.Shape.Batch, -1)
 	first := 0 // of the octave's cells
 	for octave := range joined {
@@ -168,7 +170,7 @@ func (c *fieldCells) pool(p *graph.Pass, size image.Point, room int) (joined [re
 		}
 		and := pooled[0]
 		if channels > 1 {
-			and = op.WeightedProduct(pooled, weights, offset)
+			and = op.WeightedProduct(pooled, weights, c.offset())
 		}
 		joined[octave] = layers.Named(conePath(octave), and)
 		first += n

@@ -33,10 +33,13 @@ func imageLoss(kind string, y, targets *G.Node, loss func(y, targets, gradient [
 	}.Apply(y, targets)
 }
 
+// The range to which exponentiate holds its arguments.
+const leastExponent, mostExponent = -30, 8
+
 // exponentiate writes exp(x), with x held to where no length or logit matters, and vek is right.
 func exponentiate(dst, x []float32) {
-	vek32.MinimumNumber_Into(dst, x, 8)
-	vek32.MaximumNumber_Inplace(dst, -30)
+	vek32.MinimumNumber_Into(dst, x, mostExponent)
+	vek32.MaximumNumber_Inplace(dst, leastExponent)
 	vek32.Exp_Inplace(dst)
 }
 

@@ -1,6 +1,7 @@
 // Package export writes a model for other programs: its weights as .safetensors,
 // .npz, .json or .csv, a drawing of it as .dot, or the whole of it, from pixels
-// to answer, as .onnx. docs/export.md describes each file.
+// to answer, as .onnx. A model that maps orientation can also be a [BioimageIO]
+// package. docs/export.md describes each file.
 package export
 
 import (

@@ -13,20 +13,30 @@ import (
 
 // writeONNX writes the whole model: its front end, its graph and the readout.
 func writeONNX(w io.Writer, m graph.Model) error {
-	name := m.Spec().Name
 	g, err := buildONNX(m)
 	if err != nil {
-		return fmt.Errorf("the model %s cannot be written as ONNX: %w", name, err)
+		return fmt.Errorf("the model %s cannot be written as ONNX: %w", m.Spec().Name, err)
 	}
-	f, err := graph.Pack(m)
-	if err != nil {
-		return err
+	file, err := encodeONNX(g, m)
+	if err == nil {
+		_, err = w.Write(file)
 	}
-	_, err = w.Write(g.Encode(name, f.Metadata))
 	return err
 }
 
+// encodeONNX returns the file of a graph, with m's metadata.
+func encodeONNX(g *onnx.Graph, m graph.Model) ([]byte, error) {
+	f, err := graph.Pack(m)
+	if err != nil {
+		return nil, err
+	}
+	return g.Encode(m.Spec().Name, f.Metadata), nil
+}
+
 func buildONNX(m graph.Model) (*onnx.Graph, error) {
+	if m, ok := m.(graph.ExportableMap); ok {
+		return buildMap(m, true), nil
+	}
 	front, ok := m.(graph.Exportable)
 	if !ok {
 		return nil, errors.New("its front end has no ONNX form: choose a format for its weights, such as .npz " +
@@ -75,21 +85,20 @@ func answer(spec graph.Spec, outputs, blank onnx.Value) {
 	}
 }
 
-// readLogits reads [graph.Logits], where a tie is no answer.
+// readLogits reads [graph.Logits], where a tie is no answer. It works on columns, [N, 1], as OpenCV has no vectors.
 func readLogits(outputs onnx.Value) (logits, confidence, angle onnx.Value) {
-	class := outputs.Op("ArgMax", onnx.Attr("axis", 1), onnx.Attr("keepdims", 0))
-	best := outputs.Eq(outputs.Greatest(1).Unsqueeze(1))
-	tied := best.Cast(onnx.Float).Sum(1).Gt(1)
-	confidence = outputs.Op("Softmax").Greatest(1)
+	class := outputs.Op("ArgMax", onnx.Attr("axis", 1))
+	best := outputs.Eq(outputs.Op("ReduceMax", []int{1}))
+	tied := best.Cast(onnx.Float).Op("ReduceSum", []int{1}).Gt(1)
+	confidence = outputs.Op("Softmax").Op("ReduceMax", []int{1})
 	angle = class.Cast(onnx.Float).Mul(45)
-	return outputs, tied.Where(0, confidence), tied.Where(math.NaN(), angle)
+	return outputs, tied.Where(0, confidence).Reshape(-1), tied.Where(math.NaN(), angle).Reshape(-1)
 }
 
 // readAxis reads [graph.Axis].
 func readAxis(outputs onnx.Value) (logits, confidence, angle onnx.Value) {
 	x, y, oriented, within := outputs.At(1, 0), outputs.At(1, 1), outputs.At(1, 2), outputs.At(1, 3)
-	doubled := y.Div(x.Abs().Max(1e-30)).Op("Atan") // ONNX has no atan2
-	doubled = x.Lt(0).Where(doubled.Mul(-1).Add(math.Pi), doubled)
+	doubled := y.Atan2(x)
 	hundredths := doubled.Mul(9000 / math.Pi).Op("Round") // of a degree
 	angle = hundredths.Add(18000).Op("Mod", 18000, onnx.Attr("fmod", 1)).Div(100)
 	confidence = oriented.Op("Sigmoid").Mul(within.Op("Sigmoid"))

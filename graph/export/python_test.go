@@ -31,6 +31,14 @@ func interpreter(t *testing.T) string {
 	return python
 }
 
+// needModule skips the test unless the Python has a module.
+func needModule(t *testing.T, module string) {
+	t.Helper()
+	if exec.Command(interpreter(t), "-c", "import "+module).Run() != nil {
+		t.Skip("STRIATE_PYTHON has no", module)
+	}
+}
+
 // python runs a script of testdata on a folder, and returns what it prints.
 func python(t *testing.T, script, dir string) []byte {
 	t.Helper()
@@ -50,10 +58,15 @@ type sample struct {
 	images []*data.Image
 }
 
-// A session is a folder in which ONNX Runtime has run a model on some samples.
+// A session is a folder in which a runtime has run a model on some samples.
 type session string
 
 func runONNX(t *testing.T, model []byte, samples []sample) session {
+	t.Helper()
+	return runScript(t, "run_onnx.py", model, samples)
+}
+
+func runScript(t *testing.T, script string, model []byte, samples []sample) session {
 	t.Helper()
 	dir := t.TempDir()
 	write := func(name string, contents []byte) {
@@ -63,6 +76,12 @@ func runONNX(t *testing.T, model []byte, samples []sample) session {
 	}
 	write("model.onnx", model)
 	for i, s := range samples {
+		if len(s.images) > 0 && s.images[0].Deep() && s.images[0].Height > 1 {
+			img := s.images[0]
+			write(fmt.Sprintf("%d_%d_%d_%d_%d.floats", i, len(s.images), img.Height, img.Width, img.Channels),
+				must(binary.Append(nil, binary.LittleEndian, interleaved(s.images...))))
+			continue
+		}
 		if len(s.images) > 0 && s.images[0].Deep() {
 			var numbers []byte
 			for _, img := range s.images {
@@ -84,7 +103,7 @@ func runONNX(t *testing.T, model []byte, samples []sample) session {
 		}
 		write(fmt.Sprintf("%d_%d_%d_%d.images", i, len(s.images), height, width), pixels)
 	}
-	python(t, "run_onnx.py", dir)
+	python(t, script, dir)
 	return session(dir)
 }
 
@@ -116,7 +135,12 @@ func encoded(t *testing.T, m graph.Model) []byte {
 // agree checks that ONNX Runtime answers as [graph.Predict] does.
 func agree(t *testing.T, m graph.Model, samples []sample) {
 	t.Helper()
-	s, predictor, classes := runONNX(t, encoded(t, m), samples), graph.NewPredictor(m), m.Spec().Classes
+	runONNX(t, encoded(t, m), samples).agrees(t, m, samples)
+}
+
+func (s session) agrees(t *testing.T, m graph.Model, samples []sample) {
+	t.Helper()
+	predictor, classes := graph.NewPredictor(m), m.Spec().Classes
 	var worst, worstAngle float64
 	count := 0
 	for i, sample := range samples {

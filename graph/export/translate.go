@@ -14,6 +14,7 @@ import (
 // A translation is a model's graph in ONNX, for any number of images.
 type translation struct {
 	trace
+	graph  *onnx.Graph
 	folded *op.Machine // has computed what depends on the weights alone
 	values map[*G.Node]onnx.Value
 }
@@ -24,12 +25,21 @@ func translate(of trace, f onnx.Features) (_ onnx.Value, err error) {
 	if t.values, err = inputs(t.Pass, f); err != nil {
 		return onnx.Value{}, err
 	}
-	fixed := slices.DeleteFunc(slices.Clone(t.nodes), func(x *G.Node) bool { return t.varies[x] })
-	if t.folded, err = op.Compile(fixed, nil); err != nil {
+	t.graph = t.values[t.Inputs[0]].Graph()
+	if err := t.run(); err != nil {
 		return onnx.Value{}, err
 	}
+	return t.value(t.output), nil
+}
+
+// run gives a value to each node that varies and has none.
+func (t *translation) run() (err error) {
+	fixed := slices.DeleteFunc(slices.Clone(t.nodes), func(x *G.Node) bool { return t.varies[x] })
+	if t.folded, err = op.Compile(fixed, nil); err != nil {
+		return err
+	}
 	for _, x := range t.nodes {
-		if !t.varies[x] || slices.Contains(t.Inputs, x) {
+		if !t.varies[x] || t.values[x].Exists() {
 			continue
 		}
 		var in []onnx.Value
@@ -38,18 +48,18 @@ func translate(of trace, f onnx.Features) (_ onnx.Value, err error) {
 		}
 		y, err := op.ToONNX(x, in)
 		if err != nil {
-			return onnx.Value{}, err
+			return err
 		}
 		if path, ok := pathOf(x); ok {
 			y = y.Named(path)
 		}
 		t.values[x] = y
 	}
-	return t.value(t.output), nil
+	return nil
 }
 
 // value is x in ONNX. A folded node is stored when it is first wanted.
-func (t translation) value(x *G.Node) onnx.Value {
+func (t *translation) value(x *G.Node) onnx.Value {
 	if _, ok := t.values[x]; !ok {
 		t.values[x] = t.store(x)
 	}
@@ -57,19 +67,18 @@ func (t translation) value(x *G.Node) onnx.Value {
 }
 
 // store makes a constant of x. If x has a part for each image, it stores the first, and repeats that.
-func (t translation) store(x *G.Node) onnx.Value {
+func (t *translation) store(x *G.Node) onnx.Value {
 	name, ok := pathOf(x)
 	if !ok {
 		name = "folded"
 	}
-	input := t.values[t.Inputs[0]]
-	g, data, shape := input.Graph(), t.folded.Floats(x), x.Shape().Clone()
+	g, data, shape := t.graph, t.folded.Floats(x), x.Shape().Clone()
 	if !t.perImage[x] {
 		return g.Weights(name, data, shape...)
 	}
 	shape[0] /= batch
 	repeats := slices.Repeat([]any{1}, len(shape))
-	repeats[0] = input.Dim(0)
+	repeats[0] = t.values[t.Inputs[0]].Dim(0)
 	return g.Weights(name, data[:len(data)/batch], shape...).Op("Tile", g.List(repeats...))
 }
 

@@ -37,8 +37,8 @@ func BlockContrast(dst, upper, lower []float32) {
 
 func abs32(x float32) float32 { return float32(math.Abs(float64(x))) }
 
-// roundingNoise is the share of a pixel's value below which a difference may come from rounding: 8 of float32's steps.
-const roundingNoise = 0x1p-20
+// RoundingNoise is the share of a pixel's value below which a difference may come from rounding: 8 of float32's steps.
+const RoundingNoise = 0x1p-20
 
 // SignedCodes compares each of a row's pixels with its [Ring] of neighbours. pix starts above and left of the first,
 // and its rows are width apart. For threshold t and pixel x, with limit = thresholds[t] contrast[x]:
@@ -48,7 +48,7 @@ const roundingNoise = 0x1p-20
 func SignedCodes(codes []uint8, stride int, pix []float32, width int, contrast, thresholds []float32) {
 	_, _ = codes[(2*len(thresholds)-1)*stride+len(contrast)-1], pix[2*width+len(contrast)+1]
 	if hasAVX2() && len(contrast) >= 8 {
-		signedCodesAVX2(codes, stride, pix, width, contrast, thresholds, roundingNoise)
+		signedCodesAVX2(codes, stride, pix, width, contrast, thresholds, RoundingNoise)
 		return
 	}
 	for x, c := range contrast {
@@ -58,7 +58,7 @@ func SignedCodes(codes []uint8, stride int, pix []float32, width int, contrast, 
 			differences[i] = pix[centre+n[1]*width+n[0]] - pix[centre]
 		}
 		for t, threshold := range thresholds {
-			limit := float32(threshold*c) + float32(roundingNoise*abs32(pix[centre]))
+			limit := float32(threshold*c) + float32(RoundingNoise*abs32(pix[centre]))
 			var on, off int
 			for i, d := range differences {
 				on |= flag(d > limit) << i

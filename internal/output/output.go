@@ -41,6 +41,7 @@ var signatures = sync.OnceValue(func() map[string]*regexp.Regexp {
 		".csv":  regexp.MustCompile(`^tensor,(axis\d+,)*value\n`),
 		".json": regexp.MustCompile(`^\{"format":"striate",`),
 		".dot":  regexp.MustCompile(`^digraph model \{\n\tgraph \[label=<<b>`),
+		".zip":  regexp.MustCompile(`rdf\.yaml# Written by striate\.\r?\n`),
 		".onnx": regexp.MustCompile(`(?s)^\x08.\x12\x07striate`), // the IR's version, then the producer's name
 	}
 })

@@ -16,12 +16,12 @@ const (
 	Alignment = 4 << (Octaves - 1)
 )
 
-// surround is the number of times that the contrast is smoothed, which gives it a standard deviation of six pixels.
-const surround = 4
+// Surround is the number of times that the contrast is smoothed, which gives it a standard deviation of six pixels.
+const Surround = 4
 
 // reach is how far from a pixel its codes may depend on the image. At the coarsest scale, each smoothing of the
 // contrast spans 4 pixels, and all the other filters 12 together.
-const reach = (4*surround + 12) << (Octaves - 1)
+const reach = (4*Surround + 12) << (Octaves - 1)
 
 // Adapted is a retina of ON and OFF cells whose thresholds follow the contrast around them, as horizontal cells make
 // them. It answers alike to faint and bright structure, at any gain and offset. It keeps its memory between calls.
@@ -72,7 +72,7 @@ func (a *Adapted) read(img *data.Image, channel int, area image.Rectangle) plane
 // difference that one bright speck hardly moves.
 func (a *Adapted) rootContrast(level plane) plane {
 	p := a.halve(a.smooth(a.halve(a.around(level, kernel.BlockContrast))))
-	for range surround {
+	for range Surround {
 		p = a.smooth(p)
 	}
 	return a.smooth(a.double(p))

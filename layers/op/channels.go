@@ -1,6 +1,8 @@
 package op
 
 import (
+	"slices"
+
 	"github.com/viterin/vek/vek32"
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
@@ -93,8 +95,8 @@ func Gate(x, gains *G.Node) *G.Node {
 			return G.Nodes{Gate(dy, gains), totals(gains.Shape(), 1, x).Apply(x, dy)}
 		},
 		ONNX: func(in []onnx.Value) onnx.Value {
-			for rank := gains.Dims(); 1 < rank && rank < x.Dims(); rank++ {
-				in[1] = in[1].Unsqueeze(1)
+			if gains.Dims() > 1 {
+				in[1] = in[1].Batched(append(slices.Repeat([]int{1}, x.Dims()-1), n)...)
 			}
 			return in[0].Mul(in[1])
 		},

@@ -46,10 +46,10 @@ func Conv(x, w *G.Node, window Window, groups int, f Finish) *G.Node {
 			y := slideONNX("Conv", s, in[0], in[1].Transpose(3, 2, 0, 1), onnx.Attr("group", groups))
 			scale, bias, residual := unpack(f, in[2:])
 			if scale.Exists() {
-				y = y.Mul(scale.Reshape(-1, 1, 1))
+				y = y.Mul(scale.Reshape(1, s.Out, 1, 1))
 			}
 			if bias.Exists() {
-				y = y.Add(bias.Reshape(-1, 1, 1))
+				y = y.Add(bias.Reshape(1, s.Out, 1, 1))
 			}
 			if residual.Exists() {
 				y = y.Add(channelsFirst(residual))

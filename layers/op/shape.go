@@ -25,7 +25,16 @@ func Reshape(x *G.Node, shape ...int) *G.Node {
 		Kind: "reshape", Shape: shape,
 		Run:  func(out []float32, in Args) { copy(out, in.Floats(0)) },
 		Diff: func(_ G.Nodes, _, dy *G.Node) G.Nodes { return G.Nodes{Reshape(dy, x.Shape()...)} },
-		ONNX: func(in []onnx.Value) onnx.Value { return in[0].Batched(shape...) },
+		ONNX: func(in []onnx.Value) onnx.Value {
+			kept := 0 // leading axes, which are left free, as an image's sides may be
+			for kept < min(len(shape), x.Dims()) && shape[kept] == x.Shape()[kept] {
+				kept++
+			}
+			if kept < 2 {
+				return in[0].Batched(shape...)
+			}
+			return in[0].Op("Reshape", append(make([]int, kept), shape[kept:]...))
+		},
 	}.Apply(x)
 }
 

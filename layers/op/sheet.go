@@ -1,6 +1,7 @@
 package op
 
 import (
+	"math"
 	"slices"
 
 	"github.com/viterin/vek/vek32"
@@ -8,6 +9,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/striate/striate/internal/kernel"
+	"github.com/striate/striate/layers/op/onnx"
 )
 
 // PoolCodes sums tabulated responses over every bank of codes and each 2x2 block of pixels. codes are bytes,
@@ -37,7 +39,25 @@ func PoolCodes(table, codes *G.Node) *G.Node {
 		Kind: "pool codes", Shape: tensor.Shape{images, height / 2, width / 2, somas}, Fixed: 1,
 		Run:  func(out []float32, in Args) { sweep(kernel.Pooling.Sum, out, in.Floats(0), in.Bytes(1)) },
 		Diff: func(in G.Nodes, _, dy *G.Node) G.Nodes { return G.Nodes{back.Apply(dy, in[1])} },
+		ONNX: func(in []onnx.Value) onnx.Value { return poolCodesONNX(in[0], in[1], banks, somas) },
 	}.Apply(table, codes)
+}
+
+// poolCodesONNX looks up one bank and one corner of the blocks at a time, which needs little memory.
+func poolCodesONNX(table, codes onnx.Value, banks, somas int) (sum onnx.Value) {
+	table = table.Transpose(1, 2, 0, 3).Reshape(banks, 256, somas)
+	for bank := range banks {
+		responses, plane := table.At(0, bank), codes.At(1, bank).Cast(onnx.Int32)
+		for corner := range 4 {
+			starts, ends := []int{corner / 2, corner % 2}, []int{math.MaxInt32, math.MaxInt32}
+			term := responses.At(0, plane.Op("Slice", starts, ends, []int{1, 2}, []int{2, 2}))
+			if sum.Exists() {
+				term = sum.Add(term)
+			}
+			sum = term
+		}
+	}
+	return sum
 }
 
 // Double repeats each pixel in a 2x2 block: [N, H, W, C] -> [N, 2H, 2W, C].
@@ -66,6 +86,7 @@ func Double(x *G.Node) *G.Node {
 			}
 		},
 		Diff: func(_ G.Nodes, _, dy *G.Node) G.Nodes { return G.Nodes{back.Apply(dy)} },
+		ONNX: func(in []onnx.Value) onnx.Value { return channelsLast(channelsFirst(in[0]).Doubled()) },
 	}.Apply(x)
 }
 

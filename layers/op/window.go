@@ -48,7 +48,7 @@ func (w Window) pooling(x *G.Node, kind string) (conv.Shape, tensor.Shape) {
 // slideONNX applies an operator that moves a window over images as s says. The result has its channels first.
 func slideONNX(kind string, s conv.Shape, images onnx.Value, args ...any) onnx.Value {
 	x := channelsFirst(images)
-	var pads []int
+	var pads, dilations []int
 	for i, a := range []conv.Axis{s.Y, s.X} {
 		if a.Wrap {
 			ring := make([]int, a.In+2*a.Pad)
@@ -58,13 +58,18 @@ func slideONNX(kind string, s conv.Shape, images onnx.Value, args ...any) onnx.V
 			x = x.Op("Gather", ring, onnx.Attr("axis", 2+i))
 			a.Pad = 0
 		}
-		pads = append(pads, a.Pad)
+		// OpenCV's depthwise 3x3 is wrong on a single pixel. Taps that meet only padding can as well lie further out,
+		// where it takes another path.
+		if kind == "Conv" && s.Groups > 1 && a.In == 1 && a.Size == 3 && a.Pad == 1 && a.Dilation == 1 {
+			a.Pad, a.Dilation = 2, 2
+		}
+		pads, dilations = append(pads, a.Pad), append(dilations, a.Dilation)
 	}
 	return x.Op(kind, append(args,
 		onnx.Attr("kernel_shape", []int{s.Y.Size, s.X.Size}),
 		onnx.Attr("strides", []int{s.Y.Stride, s.X.Stride}),
 		onnx.Attr("pads", append(pads, pads...)),
-		onnx.Attr("dilations", []int{s.Y.Dilation, s.X.Dilation}),
+		onnx.Attr("dilations", dilations),
 	)...)
 }
 

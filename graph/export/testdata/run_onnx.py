@@ -1,6 +1,6 @@
 """Checks FOLDER/model.onnx, and runs it on each batch in FOLDER.
 
-A batch is raw bytes, named I_N_H_W.images, or raw float32, named I_N_F.numbers.
+A batch is raw bytes, named I_N_H_W.images, or raw float32, named I_N_F.numbers or I_N_H_W_C.floats.
 Each output is written beside it, as raw float32 in I.OUTPUT, or a failure's message in I.error.
 """
 
@@ -19,12 +19,12 @@ def main(folder: Path) -> None:
     options = ort.SessionOptions()
     options.intra_op_num_threads = 1
     session = ort.InferenceSession(model, options)
-    for path in [*folder.glob("*.images"), *folder.glob("*.numbers")]:
+    for path in [*folder.glob("*.images"), *folder.glob("*.numbers"), *folder.glob("*.floats")]:
         index, *shape = map(int, path.stem.split("_"))
         if path.suffix == ".images":
             batch = {"image": np.fromfile(path, np.uint8).reshape(*shape, 3)}
         else:
-            batch = {"numbers": np.fromfile(path, "<f4").reshape(shape)}
+            batch = {"numbers" if path.suffix == ".numbers" else "image": np.fromfile(path, "<f4").reshape(shape)}
         try:
             results = session.run(None, batch)
         except Exception as error:  # ONNX Runtime's have no common base

@@ -9,22 +9,22 @@ type Features struct {
 	Blank  Value // Bool, [N]: the front end saw nothing
 }
 
+// A Map is an orientation.Map for each image of a batch.
+type Map struct {
+	Angle, Confidence Value // [N, H, W]
+	Lengths           Value // of the cells: [N, rows, columns, bins]
+	Origin            Value // Int64, [N, 2]: the y and x at which the cells start
+}
+
 // Images returns the usual input, "image": Uint8 RGB, [N, H, W, 3]. The first call declares it.
 func (g *Graph) Images() Value {
 	if g.images.Exists() {
 		return g.images
 	}
-	g.images = g.Input("image", Uint8, "N", "H", "W", 3)
+	g.images = g.Input("image", Uint8, "N", nil, nil, 3) // OpenCV cannot pool if the sides have names
 	if c := g.Channel - 1; 0 <= c && c < 3 {
-		g.images = g.images.At(3, g.List(c, c, c))
+		// As Int64, the list could be shared with a Slice, which OpenCV cannot load.
+		g.images = g.images.At(3, Const(g, Int32, []int{c, c, c}, 3))
 	}
 	return g.images
-}
-
-// Resize is data.Resize for images, [N, C, H, W]. The lengths are as in [Graph.List]. The result is Float, and is
-// rounded as data.Resize rounds: by just over a half, so that ties go up however they were summed.
-func (x Value) Resize(height, width any) Value {
-	y := x.Cast(Float).Op("Resize", nil, nil, x.g.List(height, width), Attr("axes", []int{2, 3}),
-		Attr("mode", "linear"), Attr("antialias", 1), Attr("exclude_outside", 1))
-	return y.Add(0.5013).Op("Floor")
 }

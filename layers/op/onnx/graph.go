@@ -5,6 +5,7 @@
 package onnx
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"maps"
@@ -19,17 +20,20 @@ type Type int
 
 // The types, by their numbers in onnx.proto.
 const (
-	Float Type = 1
-	Uint8 Type = 2
-	Int32 Type = 6
-	Int64 Type = 7
-	Bool  Type = 9
+	Float  Type = 1
+	Uint8  Type = 2
+	Int32  Type = 6
+	Int64  Type = 7
+	Bool   Type = 9
+	Double Type = 11
 )
 
 // A Graph is a model being built. Its zero value is ready.
 type Graph struct {
 	// Channel, if it is 1, 2 or 3, is the only one of the input that [Graph.Images] shows, as grey.
 	Channel int
+	// Opset, if it is set, is an older version to declare. The graph must keep to its operators.
+	Opset int
 
 	body      message // of the graph or subgraph that takes new nodes
 	constants message // all belong to the outermost graph
@@ -63,7 +67,7 @@ func (g *Graph) fresh(name string, of Type) Value {
 	return Value{g, "/" + name, of}
 }
 
-// Input declares one of the model's inputs. Each length is a number or a name.
+// Input declares one of the model's inputs. Each length is a number, or is free: a name or nil.
 func (g *Graph) Input(name string, of Type, shape ...any) Value {
 	x := Value{g, name, of}
 	g.body = g.body.bytes(graphInput, x.info(shape, true))
@@ -96,6 +100,8 @@ func Const[T int | float32 | float64](g *Graph, of Type, data []T, shape ...int)
 		switch of {
 		case Float:
 			raw, _ = binary.Append(raw, binary.LittleEndian, float32(v))
+		case Double:
+			raw, _ = binary.Append(raw, binary.LittleEndian, float64(v))
 		case Int64:
 			raw = binary.LittleEndian.AppendUint64(raw, uint64(int64(v)))
 		case Int32:
@@ -158,7 +164,7 @@ func (g *Graph) Zeros(of Type, shape ...any) Value { return g.Of(of, 0).Op("Expa
 func (g *Graph) Encode(name string, metadata map[string]string) []byte {
 	const irVersion = 8 // the least that has the opset
 	model := message{}.int(modelIRVersion, irVersion).text(modelProducer, "striate").
-		bytes(modelOpset, message{}.int(opsetVersion, opset)).
+		bytes(modelOpset, message{}.int(opsetVersion, cmp.Or(g.Opset, opset))).
 		bytes(modelGraph, slices.Concat(g.body, g.constants).text(graphName, name))
 	for _, key := range slices.Sorted(maps.Keys(metadata)) {
 		model = model.bytes(modelMetadata, message{}.text(entryKey, key).text(entryValue, metadata[key]))

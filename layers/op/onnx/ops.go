@@ -1,12 +1,14 @@
 package onnx
 
+import "math"
+
 // Op applies any operator that has one output, with x as its first input. Each
 // argument is a Value, a number (a scalar of x's type), an []int (an Int64
 // vector), nil (an input left out) or an [Attribute].
 func (x Value) Op(kind string, args ...any) Value {
 	of := x.of
 	switch kind {
-	case "Equal", "Less", "LessOrEqual", "Greater", "GreaterOrEqual":
+	case "Equal", "Less", "LessOrEqual", "Greater", "GreaterOrEqual", "IsNaN":
 		of = Bool
 	case "Shape", "Size", "ArgMax", "ArgMin", "NonZero":
 		of = Int64
@@ -57,6 +59,12 @@ func (x Value) Abs() Value { return x.Op("Abs") }
 
 // Log is the natural logarithm.
 func (x Value) Log() Value { return x.Op("Log") }
+
+// Atan2 is the angle of the point (across, x), from -π/2 to 3π/2.
+func (x Value) Atan2(across Value) Value {
+	angle := x.Div(across.Abs().Max(1e-30)).Op("Atan")
+	return across.Lt(0).Where(angle.Mul(-1).Add(math.Pi), angle)
+}
 
 // Eq is x = y.
 func (x Value) Eq(y any) Value { return x.Op("Equal", y) }
@@ -148,6 +156,12 @@ func (x Value) Slice(axis int, from, to any) Value {
 // Pad puts fill before and after x along an axis. The amounts are as in Slice.
 func (x Value) Pad(axis int, before, after any, fill int) Value {
 	return x.Op("Pad", x.g.List(before, after), fill, []int{axis})
+}
+
+// Doubled repeats each pixel of [N, C, H, W] in a 2x2 block.
+func (x Value) Doubled() Value {
+	return x.Op("Resize", nil, Const(x.g, Float, []int{1, 1, 2, 2}, 4),
+		Attr("coordinate_transformation_mode", "asymmetric"), Attr("nearest_mode", "floor"))
 }
 
 // Range is 0, 1, ... up to the scalar x.

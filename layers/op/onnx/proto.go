@@ -53,11 +53,13 @@ func (x Value) tensor(shape []int, raw []byte) (m message) {
 func (x Value) info(shape []any, shaped bool) message {
 	var dims message
 	for _, length := range shape {
+		var dim message
 		if name, ok := length.(string); ok {
-			dims = dims.bytes(shapeDim, message{}.text(dimName, name))
-		} else {
-			dims = dims.bytes(shapeDim, message{}.int(dimValue, length.(int)))
+			dim = dim.text(dimName, name)
+		} else if length != nil {
+			dim = dim.int(dimValue, length.(int))
 		}
+		dims = dims.bytes(shapeDim, dim)
 	}
 	tensor := message{}.int(typeElement, int(x.of))
 	if shaped {

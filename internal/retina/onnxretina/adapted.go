@@ -1,0 +1,97 @@
+package onnxretina
+
+import (
+	"math"
+
+	"github.com/striate/striate/internal/kernel"
+	"github.com/striate/striate/internal/retina"
+	"github.com/striate/striate/layers/op/onnx"
+)
+
+// A Sight is a [retina.Sight] of each of M planes.
+type Sight struct {
+	Codes    onnx.Value // Uint8, [M, thresholds x ON and OFF, height, width]
+	Contrast onnx.Value // [M, 1, height/2, width/2]
+}
+
+// Look is [retina.Adapted.Look] for whole frames, [M, 1, height, width], in which NaN is unknown.
+// The cells have hard thresholds, so every float is rounded as it is there.
+func Look(level onnx.Value, thresholds []float32) (sights [retina.Octaves]Sight) {
+	for octave := range sights {
+		if octave > 0 {
+			level = halve(smooth(level))
+		}
+		contrast := rootContrast(level).Square()
+		sights[octave] = Sight{signedCodes(level, contrast.Doubled(), thresholds), contrast}
+	}
+	return sights
+}
+
+func rootContrast(level onnx.Value) onnx.Value {
+	p := halve(smooth(halve(around(level, blockContrast))))
+	for range retina.Surround {
+		p = smooth(p)
+	}
+	return smooth(p.Doubled())
+}
+
+// signedCodes is [kernel.SignedCodes].
+func signedCodes(level, contrast onnx.Value, thresholds []float32) onnx.Value {
+	padded := bordered(level)
+	var neighbours, codes []onnx.Value
+	for _, n := range kernel.Ring {
+		neighbours = append(neighbours, inset(padded, n[0]+1, n[1]+1, 2, 1))
+	}
+	differences := onnx.Concat(1, neighbours...).Sub(level)
+	noise := level.Abs().Mul(kernel.RoundingNoise)
+	bits := onnx.Const(level.Graph(), onnx.Float, []int{1, 2, 4, 8, 16, 32, 64, 128}, 1, len(kernel.Ring), 1, 1)
+	for _, threshold := range thresholds {
+		limit := contrast.Mul(threshold).Add(noise)
+		for _, firing := range []onnx.Value{differences.Gt(limit), differences.Lt(limit.Mul(-1))} {
+			codes = append(codes, firing.Cast(onnx.Float).Op("Conv", bits).Cast(onnx.Uint8))
+		}
+	}
+	return onnx.Concat(1, codes...)
+}
+
+func bordered(p onnx.Value) onnx.Value { return p.Op("Pad", []int{0, 0, 1, 1, 0, 0, 1, 1}, math.NaN()) }
+
+// inset is the pixel at (x, y) in each window that reaches so far right and down, for windows that are step apart.
+func inset(p onnx.Value, x, y, reach, step int) onnx.Value {
+	ends := []int{y - reach, x - reach}
+	for i, end := range ends {
+		if end == 0 {
+			ends[i] = math.MaxInt32
+		}
+	}
+	return p.Op("Slice", []int{y, x}, ends, []int{2, 3}, []int{step, step})
+}
+
+// A block is the corners of 2x2 blocks: those of one diagonal, then those of the other.
+type block [4]onnx.Value
+
+func blocks(p onnx.Value, step int) block {
+	return block{inset(p, 0, 0, 1, step), inset(p, 1, 1, 1, step), inset(p, 1, 0, 1, step), inset(p, 0, 1, 1, step)}
+}
+
+func (b block) sum() onnx.Value { return b[0].Add(b[1]).Add(b[2].Add(b[3])) }
+
+// blockContrast is [kernel.BlockContrast].
+func blockContrast(p onnx.Value, step int) onnx.Value {
+	b := blocks(p, step)
+	return b[0].Sub(b[1]).Abs().Add(b[2].Sub(b[3]).Abs()).Op("Sqrt")
+}
+
+// blockMean is [kernel.BlockMean].
+func blockMean(p onnx.Value, step int) onnx.Value {
+	unknown := p.Op("IsNaN")
+	return blocks(unknown.Where(0, p), step).sum().Div(blocks(unknown.Not().Cast(onnx.Float), step).sum())
+}
+
+// around gives each pixel the mean of a measure over the four blocks that hold it.
+func around(p onnx.Value, measure func(p onnx.Value, step int) onnx.Value) onnx.Value {
+	return blockMean(measure(bordered(p), 1), 1)
+}
+
+func smooth(p onnx.Value) onnx.Value { return around(p, blockMean) }
+func halve(p onnx.Value) onnx.Value  { return blockMean(p, 2) }
