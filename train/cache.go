@@ -47,8 +47,11 @@ func newCache(m graph.Model, d data.Dataset, config Config) *cache {
 // batch returns the features of distinct images, with their targets. They hold until the next call.
 func (c *cache) batch(indices []int, epoch int) ([]*graph.Features, error) {
 	var missing []int
+	seeker, seeks := c.model.(Seeker)
 	for j, i := range indices {
-		c.slots[j].label = c.data.Label(i)
+		if c.features[i] == nil || seeks { // kept features have their target, and a label can be slow to make
+			c.slots[j].label = c.data.Label(i)
+		}
 		if c.features[i] == nil {
 			missing = append(missing, j)
 		} else {
@@ -65,12 +68,11 @@ func (c *cache) batch(indices []int, epoch int) ([]*graph.Features, error) {
 	batch := make([]*graph.Features, len(indices))
 	for j, i := range indices {
 		s := &c.slots[j]
-		if m, ok := c.model.(Seeker); ok {
+		if seeks {
 			s.shown.Floats = append(s.lesson[:0], s.shown.Floats...)
-			m.Lesson(&s.shown, s.label, data.Random(c.seed, "lesson", epoch*c.data.Len()+i))
+			seeker.Lesson(&s.shown, s.label, data.Random(c.seed, "lesson", epoch*c.data.Len()+i))
 			s.lesson = s.shown.Floats
 		}
-		s.shown.Target = graph.Target{Class: s.label.Class, Angle: s.label.Angle}
 		batch[j] = &s.shown
 	}
 	return batch, nil
@@ -101,12 +103,15 @@ func (c *cache) encode(s *slot, i, epoch int) error {
 	if err != nil {
 		return data.Blame(s.label.Name, err)
 	}
+	f.Target = graph.Target{Class: s.label.Class, Angle: s.label.Angle}
 	s.shown = *f
 	switch {
 	case varies && c.images[i] == nil && c.fits(bytesOf(original)):
 		c.images[i] = original
 	case !varies && c.fits(len(f.Bytes)+4*len(f.Floats)):
-		c.features[i] = &graph.Features{Bytes: slices.Clone(f.Bytes), Floats: slices.Clone(f.Floats), Blank: f.Blank}
+		c.features[i] = &graph.Features{
+			Bytes: slices.Clone(f.Bytes), Floats: slices.Clone(f.Floats), Blank: f.Blank, Target: f.Target,
+		}
 	}
 	return nil
 }

@@ -94,7 +94,14 @@ func (m Metrics) String() string {
 
 // Evaluate scores m on d, whose classes and columns it matches by name. A model of orientations reads the classes by
 // [data.AsAngles]. A [Scorer] adds its own measures, and needs no classes.
-func Evaluate(m graph.Model, d data.Dataset) (result Metrics, err error) {
+func Evaluate(m graph.Model, d data.Dataset) (Metrics, error) { return evaluate(m, d, answer) }
+
+// An answerer passes m's answer for each image to use, in order.
+type answerer func(m graph.Model, d data.Dataset, use useAnswer) error
+
+type useAnswer func(data.Label, graph.Prediction)
+
+func evaluate(m graph.Model, d data.Dataset, answer answerer) (result Metrics, err error) {
 	scorer, scores := m.(Scorer)
 	noAnswers := m.Spec().Answers()
 	if noAnswers != nil && !scores {
@@ -108,7 +115,7 @@ func Evaluate(m graph.Model, d data.Dataset) (result Metrics, err error) {
 	}
 	result.Count = d.Len()
 	if noAnswers == nil {
-		result, err = scoreAnswers(m, d)
+		result, err = scoreAnswers(m, d, answer)
 	}
 	if err == nil && scores {
 		result.Measures, err = scorer.Score(d)
@@ -118,7 +125,7 @@ func Evaluate(m graph.Model, d data.Dataset) (result Metrics, err error) {
 }
 
 // scoreAnswers compares m's answers with d's labels.
-func scoreAnswers(m graph.Model, d data.Dataset) (Metrics, error) {
+func scoreAnswers(m graph.Model, d data.Dataset, answer answerer) (Metrics, error) {
 	classes := m.Spec().Classes
 	if data.Oriented(classes) {
 		d = data.AsAngles(d)
@@ -221,8 +228,8 @@ func summarise(angleErrors []float64) *AngleErrors {
 	}
 }
 
-// answer passes m's answer for each image to use, in order.
-func answer(m graph.Model, d data.Dataset, use func(data.Label, graph.Prediction)) error {
+// answer is the [answerer] that encodes each image afresh.
+func answer(m graph.Model, d data.Dataset, use useAnswer) error {
 	const chunk = 1024
 	predictor := graph.NewPredictor(m)
 	for start := 0; start < d.Len(); start += chunk {

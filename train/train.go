@@ -61,6 +61,7 @@ type Trainer struct {
 	data    data.Dataset
 	digest  func() string
 	cache   *cache
+	shared  *encoding // nil unless it shares its features
 	stepper stepper
 
 	started bool
@@ -253,7 +254,7 @@ func (t *Trainer) endEpoch() error {
 	}
 	t.stepper.describe(&e)
 	if t.Test != nil && e.Epoch*testLooks/t.Epochs() != len(t.History)*testLooks/t.Epochs() {
-		m, err := Evaluate(t.model, data.Sample(t.Test, testSample))
+		m, err := t.sampleTest()
 		if err != nil {
 			return err
 		}

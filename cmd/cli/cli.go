@@ -28,6 +28,7 @@ type verb struct {
 func verbs() []verb {
 	return []verb{
 		{"train", "", "train a model into a run folder", trainVerb},
+		{"sweep", "", "train at every combination of some settings, over seeds, and compare them", sweepVerb},
 		{"predict", "FILE|DIR...", "give each image's orientation or class; - reads paths from stdin", predictVerb},
 		{"eval", "", "score a model on labelled images", evalVerb},
 		{"learn", "FILE|DIR...", "add a class to an hmax model, from a few pictures of it", learnVerb},

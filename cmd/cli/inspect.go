@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/striate/striate/data"
@@ -13,10 +14,12 @@ import (
 	"github.com/striate/striate/train"
 	"github.com/striate/striate/train/inspect"
 	"github.com/striate/striate/train/recipes"
+	"github.com/striate/striate/train/sweep"
 )
 
 func inspectVerb(c *command) func([]string) error {
 	testData := c.testDataFlags("score a circuit or other table on")
+	group := c.groupFlag()
 	c.readerFlags()
 
 	return func(operands []string) error {
@@ -28,13 +31,18 @@ func inspectVerb(c *command) func([]string) error {
 		if len(runs) == 0 {
 			return nil
 		}
-		for _, t := range []*table.Table{inspect.Settings(runs...), inspect.Shapes(runs...), inspect.Metrics(runs...)} {
+		groups := group(runs...)
+		for _, t := range []*table.Table{groups.Settings(), groups.Shapes(), groups.Metrics()} {
 			if !c.json && len(t.Rows) > 0 {
 				fmt.Fprintf(c.stdout, "%s\n\n", t)
 			}
 		}
 		for _, r := range runs {
-			if err := c.printViews(r, options); err != nil {
+			g := groups[slices.IndexFunc(groups, func(g inspect.Group) bool { return slices.Contains(g.Runs, r) })]
+			if !c.json && r != g.Runs[0] { // one circuit stands for a group's
+				continue
+			}
+			if err := c.printViews(r, g.Name, options); err != nil {
 				return err
 			}
 		}
@@ -42,24 +50,42 @@ func inspectVerb(c *command) func([]string) error {
 	}
 }
 
-// openRuns opens those that it can, and the built-in detector if none is named.
+// groupFlag declares -each, and returns what groups runs as that says.
+func (c *command) groupFlag() func(...*inspect.Run) inspect.Groups {
+	each := c.flags.Bool("each", false, "show each run by itself, although some differ only in their seed")
+	return func(runs ...*inspect.Run) inspect.Groups {
+		if *each {
+			return inspect.Each(runs...)
+		}
+		return inspect.BySeed(runs...)
+	}
+}
+
+// openRuns opens those that it can, and the built-in detector if none is named. A sweep stands for its runs.
 func (c *command) openRuns(paths []string) (runs []*inspect.Run) {
 	if len(paths) == 0 {
 		paths = []string{recipes.Builtin}
 	}
 	for _, path := range paths {
-		if r, err := inspect.OpenIn(c.registry, path); err != nil {
-			c.fail(err)
-		} else {
-			runs = append(runs, r)
+		members := sweep.RunFolders(path)
+		if members == nil {
+			members = []string{path}
+		}
+		for _, member := range members {
+			if r, err := inspect.OpenIn(c.registry, member); err != nil {
+				c.fail(err)
+			} else {
+				runs = append(runs, r)
+			}
 		}
 	}
 	return runs
 }
 
 // printViews prints the tables of a run's views or, under -json, the run's whole record.
-func (c *command) printViews(r *inspect.Run, options inspect.Options) error {
+func (c *command) printViews(r *inspect.Run, group string, options inspect.Options) error {
 	record, tables := describeRun(r), map[string]any{}
+	record["group"] = group
 	views, context := r.Views(options)
 	for _, v := range views {
 		if v.Table == nil {

@@ -23,10 +23,11 @@ type plotter struct {
 	options  inspect.Options
 	only     []string // nil for every figure
 	formats  []string
+	group    func(...*inspect.Run) inspect.Groups
 }
 
 func plotVerb(c *command) func([]string) error {
-	p := &plotter{command: c, stimulus: c.stimulusFlags()}
+	p := &plotter{command: c, stimulus: c.stimulusFlags(), group: c.groupFlag()}
 	testData := c.testDataFlags("draw the confusion matrix of")
 	stages := c.listFlag("stage", "draw all of the stage with this `PATH`, and its tuning curves; may be repeated")
 	sweeps := c.listFlag("sweep", sweepHelp+"; may be repeated (default: the angle of a bar and of a grating)")
@@ -50,6 +51,9 @@ func plotVerb(c *command) func([]string) error {
 			if p.only, err = chooseFrom("figure", *only, figureNames(runs)); err != nil {
 				return misuse{err}
 			}
+		}
+		if len(operands) == 1 && len(runs) > 1 && !c.given("only") { // a sweep, which has too many runs to draw each
+			p.only, *out = []string{"comparison"}, cmp.Or(*out, filepath.Join(operands[0], recipes.FiguresFolder))
 		}
 		return p.drawRuns(runs, *out)
 	}
@@ -89,7 +93,7 @@ func (p *plotter) drawRuns(runs []*inspect.Run, out string) error {
 	}
 	hasCurves := len(runs) > 1 && slices.ContainsFunc(runs, (*inspect.Run).HasLoss)
 	if hasCurves && (p.wants("learning") || p.wants("comparison")) {
-		return p.save(cmp.Or(out, dirs[0]), "comparison", inspect.Learning(runs...))
+		return p.save(cmp.Or(out, dirs[0]), "comparison", p.group(runs...).Learning())
 	}
 	return nil
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,9 +19,6 @@ func trainVerb(c *command) func([]string) error {
 	f := c.trainFlags()
 	out := c.flags.String("out", "", "run `folder` (default: a new one under runs)")
 	resume := c.flags.String("resume", "", "finish the interrupted run in this `folder`")
-	folds := c.countFlag("folds", 0, 2, 1e6,
-		"cross-validate in this `number` of folds, and hold nothing out from the model that is saved")
-	repeats := c.countFlag("repeats", 1, 1, 1000, "`number` of times to cross-validate, each with other folds")
 
 	return func([]string) error {
 		run := c.registry.Resume
@@ -35,15 +31,6 @@ func trainVerb(c *command) func([]string) error {
 			job, err := f.job(c)
 			if err != nil {
 				return err
-			}
-			if c.given("folds") {
-				job.Folds, job.Holdout = *folds, 0
-			}
-			if c.given("repeats") {
-				job.Repeats = *repeats
-			}
-			if err := cmp.Or(job.Check(), checkHoldout(c, job)); err != nil {
-				return misuse{err}
 			}
 			run = job.Run
 			if *out == "" {

@@ -17,7 +17,7 @@ import (
 // they are applied only if given.
 type trainFlags struct {
 	model, init, config, data, test *string
-	count                           *int
+	count, folds, repeats           *int
 	holdout, noise                  *float64
 	set, freeze                     *[]string
 }
@@ -37,6 +37,9 @@ func (c *command) trainFlags() (f trainFlags) {
 	f.test = c.flags.String("test", "", "`SOURCE` to test on, in place of the data's own split or a held-out share")
 	f.count = c.flags.Int("n", 0, "number of images to generate, the held-out ones included")
 	f.holdout = c.rangeFlag("holdout", 0.2, 0, 0.9999, "`share` to hold out for testing")
+	f.folds = c.countFlag("folds", 0, 2, 1e6,
+		"cross-validate in this `number` of folds, and hold nothing out from the model that is saved")
+	f.repeats = c.countFlag("repeats", 1, 1, 1000, "`number` of times to cross-validate, each with other folds")
 	f.noise = c.rangeFlag("noise", 0, 0, 1, "`share` of the training pixels to turn into salt and pepper")
 	f.set = c.listFlag("set", "change a setting: `key=value`; may be repeated")
 	f.freeze = c.listFlag("freeze", "hold the parameters under this `PATH`; may be repeated")
@@ -73,15 +76,26 @@ func (f trainFlags) start(c *command) (job *recipes.Job, err error) {
 }
 
 func (f trainFlags) job(c *command) (*recipes.Job, error) {
+	job, err := f.unset(c)
+	if err != nil {
+		return nil, err
+	}
+	for _, a := range f.assignments(c) {
+		if err := job.Set(a); err != nil {
+			return nil, misuse{err}
+		}
+	}
+	return job, checkJob(c, job)
+}
+
+// unset returns the job with all that the flags say but their assignments.
+func (f trainFlags) unset(c *command) (*recipes.Job, error) {
 	job, err := f.start(c)
 	if err != nil {
 		return nil, err
 	}
-	var assignments []string
 	c.flags.Visit(func(given *flag.Flag) {
 		switch given.Name {
-		case "optimizer", "epochs", "lr", "batch", "seed":
-			assignments = append(assignments, given.Name+"="+given.Value.String())
 		case "data":
 			job.Data = *f.data
 		case "test":
@@ -90,11 +104,15 @@ func (f trainFlags) job(c *command) (*recipes.Job, error) {
 			job.Count = *f.count
 		case "holdout":
 			job.Holdout = *f.holdout
+		case "folds":
+			job.Folds, job.Holdout = *f.folds, 0
+		case "repeats":
+			job.Repeats = *f.repeats
 		case "noise":
 			job.Noise = *f.noise
 		case "freeze":
 			frozen := slices.Concat(job.Config.Freeze, *f.freeze)
-			assignments = append(assignments, "freeze="+strings.Join(frozen, ","))
+			err = job.Set("freeze=" + strings.Join(frozen, ","))
 		case "channel":
 			job.Reader.Channel, job.Reader.ChannelName = c.reader.Channel, c.reader.ChannelName
 		case "pixel-size":
@@ -103,26 +121,36 @@ func (f trainFlags) job(c *command) (*recipes.Job, error) {
 			job.Reader.MaxPixels = c.reader.MaxPixels
 		}
 	})
+	return job, err
+}
+
+// assignments are the changes to settings that the flags ask for.
+func (f trainFlags) assignments(c *command) (assignments []string) {
+	for _, name := range []string{"optimizer", "epochs", "lr", "batch", "seed"} {
+		if c.given(name) {
+			assignments = append(assignments, name+"="+c.flags.Lookup(name).Value.String())
+		}
+	}
 	// The optimizer goes first, since it sets the rate.
 	assignments = append(assignments, *f.set...)
 	rank := func(a string) int { return -strings.Count(a, "optimizer=") }
 	slices.SortStableFunc(assignments, func(a, b string) int { return rank(a) - rank(b) })
-	for _, a := range assignments {
-		if err := job.Set(a); err != nil {
-			return nil, misuse{err}
-		}
-	}
+	return assignments
+}
+
+// checkJob refuses a job that cannot work, and flags that cannot apply to it.
+func checkJob(c *command, job *recipes.Job) (err error) {
 	if err = cmp.Or(job.Check(), checkReader(c, job.Data, job.Test)); err == nil && job.Labelled() {
 		err = checkCount(c, job.Data, job.Test)
 	}
 	if err != nil {
-		return nil, misuse{err}
+		return misuse{err}
 	}
 	err = cmp.Or(c.refuseImageFlags(job.Settings), checkHoldout(c, job), checkFreeze(job), checkSteps(c, job))
 	if err != nil {
-		return nil, misuse{err}
+		return misuse{err}
 	}
-	return job, nil
+	return nil
 }
 
 // checkHoldout refuses -holdout where the test images are given. Data that cannot be opened is the run's to report.

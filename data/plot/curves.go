@@ -3,6 +3,7 @@ package plot
 import (
 	"image/color"
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
@@ -15,6 +16,8 @@ type Series struct {
 	X, Y   []float64
 	Colour color.Color // nil for the next [Colour]
 	Dashed bool
+	// Low and High, if given, have a value for each X. The band between them is shaded.
+	Low, High []float64
 }
 
 // Add appends a point.
@@ -29,6 +32,14 @@ func (s *Series) points() (points plotter.XYs) {
 	return points
 }
 
+// band is the outline of the series' band: along its low edge, and back along its high one.
+func (s *Series) band() plotter.XYs {
+	low, high := Series{X: s.X, Y: s.Low}, Series{X: s.X, Y: s.High}
+	back := high.points()
+	slices.Reverse(back)
+	return append(low.points(), back...)
+}
+
 func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
 // style is that of the series at place i. Once the colours repeat, lines are dotted.
@@ -39,16 +50,28 @@ func (s *Series) style(i int) draw.LineStyle {
 	}
 	if s.Dashed {
 		style.Dashes = []vg.Length{3.5, 2}
-	} else if s.Colour == nil && i >= 8 {
+	} else if s.Colour == nil && i >= Colours {
 		style.Dashes = []vg.Length{1, 1.5}
 	}
 	return style
+}
+
+// shade is the colour of the band of the series at place i.
+func (s *Series) shade(i int) color.Color {
+	shade := color.NRGBAModel.Convert(s.style(i).Color).(color.NRGBA)
+	shade.A = 0x24
+	return shade
 }
 
 // Curves draws series on one pair of axes. Set a [Key] beside them to name them.
 func Curves(title, xLabel, yLabel string, series ...Series) *Figure {
 	f := New(title, xLabel, yLabel)
 	f.Plot.Add(rules())
+	for i, s := range series { // beneath every line
+		if outline := s.band(); len(outline) > 2 {
+			f.Plot.Add(&plotter.Polygon{Color: s.shade(i), XYs: []plotter.XYs{outline}})
+		}
+	}
 	for i, s := range series {
 		points, style := s.points(), s.style(i)
 		if len(points) == 1 {
@@ -90,7 +113,14 @@ func Key(series ...Series) *Figure {
 	return Drawing(width, top+pitch*vg.Length(len(named)), func(c draw.Canvas) {
 		for row, i := range named {
 			y := c.Max.Y - top - pitch*vg.Length(row)
-			c.StrokeLine2(series[i].style(i), c.Min.X, y, c.Min.X+sample, y)
+			if len(series[i].Low) > 0 {
+				c.SetColor(series[i].shade(i))
+				corner := vg.Point{X: c.Min.X, Y: y - pitch/3}
+				c.Fill(vg.Rectangle{Min: corner, Max: corner.Add(vg.Point{X: sample, Y: 2 * pitch / 3})}.Path())
+			}
+			if len(series[i].Low) == 0 || len(series[i].Y) > 0 { // an entry may be for a band alone
+				c.StrokeLine2(series[i].style(i), c.Min.X, y, c.Min.X+sample, y)
+			}
 			c.FillText(text, vg.Point{X: c.Min.X + sample + margin, Y: y}, series[i].Name)
 		}
 	})

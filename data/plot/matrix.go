@@ -1,6 +1,7 @@
 package plot
 
 import (
+	"fmt"
 	"image/color"
 	"math"
 	"slices"
@@ -102,6 +103,31 @@ func HeatMap(title string, rows, columns Axis, values []float32) *Figure {
 		}
 		return s.Colour(v), strconv.FormatFloat(v, 'f', max(0, 3-len(strconv.Itoa(int(s.High)))), 64)
 	})
+	return Row(f, s.Bar(f.Height-26))
+}
+
+// Scores is a [HeatMap] whose colours run from the least value to the greatest, so that small differences show.
+// Each is written as the format says, and NaN is grey.
+func Scores(title string, rows, columns Axis, values []float64, format string) *Figure {
+	s := Scale{Low: math.Inf(1), High: math.Inf(-1)}
+	texts := make([]string, len(values))
+	for i, v := range values {
+		if finite(v) {
+			s.Low, s.High = min(s.Low, v), max(s.High, v)
+			texts[i] = fmt.Sprintf(format, v)
+		}
+	}
+	cell := vg.Point{X: max(30, widest(texts)+2*margin), Y: 18}
+	f := matrix(title, rows, columns, cell, func(row, column int) (color.RGBA, string) {
+		i := row*len(columns.Names) + column
+		if s.Low == values[i] && s.Low == s.High {
+			return blend(sequential, 0.5), texts[i]
+		}
+		return s.Colour(values[i]), texts[i]
+	})
+	if s.Low >= s.High {
+		return f
+	}
 	return Row(f, s.Bar(f.Height-26))
 }
 

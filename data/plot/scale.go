@@ -3,6 +3,7 @@ package plot
 import (
 	"image"
 	"image/color"
+	"math"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -63,10 +64,14 @@ func (s Scale) Bar(height vg.Length) *Figure {
 	}
 	text := Text(tickSize)
 	text.XAlign = draw.XLeft
+	digits := 3
+	for digits < 6 && math.Abs(s.High)*math.Pow10(2-digits) > s.High-s.Low { // a narrow scale needs more
+		digits++
+	}
 	return Drawing(46, height, func(c draw.Canvas) {
 		c = draw.Crop(c, margin, margin+6-c.Size().X, gap, -caption-gap)
 		c.DrawImage(c.Rectangle, strip)
-		c.FillText(text, vg.Point{X: c.Max.X + 2, Y: c.Max.Y - 3}, label(s.High, 3))
-		c.FillText(text, vg.Point{X: c.Max.X + 2, Y: c.Min.Y + 4}, label(s.Low, 3))
+		c.FillText(text, vg.Point{X: c.Max.X + 2, Y: c.Max.Y - 3}, label(s.High, digits))
+		c.FillText(text, vg.Point{X: c.Max.X + 2, Y: c.Min.Y + 4}, label(s.Low, digits))
 	})
 }

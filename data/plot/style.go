@@ -23,11 +23,18 @@ var (
 	faint = color.Gray{0xe4}
 )
 
-// Colour returns the colour of series i. The first eight are Okabe and Ito's,
-// which colour-blind readers can tell apart, with grey for their yellow; then they repeat.
-func Colour(i int) color.Color {
-	return rgb([...]uint32{0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9, 0x000000, 0x999999}[i&7])
+// Colours is the number of series that [Colour] tells apart.
+const Colours = 14
+
+// lineColours has Okabe and Ito's colours, which colour-blind readers can tell apart, with grey for their yellow.
+// Then come a wine, a lime, a violet, a brown, a turquoise and a magenta.
+var lineColours = [Colours]uint32{
+	0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9, 0x000000, 0x999999,
+	0x99004d, 0xa6cc1f, 0x7a3ff2, 0x7f5a1e, 0x19dfcf, 0xff33cc,
 }
+
+// Colour returns the colour of series i. After so many [Colours], they repeat.
+func Colour(i int) color.Color { return rgb(lineColours[uint(i)%Colours]) }
 
 func rgb(hex uint32) color.RGBA {
 	return color.RGBA{uint8(hex >> 16), uint8(hex >> 8), uint8(hex), 255}

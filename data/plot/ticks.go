@@ -71,6 +71,14 @@ func (f *Figure) LogY() *Figure {
 	return f
 }
 
+// LogX gives the figure's axes a logarithmic x, if all its values are positive, and returns it.
+func (f *Figure) LogX() *Figure {
+	if f.Plot != nil && 0 < f.Plot.X.Min && f.Plot.X.Min < f.Plot.X.Max {
+		f.Plot.X.Scale, f.Plot.X.Tick.Marker = gonum.LogScale{}, gonum.TickerFunc(logTicks)
+	}
+	return f
+}
+
 // nameTicks marks 0, 1, 2 and so on with names.
 func nameTicks(names []string) (ticks gonum.ConstantTicks) {
 	for i, name := range names {

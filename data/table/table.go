@@ -1,4 +1,4 @@
-// Package table holds tables of text, for a terminal or a notebook.
+// Package table holds tables of text, for a terminal, a notebook, a spreadsheet or a paper.
 package table
 
 import (

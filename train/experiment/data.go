@@ -21,8 +21,14 @@ func (l *Lab) DataName(generator string, opened ...data.Dataset) string {
 	if l.Data == "" || l.Recipes.Generates(l.Data) {
 		return cmp.Or(l.Data, generator)
 	}
+	path, _ := filepath.Abs(l.Data)
+	return fmt.Sprintf("%s (%s)", filepath.Base(path), Digest(opened...))
+}
+
+// Digest stands for the classes, labels and pixels of datasets, wherever their files lie. It reads each image once.
+func Digest(datasets ...data.Dataset) string {
 	all := sha256.New()
-	for _, d := range opened {
+	for _, d := range datasets {
 		sums := make([][]byte, d.Len())
 		parallel.For(d.Len(), func(i int) {
 			h := sha256.New()
@@ -31,8 +37,7 @@ func (l *Lab) DataName(generator string, opened ...data.Dataset) string {
 		})
 		fmt.Fprintf(all, "%q %x", d.Classes(), sums)
 	}
-	path, _ := filepath.Abs(l.Data)
-	return fmt.Sprintf("%s (%x)", filepath.Base(path), all.Sum(nil)[:6])
+	return fmt.Sprintf("%x", all.Sum(nil)[:6])
 }
 
 // digestExample leaves out what cannot be read, which is the experiment's to report.

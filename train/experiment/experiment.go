@@ -1,6 +1,5 @@
-// Package experiment runs the experiments that set our figures beside a
-// source's. An experiment is made of cells, each measured once and kept on disk,
-// so that one that is stopped goes on where it was.
+// Package experiment runs sweeps, and the experiments that set our figures beside a source's. An experiment
+// is made of cells, each measured once and kept on disk, so that one that is stopped goes on where it was.
 package experiment
 
 import (
@@ -16,6 +15,7 @@ import (
 	"slices"
 
 	"github.com/striate/striate/internal/atomicfile"
+	"github.com/striate/striate/internal/parallel"
 	"github.com/striate/striate/internal/settings"
 )
 
@@ -37,7 +37,7 @@ type Options struct {
 	Seeds  int      // 0 for the experiment's own number
 	Data   string   // a folder or list of real images
 	Models []string // measure only these; the other cells are shown if already measured
-	// Progress, if not nil, is told of each cell as it is begun.
+	// Progress, if not nil, is told of each cell as it is begun. Under [Lab.MeasureAll], calls may overlap.
 	Progress func(Cell)
 }
 
@@ -126,32 +126,46 @@ func (l *Lab) Path(model, condition string, seed int, extension string) string {
 // Measure returns a cell's values, from disk or else from measure. They are nil
 // if the model was left out and the cell has not been measured before.
 func (l *Lab) Measure(model, condition string, seed int, measure func() (Values, error)) (Values, error) {
-	cell := Cell{Model: model, Condition: condition, Seed: seed}
-	file := l.Path(model, condition, seed, ".json")
 	same := func(c Cell) bool { return c.Model == model && c.Condition == condition && c.Seed == seed }
 	if i := slices.IndexFunc(l.cells, same); i >= 0 {
 		return l.cells[i].Values, nil
 	}
+	cells := []Cell{{Model: model, Condition: condition, Seed: seed}}
+	errs := l.MeasureAll(cells, func(int) (Values, error) { return measure() })
+	return cells[0].Values, errs[0]
+}
+
+// MeasureAll fills in the values of distinct cells, as [Lab.Measure] does, and returns each one's error.
+// It begins them in order, on all cores, and goes on past one that fails.
+func (l *Lab) MeasureAll(cells []Cell, measure func(i int) (Values, error)) []error {
+	errs := make([]error, len(cells))
+	parallel.For(len(cells), func(i int) {
+		c := &cells[i]
+		if err := l.fill(c, func() (Values, error) { return measure(i) }); err != nil {
+			c.Values, errs[i] = nil, fmt.Errorf("%s, %s, seed %d: %w", c.Model, c.Condition, c.Seed, err)
+		}
+	})
+	for _, c := range cells {
+		if c.Values != nil {
+			l.cells = append(l.cells, c)
+		}
+	}
+	return errs
+}
+
+// fill reads a cell's values, or else measures and keeps them.
+func (l *Lab) fill(cell *Cell, measure func() (Values, error)) error {
+	file := l.Path(cell.Model, cell.Condition, cell.Seed, ".json")
 	text, err := os.ReadFile(file)
 	switch {
 	case err == nil:
-		err = json.Unmarshal(text, &cell)
+		return json.Unmarshal(text, cell)
 	case !errors.Is(err, fs.ErrNotExist):
-	case len(l.Models) > 0 && !slices.Contains(l.Models, model):
-		return nil, nil
-	default:
-		err = l.fill(&cell, file, measure)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s, %s, seed %d: %w", model, condition, seed, err)
-	}
-	l.cells = append(l.cells, cell)
-	return cell.Values, nil
-}
-
-func (l *Lab) fill(cell *Cell, file string, measure func() (Values, error)) (err error) {
-	if err := l.Context.Err(); err != nil {
 		return err
+	case len(l.Models) > 0 && !slices.Contains(l.Models, cell.Model):
+		return nil
+	case l.Context.Err() != nil:
+		return l.Context.Err()
 	}
 	if l.Progress != nil {
 		l.Progress(*cell)
@@ -159,8 +173,7 @@ func (l *Lab) fill(cell *Cell, file string, measure func() (Values, error)) (err
 	if cell.Values, err = measure(); err != nil || file == "" {
 		return err
 	}
-	text, err := json.Marshal(cell)
-	if err != nil {
+	if text, err = json.Marshal(cell); err != nil {
 		return err
 	}
 	return atomicfile.WriteBytes(file, text)

@@ -118,6 +118,16 @@ func (r *Report) String() string { return r.text(r.Title, (*table.Table).String)
 // Markdown is the report for a notebook or a file.
 func (r *Report) Markdown() string { return r.text("### "+r.Title, (*table.Table).Markdown) }
 
+// LaTeX is the report's tables for a paper, each after its caption as a comment.
+func (r *Report) LaTeX() string {
+	var parts []string
+	for _, s := range r.Sections {
+		comment := "% " + strings.NewReplacer("\n", "\n% ", "\r", " ").Replace(s.Caption)
+		parts = append(parts, comment+"\n"+s.Table.LaTeX())
+	}
+	return strings.Join(parts, "\n")
+}
+
 // checkReportFiles refuses to go on where an experiment's tables or cells would replace another file.
 func checkReportFiles(prefix, name string) error {
 	return cmp.Or(

@@ -154,9 +154,9 @@ func (forms Forms) Table() *table.Table {
 	for _, f := range forms {
 		accuracy, meanError := "-", "-"
 		if f.Metrics != nil {
-			accuracy = percent(f.Accuracy)
+			accuracy = percent(f.Accuracy).String()
 			if f.AngleErrors != nil {
-				meanError = degrees(f.MeanError)
+				meanError = degrees(f.MeanError).String()
 			}
 		}
 		t.Add(f.Name, fmt.Sprint(f.Branches), fmt.Sprint(f.Synapses), accuracy, meanError)

@@ -6,36 +6,86 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/striate/striate/data/table"
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/internal/settings"
 	"github.com/striate/striate/train"
+	"github.com/striate/striate/train/recipes"
 )
 
-// sideBySide has a column for each run, and a row for each name that describe
-// gives a value for any of them.
-func sideBySide(heading string, runs []*Run, describe func(r *Run, put func(name string, value any))) *table.Table {
+// A score is a number with its format and unit. A group's scores are shown by their mean and deviation.
+type score struct {
+	value        float64
+	format, unit string
+}
+
+func (s score) String() string { return fmt.Sprintf(s.format, s.value) + s.unit }
+
+func percent(share float64) score { return score{100 * share, "%.2f", "%"} }
+func degrees(angle float64) score { return score{angle, "%.2f", "°"} }
+
+// summarise writes the values that a group's runs have for one name.
+func summarise(values []any) string {
+	var texts []string
+	var numbers []float64
+	for _, v := range values {
+		if s, ok := v.(score); ok {
+			numbers = append(numbers, s.value)
+		}
+		if text := fmt.Sprint(v); !slices.Contains(texts, text) {
+			texts = append(texts, text)
+		}
+	}
+	if len(numbers) < 2 {
+		return strings.Join(texts, ", ")
+	}
+	s := values[0].(score)
+	mean, deviation := stat.MeanStdDev(numbers, nil)
+	return fmt.Sprintf(s.format+"%s ± "+s.format, mean, s.unit, deviation)
+}
+
+// sideBySide has a column for each group, and a row for each name that describe gives a value for any run.
+func (groups Groups) sideBySide(heading string, describe func(r *Run, put func(name string, value any))) *table.Table {
 	t := table.New(heading)
-	for column, r := range runs {
-		t.Header = append(t.Header, r.Name)
-		next := 0 // so that a row which only this run has stays with its neighbours
-		describe(r, func(name string, value any) {
-			row := slices.IndexFunc(t.Rows, func(cells []string) bool { return cells[0] == name })
-			if row < 0 {
-				row = next
-				t.Rows = slices.Insert(t.Rows, row, slices.Repeat([]string{"-"}, 1+len(runs)))
-				t.Rows[row][0] = name
+	for column, g := range groups {
+		t.Header = append(t.Header, g.Name)
+		values := map[string][]any{}
+		for _, r := range g.Runs {
+			next := 0 // so that a row which only this run has stays with its neighbours
+			describe(r, func(name string, value any) {
+				row := slices.IndexFunc(t.Rows, func(cells []string) bool { return cells[0] == name })
+				if row < 0 {
+					row = next
+					t.Rows = slices.Insert(t.Rows, row, slices.Repeat([]string{"-"}, 1+len(groups)))
+					t.Rows[row][0] = name
+				}
+				values[name] = append(values[name], value)
+				next = row + 1
+			})
+		}
+		for _, row := range t.Rows {
+			if own := values[row[0]]; own != nil {
+				row[1+column] = summarise(own)
 			}
-			t.Rows[row][1+column] = fmt.Sprint(value)
-			next = row + 1
-		})
+		}
 	}
 	return t
 }
 
 // Settings sets the runs' models, data and training side by side.
-func Settings(runs ...*Run) *table.Table {
-	return sideBySide("setting", runs, func(r *Run, put func(string, any)) {
+func Settings(runs ...*Run) *table.Table { return Each(runs...).Settings() }
+
+// Shapes sets the shapes of the runs' parameters side by side.
+func Shapes(runs ...*Run) *table.Table { return Each(runs...).Shapes() }
+
+// Metrics sets the runs' last epochs and test scores side by side.
+func Metrics(runs ...*Run) *table.Table { return Each(runs...).Metrics() }
+
+// Settings is [Settings] with a column for each group.
+func (groups Groups) Settings() *table.Table {
+	return groups.sideBySide("setting", func(r *Run, put func(string, any)) {
 		spec := r.Model.Spec()
 		put("model", spec.Name)
 		put("classes", strings.Join(spec.Classes, ","))
@@ -44,52 +94,58 @@ func Settings(runs ...*Run) *table.Table {
 			fields = settings.List(spec.Settings)
 		}
 		if r.Job != nil {
-			for _, f := range settings.List(r.Job) {
-				if !slices.Contains([]string{"model", "settings", "reader", "train", "version"}, f.Name) {
-					fields = append(fields, f)
-				}
-			}
-			fields = append(fields, settings.List(r.Job.Config)...)
+			fields = append(fields, jobSettings(r.Job)...)
 		}
 		for _, f := range fields {
-			unused := f.Value == "" || f.Value == "0" && (f.Name == "folds" || f.Name == "repeats")
-			if !unused && (r.Job == nil || r.Job.Config.Applies(f.Name) == nil) {
+			if f.Value != "" {
 				put(f.Name, f.Value)
 			}
 		}
 	})
 }
 
-// Shapes sets the shapes of the runs' parameters side by side.
-func Shapes(runs ...*Run) *table.Table {
-	t := sideBySide("parameter", runs, func(r *Run, put func(string, any)) {
+// jobSettings lists those of a job's data and training that are in use.
+func jobSettings(j *recipes.Job) []settings.Field {
+	fields := slices.DeleteFunc(slices.Concat(settings.List(j), settings.List(j.Config)), func(f settings.Field) bool {
+		nested := slices.Contains([]string{"model", "settings", "reader", "train"}, f.Name)
+		optional := slices.Contains([]string{"folds", "repeats", "validation", "data_seed"}, f.Name)
+		return nested || optional && f.Value == "0" || j.Config.Applies(f.Name) != nil
+	})
+	for _, k := range j.Constants() {
+		fields = append(fields, settings.Field{Name: k.Name, Value: fmt.Sprint(k.Get())})
+	}
+	return fields
+}
+
+// Shapes is [Shapes] with a column for each group.
+func (groups Groups) Shapes() *table.Table {
+	t := groups.sideBySide("parameter", func(r *Run, put func(string, any)) {
 		for _, p := range r.Model.Params() {
 			put(p.Path, []int(p.Value.Shape()))
 		}
 	})
-	total := []string{"total"}
-	for _, r := range runs {
-		total = append(total, fmt.Sprint(graph.CountParams(r.Model.Params())))
-	}
-	t.Add(total...)
+	totals := groups.sideBySide("", func(r *Run, put func(string, any)) {
+		put("total", graph.CountParams(r.Model.Params()))
+	})
+	t.Rows = append(t.Rows, totals.Rows...)
 	return t
 }
 
-// Metrics sets the runs' last epochs and test scores side by side.
-func Metrics(runs ...*Run) *table.Table {
-	return sideBySide("metric", runs, func(r *Run, put func(string, any)) {
+// Metrics is [Metrics] with a column for each group, which has the mean ± the standard deviation of its runs.
+func (groups Groups) Metrics() *table.Table {
+	return groups.sideBySide("metric", func(r *Run, put func(string, any)) {
 		putMeasures := func(prefix string, measures map[string]float64) {
 			for _, name := range slices.Sorted(maps.Keys(measures)) {
-				put(prefix+name, fmt.Sprintf("%.4g", measures[name]))
+				put(prefix+name, score{value: measures[name], format: "%.4g"})
 			}
 		}
 		if len(r.History) > 0 {
 			last := r.History[len(r.History)-1]
 			put("epochs", last.Epoch)
 			put("steps", last.Step)
-			put("seconds", fmt.Sprintf("%.1f", last.Seconds))
+			put("seconds", score{value: last.Seconds, format: "%.1f"})
 			if r.HasLoss() {
-				put("loss", fmt.Sprintf("%.3g", last.Loss))
+				put("loss", score{value: last.Loss, format: "%.3g"})
 			}
 			if r.HasLoss() && r.classifies() {
 				put("training accuracy", percent(last.Accuracy))
@@ -115,7 +171,7 @@ func Metrics(runs ...*Run) *table.Table {
 			put("test accuracy", percent(r.Test.Accuracy))
 		}
 		if r.Test.AUC != nil {
-			put("test AUC", fmt.Sprintf("%.4f", *r.Test.AUC))
+			put("test AUC", score{value: *r.Test.AUC, format: "%.4f"})
 		}
 		putMeasures("test ", r.Test.Measures)
 		if r.Test.AngleErrors != nil {
@@ -124,6 +180,3 @@ func Metrics(runs ...*Run) *table.Table {
 		}
 	})
 }
-
-func percent(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) }
-func degrees(angle float64) string { return fmt.Sprintf("%.2f°", angle) }

@@ -3,9 +3,15 @@ package inspect
 import (
 	"fmt"
 	"image/color"
+	"maps"
+	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/striate/striate/data/plot"
+	"github.com/striate/striate/internal/cell"
 	"github.com/striate/striate/train"
 )
 
@@ -15,58 +21,196 @@ func (r *Run) HasLoss() bool {
 }
 
 // Learning overlays the runs' loss and accuracy and, for angles, their mean error.
-func Learning(runs ...*Run) *plot.Figure {
-	var losses, accuracies, angleErrors, key []plot.Series
-	for i, r := range runs {
-		if !r.HasLoss() {
-			continue
-		}
-		solid := plot.Series{Name: r.Name, Colour: plot.Colour(i)}
-		dashed := plot.Series{Name: r.Name, Colour: plot.Colour(i), Dashed: true}
-		loss, accuracy := solid, solid
-		testAccuracy, angleError := dashed, dashed
-		for _, e := range r.History {
-			step := float64(e.Step)
-			loss.Add(step, e.Loss)
-			accuracy.Add(step, 100*e.Accuracy)
-			if e.Test == nil {
-				continue
-			}
-			testAccuracy.Add(step, 100*e.Test.Accuracy)
-			if e.Test.AngleErrors != nil {
-				angleError.Add(step, e.Test.MeanError)
-			}
-		}
-		key = append(key, solid)
-		losses = append(losses, loss)
-		if r.classifies() {
-			accuracies = append(accuracies, accuracy, testAccuracy)
-		}
-		if len(angleError.X) > 0 {
-			angleErrors = append(angleErrors, angleError)
-		}
-	}
-	panels := []*plot.Figure{plot.Curves("Loss", "step", "training loss", losses...).LogY()}
-	if accuracies != nil {
-		panels = append(panels, plot.Curves("Accuracy", "step", "right (%)", accuracies...))
-	}
-	if angleErrors != nil {
-		angles := plot.Curves("Angle", "step", "mean error (°)", angleErrors...)
-		angles.Plot.Y.Min = 0
-		panels = append(panels, angles)
-	}
-	for _, p := range panels {
-		p.Width, p.Height = 180, 150
-		p.Plot.X.Min = 0
-	}
-	grey := color.Gray{0x77}
-	key = append(key, plot.Series{Name: "training", Colour: grey})
-	key = append(key, plot.Series{Name: "test", Colour: grey, Dashed: true})
-	return plot.Row(append(panels, plot.Key(key...))...)
+func Learning(runs ...*Run) *plot.Figure { return Each(runs...).Learning() }
+
+// Learning draws each group's mean curves against steps, in a band from its lowest run to its highest.
+func (groups Groups) Learning() *plot.Figure {
+	return groups.learning("step", func(e train.Epoch) float64 { return float64(e.Step) })
 }
 
-// classifies reports whether the run has an accuracy. One that is only a history is taken to.
-func (r *Run) classifies() bool { return r.Model == nil || len(r.Model.Spec().Classes) > 0 }
+// LearningInTime is [Groups.Learning] against the mean time that the steps took.
+func (groups Groups) LearningInTime() *plot.Figure {
+	return groups.learning("seconds", func(e train.Epoch) float64 { return e.Seconds })
+}
+
+// A reading takes a number from an epoch, or NaN if the epoch has none.
+type reading func(train.Epoch) float64
+
+// learning sets the groups out in rows of panels: several, on the same scales, where colours would repeat.
+func (groups Groups) learning(xLabel string, x reading) *plot.Figure {
+	rowCount := max(1, (len(groups)+plot.Colours-1)/plot.Colours)
+	perRow := max(1, (len(groups)+rowCount-1)/rowCount)
+	var rows [][]*plot.Figure
+	var keys []*plot.Figure
+	for row := range slices.Chunk(groups, perRow) {
+		panels, key := row.learningPanels(xLabel, x)
+		rows, keys = append(rows, panels), append(keys, plot.Key(key...))
+	}
+	all, uneven := slices.Concat(rows...), groups.endFarApart(x)
+	for _, p := range all {
+		for _, other := range all {
+			if a, b := p.Plot, other.Plot; a.Title.Text == b.Title.Text {
+				a.X.Min, a.X.Max = min(a.X.Min, b.X.Min), max(a.X.Max, b.X.Max)
+				a.Y.Min, a.Y.Max = min(a.Y.Min, b.Y.Min), max(a.Y.Max, b.Y.Max)
+			}
+		}
+	}
+	for _, p := range all {
+		if p.Width, p.Height = 180, 150; perRow > 2*mostOverlaid {
+			p.Width, p.Height = 240, 200
+		}
+		if uneven {
+			p.LogX()
+		} else {
+			p.Plot.X.Min = 0
+		}
+	}
+	var figures []*plot.Figure
+	for i, panels := range rows {
+		panels[0].LogY()
+		figures = append(figures, plot.Row(append(panels, keys[i])...))
+	}
+	return plot.Column(figures...)
+}
+
+// endFarApart reports whether the shortest run would be squeezed against the side of a linear axis.
+func (groups Groups) endFarApart(x reading) bool {
+	const ratio = 8
+	var ends []float64
+	for _, g := range groups {
+		if r := g.Runs[0]; r.HasLoss() {
+			ends = append(ends, x(r.History[len(r.History)-1]))
+		}
+	}
+	return len(ends) > 1 && slices.Max(ends) > ratio*slices.Min(ends)
+}
+
+// mostOverlaid is the number of runs whose training and test accuracy can be told apart in one panel.
+const mostOverlaid = 4
+
+// learningPanels returns the loss first.
+func (groups Groups) learningPanels(xLabel string, x reading) (panels []*plot.Figure, key []plot.Series) {
+	curves := func(y reading) (all []plot.Series) {
+		for i, g := range groups {
+			if s := g.curve(x, y); len(s.X) > 0 {
+				s.Colour = plot.Colour(i)
+				all = append(all, s)
+			}
+		}
+		return all
+	}
+	add := func(title, yLabel string, series []plot.Series) {
+		if series == nil {
+			return
+		}
+		panel := plot.Curves(title, xLabel, yLabel, series...)
+		if y := &panel.Plot.Y; y.Min == y.Max && y.Min > 0 { // gonum would add 1, and pass 100%
+			y.Min, y.Max = 0.99*y.Min, 1.001*y.Max
+		}
+		panels = append(panels, panel)
+	}
+	key = curves(func(e train.Epoch) float64 { return e.Loss })
+	panels = append(panels, plot.Curves("Loss", xLabel, "training loss", key...))
+
+	grey := color.Gray{0x77}
+	banded := slices.ContainsFunc(groups, func(g Group) bool { return len(g.Runs) > 1 })
+	training := curves(func(e train.Epoch) float64 { return 100 * e.Accuracy })
+	test := curves(onTest(func(m *train.Metrics) float64 { return 100 * m.Accuracy }))
+	switch {
+	case !slices.ContainsFunc(groups, func(g Group) bool { return g.Runs[0].classifies() }):
+		for _, name := range groups.testMeasures() {
+			add("Test "+name, name, curves(onTest(func(m *train.Metrics) float64 { return m.Measures[name] })))
+		}
+	case banded || len(groups) > mostOverlaid:
+		add("Training accuracy", "right (%)", training)
+		add("Test accuracy", "right (%)", test)
+	default:
+		for i := range test {
+			test[i].Dashed = true
+		}
+		add("Accuracy", "right (%)", append(training, test...))
+		key = append(key, plot.Series{Name: "training", Colour: grey})
+		key = append(key, plot.Series{Name: "test", Colour: grey, Dashed: true})
+	}
+	if angles := curves(onTest(meanError)); angles != nil {
+		add("Angle", "mean test error (°)", angles)
+		y := &panels[len(panels)-1].Plot.Y
+		y.Min, y.Max = 0, 1.02*y.Max
+	}
+	if banded {
+		key = append(key, plot.Series{Name: "range over seeds", Colour: grey, Low: []float64{0}})
+	}
+	return panels, key
+}
+
+// curve is the mean and the range of y, at each epoch at which all the group's runs have it.
+func (g Group) curve(x, y reading) plot.Series {
+	s := plot.Series{Name: cell.Printable(g.Name)}
+	epochs := math.MaxInt
+	for _, r := range g.Runs {
+		if epochs = min(epochs, len(r.History)); !r.HasLoss() {
+			return s
+		}
+	}
+	xs, ys := make([]float64, len(g.Runs)), make([]float64, len(g.Runs))
+	for epoch := range epochs {
+		for i, r := range g.Runs {
+			xs[i], ys[i] = x(r.History[epoch]), y(r.History[epoch])
+		}
+		if floats.HasNaN(ys) {
+			continue
+		}
+		s.Add(stat.Mean(xs, nil), stat.Mean(ys, nil))
+		if len(ys) > 1 {
+			s.Low, s.High = append(s.Low, slices.Min(ys)), append(s.High, slices.Max(ys))
+		}
+	}
+	return s
+}
+
+func onTest(read func(*train.Metrics) float64) reading {
+	return func(e train.Epoch) float64 {
+		if e.Test == nil {
+			return math.NaN()
+		}
+		return read(e.Test)
+	}
+}
+
+func meanError(m *train.Metrics) float64 {
+	if m.AngleErrors == nil {
+		return math.NaN()
+	}
+	return m.MeanError
+}
+
+// testMeasures names those by which every group's model scores itself.
+func (groups Groups) testMeasures() (names []string) {
+	for i, g := range groups {
+		var own map[string]float64
+		for _, e := range g.Runs[0].History {
+			if e.Test != nil {
+				own = e.Test.Measures
+			}
+		}
+		if i == 0 {
+			names = slices.Sorted(maps.Keys(own))
+		}
+		names = slices.DeleteFunc(names, func(name string) bool {
+			_, has := own[name]
+			return !has
+		})
+	}
+	return names
+}
+
+// classifies reports whether the run has an accuracy.
+func (r *Run) classifies() bool {
+	if r.Model == nil { // it is only a history
+		return slices.ContainsFunc(r.History, func(e train.Epoch) bool { return e.Accuracy > 0 })
+	}
+	return len(r.Model.Spec().Classes) > 0
+}
 
 // Confusion draws the confusion matrix of a model that has these classes.
 func Confusion(classes []string, m train.Metrics) (*plot.Figure, error) {

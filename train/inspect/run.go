@@ -54,7 +54,7 @@ func OpenIn(registry *recipes.Registry, path string) (r *Run, err error) {
 		return r, nil
 	}
 	r.Job, err = registry.ReadRun(r.Dir)
-	history, errHistory := readLines[train.Epoch](filepath.Join(r.Dir, recipes.MetricsFile))
+	history, errHistory := ReadHistory(r.Dir)
 	tests, errTest := readLines[train.Metrics](filepath.Join(r.Dir, recipes.TestFile))
 	folds, errFolds := readLines[train.Validation](filepath.Join(r.Dir, recipes.FoldsFile))
 	r.History = history
@@ -69,6 +69,11 @@ func OpenIn(registry *recipes.Registry, path string) (r *Run, err error) {
 		return nil, err
 	}
 	return r, nil
+}
+
+// ReadHistory reads the epochs of a run folder, without its model.
+func ReadHistory(dir string) ([]train.Epoch, error) {
+	return readLines[train.Epoch](filepath.Join(dir, recipes.MetricsFile))
 }
 
 func exists(path string) bool {

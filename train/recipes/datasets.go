@@ -1,6 +1,7 @@
 package recipes
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -13,16 +14,24 @@ import (
 // Datasets opens the training and test images, which share no picture. The test set may be empty.
 // It also settles the settings that were left to the data, such as a CNN's size.
 func (j *Job) Datasets() (training, test data.Dataset, err error) {
-	source, err := j.split()
-	if err != nil {
-		return nil, nil, err
+	source, _, err := j.datasets()
+	return source.Train, source.Test, err
+}
+
+// datasets is [Job.Datasets] with the validation images, which are not trained on and have no noise.
+func (j *Job) datasets() (source data.Source, validation data.Dataset, err error) {
+	if source, err = j.split(); err != nil {
+		return data.Source{}, nil, err
 	}
+	source.Train, validation = data.Split(source.Train, j.Validation, j.dataSeed())
 	source.Train, err = j.settle(source.Train)
 	if check := j.recipe().CheckData; err == nil && check != nil {
 		err = check(source.All())
 	}
-	return source.Train, source.Test, err
+	return source, validation, err
 }
+
+func (j *Job) dataSeed() uint64 { return cmp.Or(j.DataSeed, j.Config.Seed) }
 
 // split opens the job's images, and holds out those for testing.
 func (j *Job) split() (data.Source, error) {
@@ -34,7 +43,7 @@ func (j *Job) split() (data.Source, error) {
 	case source.Test == nil && j.Folds > 0:
 		source.Test = data.Subset(source.Train, nil)
 	case source.Test == nil:
-		source.Train, source.Test = data.Split(source.Train, j.Holdout, j.Config.Seed)
+		source.Train, source.Test = data.Split(source.Train, j.Holdout, j.dataSeed())
 		if j.Holdout > 0 && source.Test.Len() == 0 {
 			logrus.Warn("nothing is held out for testing: there are too few different pictures or stacks")
 		}
@@ -47,7 +56,7 @@ func (j *Job) split() (data.Source, error) {
 // settle returns the training images with their noise, and suits the settings to them.
 func (j *Job) settle(training data.Dataset) (_ data.Dataset, err error) {
 	if j.Noise > 0 {
-		training = data.SaltAndPepper(training, j.Noise, j.Config.Seed)
+		training = data.SaltAndPepper(training, j.Noise, j.dataSeed())
 	}
 	if s, ok := j.Settings.(graph.Suiter); ok {
 		err = s.Suit(training)
@@ -57,7 +66,7 @@ func (j *Job) settle(training data.Dataset) (_ data.Dataset, err error) {
 
 // open returns the job's images, with test images only if they were given.
 func (j *Job) open() (source data.Source, err error) {
-	sources := j.Registry().Sources(j.Reader, j.Count, j.Config.Seed).For(j.Settings)
+	sources := j.Registry().Sources(j.Reader, j.Count, j.dataSeed()).For(j.Settings)
 	sources.version1 = j.version1 != nil
 	if stimuli := j.recipe().Stimuli; stimuli != nil {
 		source.Train, err = stimuli(j)

@@ -31,6 +31,11 @@ type Job struct {
 	Folds   int `json:"folds,omitempty" range:"0 1000000"`
 	Repeats int `json:"repeats,omitempty" range:"0 1000"`
 
+	// Validation is the share of the training data that is kept back, for a sweep to choose by.
+	Validation float64 `json:"validation,omitempty" range:"0 0.9999"`
+	// DataSeed, unless it is 0, takes the seed's place in generating the data, splitting it and adding noise.
+	DataSeed uint64 `json:"data_seed,omitempty"`
+
 	Config train.Config `json:"train"`
 
 	registry *Registry
