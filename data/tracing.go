@@ -98,6 +98,8 @@ func parseTracing(contents []byte) ([]Point, error) {
 		return nil, errors.New("no header row with the columns x, y and angle_deg")
 	} else if err != nil {
 		return nil, err
+	} else if len(s.rows) == 0 && !s.has("length") {
+		return nil, errors.New("no points: trace some, or add the column length if the image has no structure")
 	}
 	numbers := func(name string, least, most float64) []float64 {
 		if err != nil || !s.has(name) {

@@ -21,8 +21,12 @@ func TestTracingsAsPeopleSaveThem(t *testing.T) {
 			t.Errorf("%q gives %v, %v", text, got, err)
 		}
 	}
+	if got, err := parseTracing([]byte("x,y,angle_deg,length\n")); err != nil || len(got) != 0 {
+		t.Errorf("the tracing of bare ground gives %v, %v", got, err)
+	}
 	for text, cause := range map[string]string{
 		"x,y\n1,2\n":                "angle_deg",
+		"x,y,angle_deg\n":           "no points",
 		"x,y,angle_deg\n1,,3\n":     "line 2: y is blank",
 		"x,y,angle\n1,2,1.57\n":     "radians",
 		"x,y,angle_deg\n1e9,2,10\n": "line 2: x",

@@ -26,3 +26,9 @@ type Sized interface {
 type Initialiser interface {
 	Init(*File) error
 }
+
+// Traced are the settings of a model that learns a map from tracings, in place of classes.
+type Traced interface {
+	// LearnsFromTracings only marks them.
+	LearnsFromTracings()
+}

@@ -53,6 +53,9 @@ type Prediction struct {
 
 // Answers returns an error for a model that has no classes, and so gives no [Prediction].
 func (s Spec) Answers() error {
+	if _, traced := s.Settings.(Traced); traced {
+		return fmt.Errorf("%s gives a map, and has no classes to answer with: use it with the verb map", s.Name)
+	}
 	if len(s.Classes) == 0 {
 		return fmt.Errorf("%s has no classes to answer with: see what it learned with inspect, plot or probe", s.Name)
 	}

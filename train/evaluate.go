@@ -127,6 +127,9 @@ func evaluate(m graph.Model, d data.Dataset, answer answerer) (result Metrics, e
 // scoreAnswers compares m's answers with d's labels.
 func scoreAnswers(m graph.Model, d data.Dataset, answer answerer) (Metrics, error) {
 	classes := m.Spec().Classes
+	if len(d.Classes()) == 0 && d.Label(0).Tracing != nil {
+		return Metrics{}, fmt.Errorf("the data has tracings, which score a map, but %s gives a class", m.Spec().Name)
+	}
 	if data.Oriented(classes) {
 		d = data.AsAngles(d)
 	}

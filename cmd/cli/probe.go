@@ -46,6 +46,9 @@ func probeVerb(c *command) func([]string) error {
 		if err != nil {
 			return err
 		}
+		if m.Spec().Columns() != nil {
+			return misusef("probe shows a model images, but %s reads a table: use inspect or plot", m.Spec().Name)
+		}
 		img, err := shown.image(m)
 		if err != nil {
 			return err

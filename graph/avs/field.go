@@ -42,6 +42,11 @@ func FieldDefaults() FieldSettings {
 	}
 }
 
+var _ graph.Traced = FieldSettings{}
+
+// LearnsFromTracings implements [graph.Traced].
+func (FieldSettings) LearnsFromTracings() {}
+
 // Check implements [graph.Checker].
 func (s FieldSettings) Check() error {
 	switch {

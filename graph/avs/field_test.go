@@ -118,3 +118,18 @@ func TestTilesCoverTheFrameOnce(t *testing.T) {
 		}
 	})
 }
+
+func TestEveryStageOfAFieldCanBeRead(t *testing.T) {
+	stages, err := probe.Record(smallField(t), data.NewImage(40, 40, 3))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, s := range stages {
+		if values := s.Unit(0); len(values) != s.Width*s.Height {
+			t.Errorf("%s has %d values, for %dx%d", s.Path, len(values), s.Width, s.Height)
+		}
+	}
+	if least := slices.Min(stageAt(stages, "lengths").Unit(3)); !(least > 0) {
+		t.Errorf("a length of %v", least)
+	}
+}

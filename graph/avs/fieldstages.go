@@ -51,8 +51,8 @@ func (m *Field) MapStages(img *data.Image, inGraph probe.Stages) (probe.Stages, 
 	lengths := channelMaps(inGraph, "lengths", angles)
 	logarithms := lengths.Unit
 	lengths.Unit = func(i int) []float32 {
-		values := logarithms(i)
-		exponentiate(values, values)
+		values := make([]float32, lengths.Width*lengths.Height)
+		exponentiate(values, logarithms(i))
 		return values
 	}
 	return append(stages, lengths, vectorMaps(stageAt(inGraph, "vectors"))), nil

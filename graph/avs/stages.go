@@ -128,23 +128,6 @@ func (m *Paper) maps(img *data.Image) (probe.Stages, error) {
 	return append(stages, features), nil
 }
 
-// FeatureMaps returns the paper's maps for 0, 45, 90 and 135 degrees: at each
-// pixel, the product over the channels of the soma that prefers that orientation.
-// A map has the image's size, row by row, and is 0 on the border. If the somas
-// have no distinct preferences, the maps are in the somas' own order.
-func (m *Paper) FeatureMaps(img *data.Image) ([][]float32, error) {
-	stages, err := m.maps(img)
-	if err != nil {
-		return nil, err
-	}
-	maps := make([][]float32, orientations)
-	somas, _ := m.detectors()
-	for i, soma := range somas {
-		maps[i] = stages[len(stages)-1].Unit(soma)
-	}
-	return maps, nil
-}
-
 // MapStages implements [probe.Mapper].
 func (m *Paper) MapStages(img *data.Image, inGraph probe.Stages) (probe.Stages, error) {
 	maps, err := m.maps(img)

@@ -44,7 +44,7 @@ func TestPixelStagesMatchRespond(t *testing.T) {
 		order, img := [4]int{1, 2, 3, 0}, fewGreys(size[0], size[1], size[2])
 		m := lineDetectors(order)
 		m.Settings.Silence = img.Channels == 3
-		stages, features := must(probe.Record(m, img)), must(m.FeatureMaps(img))
+		stages := must(probe.Record(m, img))
 		and := slices.Repeat([]float32{1}, 4*(img.Width-2)*(img.Height-2))
 		// compare takes a table with a row for each window, and a map of the image for each column.
 		compare := func(name string, want []float32, columns int, got func(column int) []float32) {
@@ -77,9 +77,9 @@ func TestPixelStagesMatchRespond(t *testing.T) {
 				and[i] *= o
 			}
 		}
-		compare("features", and, 4, func(soma int) []float32 { return features[order[soma]] })
+		compare("features", and, 4, must(stages.Find("features")).Unit)
 	}
-	if _, err := lineDetectors([4]int{}).FeatureMaps(data.NewImage(2, 9, 1)); err == nil {
+	if _, err := probe.Record(lineDetectors([4]int{}), data.NewImage(2, 9, 1)); err == nil {
 		t.Error("an image with no window has maps")
 	}
 }

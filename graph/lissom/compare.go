@@ -1,17 +1,17 @@
 package lissom
 
-// A LinkComparison compares the pairs of units that an inhibitory link joins with those
+// A linkComparison compares the pairs of units that an inhibitory link joins with those
 // that pruning has parted.
-type LinkComparison struct {
+type linkComparison struct {
 	Kept float64 // the share of the links
 	// Linked and Unlinked are the mean difference in each kind of pair. Both count
 	// each distance alike, since near units are alike whatever their links.
 	Linked, Unlinked float64
 }
 
-// CompareLinks measures a difference, such as [Map.Apart], across the inhibitory
+// compareLinks measures a difference, such as [Map.Apart], across the inhibitory
 // links. It is false if no distance has pairs of both kinds, as before pruning.
-func (m *Model) CompareLinks(difference func(a, b int) float64) (LinkComparison, bool) {
+func (m *Model) compareLinks(difference func(a, b int) float64) (linkComparison, bool) {
 	type tally struct{ sum, count float64 }
 	p := m.Sheet.Inhibitory
 	byDistance := make([][2]tally, 2*p.Reach()*p.Reach()+1) // squared
@@ -26,7 +26,7 @@ func (m *Model) CompareLinks(difference func(a, b int) float64) (LinkComparison,
 			t.count++
 		})
 	}
-	var l LinkComparison
+	var l linkComparison
 	var pairs, matched float64
 	for _, t := range byDistance[1:] {
 		l.Kept, pairs = l.Kept+t[0].count, pairs+t[0].count+t[1].count
@@ -35,7 +35,7 @@ func (m *Model) CompareLinks(difference func(a, b int) float64) (LinkComparison,
 		}
 	}
 	if matched == 0 {
-		return LinkComparison{Kept: l.Kept / max(pairs, 1)}, false
+		return linkComparison{Kept: l.Kept / max(pairs, 1)}, false
 	}
-	return LinkComparison{Kept: l.Kept / pairs, Linked: l.Linked / matched, Unlinked: l.Unlinked / matched}, true
+	return linkComparison{Kept: l.Kept / pairs, Linked: l.Linked / matched, Unlinked: l.Unlinked / matched}, true
 }

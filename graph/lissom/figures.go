@@ -22,7 +22,7 @@ var _ view.Provider = (*Model)(nil)
 func (m *Model) Views() []view.View {
 	drawing := func(name string, draw func(history) *plot.Figure) view.View {
 		return view.Drawing(name, func() *plot.Figure {
-			frames := m.Development()
+			frames := m.development()
 			return draw(history{Model: m, frames: frames, first: frames[0], last: frames[len(frames)-1]})
 		})
 	}
@@ -147,7 +147,7 @@ func (h history) links() *plot.Figure {
 func (h history) spectrum() *plot.Figure {
 	m := h.last.Centre(h.measured)
 	s := m.Spectrum()
-	rings, caption, reach := s.Rings(), "no ring", s.Side/2-1
+	rings, caption, reach := s.rings(), "no ring", s.Side/2-1
 	if spacing := s.Spacing(); spacing > 0 {
 		caption = fmt.Sprintf("spacing %.1f units, density %.2f", spacing, m.PinwheelDensity())
 		reach = min(reach, int(3*float64(s.Side)/spacing))

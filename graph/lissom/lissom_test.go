@@ -74,11 +74,11 @@ func TestGratingsFindPlantedFields(t *testing.T) {
 
 func TestLinksAreMatchedForDistance(t *testing.T) {
 	m := must(New(changed(t, SourceDefaults(), "sheet=20 inhibit_sigma=3"), 1))
-	if _, ok := m.CompareLinks(NewMap(20).Apart); ok {
+	if _, ok := m.compareLinks(NewMap(20).Apart); ok {
 		t.Error("there are unlinked pairs before pruning")
 	}
 	m.Sheet.Inhibitory.Prune(0.004) // keeps the near links, and more of them at the edges
-	links, _ := m.CompareLinks(func(a, b int) float64 { return math.Hypot(float64(a%20-b%20), float64(a/20-b/20)) })
+	links, _ := m.compareLinks(func(a, b int) float64 { return math.Hypot(float64(a%20-b%20), float64(a/20-b/20)) })
 	within(t, "the distance between linked units", links.Linked, links.Unlinked, 1e-9)
 	if links.Linked < 3 || links.Kept > 0.6 {
 		t.Errorf("%+v", links)
@@ -118,7 +118,7 @@ func TestOrientationColumnsGrow(t *testing.T) {
 		if err := graph.Save(m, path); err != nil {
 			t.Fatal(err)
 		}
-		frames := must(Load(path)).Development()
+		frames := must(Load(path)).development()
 		last := frames[len(frames)-1]
 		if frames[0].Step != 0 || last.Step != 3000 || !slices.Equal(last.Preference, m.Measure().Preference) {
 			t.Errorf("%s: the saved record is not the model's", m.Spec().Name)

@@ -22,8 +22,8 @@ const (
 	inhibitoryPath = "v1/inhibitory"
 )
 
-// MaxWeights is the most that a model may have, with its record: four gibibytes.
-const MaxWeights = 1 << 30
+// maxWeights is the most that a model may have, with its record: four gibibytes.
+const maxWeights = 1 << 30
 
 // Shared are the settings that both models have.
 type Shared struct {
@@ -40,9 +40,9 @@ func (s Shared) check(side int, wirings [3]Wiring) error {
 	if s.Eyes == 1 && s.Correlation != 0 {
 		return fmt.Errorf("setting correlation: %g cannot apply to one eye: set eyes=2", s.Correlation)
 	}
-	if n := s.weights(wirings); n > MaxWeights {
+	if n := s.weights(wirings); n > maxWeights {
 		return fmt.Errorf("a sheet of %dx%d would hold %d weights, past the limit of %d: make it smaller, or its radii",
-			side, side, n, MaxWeights)
+			side, side, n, maxWeights)
 	}
 	return memory.Advise(memory.Check(4*s.weights(wirings)), "the sheet's side, or its radii")
 }

@@ -85,8 +85,8 @@ func spectrum(side int, value func(i int) complex128) Spectrum {
 	return s
 }
 
-// Rings is the mean power at each distance from the middle.
-func (s Spectrum) Rings() []float64 {
+// rings is the mean power at each distance from the middle.
+func (s Spectrum) rings() []float64 {
 	power, counts := make([]float64, s.Side/2), make([]float64, s.Side/2)
 	for i, p := range s.Power {
 		if k := int(math.Round(math.Hypot(float64(i%s.Side-s.Side/2), float64(i/s.Side-s.Side/2)))); k < len(power) {
@@ -102,7 +102,7 @@ func (s Spectrum) Rings() []float64 {
 // centroid of what the rings' power has above half its peak, and is 0 for a map
 // that does not repeat twice across itself.
 func (s Spectrum) Spacing() float64 {
-	rings := s.Rings()
+	rings := s.rings()
 	half := slices.Max(rings) / 2
 	var mass, moment float64
 	for k, power := range rings {

@@ -56,9 +56,9 @@ type Frame struct {
 	*Map
 }
 
-// Development returns the maps that were recorded through the latest training,
+// development returns the maps that were recorded through the latest training,
 // from before its first step. An untrained model has the one that it has now.
-func (m *Model) Development() []Frame {
+func (m *Model) development() []Frame {
 	var frames []Frame
 	n := m.Side() * m.Side()
 	for i, step := range m.record.steps.Data()[:m.record.taken()] {

@@ -111,7 +111,7 @@ func (r *response) Shrink(radius float64) {
 	smaller := t.Wiring
 	smaller.Radius, r.radius = radius, radius
 	r.sheet.Excitatory.rewire(func(weight float32, dx, dy int) float32 {
-		if smaller.Holds(dx, dy) {
+		if smaller.holds(dx, dy) {
 			return weight
 		}
 		return 0

@@ -5,7 +5,7 @@ import "slices"
 // Measures sums up the model's present map and its development. docs/lissom.md
 // defines each name. Those that cannot be measured are left out.
 func (m *Model) Measures() map[string]float64 {
-	now, frames := m.Measure(), m.Development()
+	now, frames := m.Measure(), m.development()
 	values := map[string]float64{
 		"activity": m.activity(), "selectivity": now.MeanSelectivity(),
 		"neighbours_deg": now.Neighbours(now.Apart), "rarest_share": slices.Min(now.Histogram(bins)),
@@ -22,7 +22,7 @@ func (m *Model) Measures() map[string]float64 {
 	if spacing := centre.Spectrum().Spacing(); spacing > 0 {
 		values["spacing"], values["pinwheel_density"] = spacing, centre.PinwheelDensity()
 	}
-	if links, ok := m.CompareLinks(now.Apart); ok {
+	if links, ok := m.compareLinks(now.Apart); ok {
 		values["links_kept"], values["linked_deg"], values["unlinked_deg"] = links.Kept, links.Linked, links.Unlinked
 	}
 	if m.Eyes() == 1 {
@@ -32,7 +32,7 @@ func (m *Model) Measures() map[string]float64 {
 	if spacing := now.DominanceSpectrum().Spacing(); spacing > 0 {
 		values["dominance_spacing"] = spacing
 	}
-	if links, ok := m.CompareLinks(now.OtherEye); ok {
+	if links, ok := m.compareLinks(now.OtherEye); ok {
 		values["linked_other_eye"], values["unlinked_other_eye"] = links.Linked, links.Unlinked
 	}
 	return values

@@ -25,8 +25,8 @@ func (w Wiring) Centre(i int) int {
 	return int((float64(w.Source)-w.Span)/2 + (float64(i)+0.5)*w.Span/float64(w.Side))
 }
 
-// Holds reports whether a field includes the place at this offset from its centre.
-func (w Wiring) Holds(dx, dy int) bool {
+// holds reports whether a field includes the place at this offset from its centre.
+func (w Wiring) holds(dx, dy int) bool {
 	if w.Round {
 		return float64(dx*dx+dy*dy) <= w.Radius*w.Radius
 	}
@@ -36,7 +36,7 @@ func (w Wiring) Holds(dx, dy int) bool {
 // Links is the number of links in one plane of a field that no edge cuts.
 func (w Wiring) Links() (n int) {
 	for i := range w.Width() * w.Width() {
-		if w.Holds(w.offset(i)) {
+		if w.holds(w.offset(i)) {
 			n++
 		}
 	}
@@ -55,7 +55,7 @@ func (w Wiring) Visit(unit int, link func(i, dx, dy int)) {
 	for plane := range w.Planes {
 		for dy := max(-reach, -y); dy <= min(reach, w.Source-1-y); dy++ {
 			for dx := max(-reach, -x); dx <= min(reach, w.Source-1-x); dx++ {
-				if w.Holds(dx, dy) {
+				if w.holds(dx, dy) {
 					link((plane*width+dy+reach)*width+dx+reach, dx, dy)
 				}
 			}

@@ -32,8 +32,13 @@ func (n Number) String() string {
 // OrNull is String for a line of text, in which a missing number is null.
 func (n Number) OrNull() string { return cmp.Or(n.String(), "null") }
 
-// MarshalJSON implements [encoding/json.Marshaler].
-func (n Number) MarshalJSON() ([]byte, error) { return []byte(n.OrNull()), nil }
+// MarshalJSON implements [encoding/json.Marshaler]. JSON has no infinity, so that is null too.
+func (n Number) MarshalJSON() ([]byte, error) {
+	if math.IsInf(float64(n), 0) {
+		return []byte("null"), nil
+	}
+	return []byte(n.OrNull()), nil
+}
 
 // Count gives a number that counts from 1, and nothing for 0.
 func Count(n int) string {

@@ -52,12 +52,15 @@ type Sources struct {
 	version1 bool     // read labels as a run of that version did
 	model    bool     // the data is for a model, so it must be of the kind that the model reads
 	tables   bool     // that kind is tables
+	tracings bool     // or images with tracings
 	columns  []string // of a table; none for all
 }
 
-// For returns sources of what the model with these settings reads: tables if they are [graph.Tabular], or else images.
+// For returns sources of what the model with these settings reads: tables if they are [graph.Tabular], traced
+// images if they are [graph.Traced], or else any images.
 func (s Sources) For(settings any) Sources {
 	s.model = true
+	_, s.tracings = settings.(graph.Traced)
 	if t, ok := settings.(graph.Tabular); ok {
 		s.tables, s.columns = true, t.TableColumns()
 	}
@@ -119,6 +122,9 @@ func (s Sources) Open(name string, use Use) (data.Source, error) {
 		return data.MNIST(name)
 	case !s.version1 && data.IsTraced(name):
 		return s.Reader.Traced(name)
+	case s.tracings:
+		return data.Source{}, fmt.Errorf("%s: the model needs tracings, but no image directly in this folder has one: "+
+			"a CSV of the image's name, with x, y and angle_deg", name)
 	}
 	return readFolder(name)
 }
