@@ -154,7 +154,7 @@ func (m *Map) sumSlopes(parts []Part, area image.Rectangle) region.Pixels {
 			for i := range rows[row] {
 				p := &rows[row][i]
 				x, y := dx[p.from:p.to], dy[p.from:p.to]
-				p.xx, p.yy, p.xy = float64(vek32.Dot(x, x)), float64(vek32.Dot(y, y)), float64(vek32.Dot(x, y))
+				p.xx, p.yy, p.xy = products(x, y)
 				p.sloped = float64(vek32.Sum(sloped[p.from:p.to]))
 			}
 		}
@@ -166,6 +166,20 @@ func (m *Map) sumSlopes(parts []Part, area image.Rectangle) region.Pixels {
 		}
 	}
 	return slices.Concat(valid...)
+}
+
+// products sums those of two slopes, in float64 if they lie near the ends of float32's range.
+func products(x, y []float32) (xx, yy, xy float64) {
+	xx, yy = float64(vek32.Dot(x, x)), float64(vek32.Dot(y, y))
+	if 1e-30 < xx+yy && xx+yy < 1e30 {
+		return xx, yy, float64(vek32.Dot(x, y))
+	}
+	xx, yy = 0, 0
+	for i := range x {
+		a, b := float64(x[i]), float64(y[i])
+		xx, yy, xy = xx+a*a, yy+b*b, xy+a*b
+	}
+	return xx, yy, xy
 }
 
 // addValid adds the pixels that are not NaN, of a row that starts at x, y.

@@ -52,7 +52,7 @@ func tensorRows(img *data.Image, top int, coherency, energy []float32) {
 	const taps = 2*windowReach + 1
 	width, slopes := img.Width, newGradients(img, 0, img.Width)
 	products, sums := make([]float32, 4*(width+2*windowReach)), make([]float32, 4*width)
-	ring, weights, unused := make([]float32, taps*4*width), make([]float32, 4*taps), make([]float32, width)
+	ring, weights, values := make([]float32, taps*4*width), make([]float32, 4*taps), make([]float32, width)
 	for i := range len(coherency)/width + taps - 1 {
 		_, dx, dy := slopes.at(mirrored(top+i-windowReach, img.Height))
 		for x := range width {
@@ -76,10 +76,19 @@ func tensorRows(img *data.Image, top int, coherency, energy []float32) {
 		copy(weights, tensorWindow[turned:])
 		kernel.Convolve(sums, ring, weights, 4*width)
 		c, e := coherency[y*width:][:width], energy[y*width:][:width]
-		kernel.Polar(unused, c, e, sums)
-		img.Row(unused, 0, top+y, 0)
-		for x, v := range unused { // 0 v is NaN at an invalid pixel
-			c[x], e[x] = c[x]+0*v, e[x]/sums[4*x+3]+0*v
+		img.Row(values, 0, top+y, 0)
+		for x, v := range values { // 0 v is NaN at an invalid pixel
+			sum := sums[4*x:][:4]
+			c[x], e[x] = coherencyOf(sum[0], sum[1], sum[2])+0*v, sum[2]/sum[3]+0*v
 		}
 	}
+}
+
+// coherencyOf squares in float64, since a slope's fourth power leaves float32's range for heights in metres.
+func coherencyOf(difference, cross, energy float32) float32 {
+	if energy == 0 {
+		return 0
+	}
+	a, b := float64(difference), float64(cross)
+	return min(float32(math.Sqrt(a*a+b*b))/energy, 1)
 }
