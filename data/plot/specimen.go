@@ -15,8 +15,9 @@ import (
 
 // A brightness is an image's grey levels, stretched for display.
 type brightness struct {
-	levels []uint8
-	shown  [256]float32 // from 0 to 1
+	levels  []uint8
+	invalid []bool       // nil if every pixel is valid
+	shown   [256]float32 // from 0 to 1
 }
 
 // newBrightness stretches linearly, from the darkest pixels to the brightest.
@@ -25,8 +26,9 @@ func newBrightness(img *data.Image) *brightness {
 		clipped   = 0.002 // the share of the pixels at each end
 		leastSpan = 32    // levels, so that blank ground is not made into noise
 	)
+	b := &brightness{invalid: invalidPixels(img)}
 	img = img.Stretched()
-	b := &brightness{levels: img.Plane(0)}
+	b.levels = img.Plane(0)
 	if img.Channels == 3 {
 		red, green, blue := img.Plane(0), img.Plane(1), img.Plane(2)
 		b.levels = make([]uint8, len(red))
@@ -53,7 +55,29 @@ func newBrightness(img *data.Image) *brightness {
 	return b
 }
 
-func (b *brightness) at(i int) float32 { return b.shown[b.levels[i]] }
+// invalidPixels marks those that are drawn black, in place of what stretching fills them with.
+func invalidPixels(img *data.Image) (invalid []bool) {
+	row := make([]float32, img.Width)
+	for y := range img.Height {
+		img.Row(row, 0, y, 0)
+		for x, v := range row {
+			if v == v {
+				continue
+			} else if invalid == nil {
+				invalid = make([]bool, img.Width*img.Height)
+			}
+			invalid[y*img.Width+x] = true
+		}
+	}
+	return invalid
+}
+
+func (b *brightness) at(i int) float32 {
+	if b.invalid != nil && b.invalid[i] {
+		return 0
+	}
+	return b.shown[b.levels[i]]
+}
 
 // grey is the image's brightness times a gain, at a zoom. Each pixel is the mean of those that it covers.
 func (o Orientations) grey(zoom float64, gain float32) *image.RGBA {
