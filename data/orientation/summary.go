@@ -35,8 +35,16 @@ func (m *Map) summary(sums sums) Summary {
 		Energy:    (sums.xx + sums.yy) / sums.sloped,
 		Pixels:    int(sums.pixels), Histogram: make([]float64, Bins),
 	}
-	if sums.structured() {
-		s.describe(sums.lengths, m.Image.PixelSize)
+	if !sums.structured() {
+		return s
+	}
+	s.describe(sums.lengths, m.Image.PixelSize)
+	// The lengths place clean stripes only to within about half a bin. But where they all run one way, and hold most
+	// of the energy, the tensor's angle is theirs too, and is far finer. So the histogram is turned to it.
+	const parallel, dominant = 0.93, 0.5
+	turn := math.Remainder(math.Atan2(-2*sums.xy, sums.yy-sums.xx)*90/math.Pi-s.Angle, 180)
+	if s.Order > parallel && s.Coherency > dominant && math.Abs(turn) < binWidth {
+		s.describeTurned(sums.lengths, m.Image.PixelSize, turn)
 	}
 	return s
 }
@@ -54,11 +62,18 @@ const binWidth = 180.0 / CellBins
 
 // describe gives the statistics of the lengths at each angle, in the specimen.
 func (s *Summary) describe(lengths [CellBins]float64, pixel data.PixelSize) {
+	s.describeTurned(lengths, pixel, 0)
+}
+
+// describeTurned is describe with some degrees added to every angle.
+func (s *Summary) describeTurned(lengths [CellBins]float64, pixel data.PixelSize, turn float64) {
+	s.Length = 0
+	clear(s.Histogram)
 	var z complex128
 	for bin, length := range lengths {
 		// Oblong pixels stretch a fibre, turn it, and change the width of its bin.
 		sin, cos := math.Sincos((float64(bin) + 0.5) * binWidth * math.Pi / 180)
-		direction := complex(cos, sin*pixel.Aspect())
+		direction := complex(cos, sin*pixel.Aspect()) * cmplx.Rect(1, turn*math.Pi/180)
 		stretch := cmplx.Abs(direction)
 		s.Length += length * stretch
 		z += direction * direction * complex(length/stretch, 0)

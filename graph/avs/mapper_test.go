@@ -75,6 +75,19 @@ func TestMapOfRings(t *testing.T) {
 	checkRings(t, must(data.Read(shared(t, "textures/orientationj/synthetic_rings_dither_512.tif"))))
 }
 
+func TestStripesGetTheirAngle(t *testing.T) {
+	worst := 0.0
+	for _, period := range []float64{5, 10, 40} {
+		for angle := 2.0; angle < 45; angle += 8 {
+			s := summarised(picture(160, 160, func(x, y float64) float64 { return 128 + 90*wave(x, y, angle, period) }))
+			worst = max(worst, data.AngleError(s.Angle, angle))
+		}
+	}
+	if t.Logf("worst error %.2f", worst); worst > 0.6 {
+		t.Fail()
+	}
+}
+
 func TestMapFindsPatternsAtTwoScales(t *testing.T) {
 	both := func(x, y float64) float64 { return 128 + 60*wave(x, y, 20, 7) + 60*wave(x, y, 100, 70) }
 	checkPeaks(t, picture(400, 400, both), 20, 100)
