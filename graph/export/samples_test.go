@@ -78,6 +78,7 @@ var samples = sync.OnceValue(func() []sample {
 		}
 		for i := range d.Len() {
 			clean, noisy := must(d.Image(i)), must(data.SaltAndPepper(d, []float64{0.002, 0.1, 0.4}[i%3], 1).Image(i))
+			clean, noisy = clean.Stretched(), noisy.Stretched() // the files take 8 bits
 			all = append(all, sample{fmt.Sprint(name, " ", i), []*data.Image{clean, noisy, retina.Channel(noisy, 1)}})
 		}
 	}
