@@ -24,7 +24,7 @@ var _ Population = (*DE)(nil)
 
 // NewDE returns the search with our constants, which suit the dendritic models.
 func NewDE() *DE {
-	return &DE{Size: Size{Population: 40, Spread: 0.3}, Mutation: 0.5, Crossover: 0.9}
+	return &DE{Size: Size{Population: 40, Spread: 0.3}, Mutation: 0.7, Crossover: 0.9, Greed: 0.5}
 }
 
 // Constants implements [Tunable].
