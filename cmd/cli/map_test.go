@@ -47,8 +47,10 @@ func TestMapAFolder(t *testing.T) {
 		t.Errorf("the angle at the centre is %v", got)
 	}
 	picture, err := data.Read("in/maps/A~2-map.png")
-	if b.check(err); picture.Plane(2)[40*picture.Width+40] > 40 || picture.Plane(1)[40*picture.Width+40] < 150 {
-		t.Error("40 degrees is not drawn in yellow-green")
+	b.check(err)
+	r, g, blue, _ := picture.At(40, 40).RGBA()
+	if g < r || r < g/2 || blue > g/4 { // at the image's own brightness
+		t.Errorf("40 degrees is drawn in %v, not yellow-green", picture.At(40, 40))
 	}
 	rows := b.table(string(b.read("in/maps/a-histogram.csv")))
 	if len(rows) != 180 || rows[0]["angle_deg"] != "-89" || !near(rows[0]["share"], 0) {

@@ -53,9 +53,12 @@ func TestRowsGiveTheAxesAndArraysThePixelSize(t *testing.T) {
 			t.Errorf("got %s", text)
 		}
 	}
-	array, err := data.Read("out/a-page2-angle.tif")
+	stack, err := data.DefaultReader().Open("out/a-angle.tif")
 	b.check(err)
-	if files, _ := filepath.Glob("out/*.tif"); len(files) != 8 || array.PixelSize.X != 0.25 {
+	defer stack.Close()
+	array, err := stack.Page(1)
+	b.check(err)
+	if files, _ := filepath.Glob("out/*.tif"); len(files) != 4 || array.PixelSize.X != 0.25 {
 		t.Errorf("wrote %v, with pixels of %v", files, array.PixelSize)
 	}
 }

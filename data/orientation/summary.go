@@ -49,12 +49,14 @@ func (m *Map) summary(sums sums) Summary {
 	return s
 }
 
-// structured reports whether a region holds more than noise. A fibre that is seen puts some pixels of length into
-// one bin of a cell, whereas what may be there in noise is spread thinly. So the sum of the squares must pass a share
-// of the sum.
+// structured reports whether a region holds more than noise, in which the model sees a little length, thinly spread
+// over cells and bins. A fibre puts some pixels of length into one bin of a cell, which raises the sum of the squares.
+// Coarse stripes do not, but they cover the region. The limits are past what generated noise of 512x512 pixels gave.
 func (s sums) structured() bool {
-	const thin, least = 0.35, 2
-	return s.squares > thin*floats.Sum(s.lengths[:])+least
+	length := floats.Sum(s.lengths[:])
+	concentrated := s.squares > 0.55*length+2
+	plentiful := length > s.pixels/200+60
+	return concentrated || plentiful
 }
 
 // binWidth is that of a cell's bins, in degrees.
