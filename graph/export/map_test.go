@@ -83,7 +83,7 @@ func gap(a, b float32) float64 {
 }
 
 // mapsAgree checks that ONNX Runtime maps as an [avs.Mapper] does. Where a vector is next to nothing, as on flat
-// ground, rounding turns it, so a few angles may differ.
+// ground, rounding turns it, so angles with a confidence under 0.01 are passed over.
 func mapsAgree(t *testing.T, m *avs.Field, samples []sample) {
 	t.Helper()
 	s := runONNX(t, encoded(t, m), samples)
@@ -103,7 +103,7 @@ func mapsAgree(t *testing.T, m *avs.Field, samples []sample) {
 			for j, angle := range want.Angle {
 				got := angles[n*len(want.Angle)+j]
 				off := data.AngleError(float64(got), float64(angle))
-				if off > 0.1 || got < 0 || got >= 180 {
+				if off > 0.1 && !(want.Confidence[j] < 0.01) || got < 0 || got >= 180 {
 					turned++
 				}
 				if want.Confidence[j] > 0.5 {

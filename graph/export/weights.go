@@ -22,6 +22,7 @@ type metadata struct {
 	Channel     int        `json:"channel,omitzero"`
 	ChannelName string     `json:"channel_name,omitzero"`
 	Scale       data.Scale `json:"scale,omitzero"`
+	Mend        bool       `json:"mend"`
 }
 
 func metadataOf(m graph.Model) metadata {
@@ -31,6 +32,7 @@ func metadataOf(m graph.Model) metadata {
 	}
 	if in := spec.Input; in != nil {
 		d.Channel, d.ChannelName, d.Scale = in.Channel, in.ChannelName, in.Scale
+		d.Mend = in.Mend
 	}
 	return d
 }
