@@ -94,11 +94,12 @@ func parseTracing(contents []byte) ([]Point, error) {
 		header := sheet{columns: columns}
 		return header.has("x", "y") && angleOf(header) != ""
 	})
-	if errors.Is(err, errNoHeader) {
+	switch {
+	case errors.Is(err, errNoHeader):
 		return nil, errors.New("no header row with the columns x, y and angle_deg")
-	} else if err != nil {
+	case err != nil:
 		return nil, err
-	} else if len(s.rows) == 0 && !s.has("length") {
+	case len(s.rows) == 0 && !s.has("length"):
 		return nil, errors.New("no points: trace some, or add the column length if the image has no structure")
 	}
 	numbers := func(name string, least, most float64) []float64 {

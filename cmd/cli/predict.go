@@ -78,7 +78,7 @@ func (a answers) report(batch []survey.Answer) error {
 				answerRecord
 			}{answer.Place, a.record(answer.Prediction)}, "")
 		default:
-			err = a.print(nil, a.line(answer.Place.String(), answer.Prediction))
+			err = a.print(nil, a.line(answer.String(), answer.Prediction))
 		}
 		if err != nil {
 			return err

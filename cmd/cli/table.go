@@ -63,7 +63,7 @@ func (a answers) reportRow(path string, line int, p graph.Prediction, failure er
 	case a.table != nil:
 		return a.table.Write(append([]string{cell.Path(path), strconv.Itoa(line)}, a.cells(p, failure)...))
 	case failure != nil:
-		return nil
+		return nil //nolint:nilerr // It has been reported, and the other rows go on.
 	case a.json:
 		return a.print(struct {
 			File string `json:"file"`

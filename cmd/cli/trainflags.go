@@ -155,11 +155,12 @@ func checkJob(c *command, job *recipes.Job) (err error) {
 
 // checkHoldout refuses -holdout where the test images are given. Data that cannot be opened is the run's to report.
 func checkHoldout(c *command, job *recipes.Job) error {
-	if !c.given("holdout") {
+	switch {
+	case !c.given("holdout"):
 		return nil
-	} else if job.Folds > 0 {
+	case job.Folds > 0:
 		return errors.New("-holdout cannot go with -folds, which hold out each part in turn")
-	} else if job.Test != "" {
+	case job.Test != "":
 		return errors.New("-holdout cannot apply when -test names the test images")
 	}
 	source, _ := c.registry.Sources(job.Reader, 0, 0).For(job.Settings).Open(job.Data, recipes.Training)

@@ -36,7 +36,8 @@ type gradients struct {
 
 func newGradients(img *data.Image, left, right int) *gradients {
 	n := right - left
-	g := &gradients{image: img, left: left, right: right, last: math.MinInt, x: make([]float32, n), y: make([]float32, n)}
+	g := &gradients{image: img, left: left, right: right, last: math.MinInt}
+	g.x, g.y = make([]float32, n), make([]float32, n)
 	g.differences = make([]float32, splineReach*(n+2))
 	memory := make([]float32, len(g.rows)*(n+2*splineReach))
 	copy(g.rows[:], slices.Collect(slices.Chunk(memory, n+2*splineReach)))

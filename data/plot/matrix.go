@@ -120,7 +120,7 @@ func Scores(title string, rows, columns Axis, values []float64, format string) *
 	cell := vg.Point{X: max(30, widest(texts)+2*margin), Y: 18}
 	f := matrix(title, rows, columns, cell, func(row, column int) (color.RGBA, string) {
 		i := row*len(columns.Names) + column
-		if s.Low == values[i] && s.Low == s.High {
+		if constant := s.Low == s.High; constant && values[i] == s.Low {
 			return blend(sequential, 0.5), texts[i]
 		}
 		return s.Colour(values[i]), texts[i]

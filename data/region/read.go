@@ -21,12 +21,15 @@ const maxBytes = 1 << 30
 var errTooLarge = errors.New("more than 1 GB of outlines")
 
 var parsers = map[string]func(contents []byte) ([]Shape, error){
-	".roi":     func(b []byte) ([]Shape, error) { return []Shape{parseROI(b)}, nil },
+	".roi":     parseLoneROI,
 	".zip":     parseROISet,
 	".geojson": parseGeoJSON,
 	".json":    parseGeoJSON,
 	".csv":     parsePoints,
 }
+
+// parseLoneROI reads a file of one ROI, whose own faults stay with its shape.
+func parseLoneROI(contents []byte) ([]Shape, error) { return []Shape{parseROI(contents)}, nil }
 
 // IsOutlines reports whether a file's extension is that of outlines, and not of an image.
 func IsOutlines(file string) bool { return parsers[strings.ToLower(filepath.Ext(file))] != nil }

@@ -26,7 +26,8 @@ func TestDeepImages(t *testing.T) {
 		stripes := func(x, y float64) float64 { return 100 + 30*math.Sin(0.7*(y*cos-x*sin)) }
 		bead := func(x, y float64) float64 { return 20000 * math.Exp(-((x-50)*(x-50)+(y-70)*(y-70))/18) }
 		bar := func(x, y float64) float64 {
-			return 20000 * math.Exp(-math.Pow((x*cos+y*sin)/14, 4)-math.Pow((y*cos-x*sin)/2, 2))
+			along, across := (x*cos+y*sin)/14, (y*cos-x*sin)/2
+			return 20000 * math.Exp(-math.Pow(along, 4)-across*across)
 		}
 		for name, value := range map[string]func(x, y float64) float64{
 			"stripes, with gain and offset": func(x, y float64) float64 { return 30000 + 7*stripes(x, y) },
@@ -93,7 +94,7 @@ func TestNoiseInAMaskHasNoOrientation(t *testing.T) {
 					return value(x, y) + 20*r.NormFloat64()
 				})
 			}
-			noise := within(func(x, y float64) float64 { return 0 })
+			noise := within(func(_, _ float64) float64 { return 0 })
 			stripes := within(func(x, y float64) float64 { return 30 * math.Sin(0.7*(0.5*x+0.866*y)) })
 			answers, err := predictor.Predict(noise, stripes)
 			if err != nil || !math.IsNaN(answers[0].Angle) || !(data.AngleError(answers[1].Angle, 150) < 3) {

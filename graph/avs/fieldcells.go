@@ -119,7 +119,7 @@ func pyramidArea(size image.Point) (area int) {
 	return area
 }
 
-// shareEnergy turns each channel's contrasts into its shares of their squares. Where none has any, the shares are equal.
+// shareEnergy turns each channel's contrasts into its shares of their squares. Where none has any, they are equal.
 func shareEnergy(contrasts []float32, channels int) {
 	if channels == 1 {
 		copy(contrasts, slices.Repeat([]float32{1}, len(contrasts)))
@@ -161,7 +161,8 @@ func (c *fieldCells) pool(p *graph.Pass, size image.Point, room int) (joined [re
 	shares = op.Reshape(shares, p.Shape.Batch, -1)
 	first := 0 // of the octave's cells
 	for octave := range joined {
-		table := op.Take(responses, c.copies[octave], 8*c.somas/kernel.ResponseGroup, c.banks(), layers.Codes, kernel.ResponseGroup)
+		groups := 8 * c.somas / kernel.ResponseGroup
+		table := op.Take(responses, c.copies[octave], groups, c.banks(), layers.Codes, kernel.ResponseGroup)
 		n := size.X * size.Y >> (2*octave + 2)
 		var pooled, weights G.Nodes
 		for channel := range channels {

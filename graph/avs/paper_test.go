@@ -65,7 +65,7 @@ func TestFastPathEqualsEveryPixel(t *testing.T) {
 		}
 		pass := graph.NewPass(graph.ShapeOf([]*graph.Features{&f}), true)
 		logits := m.Forward(pass)
-		pass.Load([]*graph.Features{&f})
+		must(0, pass.Load([]*graph.Features{&f}))
 		fast := outputsAndGradients(t, m, logits)
 
 		g := G.NewGraph()

@@ -65,7 +65,6 @@ type Scanner struct {
 	valid    []int32
 	isolated []int
 	mask     []uint8
-	smooth   []uint8
 	levels   [][]uint8
 	filters  map[[4]int]kernel.Taps
 }

@@ -39,6 +39,9 @@ func fields(settings any) (all []field) {
 }
 
 func (f field) text() string {
+	if f.value.Kind() == reflect.String {
+		return f.value.String()
+	}
 	if names, ok := f.value.Interface().([]string); ok {
 		return strings.Join(names, ",")
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/striate/striate/internal/parallel"
 )
 
-// SOAP is Adam in a basis that decorrelates the gradient (Vyas et al. 2024, "SOAP: improving and stabilizing
-// Shampoo using Adam"). For each axis of a parameter it keeps a running covariance of the gradient along that axis,
+// SOAP is Adam in a basis that decorrelates the gradient (Vyas et al. 2024).
+// For each axis of a parameter it keeps a running covariance of the gradient along that axis,
 // whose eigenvectors are the basis. A step costs more than Adam's, and small networks need far fewer of them.
 //
 // Unlike the paper, it finds the eigenvectors exactly, and holds each element of a step within Rate.

@@ -82,11 +82,11 @@ func (j *Job) checkUnseen(test data.Dataset) error {
 	}
 	earlier, err := j.Registry().ReadRun(dir)
 	if err != nil || j.Registry().Generates(earlier.Data) {
-		return nil
+		return nil //nolint:nilerr // Weights with no run beside them do not say what they were trained on.
 	}
 	source, err := earlier.split()
 	if err != nil {
-		return nil
+		return nil //nolint:nilerr // That run's images may be gone, and cannot then be compared.
 	}
 	overlap := data.FindOverlap(source.Train, test)
 	if overlap.Count == 0 {

@@ -151,7 +151,8 @@ func table(path string, rows int, low, high string) string {
 
 func onTable(dir, file string, set ...string) *sweep.Sweep {
 	s := sweep.New("dnm")
-	s.Set, s.Vary, s.Seeds, s.Dir = append(set, "data="+file, "epochs=40"), []string{"lr=0,0.05"}, 3, dir
+	set = append(set, "data="+file, "epochs=40")
+	s.Set, s.Vary, s.Seeds, s.Dir = set, []string{"lr=0,0.05"}, 3, dir
 	return s
 }
 

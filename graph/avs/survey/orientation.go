@@ -64,7 +64,7 @@ func (o *Orientation) Layout() Layout {
 	if o.Reference != nil {
 		l.Flags = append(l.Flags, "-reference", fmt.Sprint(*o.Reference))
 	}
-	l.Flags = append(l.Flags, o.Figures.flags()...)
+	l.Flags = append(l.Flags, o.flags()...)
 	return l
 }
 
