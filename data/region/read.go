@@ -29,6 +29,8 @@ var parsers = map[string]func(contents []byte) ([]Shape, error){
 }
 
 // parseLoneROI reads a file of one ROI, whose own faults stay with its shape.
+//
+//nolint:unparam // It has the form of the other parsers.
 func parseLoneROI(contents []byte) ([]Shape, error) { return []Shape{parseROI(contents)}, nil }
 
 // IsOutlines reports whether a file's extension is that of outlines, and not of an image.

@@ -141,8 +141,8 @@ func (m *Mapper) program(kind tileKind) *graph.Program {
 }
 
 // doubt is the length, in pixels, that is taken off every bin of every cell. The network gives expected lengths, so
-// where it is unsure it spreads a little over all angles, which would lower the order parameter. The value is that
-// with the least error of order on generated pictures that were not trained on.
+// where it is unsure it spreads a little over all angles, which would lower the order parameter. The value is ours: it
+// leaves the order of generated mats without bias.
 const doubt = 0.03
 
 // writeLengths fills a tile's cells from the logarithms of their lengths.
