@@ -77,6 +77,8 @@ func (m *Motion) Forward(p *graph.Pass) *G.Node {
 	return m.readout.Apply(layers.Named("pool", layers.PoolSomas(m.cells.Apply(frames))))
 }
 
+var _ train.Pruner = (*Motion)(nil)
+
 // Prune implements train.Pruner, for -set prune=true.
 func (m *Motion) Prune(free []*layers.Param, step, steps int) map[*layers.Param][]int {
 	m.cells.Dendrite.Prune(free, step, steps)
