@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"image"
 	"math/rand/v2"
-	"slices"
 	"sync"
 
+	"github.com/viterin/vek/vek32"
 	G "gorgonia.org/gorgonia"
 
 	"github.com/striate/striate/data"
@@ -122,7 +122,7 @@ func pyramidArea(size image.Point) (area int) {
 // shareEnergy turns each channel's contrasts into its shares of their squares. Where none has any, they are equal.
 func shareEnergy(contrasts []float32, channels int) {
 	if channels == 1 {
-		copy(contrasts, slices.Repeat([]float32{1}, len(contrasts)))
+		vek32.Ones_Into(contrasts, len(contrasts))
 		return
 	}
 	n := len(contrasts) / channels
