@@ -273,8 +273,7 @@ func (c *Comparison) reduce() error {
 // shown is a value as the summaries would give it. Rounding keeps equal values tied, whatever they are the means of.
 func (c *Comparison) shown(m measure, x float64) float64 {
 	if !m.axial {
-		x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', 12, 64), 64)
-		return x
+		return float64(digits(x, 12))
 	}
 	x = math.Mod(math.Round(x*1e6)+180e6, 180e6)
 	if c.signed && x > 90e6 {
