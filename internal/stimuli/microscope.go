@@ -123,7 +123,7 @@ func (c *canvas) smoothNoise(sigma float64) []float32 {
 	const direct = 1.5 // the most that is blurred at full size; more is enlarged
 	zoom := max(1, sigma/direct)
 	side := int(float64(c.width)/zoom) + 8
-	small := canvas{width: side, height: side, planes: [][]float32{make([]float32, side*side)}, Rand: c.Rand}
+	small := greyCanvas(side, side, c.Rand)
 	small.noise(1)
 	small.gaussian(sigma / zoom)
 	if zoom > 1 {

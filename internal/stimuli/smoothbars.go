@@ -6,7 +6,7 @@ import "math/rand/v2"
 // The bar lies anywhere inside it, and is darker or lighter than the ground.
 func SmoothBar(r *rand.Rand, angle float64) *Image {
 	const side = 32
-	c := &canvas{width: side, height: side, planes: [][]float32{make([]float32, side*side)}, Rand: r}
+	c := greyCanvas(side, side, r)
 	ground := c.colour()
 	c.fill(ground)
 

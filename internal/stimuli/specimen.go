@@ -31,9 +31,8 @@ type specimen struct {
 const edgeLength = 0.5
 
 func newSpecimen(r *rand.Rand, side int) *specimen {
-	signal := make([]float32, side*side)
-	c := canvas{width: side, height: side, planes: [][]float32{signal}, Rand: r}
-	return &specimen{canvas: c, signal: signal, gauge: 2, cover: make([]float32, len(signal))}
+	c := greyCanvas(side, side, r)
+	return &specimen{canvas: *c, signal: c.planes[0], gauge: 2, cover: make([]float32, side*side)}
 }
 
 // pixel converts a place, from the centre with y up, to pixels from the top left.
