@@ -84,8 +84,7 @@ func (o Orientations) Vectors() image.Image {
 		if share < 0.2 {
 			continue
 		}
-		sin, cos := math.Sincos(v.Angle * math.Pi / 180)
-		along := cmplx.Rect(zoom*side, math.Atan2(-sin/o.Image.PixelSize.Aspect(), cos)) // on the grid of pixels
+		along := toward(v.Angle, o.Image.PixelSize) * complex(zoom*side, 0)
 		corner := func(length, width float64) (x, y float32) {
 			p := complex(zoom*v.X, zoom*v.Y) + along*complex(0.48*share*length, 0.055*width)
 			return float32(real(p)), float32(imag(p))
