@@ -39,8 +39,7 @@ func (f *File) readImageJ(first *directory, text string) {
 	}
 	xUnit := imageJUnitName(setting(text, "unit"))
 	yUnit := cmp.Or(imageJUnitName(setting(text, "yunit")), xUnit)
-	spacing, _ := strconv.ParseFloat(setting(text, "spacing"), 64)
-	interval, _ := strconv.ParseFloat(setting(text, "finterval"), 64)
+	spacing, interval := decimal(setting(text, "spacing")), decimal(setting(text, "finterval"))
 	zUnit, timeUnit := imageJUnitName(setting(text, "zunit")), imageJUnitName(setting(text, "tunit"))
 	f.steps = raster.NewSteps(spacing, cmp.Or(zUnit, xUnit), interval, cmp.Or(timeUnit, "s"))
 	x, y := 1/first.ratio(tagXResolution), 1/first.ratio(tagYResolution)
