@@ -25,11 +25,8 @@ func exportVerb(c *command) func([]string) error {
 	path := c.flags.String("o", "", "`file` to write, in the format of its extension: "+extensions+", or .zip")
 	format := c.flags.String("format", "", "`name` of the format, if not by extension: "+packageFormat+
 		" is the orientation map as a .zip for napari and Fiji")
+	authors := c.listFlag("author", "`name` of an author of the package; give it once for each")
 	var choices export.BioimageIO
-	c.flags.Func("author", "`name` of an author of the package; give it once for each", func(name string) error {
-		choices.Authors = append(choices.Authors, name)
-		return nil
-	})
 	c.flags.StringVar(&choices.License, "license", "", "the package's licence, as an SPDX `identifier`")
 	c.flags.BoolVar(&choices.RGB, "rgb", false, "make the package take colour images, not grey ones")
 
@@ -37,6 +34,7 @@ func exportVerb(c *command) func([]string) error {
 		if *path == "" {
 			return misusef("export needs -o, a file that ends in one of %s, or .zip", extensions)
 		}
+		choices.Authors = *authors
 		save, err := exporter(*path, *format, choices)
 		if err != nil {
 			return misuse{err}
