@@ -10,6 +10,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/sirupsen/logrus"
@@ -172,6 +173,12 @@ func (c *command) parse(args []string) (operands []string, err error) {
 // given reports whether a flag was on the command line.
 func (c *command) given(name string) (given bool) {
 	c.flags.Visit(func(f *flag.Flag) { given = given || f.Name == name })
+	return given
+}
+
+// givenBesides reports whether any flag but these was on the command line.
+func (c *command) givenBesides(names ...string) (given bool) {
+	c.flags.Visit(func(f *flag.Flag) { given = given || !slices.Contains(names, f.Name) })
 	return given
 }
 

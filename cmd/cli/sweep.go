@@ -45,7 +45,7 @@ func sweepVerb(c *command) func([]string) error {
 			s.Dir = cmp.Or(s.Dir, filepath.Join("runs", "sweep-"+plan.ID()))
 			return c.runSweep(s, plan)
 		}
-		if c.flags.NFlag() > 2 || c.flags.NFlag() == 2 && !c.given("json") {
+		if c.givenBesides("resume", "json") {
 			return misusef("-resume goes on with the sweep's own settings, so only -json can go with it")
 		}
 		plan, err := sweep.ReadPlan(*resume)

@@ -23,7 +23,7 @@ func trainVerb(c *command) func([]string) error {
 	return func([]string) error {
 		run := c.registry.Resume
 		if *resume != "" {
-			if c.flags.NFlag() > 2 || c.flags.NFlag() == 2 && !c.given("json") {
+			if c.givenBesides("resume", "json") {
 				return misusef("-resume goes on with the run's own settings, so only -json can go with it")
 			}
 			*out = *resume
