@@ -3,7 +3,6 @@ package train
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/viterin/vek/vek32"
@@ -34,7 +33,7 @@ func (t *Trainer) Assess(name string, d data.Dataset) (_ *Assessment, err error)
 			return err
 		})
 	}
-	if err == nil && (math.IsNaN(a.Loss) || math.IsInf(a.Loss, 0)) {
+	if err == nil && notFinite(a.Loss) {
 		err = fmt.Errorf("%w: its loss on held-out images is %v", ErrDiverged, a.Loss)
 	}
 	return a, err
