@@ -235,8 +235,7 @@ func runSaving(ctx context.Context, t *train.Trainer, dir string, observe Observ
 func (j *Job) anchored() Job {
 	fixed := *j
 	for _, source := range []*string{&fixed.Data, &fixed.Test} {
-		ownStimuli := !j.Labelled() && *source == j.recipe().Data
-		if *source != "" && !ownStimuli && !j.Registry().Generates(*source) {
+		if j.isPath(*source) {
 			*source, _ = filepath.Abs(*source)
 		}
 	}
@@ -244,6 +243,12 @@ func (j *Job) anchored() Job {
 		fixed.Init, _ = filepath.Abs(j.Init)
 	}
 	return fixed
+}
+
+// isPath reports whether a source names a file or folder, and not a generator or the model's own stimuli.
+func (j *Job) isPath(source string) bool {
+	ownStimuli := !j.Labelled() && source == j.recipe().Data
+	return source != "" && !ownStimuli && !j.Registry().Generates(source)
 }
 
 func exists(path string) bool {

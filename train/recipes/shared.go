@@ -39,7 +39,7 @@ func (r *Registry) DecodeJob(text []byte) (*Job, error) {
 func (j *Job) Inputs() (string, error) {
 	var parts []string
 	for _, name := range []string{j.Data, j.Test} {
-		if name == "" || j.Registry().Generates(name) || !j.Labelled() && name == j.recipe().Data {
+		if !j.isPath(name) {
 			parts = append(parts, name)
 			continue
 		}
