@@ -35,11 +35,8 @@ func (b *bench) floats(n int) []float32 {
 	if b.lent == len(b.blocks) {
 		b.blocks = append(b.blocks, nil)
 	}
-	if cap(b.blocks[b.lent]) < n {
-		b.blocks[b.lent] = make([]float32, n)
-	}
 	b.lent++
-	return b.blocks[b.lent-1][:n]
+	return grow(&b.blocks[b.lent-1], n)
 }
 
 // plane returns one whose inside is yet to be written.
