@@ -39,6 +39,10 @@ func TestFineTuningIsNotTestedOnWhatWasLearnedBefore(t *testing.T) {
 		if c.refused != (err != nil) || c.refused && !strings.Contains(err.Error(), "were trained on in run") {
 			t.Errorf("%+v: %v", c, err)
 		}
+		_, err = new(recipes.Shared).Run(t.Context(), job, "")
+		if c.refused != (err != nil) || c.refused && !strings.Contains(err.Error(), "were trained on in run") {
+			t.Errorf("%+v, as a sweep runs it: %v", c, err)
+		}
 	}
 }
 

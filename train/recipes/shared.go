@@ -101,6 +101,9 @@ func (s *Shared) open(j *Job) error {
 	s.once.Do(func() {
 		var source data.Source
 		if source, s.validation, s.err = j.datasets(); s.err == nil {
+			s.err = j.checkUnseen(source.Test)
+		}
+		if s.err == nil {
 			s.training, s.test = source.Train, source.Test
 			s.settled, s.err = json.Marshal(j.Settings)
 		}
