@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -103,6 +104,17 @@ func TestMapCellsBandsAndDefects(t *testing.T) {
 	}
 	for _, misuse := range []string{"-grid 2", "-band 9", "-boundary line.csv -band -3", "-reference north"} {
 		b.run(2, "map a.png -o out "+misuse)
+	}
+}
+
+func TestReportGivesEachRegionItsOwnHistogram(t *testing.T) {
+	b := scratch(t)
+	b.write("a.png", stripes(80, 30))
+	b.run(0, "map a.png -o out -grid 40 -rect 0,0,50,50")
+	// Four tiles share the page's histogram, and then the rectangle has its own.
+	got := regexp.MustCompile(`a-histogram\d*\.png`).FindAllString(string(b.read("out/report.html")), -1)
+	if want := strings.Repeat("a-histogram.png ", 4) + "a-histogram5.png"; strings.Join(got, " ") != want {
+		t.Errorf("the report shows %v, want %s", got, want)
 	}
 }
 

@@ -82,7 +82,7 @@ func (r Region) flags() (words []string) {
 type Area struct {
 	orientation.Region
 	Name   string
-	Number int   // among the page's rectangles and masks, from 1; 0 if it is the only area, or is neither
+	Number int   // a rectangle's or mask's place among the page's rows, from 1; 0 if it is the only area, or is neither
 	Err    error // why it cannot be measured
 
 	Shape *region.Shape // if it is one of the Shapes, or a tile
@@ -160,7 +160,6 @@ func (s *Selection) match(files []data.File) ([]data.File, error) {
 
 // lay finds the areas and the boundary of a page, in a file of so many.
 func (s *Selection) lay(page *loadedPage, pages int) {
-	singles := 0
 	for i, r := range s.regions {
 		var on overlay
 		a := Area{Name: r.name(), Region: orientation.Region{Rect: r.Rect}}
@@ -170,8 +169,8 @@ func (s *Selection) lay(page *loadedPage, pages int) {
 		var many []Area
 		switch {
 		case !r.many():
-			if singles++; s.singles+s.sets > 1 {
-				a.Number = singles
+			if s.singles+s.sets > 1 {
+				a.Number = len(page.areas) + 1
 			}
 			a.Mask = on.mask
 			a.Err = cmp.Or(a.Err, a.Check(page.img.Width, page.img.Height))
