@@ -37,9 +37,6 @@ func Default() *Bank {
 // Load reads an avs model.
 func Load(path string) (*Bank, error) { return load(path, BankName, BankDefaults(), NewBank) }
 
-// LoadPaper reads an avs144 model.
-func LoadPaper(path string) (*Paper, error) { return load(path, PaperName, PaperDefaults(), NewPaper) }
-
 func load[S any, M graph.Model](
 	path, name string, defaults S, build func(S, []string, uint64) (M, error),
 ) (none M, err error) {

@@ -245,3 +245,6 @@ func (m *Paper) somas(x *G.Node) *G.Node {
 	}
 	return op.Mul(m.Dendrite.Apply(x), layers.Contrast(x, orientations))
 }
+
+// LoadPaper reads an avs144 model.
+func LoadPaper(path string) (*Paper, error) { return load(path, PaperName, PaperDefaults(), NewPaper) }

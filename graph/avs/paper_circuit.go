@@ -102,19 +102,3 @@ func (w wired) Forward(p *graph.Pass) *G.Node {
 	counts := p.Floats("counts", channels, rows)
 	return w.rest.Decide(layers.SumPool(counts, op.Constant(p.Graph, truth, rows, orientations)))
 }
-
-// Circuit reads the somas as logic, with the inputs of [Paper.Circuit] but the centre.
-func (m *Bank) Circuit() []layers.Neuron { return m.Dendrite.Circuit(window()[1:]...) }
-
-// Pruned returns the model without its constant synapses and dead branches.
-func (m *Bank) Pruned() graph.Model { return m.with(m.Dendrite.Pruned()) }
-
-// Wired returns the model with its [Bank.Circuit] in place of the dendrites. The
-// somas keep their sigmoid, so false is 0.007 and true is 0.993 or more.
-func (m *Bank) Wired() graph.Model { return m.with(m.Dendrite.Hardened()) }
-
-func (m *Bank) with(d *layers.Dendrite) *Bank {
-	changed := *m
-	changed.Dendrite = d
-	return &changed
-}
