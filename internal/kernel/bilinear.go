@@ -39,7 +39,7 @@ func CornerWeights(across, down float32) [4]float32 {
 
 // Bilinear interpolates the picture, which is 0 outside, at each pair (u, v): out is [points, Channels].
 func Bilinear(out []float32, p *Picture, at Placement, points []float32) {
-	if !hasAVX2() {
+	if !hasSIMD() {
 		bilinear(out, p, at, points)
 		return
 	}
@@ -56,9 +56,9 @@ func Bilinear(out []float32, p *Picture, at Placement, points []float32) {
 	for len(points) > 8 && p.Channels == 3 && p.Width >= 3 && p.Height >= 2 && len(p.Pix) < 1<<29 {
 		n := min(len(points)-1, len(offsets)) &^ 7 / 2
 		_, _ = out[3*n], p.Pix[3*p.Width*p.Height-1]
-		locateAVX2(&offsets[0], &fractions[0], points[:2*n], &at.X, &limits[0])
+		locateSIMD(&offsets[0], &fractions[0], points[:2*n], &at.X, &limits[0])
 		for i := 0; i < n; i++ {
-			i += blendAVX2(&out[3*i], &p.Pix[0], &offsets[2*i], &fractions[2*i], n-i, pixel*p.Width)
+			i += blendSIMD(&out[3*i], &p.Pix[0], &offsets[2*i], &fractions[2*i], n-i, pixel*p.Width)
 			if i < n {
 				bilinear(out[3*i:], p, at, points[2*i:][:2])
 			}
@@ -83,8 +83,8 @@ func bilinear(out []float32, p *Picture, at Placement, points []float32) {
 // AddBytes adds weight times x to sums. It is a bilinear resize's pass down the columns.
 func AddBytes(sums []float32, x []uint8, weight float32) {
 	n := len(sums) &^ 7
-	if hasAVX2() && n > 0 {
-		addBytesAVX2(sums[:n], x[:n], weight)
+	if hasSIMD() && n > 0 {
+		addBytesSIMD(sums[:n], x[:n], weight)
 		sums, x = sums[n:], x[n:]
 	}
 	addBytes(sums, x, weight)

@@ -5,9 +5,9 @@
 package kernel
 
 //go:noescape
-func locateAVX2(offsets *int32, fractions *float32, points []float32, place *float32, limits *int32)
+func locateSIMD(offsets *int32, fractions *float32, points []float32, place *float32, limits *int32)
 
 //go:noescape
-func blendAVX2(out *float32, pix *float32, offsets *int32, fractions *float32, n int, stride int) int
+func blendSIMD(out *float32, pix *float32, offsets *int32, fractions *float32, n int, stride int) int
 
-func addBytesAVX2(sums []float32, x []uint8, weight float32)
+func addBytesSIMD(sums []float32, x []uint8, weight float32)

@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func locateAVX2(offsets *int32, fractions *float32, points []float32, place *float32, limits *int32)
+// func locateSIMD(offsets *int32, fractions *float32, points []float32, place *float32, limits *int32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·locateAVX2(SB), NOSPLIT, $0-56
+TEXT ·locateSIMD(SB), NOSPLIT, $0-56
 	MOVQ         offsets+0(FP), AX
 	MOVQ         fractions+8(FP), CX
 	MOVQ         points_base+16(FP), DX
@@ -41,9 +41,9 @@ l1:
 	VZEROUPPER
 	RET
 
-// func blendAVX2(out *float32, pix *float32, offsets *int32, fractions *float32, n int, stride int) int
+// func blendSIMD(out *float32, pix *float32, offsets *int32, fractions *float32, n int, stride int) int
 // Requires: AVX, FMA3
-TEXT ·blendAVX2(SB), NOSPLIT, $0-56
+TEXT ·blendSIMD(SB), NOSPLIT, $0-56
 	MOVQ out+0(FP), AX
 	MOVQ pix+8(FP), CX
 	MOVQ offsets+16(FP), DX
@@ -84,9 +84,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func addBytesAVX2(sums []float32, x []uint8, weight float32)
+// func addBytesSIMD(sums []float32, x []uint8, weight float32)
 // Requires: AVX, AVX2, SSE
-TEXT ·addBytesAVX2(SB), NOSPLIT, $0-52
+TEXT ·addBytesSIMD(SB), NOSPLIT, $0-52
 	MOVQ         sums_base+0(FP), AX
 	MOVQ         x_base+24(FP), CX
 	MOVSS        weight+48(FP), X0

@@ -64,8 +64,8 @@ func (b *Branch) clamps(reach float32) int {
 
 // Product fills z. No element of x is larger than reach, either way.
 func (b *Branch) Product(z, x []float32, reach float32) {
-	if n := len(z); hasAVX2() && len(b.synapses) > 0 {
-		widest(branchProductAVX2, branchProductAVX512)(
+	if n := len(z); hasSIMD() && len(b.synapses) > 0 {
+		widest(branchProductSIMD, branchProductAVX512)(
 			&z[0], at(x, 0, b.lastAt+n), &b.synapses[0].at, len(b.synapses), n, b.clamps(reach))
 		return
 	}
@@ -87,8 +87,8 @@ func (b *Branch) Product(z, x []float32, reach float32) {
 // The scratch is as long as g.
 func (b *Branch) Gradient(sums, dx, x, g, scratch []float32, reach float32) {
 	n, lanes := len(g), Lanes()
-	if hasAVX2() && len(b.synapses) > 0 {
-		widest(branchGradientAVX2, branchGradientAVX512)(
+	if hasSIMD() && len(b.synapses) > 0 {
+		widest(branchGradientSIMD, branchGradientAVX512)(
 			at(sums, 0, 2*lanes*len(b.synapses)), at(dx, 0, b.lastAt+n), at(x, 0, b.lastAt+n), &g[0],
 			at(scratch, 0, n), &b.synapses[0].at, len(b.synapses), n, b.clamps(reach))
 		return

@@ -5,10 +5,10 @@
 package kernel
 
 //go:noescape
-func branchProductAVX2(z *float32, x *float32, synapses *int32, count int, n int, clamp int)
+func branchProductSIMD(z *float32, x *float32, synapses *int32, count int, n int, clamp int)
 
 //go:noescape
-func branchGradientAVX2(sums *float32, dx *float32, x *float32, dLog *float32, scratch *float32, synapses *int32, count int, n int, clamp int)
+func branchGradientSIMD(sums *float32, dx *float32, x *float32, dLog *float32, scratch *float32, synapses *int32, count int, n int, clamp int)
 
 //go:noescape
 func branchProductAVX512(z *float32, x *float32, synapses *int32, count int, n int, clamp int)

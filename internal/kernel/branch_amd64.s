@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func branchProductAVX2(z *float32, x *float32, synapses *int32, count int, n int, clamp int)
+// func branchProductSIMD(z *float32, x *float32, synapses *int32, count int, n int, clamp int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·branchProductAVX2(SB), $0-48
+TEXT ·branchProductSIMD(SB), $0-48
 	MOVQ z+0(FP), AX
 	MOVQ n+32(FP), CX
 	MOVQ synapses+16(FP), DX
@@ -398,9 +398,9 @@ GLOBL float6<>(SB), RODATA|NOPTR, $4
 DATA float7<>+0(SB)/4, $0xc2fc0000
 GLOBL float7<>(SB), RODATA|NOPTR, $4
 
-// func branchGradientAVX2(sums *float32, dx *float32, x *float32, dLog *float32, scratch *float32, synapses *int32, count int, n int, clamp int)
+// func branchGradientSIMD(sums *float32, dx *float32, x *float32, dLog *float32, scratch *float32, synapses *int32, count int, n int, clamp int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·branchGradientAVX2(SB), $0-72
+TEXT ·branchGradientSIMD(SB), $0-72
 	MOVQ    sums+0(FP), AX
 	MOVQ    dLog+24(FP), CX
 	MOVQ    scratch+32(FP), DX

@@ -5,11 +5,11 @@ import "math"
 // Convolve sets dst[i] to the sum over t of weights[4t + i%4] * src[i + t*stride].
 // The length of dst is a multiple of 4.
 func Convolve(dst, src, weights []float32, stride int) {
-	if !hasAVX2() || len(dst) < 64 {
+	if !hasSIMD() || len(dst) < 64 {
 		convolve(dst, src, weights, stride)
 		return
 	}
-	convolveAVX2(dst, src[:(len(weights)/4-1)*stride+len(dst)], weights, stride)
+	convolveSIMD(dst, src[:(len(weights)/4-1)*stride+len(dst)], weights, stride)
 }
 
 func convolve(dst, src, weights []float32, stride int) {
@@ -28,11 +28,11 @@ func convolve(dst, src, weights []float32, stride int) {
 // |(A, B)|/E, up to 1; and the energy is E.
 func Polar(angle, coherency, energy, sums []float32) {
 	n := len(sums) / 4
-	if !hasAVX2() || n < 8 {
+	if !hasSIMD() || n < 8 {
 		polar(angle, coherency, energy, sums)
 		return
 	}
-	polarAVX2(angle[:n], coherency[:n], energy[:n], sums[:4*n])
+	polarSIMD(angle[:n], coherency[:n], energy[:n], sums[:4*n])
 }
 
 func polar(angle, coherency, energy, sums []float32) {

@@ -4,6 +4,6 @@
 
 package kernel
 
-func convolveAVX2(dst []float32, src []float32, weights []float32, stride int)
+func convolveSIMD(dst []float32, src []float32, weights []float32, stride int)
 
-func polarAVX2(angle []float32, coherency []float32, energy []float32, sums []float32)
+func polarSIMD(angle []float32, coherency []float32, energy []float32, sums []float32)

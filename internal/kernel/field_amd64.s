@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func convolveAVX2(dst []float32, src []float32, weights []float32, stride int)
+// func convolveSIMD(dst []float32, src []float32, weights []float32, stride int)
 // Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·convolveAVX2(SB), NOSPLIT, $0-80
+TEXT ·convolveSIMD(SB), NOSPLIT, $0-80
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
 	MOVQ weights_base+48(FP), DX
@@ -58,9 +58,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func polarAVX2(angle []float32, coherency []float32, energy []float32, sums []float32)
+// func polarSIMD(angle []float32, coherency []float32, energy []float32, sums []float32)
 // Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·polarAVX2(SB), NOSPLIT, $0-96
+TEXT ·polarSIMD(SB), NOSPLIT, $0-96
 	MOVQ angle_base+0(FP), AX
 	MOVQ coherency_base+24(FP), CX
 	MOVQ energy_base+48(FP), DX

@@ -8,8 +8,8 @@ import "math"
 // BlockMean is the mean of the known pixels of each 2x2 block. upper and lower are one longer than dst.
 func BlockMean(dst, upper, lower []float32) {
 	upper, lower = upper[:len(dst)+1], lower[:len(dst)+1]
-	if hasAVX2() && len(dst) >= 8 {
-		blockMeanAVX2(dst, upper, lower)
+	if hasSIMD() && len(dst) >= 8 {
+		blockMeanSIMD(dst, upper, lower)
 		return
 	}
 	for i := range dst {
@@ -26,8 +26,8 @@ func BlockMean(dst, upper, lower []float32) {
 // BlockContrast is sqrt(|a - d| + |b - c|) for the diagonals ad and bc of each 2x2 block.
 func BlockContrast(dst, upper, lower []float32) {
 	upper, lower = upper[:len(dst)+1], lower[:len(dst)+1]
-	if hasAVX2() && len(dst) >= 8 {
-		blockContrastAVX2(dst, upper, lower)
+	if hasSIMD() && len(dst) >= 8 {
+		blockContrastSIMD(dst, upper, lower)
 		return
 	}
 	for i := range dst {
@@ -47,8 +47,8 @@ const RoundingNoise = 0x1p-20
 //	bit i of codes[(2t + 1) stride + x] is neighbour i - centre < -limit    (OFF)
 func SignedCodes(codes []uint8, stride int, pix []float32, width int, contrast, thresholds []float32) {
 	_, _ = codes[(2*len(thresholds)-1)*stride+len(contrast)-1], pix[2*width+len(contrast)+1]
-	if hasAVX2() && len(contrast) >= 8 {
-		signedCodesAVX2(codes, stride, pix, width, contrast, thresholds, RoundingNoise)
+	if hasSIMD() && len(contrast) >= 8 {
+		signedCodesSIMD(codes, stride, pix, width, contrast, thresholds, RoundingNoise)
 		return
 	}
 	for x, c := range contrast {
@@ -100,8 +100,8 @@ func (p Pooling) each(x int, visit func(cell, response *[ResponseGroup]float32))
 
 // Sum writes the cells.
 func (p Pooling) Sum() {
-	if p.check(); hasAVX2() {
-		poolingSumAVX2(p.Cells, p.Table, p.Codes, p.N, p.Banks, p.CellStride, p.Plane)
+	if p.check(); hasSIMD() {
+		poolingSumSIMD(p.Cells, p.Table, p.Codes, p.N, p.Banks, p.CellStride, p.Plane)
 		return
 	}
 	for x := range p.N {
@@ -112,8 +112,8 @@ func (p Pooling) Sum() {
 
 // Spread adds each cell to its responses in the table: the transpose of Sum.
 func (p Pooling) Spread() {
-	if p.check(); hasAVX2() {
-		poolingSpreadAVX2(p.Cells, p.Table, p.Codes, p.N, p.Banks, p.CellStride, p.Plane)
+	if p.check(); hasSIMD() {
+		poolingSpreadSIMD(p.Cells, p.Table, p.Codes, p.N, p.Banks, p.CellStride, p.Plane)
 		return
 	}
 	for x := range p.N {

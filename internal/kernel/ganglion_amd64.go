@@ -4,12 +4,12 @@
 
 package kernel
 
-func blockMeanAVX2(dst []float32, upper []float32, lower []float32)
+func blockMeanSIMD(dst []float32, upper []float32, lower []float32)
 
-func blockContrastAVX2(dst []float32, upper []float32, lower []float32)
+func blockContrastSIMD(dst []float32, upper []float32, lower []float32)
 
-func signedCodesAVX2(codes []byte, stride int, pix []float32, width int, contrast []float32, thresholds []float32, noise float32)
+func signedCodesSIMD(codes []byte, stride int, pix []float32, width int, contrast []float32, thresholds []float32, noise float32)
 
-func poolingSumAVX2(cells []float32, table []float32, codes []byte, n int, banks int, stride int, plane int)
+func poolingSumSIMD(cells []float32, table []float32, codes []byte, n int, banks int, stride int, plane int)
 
-func poolingSpreadAVX2(cells []float32, table []float32, codes []byte, n int, banks int, stride int, plane int)
+func poolingSpreadSIMD(cells []float32, table []float32, codes []byte, n int, banks int, stride int, plane int)

@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func blockMeanAVX2(dst []float32, upper []float32, lower []float32)
+// func blockMeanSIMD(dst []float32, upper []float32, lower []float32)
 // Requires: AVX, AVX2, CMOV
-TEXT ·blockMeanAVX2(SB), NOSPLIT, $0-72
+TEXT ·blockMeanSIMD(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), AX
 	MOVQ upper_base+24(FP), CX
 	MOVQ lower_base+48(FP), DX
@@ -46,9 +46,9 @@ l1:
 	VZEROUPPER
 	RET
 
-// func blockContrastAVX2(dst []float32, upper []float32, lower []float32)
+// func blockContrastSIMD(dst []float32, upper []float32, lower []float32)
 // Requires: AVX, AVX2, CMOV
-TEXT ·blockContrastAVX2(SB), NOSPLIT, $0-72
+TEXT ·blockContrastSIMD(SB), NOSPLIT, $0-72
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         upper_base+24(FP), CX
 	MOVQ         lower_base+48(FP), DX
@@ -79,9 +79,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func signedCodesAVX2(codes []byte, stride int, pix []float32, width int, contrast []float32, thresholds []float32, noise float32)
+// func signedCodesSIMD(codes []byte, stride int, pix []float32, width int, contrast []float32, thresholds []float32, noise float32)
 // Requires: AVX, AVX2, CMOV, SSE
-TEXT ·signedCodesAVX2(SB), NOSPLIT, $0-116
+TEXT ·signedCodesSIMD(SB), NOSPLIT, $0-116
 	MOVQ         stride+24(FP), AX
 	MOVQ         width+56(FP), CX
 	MOVQ         contrast_base+64(FP), DX
@@ -195,9 +195,9 @@ l4:
 	VZEROUPPER
 	RET
 
-// func poolingSumAVX2(cells []float32, table []float32, codes []byte, n int, banks int, stride int, plane int)
+// func poolingSumSIMD(cells []float32, table []float32, codes []byte, n int, banks int, stride int, plane int)
 // Requires: AVX, AVX2
-TEXT ·poolingSumAVX2(SB), NOSPLIT, $0-104
+TEXT ·poolingSumSIMD(SB), NOSPLIT, $0-104
 	MOVQ cells_base+0(FP), AX
 	MOVQ codes_base+48(FP), CX
 	MOVQ n+72(FP), DX
@@ -255,9 +255,9 @@ l6:
 	VZEROUPPER
 	RET
 
-// func poolingSpreadAVX2(cells []float32, table []float32, codes []byte, n int, banks int, stride int, plane int)
+// func poolingSpreadSIMD(cells []float32, table []float32, codes []byte, n int, banks int, stride int, plane int)
 // Requires: AVX
-TEXT ·poolingSpreadAVX2(SB), NOSPLIT, $0-104
+TEXT ·poolingSpreadSIMD(SB), NOSPLIT, $0-104
 	MOVQ cells_base+0(FP), AX
 	MOVQ codes_base+48(FP), CX
 	MOVQ n+72(FP), DX

@@ -11,15 +11,15 @@ type Matrix struct {
 type gemmKernel func(c, a, b *float32, tiles, k, cRow, aRow, aCol, bRow int)
 
 var (
-	fourRows = [...]gemmKernel{gemm4x8AVX2, gemm4x16AVX2, gemm4x24AVX2}
-	oneRow   = [...]gemmKernel{gemm1x8AVX2, gemm1x16AVX2, gemm1x24AVX2}
+	fourRows = [...]gemmKernel{gemm4x8SIMD, gemm4x16SIMD, gemm4x24SIMD}
+	oneRow   = [...]gemmKernel{gemm1x8SIMD, gemm1x16SIMD, gemm1x24SIMD}
 	padding  = sync.Pool{New: func() any { return new([]float32) }}
 )
 
 // MulAdd adds A B to C, where A is m x k and B is k x n. The rows of B and C
 // must be contiguous. A row of the result does not depend on the other rows.
 func MulAdd(c, a, b Matrix, m, n, k int) {
-	if !hasAVX2() {
+	if !hasSIMD() {
 		mulAdd(c, a, b, m, n, k)
 		return
 	}
@@ -78,13 +78,8 @@ func mulAdd(c, a, b Matrix, m, n, k int) {
 }
 
 // addRows adds x B to s, and y B to t unless t is empty. B has len(x) rows,
-// which are stride apart. It is the inner loop of every product outside amd64.
+// which are stride apart. It is the inner loop of every plain product.
 func addRows(s, t, x, y, b []float32, stride int) {
-	done := addColumns(s, t, x, y, b, stride)
-	if done == len(s) {
-		return
-	}
-	s, t, b = s[done:], t[min(done, len(t)):], b[done:]
 	for p := 0; p < len(x); p += 4 {
 		if b := b[p*stride:]; p+1 == len(x) {
 			AddScaled(s, x[p], b)
@@ -93,20 +88,6 @@ func addRows(s, t, x, y, b []float32, stride int) {
 			addFour(s, t, x[p:], y[p:], b, stride)
 		}
 	}
-}
-
-// addColumns is addRows for the columns that fill NEON's vectors, and returns their number.
-func addColumns(s, t, x, y, b []float32, stride int) int {
-	n := len(s) &^ 3
-	if active != neon || n == 0 || len(x) == 0 {
-		return 0
-	}
-	if len(t) == 0 { // The one row is then computed twice.
-		t, y = s, x
-	}
-	_, _, _ = t[n-1], y[len(x)-1], b[(len(x)-1)*stride+n-1]
-	addColumnsNEON(&s[0], &t[0], &x[0], &y[0], &b[0], n, len(x), stride)
-	return n
 }
 
 // addFour keeps two rows by four terms in registers, which measures faster than

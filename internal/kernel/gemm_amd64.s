@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func gemm1x8AVX2(c *float32, a *float32, b *float32, tiles int, k int, cRow int, aRow int, aCol int, bRow int)
+// func gemm1x8SIMD(c *float32, a *float32, b *float32, tiles int, k int, cRow int, aRow int, aCol int, bRow int)
 // Requires: AVX, FMA3
-TEXT ·gemm1x8AVX2(SB), NOSPLIT, $0-72
+TEXT ·gemm1x8SIMD(SB), NOSPLIT, $0-72
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ k+32(FP), DX
@@ -46,9 +46,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func gemm1x16AVX2(c *float32, a *float32, b *float32, tiles int, k int, cRow int, aRow int, aCol int, bRow int)
+// func gemm1x16SIMD(c *float32, a *float32, b *float32, tiles int, k int, cRow int, aRow int, aCol int, bRow int)
 // Requires: AVX, FMA3
-TEXT ·gemm1x16AVX2(SB), NOSPLIT, $0-72
+TEXT ·gemm1x16SIMD(SB), NOSPLIT, $0-72
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ k+32(FP), DX
@@ -92,9 +92,9 @@ l4:
 	VZEROUPPER
 	RET
 
-// func gemm1x24AVX2(c *float32, a *float32, b *float32, tiles int, k int, cRow int, aRow int, aCol int, bRow int)
+// func gemm1x24SIMD(c *float32, a *float32, b *float32, tiles int, k int, cRow int, aRow int, aCol int, bRow int)
 // Requires: AVX, FMA3
-TEXT ·gemm1x24AVX2(SB), NOSPLIT, $0-72
+TEXT ·gemm1x24SIMD(SB), NOSPLIT, $0-72
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ k+32(FP), DX
@@ -142,9 +142,9 @@ l6:
 	VZEROUPPER
 	RET
 
-// func gemm4x8AVX2(c *float32, a *float32, b *float32, tiles int, k int, cRow int, aRow int, aCol int, bRow int)
+// func gemm4x8SIMD(c *float32, a *float32, b *float32, tiles int, k int, cRow int, aRow int, aCol int, bRow int)
 // Requires: AVX, FMA3
-TEXT ·gemm4x8AVX2(SB), NOSPLIT, $0-72
+TEXT ·gemm4x8SIMD(SB), NOSPLIT, $0-72
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ k+32(FP), DX
@@ -202,9 +202,9 @@ l8:
 	VZEROUPPER
 	RET
 
-// func gemm4x16AVX2(c *float32, a *float32, b *float32, tiles int, k int, cRow int, aRow int, aCol int, bRow int)
+// func gemm4x16SIMD(c *float32, a *float32, b *float32, tiles int, k int, cRow int, aRow int, aCol int, bRow int)
 // Requires: AVX, FMA3
-TEXT ·gemm4x16AVX2(SB), NOSPLIT, $0-72
+TEXT ·gemm4x16SIMD(SB), NOSPLIT, $0-72
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ k+32(FP), DX
@@ -275,9 +275,9 @@ l10:
 	VZEROUPPER
 	RET
 
-// func gemm4x24AVX2(c *float32, a *float32, b *float32, tiles int, k int, cRow int, aRow int, aCol int, bRow int)
+// func gemm4x24SIMD(c *float32, a *float32, b *float32, tiles int, k int, cRow int, aRow int, aCol int, bRow int)
 // Requires: AVX, FMA3
-TEXT ·gemm4x24AVX2(SB), NOSPLIT, $0-72
+TEXT ·gemm4x24SIMD(SB), NOSPLIT, $0-72
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ k+32(FP), DX

@@ -22,12 +22,12 @@ func lastLanes(n int) *int32 { return &laneMasks[7-(n-1)&7] }
 // weighFields has a body for each number of vectors, from 1, in a window's last strip.
 var weighFields = [...]func(
 	sums, weights, source *float32, corners, mask *int32, n, rows, width, stride, size, strips int, gain, floor float32,
-){weighFields1AVX2, weighFields2AVX2, weighFields3AVX2, weighFields4AVX2}
+){weighFields1SIMD, weighFields2SIMD, weighFields3SIMD, weighFields4SIMD}
 
 // Weigh adds gain times the dot product of its weights and its window to each
 // unit's sum, if that is above floor.
 func Weigh(sums, weights, source []float32, f *Fields, gain, floor float32) {
-	if !hasAVX2() {
+	if !hasSIMD() {
 		weigh(sums, weights, source, f, gain, floor)
 		return
 	}
@@ -61,12 +61,12 @@ func weigh(sums, weights, source []float32, f *Fields, gain, floor float32) {
 
 // Patch copies a square window, whose rows are stride apart, to the start of dst.
 func Patch(dst, source []float32, side, stride int) {
-	if !hasAVX2() {
+	if !hasSIMD() {
 		patch(dst, source, side, stride)
 		return
 	}
 	_, _ = dst[side*side+Slack-1], source[(side-1)*stride+side+Slack-1]
-	patchAVX2(&dst[0], &source[0], side, stride)
+	patchSIMD(&dst[0], &source[0], side, stride)
 }
 
 func patch(dst, source []float32, side, stride int) {
@@ -83,12 +83,12 @@ const Faintest = 1e-20
 // sum to 1. The others become 0. It overwrites x.
 func Hebb(weights, x []float32, rate float32) {
 	n := len(weights)
-	if !hasAVX2() || n <= 8 {
+	if !hasSIMD() || n <= 8 {
 		hebb(weights, x, rate)
 		return
 	}
 	_ = x[n+Slack-1]
-	hebbAVX2(&weights[0], &x[0], lastLanes(n), (n-1)&^7, rate, Faintest)
+	hebbSIMD(&weights[0], &x[0], lastLanes(n), (n-1)&^7, rate, Faintest)
 }
 
 func hebb(weights, x []float32, rate float32) {

@@ -4,14 +4,14 @@
 
 package kernel
 
-func weighFields1AVX2(sums *float32, weights *float32, source *float32, corners *int32, mask *int32, n int, rows int, width int, stride int, size int, strips int, gain float32, floor float32)
+func weighFields1SIMD(sums *float32, weights *float32, source *float32, corners *int32, mask *int32, n int, rows int, width int, stride int, size int, strips int, gain float32, floor float32)
 
-func weighFields2AVX2(sums *float32, weights *float32, source *float32, corners *int32, mask *int32, n int, rows int, width int, stride int, size int, strips int, gain float32, floor float32)
+func weighFields2SIMD(sums *float32, weights *float32, source *float32, corners *int32, mask *int32, n int, rows int, width int, stride int, size int, strips int, gain float32, floor float32)
 
-func weighFields3AVX2(sums *float32, weights *float32, source *float32, corners *int32, mask *int32, n int, rows int, width int, stride int, size int, strips int, gain float32, floor float32)
+func weighFields3SIMD(sums *float32, weights *float32, source *float32, corners *int32, mask *int32, n int, rows int, width int, stride int, size int, strips int, gain float32, floor float32)
 
-func weighFields4AVX2(sums *float32, weights *float32, source *float32, corners *int32, mask *int32, n int, rows int, width int, stride int, size int, strips int, gain float32, floor float32)
+func weighFields4SIMD(sums *float32, weights *float32, source *float32, corners *int32, mask *int32, n int, rows int, width int, stride int, size int, strips int, gain float32, floor float32)
 
-func patchAVX2(dst *float32, source *float32, side int, stride int)
+func patchSIMD(dst *float32, source *float32, side int, stride int)
 
-func hebbAVX2(weights *float32, x *float32, mask *int32, n int, rate float32, faintest float32)
+func hebbSIMD(weights *float32, x *float32, mask *int32, n int, rate float32, faintest float32)

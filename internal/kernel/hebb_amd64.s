@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func weighFields1AVX2(sums *float32, weights *float32, source *float32, corners *int32, mask *int32, n int, rows int, width int, stride int, size int, strips int, gain float32, floor float32)
+// func weighFields1SIMD(sums *float32, weights *float32, source *float32, corners *int32, mask *int32, n int, rows int, width int, stride int, size int, strips int, gain float32, floor float32)
 // Requires: AVX, AVX2, FMA3, MMX+, SSE
-TEXT ·weighFields1AVX2(SB), NOSPLIT, $0-96
+TEXT ·weighFields1SIMD(SB), NOSPLIT, $0-96
 	MOVQ         mask+32(FP), AX
 	VMOVUPS      (AX), Y0
 	MOVSS        gain+88(FP), X1
@@ -101,9 +101,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func weighFields2AVX2(sums *float32, weights *float32, source *float32, corners *int32, mask *int32, n int, rows int, width int, stride int, size int, strips int, gain float32, floor float32)
+// func weighFields2SIMD(sums *float32, weights *float32, source *float32, corners *int32, mask *int32, n int, rows int, width int, stride int, size int, strips int, gain float32, floor float32)
 // Requires: AVX, AVX2, FMA3, MMX+, SSE
-TEXT ·weighFields2AVX2(SB), NOSPLIT, $0-96
+TEXT ·weighFields2SIMD(SB), NOSPLIT, $0-96
 	MOVQ         mask+32(FP), AX
 	VMOVUPS      (AX), Y0
 	MOVSS        gain+88(FP), X1
@@ -200,9 +200,9 @@ l8:
 	VZEROUPPER
 	RET
 
-// func weighFields3AVX2(sums *float32, weights *float32, source *float32, corners *int32, mask *int32, n int, rows int, width int, stride int, size int, strips int, gain float32, floor float32)
+// func weighFields3SIMD(sums *float32, weights *float32, source *float32, corners *int32, mask *int32, n int, rows int, width int, stride int, size int, strips int, gain float32, floor float32)
 // Requires: AVX, AVX2, FMA3, MMX+, SSE
-TEXT ·weighFields3AVX2(SB), NOSPLIT, $0-96
+TEXT ·weighFields3SIMD(SB), NOSPLIT, $0-96
 	MOVQ         mask+32(FP), AX
 	VMOVUPS      (AX), Y0
 	MOVSS        gain+88(FP), X1
@@ -302,9 +302,9 @@ l14:
 	VZEROUPPER
 	RET
 
-// func weighFields4AVX2(sums *float32, weights *float32, source *float32, corners *int32, mask *int32, n int, rows int, width int, stride int, size int, strips int, gain float32, floor float32)
+// func weighFields4SIMD(sums *float32, weights *float32, source *float32, corners *int32, mask *int32, n int, rows int, width int, stride int, size int, strips int, gain float32, floor float32)
 // Requires: AVX, AVX2, FMA3, MMX+, SSE
-TEXT ·weighFields4AVX2(SB), NOSPLIT, $0-96
+TEXT ·weighFields4SIMD(SB), NOSPLIT, $0-96
 	MOVQ         mask+32(FP), AX
 	VMOVUPS      (AX), Y0
 	MOVSS        gain+88(FP), X1
@@ -406,9 +406,9 @@ l20:
 	VZEROUPPER
 	RET
 
-// func patchAVX2(dst *float32, source *float32, side int, stride int)
+// func patchSIMD(dst *float32, source *float32, side int, stride int)
 // Requires: AVX
-TEXT ·patchAVX2(SB), NOSPLIT, $0-32
+TEXT ·patchSIMD(SB), NOSPLIT, $0-32
 	MOVQ dst+0(FP), AX
 	MOVQ source+8(FP), CX
 	MOVQ side+16(FP), DX
@@ -431,9 +431,9 @@ l26:
 	VZEROUPPER
 	RET
 
-// func hebbAVX2(weights *float32, x *float32, mask *int32, n int, rate float32, faintest float32)
+// func hebbSIMD(weights *float32, x *float32, mask *int32, n int, rate float32, faintest float32)
 // Requires: AVX, AVX2, FMA3, SSE
-TEXT ·hebbAVX2(SB), NOSPLIT, $0-40
+TEXT ·hebbSIMD(SB), NOSPLIT, $0-40
 	MOVQ         weights+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+24(FP), DX

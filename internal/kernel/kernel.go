@@ -2,8 +2,9 @@
 // runs everywhere, and may have vector bodies that are tested against it. The build tag purego turns those off.
 //
 // A family of kernels has one stem. STEM.go holds the entry points and the plain loops, and gen/STEM.go describes the
-// vector bodies, from which go generate writes STEM_amd64.s, STEM_amd64.go and STEM_other.go. An entry point asks
-// hasAVX2, checks the bounds that the assembly trusts, and calls its AVX2 body, or the widest of two.
+// vector bodies, from which go generate writes STEM_amd64, STEM_arm64 and STEM_other. A body whose name ends in SIMD is
+// AVX2 on amd64 and NEON on arm64. An entry point asks hasSIMD, checks the bounds that the assembly trusts, and calls
+// that body, or the widest of two.
 //
 // Channels are the last axis, and vectors run along it. Anything else about a layer's geometry is a table of offsets,
 // counted in floats. The assembly trusts those tables, so whoever builds one must check the arrays against it.
@@ -32,7 +33,7 @@ var isas = [...]struct {
 	lanes, panel int // floats in a vector, and in a row of a product's register tile
 }{
 	plainGo: {"Go", 4, plainPanel},
-	neon:    {"NEON", 4, plainPanel},
+	neon:    {"NEON", 8, 16}, // a vector is two registers
 	avx2:    {"AVX2", 8, 16},
 	avx512:  {"AVX512", 16, 64},
 }
@@ -56,15 +57,15 @@ func available() []isa {
 	return []isa{plainGo, avx2, avx512}
 }
 
-// hasAVX2 reports whether the amd64 bodies are in use.
-func hasAVX2() bool { return active >= avx2 }
+// hasSIMD reports whether the vector bodies are in use.
+func hasSIMD() bool { return active != plainGo }
 
 // widest chooses between the two bodies of a kernel that has both.
-func widest[Body any](forAVX2, forAVX512 Body) Body {
+func widest[Body any](portable, forAVX512 Body) Body {
 	if active == avx512 {
 		return forAVX512
 	}
-	return forAVX2
+	return portable
 }
 
 // Name is that of the instruction set in use.

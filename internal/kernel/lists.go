@@ -20,8 +20,8 @@ func (l Lists) of(h Head) []Link { return l.Links[h.First:][:h.Count] }
 
 // Weigh finishes, for each head, the sum over its links of x w.
 func (l Lists) Weigh(out, x, w []float32, f Finish) {
-	if hasAVX2() && len(l.Links) > 0 {
-		body, most := widest(weighAVX2, weighAVX512), 4*Lanes()
+	if hasSIMD() && len(l.Links) > 0 {
+		body, most := widest(weighSIMD, weighAVX512), 4*Lanes()
 		for j := 0; j < l.N; j += most {
 			body(&out[j], &x[j], &w[j], &l.Heads[0].Out, &l.Links[0].X, len(l.Heads), min(most, l.N-j),
 				at(f.Scale, j, l.N), at(f.Bias, j, l.N), at(f.Addend, j, l.N), flag(f.Rectify))
@@ -46,8 +46,8 @@ func (l Lists) Weigh(out, x, w []float32, f Finish) {
 
 // Maximum writes the largest x of each list, which must not be empty.
 func (l Lists) Maximum(out, x []float32) {
-	if hasAVX2() {
-		body, most := widest(maximumAVX2, maximumAVX512), 4*Lanes()
+	if hasSIMD() {
+		body, most := widest(maximumSIMD, maximumAVX512), 4*Lanes()
 		for j := 0; j < l.N; j += most {
 			body(&out[j], &x[j], &l.Heads[0].Out, &l.Links[0].X, len(l.Heads), min(most, l.N-j))
 		}
@@ -68,8 +68,8 @@ func (l Lists) Maximum(out, x []float32) {
 // equals y, and zero to the others. It adds to dx if asked, as it must where
 // lists overlap.
 func (l Lists) Route(dx, x, y, dy []float32, add bool) {
-	if hasAVX2() {
-		body := widest(routeAVX2, routeAVX512)
+	if hasSIMD() {
+		body := widest(routeSIMD, routeAVX512)
 		body(&dx[0], &x[0], &y[0], &dy[0], &l.Heads[0].Out, &l.Links[0].X, len(l.Heads), l.N, flag(add))
 		return
 	}
@@ -91,8 +91,8 @@ func (l Lists) Route(dx, x, y, dy []float32, add bool) {
 
 // Winners writes the W of the first link of each list whose x equals y, or 0 if none does.
 func (l Lists) Winners(out []int32, x, y []float32) {
-	if hasAVX2() {
-		widest(winnersAVX2, winnersAVX512)(&out[0], &x[0], &y[0], &l.Heads[0].Out, &l.Links[0].X, len(l.Heads), l.N)
+	if hasSIMD() {
+		widest(winnersSIMD, winnersAVX512)(&out[0], &x[0], &y[0], &l.Heads[0].Out, &l.Links[0].X, len(l.Heads), l.N)
 		return
 	}
 	for _, h := range l.Heads {
@@ -119,7 +119,7 @@ type Patches struct {
 
 // Add adds each patch, times its gain, to out, [Rows, N].
 func (p Patches) Add(out []float32) {
-	if !hasAVX2() {
+	if !hasSIMD() {
 		for i := 0; i < len(p.Corners); i += p.Step {
 			for r, gain := 0, p.Gains[i]; gain != 0 && r < p.Rows; r++ {
 				AddScaled(out[r*p.N:][:p.N], gain, p.X[int(p.Corners[i])+r*p.XRow:])
@@ -128,7 +128,7 @@ func (p Patches) Add(out []float32) {
 		return
 	}
 	const rows = 5 // that the bodies take at a time
-	body, count := widest(patchesAVX2, patchesAVX512), (len(p.Corners)+p.Step-1)/p.Step
+	body, count := widest(patchesSIMD, patchesAVX512), (len(p.Corners)+p.Step-1)/p.Step
 	for r := 0; r < p.Rows; r += rows {
 		for j := 0; j < p.N; j += Lanes() {
 			body(at(out, r*p.N+j, p.Rows*p.N), &p.X[r*p.XRow+j], at(p.Gains, 0, len(p.Corners)), &p.Corners[0],

@@ -5,19 +5,19 @@
 package kernel
 
 //go:noescape
-func weighAVX2(out *float32, x *float32, w *float32, heads *int32, links *int32, m int, n int, scale *float32, bias *float32, addend *float32, rectify int)
+func weighSIMD(out *float32, x *float32, w *float32, heads *int32, links *int32, m int, n int, scale *float32, bias *float32, addend *float32, rectify int)
 
 //go:noescape
-func maximumAVX2(out *float32, x *float32, heads *int32, links *int32, m int, n int)
+func maximumSIMD(out *float32, x *float32, heads *int32, links *int32, m int, n int)
 
 //go:noescape
-func routeAVX2(dx *float32, x *float32, y *float32, dy *float32, heads *int32, links *int32, m int, n int, add int)
+func routeSIMD(dx *float32, x *float32, y *float32, dy *float32, heads *int32, links *int32, m int, n int, add int)
 
 //go:noescape
-func winnersAVX2(out *int32, x *float32, y *float32, heads *int32, links *int32, m int, n int)
+func winnersSIMD(out *int32, x *float32, y *float32, heads *int32, links *int32, m int, n int)
 
 //go:noescape
-func patchesAVX2(out *float32, x *float32, gains *float32, corners *int32, count int, step int, rows int, n int, outRow int, xRow int)
+func patchesSIMD(out *float32, x *float32, gains *float32, corners *int32, count int, step int, rows int, n int, outRow int, xRow int)
 
 //go:noescape
 func weighAVX512(out *float32, x *float32, w *float32, heads *int32, links *int32, m int, n int, scale *float32, bias *float32, addend *float32, rectify int)

@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func weighAVX2(out *float32, x *float32, w *float32, heads *int32, links *int32, m int, n int, scale *float32, bias *float32, addend *float32, rectify int)
+// func weighSIMD(out *float32, x *float32, w *float32, heads *int32, links *int32, m int, n int, scale *float32, bias *float32, addend *float32, rectify int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·weighAVX2(SB), $8-88
+TEXT ·weighSIMD(SB), $8-88
 	MOVQ         n+48(FP), AX
 	LEAQ         -1(AX), AX
 	SHRQ         $0x03, AX
@@ -719,9 +719,9 @@ GLOBL laneNumbers<>(SB), RODATA|NOPTR, $64
 DATA float0<>+0(SB)/4, $0xff800000
 GLOBL float0<>(SB), RODATA|NOPTR, $4
 
-// func maximumAVX2(out *float32, x *float32, heads *int32, links *int32, m int, n int)
+// func maximumSIMD(out *float32, x *float32, heads *int32, links *int32, m int, n int)
 // Requires: AVX, AVX2
-TEXT ·maximumAVX2(SB), $8-48
+TEXT ·maximumSIMD(SB), $8-48
 	MOVQ         n+40(FP), AX
 	LEAQ         -1(AX), AX
 	SHRQ         $0x03, AX
@@ -1101,9 +1101,9 @@ l66:
 	VZEROUPPER
 	RET
 
-// func routeAVX2(dx *float32, x *float32, y *float32, dy *float32, heads *int32, links *int32, m int, n int, add int)
+// func routeSIMD(dx *float32, x *float32, y *float32, dy *float32, heads *int32, links *int32, m int, n int, add int)
 // Requires: AVX, AVX2
-TEXT ·routeAVX2(SB), $0-72
+TEXT ·routeSIMD(SB), $0-72
 	MOVQ         n+56(FP), AX
 	ANDQ         $0x00000007, AX
 	VMOVQ        AX, X0
@@ -1442,9 +1442,9 @@ l99:
 	VZEROUPPER
 	RET
 
-// func winnersAVX2(out *int32, x *float32, y *float32, heads *int32, links *int32, m int, n int)
+// func winnersSIMD(out *int32, x *float32, y *float32, heads *int32, links *int32, m int, n int)
 // Requires: AVX, AVX2
-TEXT ·winnersAVX2(SB), $0-56
+TEXT ·winnersSIMD(SB), $0-56
 	MOVQ         n+48(FP), AX
 	ANDQ         $0x00000007, AX
 	VMOVQ        AX, X0
@@ -1525,9 +1525,9 @@ l130:
 	VZEROUPPER
 	RET
 
-// func patchesAVX2(out *float32, x *float32, gains *float32, corners *int32, count int, step int, rows int, n int, outRow int, xRow int)
+// func patchesSIMD(out *float32, x *float32, gains *float32, corners *int32, count int, step int, rows int, n int, outRow int, xRow int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·patchesAVX2(SB), $0-80
+TEXT ·patchesSIMD(SB), $0-80
 	MOVQ         n+56(FP), AX
 	VMOVQ        AX, X0
 	VPBROADCASTD X0, Y0

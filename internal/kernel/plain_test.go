@@ -12,13 +12,11 @@ import (
 
 func TestWindowKernelsMatchTheirDefinitions(t *testing.T) {
 	property(t, func(t *rapid.T, r *rand.Rand) {
-		width, height, channels, diagonal := 3+r.IntN(40), 3+r.IntN(4), 1+2*r.IntN(2), 5*r.IntN(2)
-		w := Windows{
-			pixels(r, width*height*channels+diagonal), width*(height-2) - 2, width, width * height, channels, diagonal,
-		}
+		width, height, channels := 3+r.IntN(40), 3+r.IntN(4), 1+2*r.IntN(2)
+		w := Windows{pixels(r, width*height*channels), width*(height-2) - 2, width, width * height, channels}
 		difference := func(i, bit int) (d int) {
 			for c := range w.Channels {
-				centre := c*w.Plane + i + w.Width + 1 + bit%2*w.Diagonal
+				centre := c*w.Plane + i + w.Width + 1
 				a, b := int(w.Pix[centre]), int(w.Pix[centre+Ring[bit][1]*w.Width+Ring[bit][0]])
 				d = max(d, a-b, b-a)
 			}
@@ -52,7 +50,7 @@ func TestWindowKernelsMatchTheirDefinitions(t *testing.T) {
 				sum, squares)
 		}
 
-		w.Channels, w.Diagonal = 1, 0
+		w.Channels = 1
 		gap, first := r.IntN(130), w.N
 		for i := w.N - 1; i >= 0; i-- {
 			least := 255

@@ -50,13 +50,13 @@ func add(dst, src []float32) {
 type patchKernel func(cells, table []float32, codes []uint8, side, stride int)
 
 var (
-	gathers  = map[int]patchKernel{1: gather1AVX2, 2: gather2AVX2, 4: gather4AVX2}
-	scatters = map[int]patchKernel{1: scatter1AVX2, 2: scatter2AVX2, 4: scatter4AVX2}
+	gathers  = map[int]patchKernel{1: gather1SIMD, 2: gather2SIMD, 4: gather4SIMD}
+	scatters = map[int]patchKernel{1: scatter1SIMD, 2: scatter2SIMD, 4: scatter4SIMD}
 )
 
 // run reports whether there was a kernel for this shape.
 func (p Cells) run(kernel patchKernel, cells, table []float32, codes []uint8) bool {
-	if !hasAVX2() || kernel == nil || p.Width != 24 {
+	if !hasSIMD() || kernel == nil || p.Width != 24 {
 		return false
 	}
 	n := p.Side * p.Side

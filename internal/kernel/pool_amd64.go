@@ -4,14 +4,14 @@
 
 package kernel
 
-func gather1AVX2(cells []float32, table []float32, codes []byte, side int, stride int)
+func gather1SIMD(cells []float32, table []float32, codes []byte, side int, stride int)
 
-func scatter1AVX2(cells []float32, table []float32, codes []byte, side int, stride int)
+func scatter1SIMD(cells []float32, table []float32, codes []byte, side int, stride int)
 
-func gather2AVX2(cells []float32, table []float32, codes []byte, side int, stride int)
+func gather2SIMD(cells []float32, table []float32, codes []byte, side int, stride int)
 
-func scatter2AVX2(cells []float32, table []float32, codes []byte, side int, stride int)
+func scatter2SIMD(cells []float32, table []float32, codes []byte, side int, stride int)
 
-func gather4AVX2(cells []float32, table []float32, codes []byte, side int, stride int)
+func gather4SIMD(cells []float32, table []float32, codes []byte, side int, stride int)
 
-func scatter4AVX2(cells []float32, table []float32, codes []byte, side int, stride int)
+func scatter4SIMD(cells []float32, table []float32, codes []byte, side int, stride int)

@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func gather1AVX2(cells []float32, table []float32, codes []byte, side int, stride int)
+// func gather1SIMD(cells []float32, table []float32, codes []byte, side int, stride int)
 // Requires: AVX
-TEXT ·gather1AVX2(SB), NOSPLIT, $0-88
+TEXT ·gather1SIMD(SB), NOSPLIT, $0-88
 	MOVQ   cells_base+0(FP), AX
 	MOVQ   table_base+24(FP), CX
 	MOVQ   codes_base+48(FP), DX
@@ -43,9 +43,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func scatter1AVX2(cells []float32, table []float32, codes []byte, side int, stride int)
+// func scatter1SIMD(cells []float32, table []float32, codes []byte, side int, stride int)
 // Requires: AVX
-TEXT ·scatter1AVX2(SB), NOSPLIT, $0-88
+TEXT ·scatter1SIMD(SB), NOSPLIT, $0-88
 	MOVQ   cells_base+0(FP), AX
 	MOVQ   table_base+24(FP), CX
 	MOVQ   codes_base+48(FP), DX
@@ -82,9 +82,9 @@ l4:
 	VZEROUPPER
 	RET
 
-// func gather2AVX2(cells []float32, table []float32, codes []byte, side int, stride int)
+// func gather2SIMD(cells []float32, table []float32, codes []byte, side int, stride int)
 // Requires: AVX
-TEXT ·gather2AVX2(SB), NOSPLIT, $0-88
+TEXT ·gather2SIMD(SB), NOSPLIT, $0-88
 	MOVQ   cells_base+0(FP), AX
 	MOVQ   table_base+24(FP), CX
 	MOVQ   codes_base+48(FP), DX
@@ -141,9 +141,9 @@ l6:
 	VZEROUPPER
 	RET
 
-// func scatter2AVX2(cells []float32, table []float32, codes []byte, side int, stride int)
+// func scatter2SIMD(cells []float32, table []float32, codes []byte, side int, stride int)
 // Requires: AVX
-TEXT ·scatter2AVX2(SB), NOSPLIT, $0-88
+TEXT ·scatter2SIMD(SB), NOSPLIT, $0-88
 	MOVQ   cells_base+0(FP), AX
 	MOVQ   table_base+24(FP), CX
 	MOVQ   codes_base+48(FP), DX
@@ -209,9 +209,9 @@ l8:
 	VZEROUPPER
 	RET
 
-// func gather4AVX2(cells []float32, table []float32, codes []byte, side int, stride int)
+// func gather4SIMD(cells []float32, table []float32, codes []byte, side int, stride int)
 // Requires: AVX
-TEXT ·gather4AVX2(SB), NOSPLIT, $0-88
+TEXT ·gather4SIMD(SB), NOSPLIT, $0-88
 	MOVQ   cells_base+0(FP), AX
 	MOVQ   table_base+24(FP), CX
 	MOVQ   codes_base+48(FP), DX
@@ -344,9 +344,9 @@ l10:
 	VZEROUPPER
 	RET
 
-// func scatter4AVX2(cells []float32, table []float32, codes []byte, side int, stride int)
+// func scatter4SIMD(cells []float32, table []float32, codes []byte, side int, stride int)
 // Requires: AVX
-TEXT ·scatter4AVX2(SB), NOSPLIT, $0-88
+TEXT ·scatter4SIMD(SB), NOSPLIT, $0-88
 	MOVQ   cells_base+0(FP), AX
 	MOVQ   table_base+24(FP), CX
 	MOVQ   codes_base+48(FP), DX

@@ -21,14 +21,14 @@ func Panel() int { return isas[active].panel }
 
 // Run computes the product.
 func (p *Product) Run() {
-	if !hasAVX2() {
+	if !hasSIMD() {
 		p.plain()
 		return
 	}
 	m, k := len(p.ARows), len(p.ACols)
 	outEnd := int(p.OutRows[m-1]) + p.N
 	_, _, _ = p.Out[outEnd-1], p.A[p.ARows[m-1]+p.ACols[k-1]], p.B[(k-1)*p.BRow+p.N-1]
-	body, panel := widest(productAVX2, productAVX512), Panel()
+	body, panel := widest(productSIMD, productAVX512), Panel()
 	for j := 0; j < p.N; j += panel {
 		body(&p.Out[j], &p.A[0], &p.B[j], &p.OutRows[0], &p.ARows[0], &p.ACols[0], m, min(panel, p.N-j), k, p.BRow,
 			at(p.Scale, j, p.N), at(p.Bias, j, p.N), at(p.Addend, j, outEnd), flag(p.Rectify))
@@ -65,8 +65,8 @@ func (p *Product) plain() {
 
 // CopyRows copies rows of n floats, which are dstRow and srcRow apart.
 func CopyRows(dst, src []float32, rows, n, dstRow, srcRow int) {
-	if hasAVX2() {
-		body := widest(copyRowsAVX2, copyRowsAVX512)
+	if hasSIMD() {
+		body := widest(copyRowsSIMD, copyRowsAVX512)
 		body(at(dst, 0, (rows-1)*dstRow+n), at(src, 0, (rows-1)*srcRow+n), rows, n, dstRow, srcRow)
 		return
 	}
@@ -78,8 +78,8 @@ func CopyRows(dst, src []float32, rows, n, dstRow, srcRow int) {
 // Transpose writes src, which has rows of n floats, to dst as columns.
 func Transpose(dst, src []float32, rows, n, dstRow, srcRow int) {
 	var down, across int // what is done in whole blocks
-	if hasAVX2() && min(rows, n) >= 8 {
-		transposeAVX2(at(dst, 0, (n-1)*dstRow+rows), at(src, 0, (rows-1)*srcRow+n), rows/8, n/8, dstRow, srcRow)
+	if hasSIMD() && min(rows, n) >= 8 {
+		transposeSIMD(at(dst, 0, (n-1)*dstRow+rows), at(src, 0, (rows-1)*srcRow+n), rows/8, n/8, dstRow, srcRow)
 		down, across = rows&^7, n&^7
 	}
 	for top := 0; top < rows && (down < rows || across < n); top += 8 {

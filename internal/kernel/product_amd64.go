@@ -5,10 +5,10 @@
 package kernel
 
 //go:noescape
-func productAVX2(out *float32, a *float32, b *float32, outRows *int32, aRows *int32, aCols *int32, m int, n int, k int, bRow int, scale *float32, bias *float32, addend *float32, rectify int)
+func productSIMD(out *float32, a *float32, b *float32, outRows *int32, aRows *int32, aCols *int32, m int, n int, k int, bRow int, scale *float32, bias *float32, addend *float32, rectify int)
 
 //go:noescape
-func copyRowsAVX2(dst *float32, src *float32, rows int, n int, dstRow int, srcRow int)
+func copyRowsSIMD(dst *float32, src *float32, rows int, n int, dstRow int, srcRow int)
 
 //go:noescape
 func productAVX512(out *float32, a *float32, b *float32, outRows *int32, aRows *int32, aCols *int32, m int, n int, k int, bRow int, scale *float32, bias *float32, addend *float32, rectify int)
@@ -17,4 +17,4 @@ func productAVX512(out *float32, a *float32, b *float32, outRows *int32, aRows *
 func copyRowsAVX512(dst *float32, src *float32, rows int, n int, dstRow int, srcRow int)
 
 //go:noescape
-func transposeAVX2(dst *float32, src *float32, down int, across int, dstRow int, srcRow int)
+func transposeSIMD(dst *float32, src *float32, down int, across int, dstRow int, srcRow int)

@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func productAVX2(out *float32, a *float32, b *float32, outRows *int32, aRows *int32, aCols *int32, m int, n int, k int, bRow int, scale *float32, bias *float32, addend *float32, rectify int)
+// func productSIMD(out *float32, a *float32, b *float32, outRows *int32, aRows *int32, aCols *int32, m int, n int, k int, bRow int, scale *float32, bias *float32, addend *float32, rectify int)
 // Requires: AVX, AVX2, CMOV, FMA3, MMX+
-TEXT ·productAVX2(SB), $8-112
+TEXT ·productSIMD(SB), $8-112
 	MOVQ         n+56(FP), AX
 	LEAQ         -1(AX), AX
 	SHRQ         $0x03, AX
@@ -1251,9 +1251,9 @@ GLOBL laneNumbers<>(SB), RODATA|NOPTR, $64
 DATA float0<>+0(SB)/4, $0xff800000
 GLOBL float0<>(SB), RODATA|NOPTR, $4
 
-// func copyRowsAVX2(dst *float32, src *float32, rows int, n int, dstRow int, srcRow int)
+// func copyRowsSIMD(dst *float32, src *float32, rows int, n int, dstRow int, srcRow int)
 // Requires: AVX, AVX2
-TEXT ·copyRowsAVX2(SB), $0-48
+TEXT ·copyRowsSIMD(SB), $0-48
 	MOVQ         dst+0(FP), AX
 	MOVQ         src+8(FP), CX
 	MOVQ         n+24(FP), DX
@@ -3566,9 +3566,9 @@ l184:
 	VZEROUPPER
 	RET
 
-// func transposeAVX2(dst *float32, src *float32, down int, across int, dstRow int, srcRow int)
+// func transposeSIMD(dst *float32, src *float32, down int, across int, dstRow int, srcRow int)
 // Requires: AVX
-TEXT ·transposeAVX2(SB), $0-48
+TEXT ·transposeSIMD(SB), $0-48
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ dstRow+32(FP), DX

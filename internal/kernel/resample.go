@@ -19,13 +19,13 @@ func (f Taps) Slice(i, j int) Taps {
 
 // BlendRows resamples src vertically, without rounding.
 func BlendRows(dst []int16, src []uint8, width int, f Taps) {
-	if !hasAVX2() || width < 32 {
+	if !hasSIMD() || width < 32 {
 		blendRows(dst, src, width, f)
 		return
 	}
 	rows := len(f.First)
 	end := (int(f.First[rows-1]) + f.Taps) * width
-	blendRowsAVX2(dst[:rows*width], src[:end], width, f.First, f.Weights[:rows*MaxTaps], f.Taps)
+	blendRowsSIMD(dst[:rows*width], src[:end], width, f.First, f.Weights[:rows*MaxTaps], f.Taps)
 }
 
 func blendRows(dst []int16, src []uint8, width int, f Taps) {
@@ -44,12 +44,12 @@ func blendRows(dst []int16, src []uint8, width int, f Taps) {
 // (pixel - black) * gain to a byte. src needs MaxTaps spare values at its end.
 func BlendColumns(dst []uint8, src []int16, rows, width int, f Taps, black, gain int) {
 	n := len(f.First)
-	if !hasAVX2() || n < 8 {
+	if !hasSIMD() || n < 8 {
 		blendColumns(dst, src, rows, width, f, black, gain)
 		return
 	}
 	dst, src = dst[:rows*n], src[:rows*width+MaxTaps]
-	blendColumnsAVX2(dst, src, rows, width, f.First, f.Weights[:n*MaxTaps], gain, bias(black, gain))
+	blendColumnsSIMD(dst, src, rows, width, f.First, f.Weights[:n*MaxTaps], gain, bias(black, gain))
 }
 
 func blendColumns(dst []uint8, src []int16, rows, width int, f Taps, black, gain int) {

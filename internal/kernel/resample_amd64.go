@@ -4,6 +4,6 @@
 
 package kernel
 
-func blendRowsAVX2(dst []int16, src []byte, width int, first []int32, weights []int16, taps int)
+func blendRowsSIMD(dst []int16, src []byte, width int, first []int32, weights []int16, taps int)
 
-func blendColumnsAVX2(dst []byte, src []int16, rows int, width int, first []int32, weights []int16, gain int, bias int)
+func blendColumnsSIMD(dst []byte, src []int16, rows int, width int, first []int32, weights []int16, gain int, bias int)

@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func blendRowsAVX2(dst []int16, src []byte, width int, first []int32, weights []int16, taps int)
+// func blendRowsSIMD(dst []int16, src []byte, width int, first []int32, weights []int16, taps int)
 // Requires: AVX, AVX2, CMOV
-TEXT ·blendRowsAVX2(SB), NOSPLIT, $0-112
+TEXT ·blendRowsSIMD(SB), NOSPLIT, $0-112
 	MOVQ dst_base+0(FP), AX
 	MOVQ width+48(FP), CX
 	MOVQ first_base+56(FP), DX
@@ -56,9 +56,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func blendColumnsAVX2(dst []byte, src []int16, rows int, width int, first []int32, weights []int16, gain int, bias int)
+// func blendColumnsSIMD(dst []byte, src []int16, rows int, width int, first []int32, weights []int16, gain int, bias int)
 // Requires: AVX, AVX2, CMOV
-TEXT ·blendColumnsAVX2(SB), NOSPLIT, $0-128
+TEXT ·blendColumnsSIMD(SB), NOSPLIT, $0-128
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
 	MOVQ         first_base+64(FP), DX

@@ -112,8 +112,8 @@ func (s *Rows) eachRun(visit func(i, j int, x, z []float32)) {
 
 // Affine writes Act(z + Y). Y may be nil.
 func (s Rows) Affine(out []float32) {
-	if hasAVX2() {
-		s.run(widest(affineAVX2, affineAVX512), out, len(s.X))
+	if hasSIMD() {
+		s.run(widest(affineSIMD, affineAVX512), out, len(s.X))
 		return
 	}
 	s.eachRun(func(i, _ int, _, z []float32) {
@@ -127,8 +127,8 @@ func (s Rows) Affine(out []float32) {
 
 // Slope writes A g + C X + D.
 func (s Rows) Slope(out []float32) {
-	if hasAVX2() {
-		s.run(widest(slopeAVX2, slopeAVX512), out, len(s.X))
+	if hasSIMD() {
+		s.run(widest(slopeSIMD, slopeAVX512), out, len(s.X))
 		return
 	}
 	s.eachRun(func(i, j int, x, g []float32) {
@@ -143,8 +143,8 @@ func (s Rows) Slope(out []float32) {
 
 // Sums adds each column's g to the first N of totals, and its g (X - C) to the next N.
 func (s Rows) Sums(totals []float32) {
-	if hasAVX2() {
-		s.run(widest(sumsAVX2, sumsAVX512), totals, 2*s.N)
+	if hasSIMD() {
+		s.run(widest(sumsSIMD, sumsAVX512), totals, 2*s.N)
 		return
 	}
 	s.eachRun(func(i, j int, x, g []float32) {
@@ -160,8 +160,8 @@ func (s Rows) Sums(totals []float32) {
 // Moments adds each column's X - C to the first N of totals, and its squares to the next N.
 func (s Rows) Moments(totals []float32) {
 	s.Act = Linear
-	if hasAVX2() {
-		s.run(widest(momentsAVX2, momentsAVX512), totals, 2*s.N)
+	if hasSIMD() {
+		s.run(widest(momentsSIMD, momentsAVX512), totals, 2*s.N)
 		return
 	}
 	first, second, c := totals[:s.N], totals[s.N:][:s.N], s.C[:s.N]

@@ -5,16 +5,16 @@
 package kernel
 
 //go:noescape
-func affineAVX2(out *float32, x *float32, y *float32, a *float32, b *float32, c *float32, d *float32, rows int, n int, act int)
+func affineSIMD(out *float32, x *float32, y *float32, a *float32, b *float32, c *float32, d *float32, rows int, n int, act int)
 
 //go:noescape
-func slopeAVX2(out *float32, x *float32, y *float32, a *float32, b *float32, c *float32, d *float32, rows int, n int, act int)
+func slopeSIMD(out *float32, x *float32, y *float32, a *float32, b *float32, c *float32, d *float32, rows int, n int, act int)
 
 //go:noescape
-func sumsAVX2(out *float32, x *float32, y *float32, a *float32, b *float32, c *float32, d *float32, rows int, n int, act int)
+func sumsSIMD(out *float32, x *float32, y *float32, a *float32, b *float32, c *float32, d *float32, rows int, n int, act int)
 
 //go:noescape
-func momentsAVX2(out *float32, x *float32, y *float32, a *float32, b *float32, c *float32, d *float32, rows int, n int, act int)
+func momentsSIMD(out *float32, x *float32, y *float32, a *float32, b *float32, c *float32, d *float32, rows int, n int, act int)
 
 //go:noescape
 func affineAVX512(out *float32, x *float32, y *float32, a *float32, b *float32, c *float32, d *float32, rows int, n int, act int)

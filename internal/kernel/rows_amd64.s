@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func affineAVX2(out *float32, x *float32, y *float32, a *float32, b *float32, c *float32, d *float32, rows int, n int, act int)
+// func affineSIMD(out *float32, x *float32, y *float32, a *float32, b *float32, c *float32, d *float32, rows int, n int, act int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·affineAVX2(SB), $0-80
+TEXT ·affineSIMD(SB), $0-80
 	MOVQ         n+64(FP), AX
 	ANDQ         $0x00000007, AX
 	VMOVQ        AX, X0
@@ -428,9 +428,9 @@ GLOBL float10<>(SB), RODATA|NOPTR, $4
 DATA float11<>+0(SB)/4, $0x3f800000
 GLOBL float11<>(SB), RODATA|NOPTR, $4
 
-// func slopeAVX2(out *float32, x *float32, y *float32, a *float32, b *float32, c *float32, d *float32, rows int, n int, act int)
+// func slopeSIMD(out *float32, x *float32, y *float32, a *float32, b *float32, c *float32, d *float32, rows int, n int, act int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·slopeAVX2(SB), $0-80
+TEXT ·slopeSIMD(SB), $0-80
 	MOVQ         n+64(FP), AX
 	ANDQ         $0x00000007, AX
 	VMOVQ        AX, X0
@@ -802,9 +802,9 @@ l30:
 	VZEROUPPER
 	RET
 
-// func sumsAVX2(out *float32, x *float32, y *float32, a *float32, b *float32, c *float32, d *float32, rows int, n int, act int)
+// func sumsSIMD(out *float32, x *float32, y *float32, a *float32, b *float32, c *float32, d *float32, rows int, n int, act int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·sumsAVX2(SB), $0-80
+TEXT ·sumsSIMD(SB), $0-80
 	MOVQ         n+64(FP), AX
 	ANDQ         $0x00000007, AX
 	VMOVQ        AX, X0
@@ -1208,9 +1208,9 @@ l51:
 	VZEROUPPER
 	RET
 
-// func momentsAVX2(out *float32, x *float32, y *float32, a *float32, b *float32, c *float32, d *float32, rows int, n int, act int)
+// func momentsSIMD(out *float32, x *float32, y *float32, a *float32, b *float32, c *float32, d *float32, rows int, n int, act int)
 // Requires: AVX, AVX2
-TEXT ·momentsAVX2(SB), $0-80
+TEXT ·momentsSIMD(SB), $0-80
 	MOVQ         n+64(FP), AX
 	ANDQ         $0x00000007, AX
 	VMOVQ        AX, X0

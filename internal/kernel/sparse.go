@@ -13,8 +13,8 @@ type Sparse struct {
 
 // Converge writes, for each head, the sum over its links of w[W] times the row of x.
 func (s Sparse) Converge(out, x, w []float32) {
-	if hasAVX2() {
-		widest(convergeAVX2, convergeAVX512)(&out[0], &x[0], &w[0], &s.Heads[0].Out, &s.Links[0].X, len(s.Heads))
+	if hasSIMD() {
+		widest(convergeSIMD, convergeAVX512)(&out[0], &x[0], &w[0], &s.Heads[0].Out, &s.Links[0].X, len(s.Heads))
 		return
 	}
 	for _, h := range s.Heads {
@@ -33,8 +33,8 @@ func (s Sparse) Converge(out, x, w []float32) {
 // Correlate is the gradient of Converge's weights. To dw[W] it adds the dot product
 // of the link's row of x with its head's row of dy. Along each list, W must rise by ones.
 func (s Sparse) Correlate(dw, x, dy []float32) {
-	if hasAVX2() {
-		widest(correlateAVX2, correlateAVX512)(&dw[0], &x[0], &dy[0], &s.Heads[0].Out, &s.Links[0].X, len(s.Heads))
+	if hasSIMD() {
+		widest(correlateSIMD, correlateAVX512)(&dw[0], &x[0], &dy[0], &s.Heads[0].Out, &s.Links[0].X, len(s.Heads))
 		return
 	}
 	for _, h := range s.Heads {

@@ -5,10 +5,10 @@
 package kernel
 
 //go:noescape
-func convergeAVX2(out *float32, x *float32, w *float32, heads *int32, links *int32, m int)
+func convergeSIMD(out *float32, x *float32, w *float32, heads *int32, links *int32, m int)
 
 //go:noescape
-func correlateAVX2(dw *float32, x *float32, dy *float32, heads *int32, links *int32, m int)
+func correlateSIMD(dw *float32, x *float32, dy *float32, heads *int32, links *int32, m int)
 
 //go:noescape
 func convergeAVX512(out *float32, x *float32, w *float32, heads *int32, links *int32, m int)

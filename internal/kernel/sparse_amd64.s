@@ -2,9 +2,9 @@
 
 //go:build amd64 && !purego
 
-// func convergeAVX2(out *float32, x *float32, w *float32, heads *int32, links *int32, m int)
+// func convergeSIMD(out *float32, x *float32, w *float32, heads *int32, links *int32, m int)
 // Requires: AVX, FMA3
-TEXT ·convergeAVX2(SB), $0-48
+TEXT ·convergeSIMD(SB), $0-48
 	MOVQ out+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ w+16(FP), DX
@@ -97,9 +97,9 @@ l4:
 	VZEROUPPER
 	RET
 
-// func correlateAVX2(dw *float32, x *float32, dy *float32, heads *int32, links *int32, m int)
+// func correlateSIMD(dw *float32, x *float32, dy *float32, heads *int32, links *int32, m int)
 // Requires: AVX, FMA3
-TEXT ·correlateAVX2(SB), $0-48
+TEXT ·correlateSIMD(SB), $0-48
 	MOVQ dw+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ dy+16(FP), DX

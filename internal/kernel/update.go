@@ -19,9 +19,9 @@ type Rule struct {
 
 // Update takes one step of the weights w, and of their running means m and v.
 func Update[T float32 | float64](r *Rule, w, grad []T, m, v []float32) {
-	if single, ok := any(w).([]float32); ok && hasAVX2() {
+	if single, ok := any(w).([]float32); ok && hasSIMD() {
 		n := len(w)
-		body := widest(updateAVX2, updateAVX512)
+		body := widest(updateSIMD, updateAVX512)
 		body(&single[0], at(any(grad).([]float32), 0, n), at(m, 0, n), at(v, 0, n), &r.Decay, n, flag(r.AddV != 0))
 		return
 	}

@@ -5,7 +5,7 @@
 package kernel
 
 //go:noescape
-func updateAVX2(w *float32, grad *float32, m *float32, v *float32, rule *float32, n int, adaptive int)
+func updateSIMD(w *float32, grad *float32, m *float32, v *float32, rule *float32, n int, adaptive int)
 
 //go:noescape
 func updateAVX512(w *float32, grad *float32, m *float32, v *float32, rule *float32, n int, adaptive int)

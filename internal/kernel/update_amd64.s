@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func updateAVX2(w *float32, grad *float32, m *float32, v *float32, rule *float32, n int, adaptive int)
+// func updateSIMD(w *float32, grad *float32, m *float32, v *float32, rule *float32, n int, adaptive int)
 // Requires: AVX, AVX2
-TEXT ·updateAVX2(SB), $0-56
+TEXT ·updateSIMD(SB), $0-56
 	MOVQ         rule+32(FP), AX
 	MOVQ         w+0(FP), CX
 	MOVQ         grad+8(FP), DX

@@ -17,7 +17,6 @@ type Windows struct {
 	Width    int     // distance between rows
 	Plane    int     // distance between channels
 	Channels int
-	Diagonal int // distance to the copy of the image, if any, in which diagonal neighbours are compared
 }
 
 // Skip returns the run without its first n windows.
@@ -28,7 +27,7 @@ func (w Windows) Skip(n int) Windows {
 
 // checked returns Pix, after checking that it holds every window.
 func (w *Windows) checked() []uint8 {
-	_ = w.Pix[(w.Channels-1)*w.Plane+2*w.Width+w.N+1+w.Diagonal]
+	_ = w.Pix[(w.Channels-1)*w.Plane+2*w.Width+w.N+1]
 	return w.Pix
 }
 
@@ -39,17 +38,15 @@ func (w *Windows) differences(d *[8]word, i, step int) {
 	offsets := [8]int{1, 1 - w.Width, -w.Width, -1 - w.Width, -1, w.Width - 1, w.Width, w.Width + 1}
 	pix := w.Pix
 	for c := range w.Channels {
-		for kind := range 2 / step { // the nearest four, then the diagonal ones
-			at := c*w.Plane + i + w.Width + 1 + kind*w.Diagonal
-			centre := load(pix[at:])
-			for bit := kind; bit < 8; bit += 2 {
-				switch neighbour := load(pix[at+offsets[bit&7]:]); {
-				case neighbour == centre:
-				case c == 0:
-					d[bit&7] = centre.distance(neighbour)
-				default:
-					d[bit&7] = d[bit&7].max(centre.distance(neighbour))
-				}
+		at := c*w.Plane + i + w.Width + 1
+		centre := load(pix[at:])
+		for bit := 0; bit < 8; bit += step {
+			switch neighbour := load(pix[at+offsets[bit&7]:]); {
+			case neighbour == centre:
+			case c == 0:
+				d[bit&7] = centre.distance(neighbour)
+			default:
+				d[bit&7] = d[bit&7].max(centre.distance(neighbour))
 			}
 		}
 	}
@@ -58,12 +55,12 @@ func (w *Windows) differences(d *[8]word, i, step int) {
 // OnOff writes the windows' codes, [thresholds, N]: a bit is set where the
 // neighbour is within the threshold of the centre in every channel.
 func OnOff(codes []uint8, w Windows, thresholds []uint8) {
-	if !hasAVX2() || w.N < 32 {
+	if !hasSIMD() || w.N < 32 {
 		onOff(codes, w, thresholds)
 		return
 	}
 	_ = codes[len(thresholds)*w.N-1]
-	onOffAVX2(codes, w.checked(), w.N, w.Width, w.Plane, w.Channels, w.Diagonal, thresholds)
+	onOffSIMD(codes, w.checked(), w.N, w.Width, w.Plane, w.Channels, thresholds)
 }
 
 func onOff(codes []uint8, w Windows, thresholds []uint8) {
@@ -82,13 +79,13 @@ func onOff(codes []uint8, w Windows, thresholds []uint8) {
 // Steps sums the differences, and their squares, between the centres whose
 // mask is 255 and their four nearest neighbours.
 func Steps(w Windows, mask []uint8) (sum, squares int) {
-	if !hasAVX2() || w.N < 32 {
+	if !hasSIMD() || w.N < 32 {
 		return steps(w, mask)
 	}
 	const most = 1 << 16 // windows whose squares fit the 32-bit lanes
 	block := func(w Windows, mask []uint8) {
 		var lanes [16]uint32
-		stepsAVX2(&lanes, w.checked(), mask, w.Width, w.Plane, w.Channels, w.Diagonal)
+		stepsSIMD(&lanes, w.checked(), mask, w.Width, w.Plane, w.Channels)
 		for i := range 8 {
 			sum, squares = sum+int(lanes[i]), squares+int(lanes[8+i])
 		}
@@ -125,12 +122,12 @@ func steps(w Windows, mask []uint8) (sum, squares int) {
 func Count(counts []uint32, codes, mask, centres []uint8, levels int) {
 	n := len(codes) &^ 63
 	switch {
-	case !hasAVX2() || n == 0:
+	case !hasSIMD() || n == 0:
 		n = 0
 	case levels == 1:
-		countAVX2(counts[:256], codes[:n], mask[:n], centres[:n], levels)
+		countSIMD(counts[:256], codes[:n], mask[:n], centres[:n], levels)
 	default:
-		countLevelsAVX2(counts[:256*levels], codes[:n], mask[:n], centres[:n], levels)
+		countLevelsSIMD(counts[:256*levels], codes[:n], mask[:n], centres[:n], levels)
 	}
 	count(counts, codes[n:], mask[n:], centres[n:], levels)
 }
@@ -146,11 +143,11 @@ func count(counts []uint32, codes, mask, centres []uint8, levels int) {
 
 // Span returns the least and greatest of pix, which must not be empty.
 func Span(pix []uint8) (low, high uint8) {
-	if !hasAVX2() || len(pix) < 32 {
+	if !hasSIMD() || len(pix) < 32 {
 		return span(pix)
 	}
 	var ends [64]uint8
-	spanAVX2(&ends, pix)
+	spanSIMD(&ends, pix)
 	return slices.Min(ends[:32]), slices.Max(ends[32:])
 }
 
@@ -159,10 +156,10 @@ func span(pix []uint8) (low, high uint8) { return slices.Min(pix), slices.Max(pi
 // NextSpike returns the first window of a one-channel run whose centre is 0 or
 // 255 and more than gap from all its neighbours, or N if there is none.
 func NextSpike(w Windows, gap uint8) int {
-	if !hasAVX2() || w.N < 32 {
+	if !hasSIMD() || w.N < 32 {
 		return nextSpike(w, gap)
 	}
-	return nextSpikeAVX2(w.checked(), w.N, w.Width, int(gap))
+	return nextSpikeSIMD(w.checked(), w.N, w.Width, int(gap))
 }
 
 func nextSpike(w Windows, gap uint8) int {

@@ -4,16 +4,16 @@
 
 package kernel
 
-func onOffAVX2(codes []byte, pix []byte, n int, width int, plane int, channels int, diagonal int, thresholds []byte)
+func onOffSIMD(codes []byte, pix []byte, n int, width int, plane int, channels int, thresholds []byte)
 
 //go:noescape
-func stepsAVX2(sums *[16]uint32, pix []byte, mask []byte, width int, plane int, channels int, diagonal int)
+func stepsSIMD(sums *[16]uint32, pix []byte, mask []byte, width int, plane int, channels int)
 
-func countAVX2(counts []uint32, codes []byte, mask []byte, centres []byte, levels int)
+func countSIMD(counts []uint32, codes []byte, mask []byte, centres []byte, levels int)
 
-func countLevelsAVX2(counts []uint32, codes []byte, mask []byte, centres []byte, levels int)
+func countLevelsSIMD(counts []uint32, codes []byte, mask []byte, centres []byte, levels int)
 
 //go:noescape
-func spanAVX2(ends *[64]byte, pix []byte)
+func spanSIMD(ends *[64]byte, pix []byte)
 
-func nextSpikeAVX2(pix []byte, n int, width int, gap int) int
+func nextSpikeSIMD(pix []byte, n int, width int, gap int) int

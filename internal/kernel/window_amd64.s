@@ -4,14 +4,14 @@
 
 #include "textflag.h"
 
-// func onOffAVX2(codes []byte, pix []byte, n int, width int, plane int, channels int, diagonal int, thresholds []byte)
+// func onOffSIMD(codes []byte, pix []byte, n int, width int, plane int, channels int, thresholds []byte)
 // Requires: AVX, AVX2, CMOV
-TEXT ·onOffAVX2(SB), NOSPLIT, $0-112
+TEXT ·onOffSIMD(SB), NOSPLIT, $0-104
 	MOVQ         codes_base+0(FP), AX
 	MOVQ         n+48(FP), CX
 	MOVQ         width+56(FP), DX
-	MOVQ         thresholds_base+88(FP), BX
-	MOVQ         thresholds_len+96(FP), SI
+	MOVQ         thresholds_base+80(FP), BX
+	MOVQ         thresholds_len+88(FP), SI
 	MOVQ         $0x0000000080808080, DI
 	VMOVQ        DI, X0
 	VPBROADCASTD X0, Y0
@@ -31,11 +31,9 @@ l1:
 	VPXOR   Y8, Y8, Y8
 	MOVQ    pix_base+24(FP), R9
 	LEAQ    (R9)(R8*1), R9
-	MOVQ    diagonal+80(FP), R10
-	ADDQ    R9, R10
-	MOVQ    plane+64(FP), R11
-	MOVQ    channels+72(FP), R12
-	LEAQ    (R12), R12
+	MOVQ    plane+64(FP), R10
+	MOVQ    channels+72(FP), R11
+	LEAQ    (R11), R11
 
 l2:
 	VMOVDQU 1(R9)(DX*1), Y9
@@ -44,45 +42,43 @@ l2:
 	VPMAXUB Y10, Y9, Y10
 	VPSUBB  Y11, Y10, Y10
 	VPMAXUB Y10, Y1, Y1
+	VMOVDQU 2(R9), Y10
+	VPMINUB Y10, Y9, Y11
+	VPMAXUB Y10, Y9, Y10
+	VPSUBB  Y11, Y10, Y10
+	VPMAXUB Y10, Y2, Y2
 	VMOVDQU 1(R9), Y10
 	VPMINUB Y10, Y9, Y11
 	VPMAXUB Y10, Y9, Y10
 	VPSUBB  Y11, Y10, Y10
 	VPMAXUB Y10, Y3, Y3
+	VMOVDQU (R9), Y10
+	VPMINUB Y10, Y9, Y11
+	VPMAXUB Y10, Y9, Y10
+	VPSUBB  Y11, Y10, Y10
+	VPMAXUB Y10, Y4, Y4
 	VMOVDQU (R9)(DX*1), Y10
 	VPMINUB Y10, Y9, Y11
 	VPMAXUB Y10, Y9, Y10
 	VPSUBB  Y11, Y10, Y10
 	VPMAXUB Y10, Y5, Y5
+	VMOVDQU (R9)(DX*2), Y10
+	VPMINUB Y10, Y9, Y11
+	VPMAXUB Y10, Y9, Y10
+	VPSUBB  Y11, Y10, Y10
+	VPMAXUB Y10, Y6, Y6
 	VMOVDQU 1(R9)(DX*2), Y10
 	VPMINUB Y10, Y9, Y11
 	VPMAXUB Y10, Y9, Y10
 	VPSUBB  Y11, Y10, Y10
 	VPMAXUB Y10, Y7, Y7
-	ADDQ    R11, R9
-	VMOVDQU 1(R10)(DX*1), Y9
-	VMOVDQU 2(R10), Y10
-	VPMINUB Y10, Y9, Y11
-	VPMAXUB Y10, Y9, Y10
-	VPSUBB  Y11, Y10, Y10
-	VPMAXUB Y10, Y2, Y2
-	VMOVDQU (R10), Y10
-	VPMINUB Y10, Y9, Y11
-	VPMAXUB Y10, Y9, Y10
-	VPSUBB  Y11, Y10, Y10
-	VPMAXUB Y10, Y4, Y4
-	VMOVDQU (R10)(DX*2), Y10
-	VPMINUB Y10, Y9, Y11
-	VPMAXUB Y10, Y9, Y10
-	VPSUBB  Y11, Y10, Y10
-	VPMAXUB Y10, Y6, Y6
-	VMOVDQU 2(R10)(DX*2), Y10
+	VMOVDQU 2(R9)(DX*2), Y10
 	VPMINUB Y10, Y9, Y11
 	VPMAXUB Y10, Y9, Y10
 	VPSUBB  Y11, Y10, Y10
 	VPMAXUB Y10, Y8, Y8
-	ADDQ    R11, R10
-	DECQ    R12
+	ADDQ    R10, R9
+	DECQ    R11
 	JNZ     l2
 	VPXOR   Y0, Y1, Y1
 	VPXOR   Y0, Y2, Y2
@@ -133,9 +129,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func stepsAVX2(sums *[16]uint32, pix []byte, mask []byte, width int, plane int, channels int, diagonal int)
+// func stepsSIMD(sums *[16]uint32, pix []byte, mask []byte, width int, plane int, channels int)
 // Requires: AVX, AVX2
-TEXT ·stepsAVX2(SB), NOSPLIT, $0-88
+TEXT ·stepsSIMD(SB), NOSPLIT, $0-80
 	MOVQ  mask_base+32(FP), AX
 	MOVQ  width+56(FP), CX
 	VPXOR Y0, Y0, Y0
@@ -151,11 +147,9 @@ l4:
 	VPXOR Y6, Y6, Y6
 	MOVQ  pix_base+8(FP), SI
 	LEAQ  (SI)(BX*1), SI
-	MOVQ  diagonal+80(FP), DI
-	ADDQ  SI, DI
-	MOVQ  plane+64(FP), R8
-	MOVQ  channels+72(FP), R9
-	LEAQ  (R9), R9
+	MOVQ  plane+64(FP), DI
+	MOVQ  channels+72(FP), R8
+	LEAQ  (R8), R8
 
 l5:
 	VMOVDQU    1(SI)(CX*1), Y7
@@ -179,10 +173,8 @@ l5:
 	VPMAXUB    Y8, Y7, Y8
 	VPSUBB     Y9, Y8, Y8
 	VPMAXUB    Y8, Y6, Y6
-	ADDQ       R8, SI
-	VMOVDQU    1(DI)(CX*1), Y7
-	ADDQ       R8, DI
-	DECQ       R9
+	ADDQ       DI, SI
+	DECQ       R8
 	JNZ        l5
 	VPAND      (AX)(BX*1), Y3, Y3
 	VPSADBW    Y2, Y3, Y7
@@ -229,9 +221,9 @@ l5:
 	VZEROUPPER
 	RET
 
-// func countAVX2(counts []uint32, codes []byte, mask []byte, centres []byte, levels int)
+// func countSIMD(counts []uint32, codes []byte, mask []byte, centres []byte, levels int)
 // Requires: AVX, AVX2, BMI
-TEXT ·countAVX2(SB), NOSPLIT, $0-104
+TEXT ·countSIMD(SB), NOSPLIT, $0-104
 	MOVQ         counts_base+0(FP), AX
 	MOVQ         codes_base+24(FP), CX
 	MOVQ         mask_base+48(FP), DX
@@ -275,9 +267,9 @@ l7:
 	VZEROUPPER
 	RET
 
-// func countLevelsAVX2(counts []uint32, codes []byte, mask []byte, centres []byte, levels int)
+// func countLevelsSIMD(counts []uint32, codes []byte, mask []byte, centres []byte, levels int)
 // Requires: AVX, AVX2, BMI
-TEXT ·countLevelsAVX2(SB), NOSPLIT, $0-104
+TEXT ·countLevelsSIMD(SB), NOSPLIT, $0-104
 	MOVQ         counts_base+0(FP), AX
 	MOVQ         codes_base+24(FP), CX
 	MOVQ         mask_base+48(FP), DX
@@ -326,9 +318,9 @@ l10:
 	VZEROUPPER
 	RET
 
-// func spanAVX2(ends *[64]byte, pix []byte)
+// func spanSIMD(ends *[64]byte, pix []byte)
 // Requires: AVX, AVX2, CMOV
-TEXT ·spanAVX2(SB), NOSPLIT, $0-32
+TEXT ·spanSIMD(SB), NOSPLIT, $0-32
 	MOVQ         pix_base+8(FP), AX
 	MOVQ         $0x00000000ffffffff, CX
 	VMOVQ        CX, X0
@@ -352,9 +344,9 @@ l12:
 	VZEROUPPER
 	RET
 
-// func nextSpikeAVX2(pix []byte, n int, width int, gap int) int
+// func nextSpikeSIMD(pix []byte, n int, width int, gap int) int
 // Requires: AVX, AVX2, BMI, CMOV
-TEXT ·nextSpikeAVX2(SB), NOSPLIT, $0-56
+TEXT ·nextSpikeSIMD(SB), NOSPLIT, $0-56
 	MOVQ         pix_base+0(FP), AX
 	MOVQ         n+24(FP), CX
 	MOVQ         width+32(FP), DX

@@ -42,9 +42,7 @@ func near(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-3 }
 func TestWindowKernels(t *testing.T) {
 	property(t, func(t *rapid.T, r *rand.Rand) {
 		width, height, channels := 3+r.IntN(70), 3+r.IntN(6), 1+2*r.IntN(2)
-		w := Windows{
-			pixels(r, width*height*channels+5), width*(height-2) - 2, width, width * height, channels, 5 * r.IntN(2),
-		}
+		w := Windows{pixels(r, width*height*channels), width*(height-2) - 2, width, width * height, channels}
 		thresholds, mask := pixels(r, 1+r.IntN(4)), make([]uint8, w.N)
 		for i := range mask {
 			mask[i] = uint8(-min(r.IntN(4), 1))
@@ -75,7 +73,7 @@ func TestWindowKernels(t *testing.T) {
 			t.Fatalf("Span = %d, %d, want %d, %d", low, high, l, h)
 		}
 
-		w.Channels, w.Diagonal = 1, 0
+		w.Channels = 1
 		if gap := uint8(r.IntN(130)); NextSpike(w, gap) != nextSpike(w, gap) {
 			t.Fatalf("NextSpike = %d, want %d", NextSpike(w, gap), nextSpike(w, gap))
 		}
@@ -89,7 +87,7 @@ func TestStepsDoNotOverflow(t *testing.T) {
 		board[i] = uint8(-(i & 1))
 	}
 	n := width*(height-2) - 2
-	if _, squares := Steps(Windows{board, n, width, 0, 1, 0}, slices.Repeat([]uint8{255}, n)); squares != 4*n*255*255 {
+	if _, squares := Steps(Windows{board, n, width, 0, 1}, slices.Repeat([]uint8{255}, n)); squares != 4*n*255*255 {
 		t.Errorf("squares = %d, want %d", squares, 4*n*255*255)
 	}
 }

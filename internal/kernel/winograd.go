@@ -75,8 +75,8 @@ func (p Planes) checked(tiles int) *float32 { return at(p.Data, 0, 35*p.Plane+(t
 func (t Transform) Expand(p Planes, x []float32, table []int32) {
 	side := t.Side()
 	tiles := len(table) / (side * side)
-	if hasAVX2() {
-		widest(expandAVX2, expandAVX512)(&x[0], p.checked(tiles), &table[0], tiles, p.N, p.Row, p.Plane, int(t))
+	if hasSIMD() {
+		widest(expandSIMD, expandAVX512)(&x[0], p.checked(tiles), &table[0], tiles, p.N, p.Row, p.Plane, int(t))
 		return
 	}
 	b := blocks.Get().(*block)
@@ -101,8 +101,8 @@ func (t Transform) Expand(p Planes, x []float32, table []int32) {
 func (t Transform) Contract(out []float32, p Planes, table []int32, f Finish) {
 	side := t.Side()
 	tiles := len(table) / (side * side)
-	if hasAVX2() {
-		widest(contractAVX2, contractAVX512)(&out[0], p.checked(tiles), &table[0], tiles, p.N, p.Row, p.Plane, int(t),
+	if hasSIMD() {
+		widest(contractSIMD, contractAVX512)(&out[0], p.checked(tiles), &table[0], tiles, p.N, p.Row, p.Plane, int(t),
 			at(f.Scale, 0, p.N), at(f.Bias, 0, p.N), at(f.Addend, 0, p.N), flag(f.Rectify))
 		return
 	}

@@ -5,10 +5,10 @@
 package kernel
 
 //go:noescape
-func expandAVX2(x *float32, planes *float32, table *int32, tiles int, n int, row int, plane int, kind int)
+func expandSIMD(x *float32, planes *float32, table *int32, tiles int, n int, row int, plane int, kind int)
 
 //go:noescape
-func contractAVX2(out *float32, planes *float32, table *int32, tiles int, n int, row int, plane int, kind int, scale *float32, bias *float32, addend *float32, rectify int)
+func contractSIMD(out *float32, planes *float32, table *int32, tiles int, n int, row int, plane int, kind int, scale *float32, bias *float32, addend *float32, rectify int)
 
 //go:noescape
 func expandAVX512(x *float32, planes *float32, table *int32, tiles int, n int, row int, plane int, kind int)

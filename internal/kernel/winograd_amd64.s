@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func expandAVX2(x *float32, planes *float32, table *int32, tiles int, n int, row int, plane int, kind int)
+// func expandSIMD(x *float32, planes *float32, table *int32, tiles int, n int, row int, plane int, kind int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·expandAVX2(SB), $1696-64
+TEXT ·expandSIMD(SB), $1696-64
 	LEAQ         32(SP), AX
 	ANDQ         $-32, AX
 	MOVQ         planes+8(FP), CX
@@ -3405,9 +3405,9 @@ GLOBL float12<>(SB), RODATA|NOPTR, $4
 DATA float13<>+0(SB)/4, $0xbf000000
 GLOBL float13<>(SB), RODATA|NOPTR, $4
 
-// func contractAVX2(out *float32, planes *float32, table *int32, tiles int, n int, row int, plane int, kind int, scale *float32, bias *float32, addend *float32, rectify int)
+// func contractSIMD(out *float32, planes *float32, table *int32, tiles int, n int, row int, plane int, kind int, scale *float32, bias *float32, addend *float32, rectify int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·contractAVX2(SB), $1696-96
+TEXT ·contractSIMD(SB), $1696-96
 	LEAQ         32(SP), AX
 	ANDQ         $-32, AX
 	MOVQ         planes+8(FP), CX

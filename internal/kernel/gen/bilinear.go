@@ -17,7 +17,7 @@ func init() {
 // locateKernel takes four points (u, v) at a time to their fractions, and to the bytes from the
 // picture's start along each axis, which are -1 past the limits.
 func locateKernel() {
-	a.TEXT("locateAVX2", a.NOSPLIT,
+	a.TEXT("locateSIMD", a.NOSPLIT,
 		"func(offsets *int32, fractions *float32, points []float32, place *float32, limits *int32)")
 	a.Pragma("noescape")
 	offsets, fractions, points := number("offsets"), number("fractions"), base("points")
@@ -51,7 +51,7 @@ func locateKernel() {
 // blendKernel interpolates located points until it meets a -1, and returns their number. It takes
 // a pixel's three channels as one vector of four, so it reads and writes a float too many.
 func blendKernel() {
-	a.TEXT("blendAVX2", a.NOSPLIT, "func(out, pix *float32, offsets *int32, fractions *float32, n, stride int) int")
+	a.TEXT("blendSIMD", a.NOSPLIT, "func(out, pix *float32, offsets *int32, fractions *float32, n, stride int) int")
 	a.Pragma("noescape")
 	out, pix := number("out"), number("pix")
 	offsets, fractions, stride := number("offsets"), number("fractions"), number("stride")
@@ -91,7 +91,7 @@ func blendKernel() {
 
 // addBytesKernel does not fuse its product and sum, so that it rounds as the plain loop does.
 func addBytesKernel() {
-	a.TEXT("addBytesAVX2", a.NOSPLIT, "func(sums []float32, x []uint8, weight float32)")
+	a.TEXT("addBytesSIMD", a.NOSPLIT, "func(sums []float32, x []uint8, weight float32)")
 	sums, x, weight := base("sums"), base("x"), a.YMM()
 	a.VBROADCASTSS(a.Load(a.Param("weight"), a.XMM()), weight)
 	each(length("sums"), 8, func(i reg.Register) {

@@ -16,7 +16,7 @@ func fieldKernels() {
 }
 
 func convolve() {
-	a.TEXT("convolveAVX2", a.NOSPLIT, "func(dst, src, weights []float32, stride int)")
+	a.TEXT("convolveSIMD", a.NOSPLIT, "func(dst, src, weights []float32, stride int)")
 	dst, src, weights, taps, stride := base("dst"), base("src"), base("weights"), length("weights"), number("stride")
 	cover(length("dst"), 64, func(i reg.Register) {
 		var totals [8]reg.VecVirtual
@@ -42,7 +42,7 @@ func convolve() {
 // polar finds t, the tangent of half the angle to the nearer end of the A axis,
 // and takes its arctangent from a polynomial that is good to 0.001 degrees.
 func polar() {
-	a.TEXT("polarAVX2", a.NOSPLIT, "func(angle, coherency, energy, sums []float32)")
+	a.TEXT("polarSIMD", a.NOSPLIT, "func(angle, coherency, energy, sums []float32)")
 	angle, coherency, energy, sums := base("angle"), base("coherency"), base("energy"), base("sums")
 	constant := func(x float32) reg.VecVirtual { return splat(o.U64(math.Float32bits(x))) }
 	// do returns the result of a three-operand instruction, with its operands in reading order.

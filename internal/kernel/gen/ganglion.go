@@ -13,8 +13,8 @@ func init() {
 		blockMean()
 		blockContrast()
 		signedCodes()
-		pooling("poolingSumAVX2", false)
-		pooling("poolingSpreadAVX2", true)
+		pooling("poolingSumSIMD", false)
+		pooling("poolingSpreadSIMD", true)
 	}
 }
 
@@ -51,7 +51,7 @@ func eachBlock(name string, of func() func(block [4]reg.VecVirtual) reg.VecVirtu
 }
 
 func blockMean() {
-	eachBlock("blockMeanAVX2", func() func([4]reg.VecVirtual) reg.VecVirtual {
+	eachBlock("blockMeanSIMD", func() func([4]reg.VecVirtual) reg.VecVirtual {
 		return func(block [4]reg.VecVirtual) reg.VecVirtual {
 			count := zero()
 			for _, v := range block {
@@ -67,7 +67,7 @@ func blockMean() {
 }
 
 func blockContrast() {
-	eachBlock("blockContrastAVX2", func() func([4]reg.VecVirtual) reg.VecVirtual {
+	eachBlock("blockContrastSIMD", func() func([4]reg.VecVirtual) reg.VecVirtual {
 		magnitude := splat(o.U64(math.MaxInt32))
 		distance := func(x, y reg.VecVirtual) reg.VecVirtual { return ymm(a.VANDPS, ymm(a.VSUBPS, x, y), magnitude) }
 		return func(block [4]reg.VecVirtual) reg.VecVirtual {
@@ -80,7 +80,7 @@ func blockContrast() {
 
 // signedCodes shifts each comparison into a code from the right, so it takes the last neighbour first.
 func signedCodes() {
-	a.TEXT("signedCodesAVX2", a.NOSPLIT,
+	a.TEXT("signedCodesSIMD", a.NOSPLIT,
 		"func(codes []byte, stride int, pix []float32, width int, contrast, thresholds []float32, noise float32)")
 	stride, width, contrast, thresholds := number("stride"), number("width"), base("contrast"), base("thresholds")
 	noise := a.YMM()

@@ -20,7 +20,7 @@ func gemmKernels() {
 
 // gemm adds A B to a strip of C, a tile of rows x 8*vectors at a time.
 func gemm(rows, vectors int) {
-	a.TEXT(fmt.Sprintf("gemm%dx%dAVX2", rows, 8*vectors), a.NOSPLIT,
+	a.TEXT(fmt.Sprintf("gemm%dx%dSIMD", rows, 8*vectors), a.NOSPLIT,
 		"func(c, a, b *float32, tiles, k, cRow, aRow, aCol, bRow int)")
 	c, left, k := number("c"), number("a"), number("k")
 	cRow, aRow, aCol, bRow := number("cRow"), number("aRow"), number("aCol"), number("bRow")

@@ -39,7 +39,7 @@ func addLanes(v reg.VecVirtual) {
 // weigh goes down a window in strips four vectors wide, then in one of so many
 // vectors, the last of them masked.
 func weigh(vectors int) {
-	a.TEXT(fmt.Sprint("weighFields", vectors, "AVX2"), a.NOSPLIT,
+	a.TEXT(fmt.Sprint("weighFields", vectors, "SIMD"), a.NOSPLIT,
 		"func(sums, weights, source *float32, corners, mask *int32, "+
 			"n, rows, width, stride, size, strips int, gain, floor float32)")
 	mask := a.YMM()
@@ -103,7 +103,7 @@ func weigh(vectors int) {
 
 // patch copies whole vectors: each row covers what the last one wrote past its end.
 func patch() {
-	a.TEXT("patchAVX2", a.NOSPLIT, "func(dst, source *float32, side, stride int)")
+	a.TEXT("patchSIMD", a.NOSPLIT, "func(dst, source *float32, side, stride int)")
 	dst, source, side, stride := number("dst"), number("source"), number("side"), number("stride")
 	repeat(side, func() {
 		each(side, 8, func(i reg.Register) {
@@ -120,7 +120,7 @@ func patch() {
 // hebb grows n weights into x, and a masked vector more, then scales them back.
 func hebb() {
 	const greater = 14
-	a.TEXT("hebbAVX2", a.NOSPLIT, "func(weights, x *float32, mask *int32, n int, rate, faintest float32)")
+	a.TEXT("hebbSIMD", a.NOSPLIT, "func(weights, x *float32, mask *int32, n int, rate, faintest float32)")
 	weights, x, n, mask := number("weights"), number("x"), number("n"), a.YMM()
 	a.VMOVUPS(at(number("mask"), 0), mask)
 	rate, faintest := everyLane("rate"), everyLane("faintest")

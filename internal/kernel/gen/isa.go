@@ -14,7 +14,7 @@ import (
 // eachISA returns a family that writes its kernels once for each width of vector.
 func eachISA(kernels ...func(isa)) func() {
 	return func() {
-		for _, s := range []isa{{"AVX2", 8, 2}, {"AVX512", 16, 4}} {
+		for _, s := range []isa{{portable, 8, 2}, {"AVX512", 16, 4}} {
 			for _, write := range kernels {
 				write(s)
 			}

@@ -12,8 +12,8 @@ func init() { families["pool"] = poolKernels }
 
 func poolKernels() {
 	for _, block := range []int{1, 2, 4} {
-		pool(fmt.Sprint("gather", block, "AVX2"), block, true)
-		pool(fmt.Sprint("scatter", block, "AVX2"), block, false)
+		pool(fmt.Sprint("gather", block, "SIMD"), block, true)
+		pool(fmt.Sprint("scatter", block, "SIMD"), block, false)
 	}
 }
 

@@ -14,7 +14,7 @@ func resampleKernels() {
 }
 
 func blendRows() {
-	a.TEXT("blendRowsAVX2", a.NOSPLIT,
+	a.TEXT("blendRowsSIMD", a.NOSPLIT,
 		"func(dst []int16, src []byte, width int, first []int32, weights []int16, taps int)")
 	dst, width, first, weights, taps := base("dst"), number("width"), base("first"), base("weights"), number("taps")
 	repeat(length("first"), func() {
@@ -47,7 +47,7 @@ func blendRows() {
 }
 
 func blendColumns() {
-	a.TEXT("blendColumnsAVX2", a.NOSPLIT,
+	a.TEXT("blendColumnsSIMD", a.NOSPLIT,
 		"func(dst []byte, src []int16, rows, width int, first []int32, weights []int16, gain, bias int)")
 	dst, src, first, weights := base("dst"), base("src"), base("first"), base("weights")
 	columns, width := length("first"), number("width")

@@ -11,8 +11,8 @@ func init() { families["window"] = windowKernels }
 func windowKernels() {
 	onOff()
 	steps()
-	count("countAVX2", false)
-	count("countLevelsAVX2", true)
+	count("countSIMD", false)
+	count("countLevelsSIMD", true)
 	span()
 	nextSpike()
 }
@@ -35,31 +35,24 @@ func differences(i, width reg.Register, neighbours [][2]int) []reg.VecVirtual {
 	for range neighbours {
 		largest = append(largest, zero())
 	}
-	corners := [2]reg.Register{sum(indexed(base("pix"), i, 1)), number("diagonal")}
-	a.ADDQ(corners[0], corners[1])
-	plane := number("plane")
+	corner, plane := sum(indexed(base("pix"), i, 1)), number("plane")
 	repeat(number("channels"), func() {
-		for diagonal, corner := range corners {
-			rows := []o.Mem{at(corner, 0), indexed(corner, width, 1), indexed(corner, width, 2)}
-			centre := a.YMM()
-			a.VMOVDQU(rows[1].Offset(1), centre)
-			for k, n := range neighbours {
-				if (n[0]+n[1]+1)%2 == diagonal {
-					d := a.YMM()
-					a.VMOVDQU(rows[n[0]].Offset(n[1]), d)
-					distance(d, centre)
-					a.VPMAXUB(d, largest[k], largest[k])
-				}
-			}
-			a.ADDQ(plane, corner)
+		rows := []o.Mem{at(corner, 0), indexed(corner, width, 1), indexed(corner, width, 2)}
+		centre := a.YMM()
+		a.VMOVDQU(rows[1].Offset(1), centre)
+		for k, n := range neighbours {
+			d := a.YMM()
+			a.VMOVDQU(rows[n[0]].Offset(n[1]), d)
+			distance(d, centre)
+			a.VPMAXUB(d, largest[k], largest[k])
 		}
+		a.ADDQ(plane, corner)
 	})
 	return largest
 }
 
 func onOff() {
-	a.TEXT("onOffAVX2", a.NOSPLIT,
-		"func(codes, pix []byte, n, width, plane, channels, diagonal int, thresholds []byte)")
+	a.TEXT("onOffSIMD", a.NOSPLIT, "func(codes, pix []byte, n, width, plane, channels int, thresholds []byte)")
 	codes, n, width := base("codes"), number("n"), number("width")
 	thresholds, cells := base("thresholds"), length("thresholds")
 	sign := splatByte(0x80)
@@ -90,7 +83,7 @@ func onOff() {
 }
 
 func steps() {
-	a.TEXT("stepsAVX2", a.NOSPLIT, "func(sums *[16]uint32, pix, mask []byte, width, plane, channels, diagonal int)")
+	a.TEXT("stepsSIMD", a.NOSPLIT, "func(sums *[16]uint32, pix, mask []byte, width, plane, channels int)")
 	a.Pragma("noescape")
 	mask, width := base("mask"), number("width")
 	first, second, none := zero(), zero(), zero()
@@ -157,7 +150,7 @@ func count(name string, graded bool) {
 }
 
 func span() {
-	a.TEXT("spanAVX2", a.NOSPLIT, "func(ends *[64]byte, pix []byte)")
+	a.TEXT("spanSIMD", a.NOSPLIT, "func(ends *[64]byte, pix []byte)")
 	a.Pragma("noescape")
 	pix, low, high := base("pix"), splatByte(255), zero()
 	cover(length("pix"), 32, func(i reg.Register) {
@@ -171,7 +164,7 @@ func span() {
 }
 
 func nextSpike() {
-	a.TEXT("nextSpikeAVX2", a.NOSPLIT, "func(pix []byte, n, width, gap int) int")
+	a.TEXT("nextSpikeSIMD", a.NOSPLIT, "func(pix []byte, n, width, gap int) int")
 	pix, n, width := base("pix"), number("n"), number("width")
 	ones, gap, none := splatByte(1), splat(number("gap")), zero()
 	a.VPBROADCASTB(gap.AsX(), gap)
