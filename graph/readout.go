@@ -75,9 +75,7 @@ func (s Spec) Read(outputs []float32, blank bool) Prediction {
 	case s.Readout == Axis:
 		logits = p.readAxis(outputs)
 	default:
-		if best := vek32.ArgMax(logits); !slices.Contains(logits[best+1:], logits[best]) { // a tie is no answer
-			p.Class = best
-		}
+		p.Class = s.Class(logits, blank)
 	}
 	op.SoftmaxRow(p.Probabilities, logits)
 	if p.Class < 0 {
@@ -90,6 +88,18 @@ func (s Spec) Read(outputs []float32, blank bool) Prediction {
 		}
 	}
 	return p
+}
+
+// Class is that of [Spec.Read], for a model that has classes. It takes no time over the probabilities.
+func (s Spec) Class(outputs []float32, blank bool) int {
+	if s.Readout == Axis {
+		return s.Read(outputs, blank).Class
+	}
+	best := vek32.ArgMax(outputs)
+	if blank || slices.Contains(outputs[best+1:], outputs[best]) { // a tie is no answer
+		return -1
+	}
+	return best
 }
 
 // Answer is [Spec.Read], with an error for outputs that are not finite or a model that has no classes.

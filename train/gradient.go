@@ -37,7 +37,7 @@ func newGradient(m graph.Model, params []*layers.Param, batch int) *gradient {
 		g.spec.Shard = 0
 	}
 	g.program = graph.NewProgram(g.build)
-	g.program.Training = true
+	g.program.Training, g.program.Approximate = true, true
 	return g
 }
 
@@ -127,7 +127,7 @@ func (g *gradient) tally(shard []*graph.Features, outputs, losses []float32) (t 
 	width := len(outputs) / len(shard)
 	for i, f := range shard {
 		t.add(tally{Loss: float64(losses[i]), Count: 1})
-		if len(g.spec.Classes) > 0 && g.spec.Read(outputs[i*width:][:width], f.Blank).Class == f.Target.Class {
+		if len(g.spec.Classes) > 0 && g.spec.Class(outputs[i*width:][:width], f.Blank) == f.Target.Class {
 			t.Right++
 		}
 	}

@@ -59,6 +59,7 @@ var everyOp = map[string]func(b *bench) *G.Node{
 	"large linear": func(b *bench) *G.Node { return op.MatMul(b.in(2, 128), b.in(128, 64)) },
 	"lookup":       func(b *bench) *G.Node { return op.Lookup(b.in(256, 3), b.bytes(2, 16), 2, []int{2}) },
 	"max pool":     func(b *bench) *G.Node { return op.MaxPool(b.in(2, 4, 4, 2), square(2, 2, 0)) },
+	"narrow":       func(b *bench) *G.Node { return op.MatMul(b.in(5, 19), b.in(19, 3)) },
 	"outside":      func(b *bench) *G.Node { return NakaRushton(b.in(2, 3), 0.5) },
 	"repeat":       func(b *bench) *G.Node { return op.Repeat(b.in(2, 3), 4) },
 	"reshape":      func(b *bench) *G.Node { return op.Reshape(b.in(2, 6), 3, -1) },

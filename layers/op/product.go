@@ -24,6 +24,9 @@ func (p product) apply(shape tensor.Shape, a, b *G.Node) *G.Node {
 }
 
 func (p product) body() func(out []float32, in Args) {
+	if p.transposeA && !p.transposeB && p.n < lanes && p.m >= lanes {
+		return p.narrowBody()
+	}
 	var transposed []float32
 	if p.transposeB {
 		transposed = make([]float32, p.k*p.n)
@@ -42,6 +45,25 @@ func (p product) body() func(out []float32, in Args) {
 				b = transposed
 			}
 			kernel.MulAdd(matrix(out[i*p.m*p.n:], p.n), a, matrix(b, p.n), p.m, p.n, p.k)
+		}
+	}
+}
+
+// lanes is the number of floats in a vector, to which [kernel.MulAdd] widens a narrower result.
+const lanes = 8
+
+// narrowBody computes Aᵀ B as (Bᵀ A)ᵀ, whose rows fill whole vectors. Each sum has the same terms in the same order.
+func (p product) narrowBody() func(out []float32, in Args) {
+	wide := make([]float32, p.n*p.m)
+	return func(out []float32, in Args) {
+		for i := range len(out) / (p.m * p.n) {
+			a := matrix(in.Floats(0)[i*p.m*p.k:], p.m)
+			b := kernel.Matrix{Data: in.Floats(1)[i*p.k*p.n:], Row: 1, Col: p.n}
+			clear(wide)
+			kernel.MulAdd(matrix(wide, p.m), b, a, p.n, p.m, p.k)
+			for j := range p.n {
+				copyRows(out[i*p.m*p.n+j:], wide[j*p.m:], p.n, 1, 1, p.m)
+			}
 		}
 	}
 }
