@@ -17,7 +17,7 @@ import (
 )
 
 // testdata has a folder for each format version, as a release wrote it. Files in
-// them are never changed: model files with their answers for image.png, and
+// them are never changed: model files with their answers for the image there, and
 // runs that were interrupted.
 func TestSavedModelsGiveTheirAnswers(t *testing.T) {
 	answers := must(filepath.Glob("testdata/v*/*.answer.json"))
@@ -31,7 +31,8 @@ func TestSavedModelsGiveTheirAnswers(t *testing.T) {
 		}
 		must(0, json.Unmarshal(must(os.ReadFile(path)), &want))
 		m := must(recipes.Load(strings.TrimSuffix(path, ".answer.json") + ".safetensors"))
-		got := must(graph.Predict(m, must(data.Read(filepath.Join(filepath.Dir(path), "image.png")))))[0]
+		image := must(filepath.Glob(filepath.Join(filepath.Dir(path), "image.*")))[0]
+		got := must(graph.Predict(m, must(m.Spec().Input.Reader().Read(image))))[0]
 		for i, class := range m.Spec().Classes {
 			if math.Abs(float64(got.Probabilities[i])-want.Probabilities[class]) > 1e-4 ||
 				math.Abs(got.Confidence-want.Confidence) > 1e-3 {
