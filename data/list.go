@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -85,6 +86,9 @@ func (r Reader) listed(s sheet, csvPath string) (Source, error) {
 			return Source{}, err
 		}
 	}
+	if err := r.checkPredicted(s, paths, indices); err != nil {
+		return Source{}, err
+	}
 	if s.has("split") {
 		if roles, err = parseColumn(s, "split", parseRole); err != nil {
 			return Source{}, err
@@ -121,6 +125,46 @@ func (r Reader) listPages(s sheet, paths []string) ([]int, error) {
 		}
 	}
 	return indices, err
+}
+
+// checkPredicted refuses rows that predict wrote of other pixels than the reader would give: of a region, or of
+// another channel. In any other list, columns of those names are the user's own.
+func (r Reader) checkPredicted(s sheet, paths []string, indices []int) error {
+	if !s.has("confidence", "error", "region", "channel") {
+		return nil
+	}
+	channels := map[string][]int{} // of each file's pages
+	for i, row := range s.rows {
+		if region := s.cell(row, "region"); region != "" {
+			return fmt.Errorf("line %d: the answer is for the region %q, but a list's rows are whole images: "+
+				"crop them, or remove the column region", row.line, region)
+		}
+		channel, _ := strconv.Atoi(s.cell(row, "channel"))
+		if channel == 0 {
+			continue
+		}
+		if _, known := channels[paths[i]]; !known {
+			channels[paths[i]] = r.channelsOf(paths[i])
+		}
+		if read, page := channels[paths[i]], max(indices[i], 0); page < len(read) && read[page] != channel {
+			return fmt.Errorf("line %d: the answer is for channel %d, which is not what would be read: "+
+				"give the -channel that predict had, or remove the column channel", row.line, channel)
+		}
+	}
+	return nil
+}
+
+// channelsOf gives the channel of each page. It is nil for a file that cannot be opened, which is reported on use.
+func (r Reader) channelsOf(path string) (channels []int) {
+	stack, err := r.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer stack.Close()
+	for i := range stack.Len() {
+		channels = append(channels, stack.Position(i).Channel)
+	}
+	return channels
 }
 
 // listLabels reads what each row's image shows.

@@ -63,6 +63,25 @@ func TestRowsGiveTheAxesAndArraysThePixelSize(t *testing.T) {
 	}
 }
 
+func TestPredictionsAreAListOnlyOfWhatWasMeasured(t *testing.T) {
+	b := scratch(t)
+	b.write("a.tif", hyperstack("channels=2\nframes=2\n", 10, 40, 70, 100))
+	for _, c := range []struct{ predict, eval, want string }{
+		{"", "", `"count":4,"accuracy":1`},
+		{"-channel 2", "-channel 2", `"count":2,"accuracy":1`},
+		{"-channel 2", "", "line 2: the answer is for channel 2"},
+		{"-channel 2", "-channel 1", "line 2: the answer is for channel 2"},
+		{"-rect 0,0,30,30", "", "line 2: the answer is for the region"},
+	} {
+		list, _ := b.run(0, "predict -csv "+c.predict+" a.tif")
+		b.write("list.csv", []byte(list))
+		out, log := b.run(strings.Count(c.want, "line"), "eval -json -data list.csv "+c.eval)
+		if !strings.Contains(out+log, c.want) {
+			t.Errorf("%+v: got %s%s", c, out, log)
+		}
+	}
+}
+
 func TestEachPageOfAStackIsAnImage(t *testing.T) {
 	b := scratch(t)
 	b.write("in/45/a.TIF", stack(45, 45, 135))
