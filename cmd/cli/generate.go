@@ -74,11 +74,12 @@ func writeDataset(d data.Dataset, dir string) (list string, err error) {
 	}
 	draft := filepath.Join(hidden, "images")
 	err = os.RemoveAll(draft)
+	var files []string
 	if err == nil {
-		err = writeImages(d, draft)
+		files, err = writeImages(d, draft)
 	}
 	if err == nil {
-		list, err = writeList(d, draft)
+		list, err = writeList(d, files, draft)
 	}
 	entries, _ = os.ReadDir(draft)
 	for i := 0; err == nil && i < len(entries); i++ {
@@ -106,9 +107,11 @@ func imageName(d data.Dataset, label data.Label) string {
 }
 
 // writeImages writes each image as a PNG, or a TIFF if it is deep and grey, beside any tracing.
-func writeImages(d data.Dataset, dir string) error {
+// It returns their paths within the folder.
+func writeImages(d data.Dataset, dir string) ([]string, error) {
+	files := make([]string, d.Len())
 	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
-	return parallel.Try(d.Len(), func(i int) error {
+	return files, parallel.Try(d.Len(), func(i int) error {
 		img, err := d.Image(i)
 		label := d.Label(i)
 		name := filepath.Join(dir, imageName(d, label))
@@ -117,10 +120,11 @@ func writeImages(d data.Dataset, dir string) error {
 		}
 		var picture, tracing bytes.Buffer
 		if img.Deep() && img.Channels == 1 {
-			err = cmp.Or(img.WriteTIFF(&picture, ""), os.WriteFile(name+".tif", picture.Bytes(), 0o666))
+			files[i], err = imageName(d, label)+".tif", img.WriteTIFF(&picture, "")
 		} else {
-			err = cmp.Or(encoder.Encode(&picture, img.Standard()), os.WriteFile(name+".png", picture.Bytes(), 0o666))
+			files[i], err = imageName(d, label)+".png", encoder.Encode(&picture, img.Standard())
 		}
+		err = cmp.Or(err, os.WriteFile(filepath.Join(dir, files[i]), picture.Bytes(), 0o666))
 		if err != nil || label.Tracing == nil {
 			return err
 		}
@@ -130,7 +134,7 @@ func writeImages(d data.Dataset, dir string) error {
 }
 
 // writeList writes the exact angles or the boxes, if the dataset has them, and returns the list's name.
-func writeList(d data.Dataset, dir string) (name string, err error) {
+func writeList(d data.Dataset, files []string, dir string) (name string, err error) {
 	name, header := recipes.ListName, []string{"file", "angle_deg"}
 	if d.Label(0).Target != nil {
 		name, header = recipes.BoxesName, []string{"file", "label", "x0", "y0", "x1", "y1"}
@@ -140,7 +144,7 @@ func writeList(d data.Dataset, dir string) (name string, err error) {
 	rows := [][]string{header}
 	for i := range d.Len() {
 		label := d.Label(i)
-		row := []string{imageName(d, label) + ".png"}
+		row := []string{files[i]}
 		if label.Target == nil {
 			row = append(row, cmp.Or(rounded(label.Angle, 3).String(), "null"))
 		} else {
