@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/striate/striate/internal/parallel"
 )
@@ -14,6 +15,7 @@ type fileSet struct {
 	classes []string
 	pages   []page
 	stacks  *openStacks
+	prints  []atomic.Uint64 // each page's [fingerprint], once it is known
 }
 
 // A page is an image in a file, whose path is the label's name.
@@ -51,6 +53,7 @@ func (r Reader) newFileSet(classes []string, listed []page) fileSet {
 			set.pages = append(set.pages, p)
 		}
 	}
+	set.prints = make([]atomic.Uint64, len(set.pages))
 	return set
 }
 

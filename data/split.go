@@ -228,7 +228,20 @@ var hashSeed = maphash.MakeSeed()
 
 // fingerprint is a hash of image i's size and pixels. It is 0 for an image that cannot be read, which is reported when
 // it is used, and for a stack's blank page, which would tie unrelated stacks together.
+// A file is read for it only once, however often its dataset is split or compared.
 func fingerprint(d Dataset, i int) uint64 {
+	d, i = origin(d, i)
+	set, ok := d.(fileSet)
+	if !ok {
+		return hashImage(d, i)
+	}
+	if set.prints[i].Load() == 0 {
+		set.prints[i].Store(hashImage(set, i))
+	}
+	return set.prints[i].Load()
+}
+
+func hashImage(d Dataset, i int) uint64 {
 	img, err := d.Image(i)
 	if err != nil || img == nil || img.Bounds().Empty() {
 		return 0

@@ -3,6 +3,7 @@ package data
 import (
 	"fmt"
 	"math"
+	"os"
 	"slices"
 	"testing"
 
@@ -69,5 +70,21 @@ func TestOverlapCountsTestImages(t *testing.T) {
 		if got := FindOverlap(Bars(9, 1), Subset(Bars(20, seed), []int{12, 8, 7, 6, 5})); got.Count != want {
 			t.Errorf("seed %d: %d in common", seed, got.Count)
 		}
+	}
+}
+
+func TestAFileIsReadOnceForAllItsSplits(t *testing.T) {
+	const picture = "P5 3 3 255\n123456789"
+	dir := makeTree(t, map[string]string{"a/1.pgm": picture, "b/2.pgm": picture})
+	source, err := DefaultReader().Folder(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	Split(source.Train, 0.5, 1)
+	if err := os.RemoveAll(dir); err != nil {
+		t.Fatal(err)
+	}
+	if FindOverlap(Subset(source.Train, []int{0}), Subset(source.Train, []int{1})).Count != 1 {
+		t.Error("the pixels were read again")
 	}
 }
