@@ -20,6 +20,7 @@ type progress struct {
 	Steps   int     `json:"steps"`
 	Seconds float64 `json:"seconds"`
 	Epoch   tally   `json:"epoch"`
+	Parts   parts   `json:"parts,omitzero"`
 	History []Epoch `json:"history"`
 }
 
@@ -34,7 +35,7 @@ func (t *Trainer) Checkpoint(path string) error {
 	}
 	state, err := json.Marshal(progress{
 		Images: t.data.Len(), Labels: t.digest(),
-		Steps: t.steps, Seconds: t.seconds, Epoch: t.epoch, History: t.History,
+		Steps: t.steps, Seconds: t.seconds, Epoch: t.epoch, Parts: t.parts, History: t.History,
 	})
 	if err != nil {
 		return err
@@ -53,7 +54,7 @@ func (t *Trainer) Resume(checkpoint *graph.File) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", checkpoint.Path, err)
 	}
-	t.steps, t.seconds, t.epoch, t.History = p.Steps, p.Seconds, p.Epoch, p.History
+	t.steps, t.seconds, t.epoch, t.parts, t.History = p.Steps, p.Seconds, p.Epoch, p.Parts, p.History
 	saved, err := checkpoint.Input()
 	if err != nil {
 		return err

@@ -83,6 +83,10 @@ func (t *tally) add(u tally) {
 	t.Count += u.Count
 }
 
+func (t *tally) means() (loss, accuracy float64) {
+	return t.Loss / float64(t.Count), float64(t.Right) / float64(t.Count)
+}
+
 // of returns the gradient for each parameter, which the next call overwrites.
 func (g *gradient) of(batch []*graph.Features) (grads [][]float32, total tally, err error) {
 	shards := slices.Collect(slices.Chunk(batch, cmp.Or(g.spec.Shard, len(batch))))

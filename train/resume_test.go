@@ -2,6 +2,7 @@ package train_test
 
 import (
 	"errors"
+	"math"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
@@ -42,6 +43,24 @@ func resume(t *testing.T, f *graph.File, m graph.Model, d data.Dataset, c train.
 		return err
 	}
 	return trainer.Run(t.Context(), nil)
+}
+
+func TestAShortRunHasPartsThatMakeUpItsEpoch(t *testing.T) {
+	d, c := data.Bars(64, 1), train.Defaults()
+	c.Epochs, c.MinSteps, c.Batch = 1, 0, 2
+	epoch := must(train.Fit(paper(), d, c))[0]
+	mean := 0.0
+	for _, p := range epoch.Parts {
+		mean += p.Loss / 16
+	}
+	if len(epoch.Parts) != 16 || epoch.Parts[15].Step != 32 || math.Abs(mean-epoch.Loss) > 1e-9 {
+		t.Errorf("got %+v", epoch)
+	}
+	resumed := must(train.New(paper(), d, c))
+	must(0, resumed.Resume(checkpointAt(t, 7, paper(), d, c)))
+	if must(0, resumed.Run(t.Context(), nil)); !slices.Equal(resumed.History[0].Parts, epoch.Parts) {
+		t.Errorf("resumed, it has %+v", resumed.History[0].Parts)
+	}
 }
 
 // momentum is a solver from outside package optim, which follows PyTorch's rule.

@@ -42,11 +42,20 @@ type Epoch struct {
 	Loss     float64  `json:"loss"`
 	Accuracy float64  `json:"train_accuracy"`
 	Test     *Metrics `json:"test,omitempty"`
+	// Parts divide the epoch, in a run that has too few to draw a curve through.
+	Parts []Part `json:"parts,omitempty"`
 	// Wiring is that of a [Wired] model, at the epoch's end.
 	Wiring *layers.Census `json:"wiring,omitempty"`
 	// A [Learner] has these in place of a rate, a loss and an accuracy.
 	Measures map[string]float64 `json:"measures,omitempty"`
 	Warning  string             `json:"warning,omitempty"`
+}
+
+// A Part is the steps of an epoch since the last part, up to Step.
+type Part struct {
+	Step     int     `json:"step"`
+	Loss     float64 `json:"loss"`
+	Accuracy float64 `json:"train_accuracy"`
 }
 
 // A Trainer is a run in progress.
@@ -68,6 +77,7 @@ type Trainer struct {
 	steps   int   // taken so far
 	order   []int // of the images in this epoch
 	epoch   tally // so far
+	parts   parts
 	seconds float64
 }
 
@@ -214,10 +224,34 @@ func (t *Trainer) step(total int) error {
 	}
 	t.epoch.add(result)
 	t.steps++
+	t.addToPart(result)
 	if t.steps == total && t.model.Spec().Recalibrate {
 		return t.calibrate()
 	}
 	return nil
+}
+
+// parts are those of the present epoch.
+type parts struct {
+	Done []Part `json:"done"`
+	Open tally  `json:"open"`
+}
+
+// curvePoints is the most parts that a run's epochs are divided into, in all.
+const curvePoints = 16
+
+// addToPart counts the step that was just taken.
+func (t *Trainer) addToPart(step tally) {
+	each := curvePoints / t.Epochs()
+	if _, noLoss := t.stepper.(ownRule); noLoss || each < 2 {
+		return
+	}
+	p := &t.parts
+	p.Open.add(step)
+	if t.steps*each/t.stepsAnEpoch() != (t.steps-1)*each/t.stepsAnEpoch() {
+		loss, accuracy := p.Open.means()
+		p.Done, p.Open = append(p.Done, Part{Step: t.steps, Loss: loss, Accuracy: accuracy}), tally{}
+	}
 }
 
 // batch returns batch i of this epoch. A search has batches of one size, as nearly as
@@ -247,11 +281,8 @@ func (t *Trainer) everyBatch(visit func([]*graph.Features)) error {
 const testLooks, testSample = 20, 500
 
 func (t *Trainer) endEpoch() error {
-	images := float64(t.epoch.Count)
-	e := Epoch{
-		Epoch: len(t.History) + 1, Step: t.steps, Seconds: t.seconds,
-		Loss: t.epoch.Loss / images, Accuracy: float64(t.epoch.Right) / images,
-	}
+	e := Epoch{Epoch: len(t.History) + 1, Step: t.steps, Seconds: t.seconds, Parts: t.parts.Done}
+	e.Loss, e.Accuracy = t.epoch.means()
 	t.stepper.describe(&e)
 	if t.Test != nil && e.Epoch*testLooks/t.Epochs() != len(t.History)*testLooks/t.Epochs() {
 		m, err := t.sampleTest()
@@ -262,6 +293,6 @@ func (t *Trainer) endEpoch() error {
 		e.Test = &m
 	}
 	t.History = append(t.History, e)
-	t.epoch, t.order = tally{}, nil
+	t.epoch, t.parts, t.order = tally{}, parts{}, nil
 	return nil
 }

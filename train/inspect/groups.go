@@ -63,7 +63,7 @@ func (r *Run) allButSeed() string {
 	}
 	job := *r.Job
 	job.Config.Seed = 0
-	text, err := json.Marshal([]any{job, len(r.History), r.Test != nil})
+	text, err := json.Marshal([]any{job, len(r.History), len(r.points()), r.Test != nil})
 	if err != nil {
 		return ""
 	}

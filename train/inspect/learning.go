@@ -143,19 +143,21 @@ func (groups Groups) learningPanels(xLabel string, x reading) (panels []*plot.Fi
 	return panels, key
 }
 
-// curve is the mean and the range of y, at each epoch at which all the group's runs have it.
+// curve is the mean and the range of y, at each point at which all the group's runs have it.
 func (g Group) curve(x, y reading) plot.Series {
 	s := plot.Series{Name: cell.Printable(g.Name)}
-	epochs := math.MaxInt
-	for _, r := range g.Runs {
-		if epochs = min(epochs, len(r.History)); !r.HasLoss() {
+	count, points := math.MaxInt, make([][]train.Epoch, len(g.Runs))
+	for i, r := range g.Runs {
+		if !r.HasLoss() {
 			return s
 		}
+		points[i] = r.points()
+		count = min(count, len(points[i]))
 	}
 	xs, ys := make([]float64, len(g.Runs)), make([]float64, len(g.Runs))
-	for epoch := range epochs {
-		for i, r := range g.Runs {
-			xs[i], ys[i] = x(r.History[epoch]), y(r.History[epoch])
+	for at := range count {
+		for i := range g.Runs {
+			xs[i], ys[i] = x(points[i][at]), y(points[i][at])
 		}
 		if floats.HasNaN(ys) {
 			continue
@@ -166,6 +168,23 @@ func (g Group) curve(x, y reading) plot.Series {
 		}
 	}
 	return s
+}
+
+// points is the history, with an epoch's parts in its place if it has any. They share its time by their steps.
+func (r *Run) points() (points []train.Epoch) {
+	var before train.Epoch
+	for _, e := range r.History {
+		pace := (e.Seconds - before.Seconds) / float64(e.Step-before.Step)
+		for _, p := range e.Parts {
+			seconds := e.Seconds - pace*float64(e.Step-p.Step)
+			points = append(points, train.Epoch{Step: p.Step, Seconds: seconds, Loss: p.Loss, Accuracy: p.Accuracy})
+		}
+		if before = e; len(e.Parts) == 0 {
+			points = append(points, e)
+		}
+		points[len(points)-1].Test = e.Test
+	}
+	return points
 }
 
 func onTest(read func(*train.Metrics) float64) reading {
@@ -218,7 +237,7 @@ func Confusion(classes []string, m train.Metrics) (*plot.Figure, error) {
 	if len(m.Confusion) != n || slices.ContainsFunc(m.Confusion, func(row []int) bool { return len(row) != n }) {
 		return nil, fmt.Errorf("the metrics hold no confusion matrix for %d classes", len(classes))
 	}
-	title := fmt.Sprintf("%s of %d images right", percent(m.Accuracy), m.Count)
+	title := fmt.Sprintf("%s of %d answers right", percent(m.Accuracy), m.Count)
 	return plot.Confusion(title, classes, m.Confusion), nil
 }
 
