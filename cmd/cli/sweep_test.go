@@ -2,8 +2,11 @@ package cli
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/striate/striate/train/recipes"
 )
 
 func TestSweep(t *testing.T) {
@@ -38,5 +41,21 @@ func TestSweep(t *testing.T) {
 	b.run(1, grid+"-out s -batch 8")
 	for _, misuse := range []string{"-noise 0.1", "-optimizer sgd", "-vary model=dnm", "-channel 1", "-resume s"} {
 		b.run(2, grid+misuse)
+	}
+}
+
+func TestTrainAndSweepTakeSettingsInAnyOrder(t *testing.T) {
+	b := scratch(t)
+	for i, set := range []string{
+		"-set min_steps=9 -set lr=0.5 -set epochs=2 -set optimizer=sgd", "-optimizer sgd -epochs 2 -lr 0.5 -set min_steps=9",
+	} {
+		b.run(0, fmt.Sprintf("train -model dnm -n 40 -out t%d %s", i, set))
+		b.run(0, fmt.Sprintf("sweep -model dnm -n 40 -seeds 1 -out s%d %s", i, set))
+		for _, run := range []string{"t%d", "s%d/runs/1-seed1"} {
+			job, err := recipes.Default().ReadRun(fmt.Sprintf(run, i))
+			if b.check(err); job.Config.MinSteps != 9 || job.Config.Epochs != 2 || job.Config.Rate != 0.5 {
+				t.Errorf("%s %s: got %+v", run, set, job.Config)
+			}
+		}
 	}
 }

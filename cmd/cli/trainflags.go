@@ -131,11 +131,7 @@ func (f trainFlags) assignments(c *command) (assignments []string) {
 			assignments = append(assignments, name+"="+c.flags.Lookup(name).Value.String())
 		}
 	}
-	// The optimizer goes first, since it sets the rate.
-	assignments = append(assignments, *f.set...)
-	rank := func(a string) int { return -strings.Count(a, "optimizer=") }
-	slices.SortStableFunc(assignments, func(a, b string) int { return rank(a) - rank(b) })
-	return assignments
+	return recipes.InOrder(append(assignments, *f.set...))
 }
 
 // checkJob refuses a job that cannot work, and flags that cannot apply to it.

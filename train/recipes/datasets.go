@@ -24,6 +24,15 @@ func (j *Job) datasets() (source data.Source, validation data.Dataset, err error
 		return data.Source{}, nil, err
 	}
 	source.Train, validation = data.Split(source.Train, j.Validation, j.dataSeed())
+	if j.Init != "" && j.Registry().Generates(j.Data) && validation.Len() > 0 {
+		// The first weights may have learned from any image of this seed, so others take their place.
+		sources := j.Registry().Sources(j.Reader, validation.Len(), j.dataSeed()).For(j.Settings)
+		fresh, err := sources.Open(j.Data, validating)
+		if err != nil {
+			return data.Source{}, nil, err
+		}
+		validation = fresh.Train
+	}
 	source.Train, err = j.settle(source.Train)
 	if check := j.recipe().CheckData; err == nil && check != nil {
 		err = check(source.All())

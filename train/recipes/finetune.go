@@ -1,6 +1,7 @@
 package recipes
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
@@ -70,31 +71,62 @@ func (r *Registry) jobOf(f *graph.File, model string) (*Job, error) {
 	return j, err
 }
 
-// checkUnseen refuses test images from which the job's first weights were learned. It can tell only if those
-// weights lie in their run folder, and that run's files are where they were.
-func (j *Job) checkUnseen(test data.Dataset) error {
-	if j.Init == "" || IsBuiltin(j.Init) || test.Len() == 0 {
-		return nil
+// checkUnseen refuses to score the job on images from which its first weights were learned.
+func (j *Job) checkUnseen(source data.Source, validation data.Dataset) error {
+	for _, run := range j.ancestors() {
+		check := func(use string, images data.Dataset, advice string) error {
+			overlap := data.FindOverlap(run.training, images)
+			if overlap.Count == 0 {
+				return nil
+			}
+			return fmt.Errorf("%d of the %d %s images, such as %q, were trained on in %s: %s",
+				overlap.Count, images.Len(), use, overlap.Test, run.dir, advice)
+		}
+		sameSplit := fmt.Sprintf("split as it did (seed %d, holdout %g)", run.job.dataSeed(), run.job.Holdout)
+		err := cmp.Or(
+			check("test", source.Test, sameSplit+", or test on other images"),
+			check("validation", validation,
+				"use other images, start from a run of a sweep with this split, or rank nothing with -validation 0"))
+		if err == nil && j.Folds > 0 {
+			err = check("cross-validation", source.Train, "use other images, or leave out -folds")
+		}
+		if err != nil {
+			return err
+		}
 	}
-	dir := j.Init
-	if name := filepath.Base(dir); name == graph.FileName || name == CheckpointFile {
-		dir = filepath.Dir(dir)
+	return nil
+}
+
+// An ancestor is a run that a job's first weights come from.
+type ancestor struct {
+	dir      string
+	job      *Job
+	training data.Dataset
+}
+
+// ancestors lists the run that the job starts from, the one that it started from, and so on. It has only those that
+// learned from files, and can tell only while each one's weights lie in their run folder and its files where they were.
+func (j *Job) ancestors() (runs []ancestor) {
+	visited := map[string]bool{}
+	for j.Init != "" && !IsBuiltin(j.Init) && !visited[j.Init] {
+		visited[j.Init] = true
+		dir := j.Init
+		if name := filepath.Base(dir); name == graph.FileName || name == CheckpointFile {
+			dir = filepath.Dir(dir)
+		}
+		earlier, err := j.Registry().ReadRun(dir)
+		if err != nil {
+			break
+		}
+		if j = earlier; !j.isPath(j.Data) {
+			continue
+		}
+		if source, err := j.split(); err == nil {
+			training, _ := data.Split(source.Train, j.Validation, j.dataSeed())
+			runs = append(runs, ancestor{dir: dir, job: j, training: training})
+		}
 	}
-	earlier, err := j.Registry().ReadRun(dir)
-	if err != nil || j.Registry().Generates(earlier.Data) {
-		return nil //nolint:nilerr // Weights with no run beside them do not say what they were trained on.
-	}
-	source, err := earlier.split()
-	if err != nil {
-		return nil //nolint:nilerr // That run's images may be gone, and cannot then be compared.
-	}
-	overlap := data.FindOverlap(source.Train, test)
-	if overlap.Count == 0 {
-		return nil
-	}
-	return fmt.Errorf("%d of the %d test images, such as %q, were trained on in %s: "+
-		"split as it did (seed %d, holdout %g), or test on other images",
-		overlap.Count, test.Len(), overlap.Test, dir, earlier.Config.Seed, earlier.Holdout)
+	return runs
 }
 
 // initialise gives m the weights that the job starts from.

@@ -46,6 +46,56 @@ func TestFineTuningIsNotTestedOnWhatWasLearnedBefore(t *testing.T) {
 	}
 }
 
+func TestFineTuningIsNotRankedOnWhatWasLearnedBefore(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for i := 1; i <= 40; i++ {
+		putPicture(fmt.Sprintf("in/%d/%d.pgm", i%2, i), i)
+		putPicture(fmt.Sprintf("other/%d/%d.pgm", i%2, i), 100+i)
+	}
+	run := func(dir, weights, source string, validation float64, folds int) error {
+		job := jobOn("cnn4", source)
+		job.Init, job.Validation, job.Folds, job.Config.Epochs, job.Config.MinSteps = weights, validation, folds, 1, 0
+		_, err := new(recipes.Shared).Run(t.Context(), job, dir)
+		return err
+	}
+	must(0, run("all", "", "in", 0, 0))
+	must(0, run("swept", "", "in", 0.2, 0))
+	must(0, run("", "swept", "in", 0.2, 0))
+	must(0, run("child", "all", "other", 0.2, 0))
+	for name, err := range map[string]error{
+		"validation": run("", "all", "in", 0.2, 0),
+		"folds":      run("", "all", "in", 0, 2),
+		"grandchild": run("", "child", "in", 0.2, 0),
+	} {
+		if err == nil || !strings.Contains(err.Error(), "validation images") || !strings.Contains(err.Error(), "all: ") {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+// This generator mislabels all but the job's own seed, so the accuracy shows which seed drew the images.
+func TestFineTuningIsRankedOnNewGeneratedImages(t *testing.T) {
+	registry := recipes.Default()
+	registry.Generators["marked"] = func(n int, seed uint64) data.Dataset {
+		if seed == 1 {
+			return data.SizedBars(64, 512, n, seed)
+		}
+		return unoriented{data.SizedBars(64, 512, n, seed)}
+	}
+	job := must(registry.FineTune(fixture, ""))
+	job.Data, job.Count, job.Validation, job.Config.Epochs, job.Config.MinSteps = "marked", 50, 0.2, 1, 0
+	trial := must(new(recipes.Shared).Run(t.Context(), job, ""))
+	if trial.OnValidation.Count != 8 || trial.OnValidation.Accuracy != 0 || trial.OnTest.Accuracy == 0 {
+		t.Errorf("got %v on validation and %v on test", trial.OnValidation, trial.OnTest)
+	}
+}
+
+type unoriented struct{ data.Dataset }
+
+func (d unoriented) Label(i int) data.Label {
+	return data.AngleLabel(d.Dataset.Label(i).Name, math.NaN())
+}
+
 // The first release mended a sensor's lines as it read, so its models must not see them, even when saved again.
 func TestOnlyOldModelsHaveFaultyLinesMended(t *testing.T) {
 	const side, column = 64, 20

@@ -32,7 +32,7 @@ func (j *Job) checkFolds(training data.Dataset) (err error) {
 	case j.Config.Solver != nil:
 		err = errors.New("a solver serves one run, so it cannot train folds: add it to the registry's optimizers")
 	default:
-		_, err = data.Folds(training, j.Folds, j.Config.Seed)
+		_, err = data.Folds(training, j.Folds, j.dataSeed())
 	}
 	return err
 }
@@ -62,5 +62,5 @@ func (j *Job) crossValidate(ctx context.Context, starting func(fold int)) (*trai
 		}
 		return m, t.Run(ctx, nil)
 	}
-	return train.CrossValidate(source.Train, j.Folds, max(j.Repeats, 1), j.Config.Seed, fit)
+	return train.CrossValidate(source.Train, j.Folds, max(j.Repeats, 1), j.dataSeed(), fit)
 }

@@ -75,7 +75,7 @@ func (j *Job) recipe() Recipe {
 func (j *Job) Labelled() bool { return j.recipe().Stimuli == nil }
 
 // Set changes a setting of the model, of its training or of its optimizer: "name=value". An optimizer
-// brings its own rate and constants, so choose it first. A number of epochs is exact.
+// brings its own rate and constants, so choose it first: see [InOrder]. A number of epochs is exact.
 func (j *Job) Set(assignment string) error {
 	name, _, _ := strings.Cut(assignment, "=")
 	if j.Init != "" && slices.Contains(j.recipe().Inherited, name) {
@@ -85,6 +85,16 @@ func (j *Job) Set(assignment string) error {
 		return settings.Set(assignment, j.Settings)
 	}
 	return j.setTraining(assignment)
+}
+
+// InOrder returns assignments in the order in which [Job.Set] should have them, so that none undoes another.
+// The optimizer goes first, since it resets the rate and the constants, and then epochs, which resets min_steps.
+func InOrder(assignments []string) []string {
+	urgency := func(assignment string) int {
+		name, _, _ := strings.Cut(assignment, "=")
+		return slices.Index([]string{"epochs", "optimizer"}, name)
+	}
+	return slices.SortedStableFunc(slices.Values(assignments), func(a, b string) int { return urgency(b) - urgency(a) })
 }
 
 // Check reports the first setting that cannot work, without opening any file.

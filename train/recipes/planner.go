@@ -20,7 +20,7 @@ func (r planner) job(p experiment.Plan) (*Job, error) {
 	if p.Settings != nil {
 		j.Settings = p.Settings
 	}
-	for _, assignment := range p.Set {
+	for _, assignment := range InOrder(p.Set) {
 		if err := j.Set(assignment); err != nil {
 			return nil, err
 		}
@@ -53,7 +53,7 @@ func (r planner) Trainer(p experiment.Plan, training data.Dataset) (graph.Model,
 		return nil, nil, err
 	}
 	if training == nil {
-		return j.prepare()
+		return new(Shared).prepare(j)
 	}
 	return j.trainer(training)
 }

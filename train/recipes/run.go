@@ -46,37 +46,8 @@ type Observer func(*train.Trainer)
 // Train runs the job in memory.
 func (j *Job) Train() (Result, error) {
 	j.forgetRun()
-	unsettled := j.clone()
-	m, t, err := j.prepare()
-	if err != nil {
-		return Result{}, err
-	}
-	if err := t.Run(context.Background(), nil); err != nil {
-		return Result{}, err
-	}
-	result, err := finish(m, t)
-	if err == nil {
-		result.Folds, err = unsettled.crossValidate(context.Background(), func(int) {})
-	}
-	return result, err
-}
-
-func (j *Job) prepare() (graph.Model, *train.Trainer, error) {
-	if err := j.Check(); err != nil {
-		return nil, nil, err
-	}
-	training, test, err := j.Datasets()
-	if err == nil {
-		err = cmp.Or(j.checkFolds(training), j.checkUnseen(test))
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	m, t, err := j.trainer(training)
-	if err == nil && test.Len() > 0 {
-		t.Test = test
-	}
-	return m, t, err
+	trial, err := runner{}.run(context.Background(), j)
+	return trial.Result, err
 }
 
 func (j *Job) trainer(training data.Dataset) (graph.Model, *train.Trainer, error) {
@@ -90,16 +61,6 @@ func (j *Job) trainer(training data.Dataset) (graph.Model, *train.Trainer, error
 	}
 	t, err := train.New(m, training, config)
 	return m, t, err
-}
-
-func finish(m graph.Model, t *train.Trainer) (Result, error) {
-	result := Result{Model: m, History: t.History}
-	if t.Test == nil {
-		return result, nil
-	}
-	metrics, err := train.Evaluate(m, t.Test)
-	result.Test = &metrics
-	return result, err
 }
 
 // Run trains into a folder that is new or empty. If ctx ends first, it leaves a
@@ -145,12 +106,12 @@ func (r *Registry) Resume(ctx context.Context, dir string, observe Observer) (Re
 		return Result{}, err
 	}
 	defer unlock()
-	checkpoint, err := graph.ReadFile(filepath.Join(dir, CheckpointFile))
-	if err == nil {
+	checkpoint, err := readCheckpoint(dir)
+	if checkpoint != nil {
 		j.Init = ""
 		_, err = checkpoint.Model()
 	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err != nil {
 		return Result{}, err
 	}
 	if checkpoint == nil && exists(filepath.Join(dir, graph.FileName)) {
@@ -173,34 +134,17 @@ func (j *Job) runIn(ctx context.Context, dir string, checkpoint *graph.File, obs
 			return Result{}, err
 		}
 	}
-	unsettled := j.clone()
-	m, t, err := j.prepare()
-	if err != nil {
-		return Result{}, err
+	trial, err := runner{dir: dir, checkpoint: checkpoint, observe: observe}.run(ctx, j)
+	return trial.Result, err
+}
+
+// readCheckpoint returns nil if the folder has none.
+func readCheckpoint(dir string) (*graph.File, error) {
+	checkpoint, err := graph.ReadFile(filepath.Join(dir, CheckpointFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
 	}
-	if checkpoint != nil {
-		// A checkpoint of version 1 does not name the channel.
-		if err := cmp.Or(t.Resume(checkpoint), graph.SetChannel(m, j.Reader)); err != nil {
-			return Result{}, err
-		}
-	}
-	if err := runSaving(ctx, t, dir, observe); err != nil {
-		return Result{}, err
-	}
-	if err := graph.Save(m, filepath.Join(dir, graph.FileName)); err != nil {
-		return Result{}, err
-	}
-	result, err := finish(m, t)
-	if err == nil && result.Test != nil {
-		err = writeJSON(filepath.Join(dir, TestFile), result.Test.Record())
-	}
-	if err != nil || j.Folds == 0 {
-		return result, err
-	}
-	if result.Folds, err = unsettled.crossValidate(ctx, j.logFold); err != nil {
-		return result, err
-	}
-	return result, writeJSON(filepath.Join(dir, FoldsFile), result.Folds)
+	return checkpoint, err
 }
 
 // runSaving runs a trainer, and saves its checkpoint and history now and then, at the end, and when ctx ends.

@@ -7,18 +7,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"math"
 	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/internal/atomicfile"
-	"github.com/striate/striate/layers"
 	"github.com/striate/striate/train"
 	"github.com/striate/striate/train/experiment"
 )
@@ -91,132 +87,56 @@ type Shared struct {
 	encodings                  train.Encodings
 }
 
-// A Trial is a finished run, with its scores. Each is nil if there were no such images.
-type Trial struct {
-	Result
-	OnValidation, OnTest *train.Assessment
-}
-
-func (s *Shared) open(j *Job) error {
-	s.once.Do(func() {
-		var source data.Source
-		if source, s.validation, s.err = j.datasets(); s.err == nil {
-			s.err = j.checkUnseen(source.Test)
-		}
-		if s.err == nil {
-			s.training, s.test = source.Train, source.Test
-			s.settled, s.err = json.Marshal(j.Settings)
-		}
-	})
-	switch {
-	case s.err != nil:
-		return s.err
-	case j.Validation > 0 && s.validation.Len() == 0:
+func (s *Shared) open(j *Job) (err error) {
+	var source data.Source
+	if source, s.validation, err = j.datasets(); err != nil {
+		return err
+	}
+	s.training, s.test = source.Train, source.Test
+	if j.Validation > 0 && s.validation.Len() == 0 {
 		return errors.New("nothing is left for validation: there are too few different examples")
 	}
-	return json.Unmarshal(s.settled, j.Settings)
+	s.settled, err = json.Marshal(j.Settings)
+	return cmp.Or(err, j.checkUnseen(source, s.validation))
+}
+
+// prepare returns the job's first model and its trainer, and suits the job's settings to the data.
+func (s *Shared) prepare(j *Job) (graph.Model, *train.Trainer, error) {
+	if err := j.Check(); err != nil {
+		return nil, nil, err
+	}
+	s.once.Do(func() { s.err = s.open(j) })
+	if s.err != nil {
+		return nil, nil, s.err
+	}
+	if err := cmp.Or(json.Unmarshal(s.settled, j.Settings), j.checkFolds(s.training)); err != nil {
+		return nil, nil, err
+	}
+	m, t, err := j.trainer(s.training)
+	if err == nil && s.test.Len() > 0 {
+		t.Test = s.test
+	}
+	return m, t, err
 }
 
 // Run trains a job in a run folder, from the checkpoint there if it has one, or in memory if dir is empty.
 // The caller vouches that whatever the folder holds is of this job.
 func (s *Shared) Run(ctx context.Context, j *Job, dir string) (Trial, error) {
-	if dir != "" {
-		unlock, err := j.claim(dir)
-		if err != nil {
-			return Trial{}, err
-		}
-		defer unlock()
-	}
-	unsettled := j.clone()
-	if err := s.open(j); err != nil {
-		return Trial{}, err
-	}
-	m, t, err := j.trainer(s.training)
-	if err = cmp.Or(err, j.checkFolds(s.training)); err != nil {
-		return Trial{}, err
-	}
-	trial := Trial{Result: Result{Model: m}}
-	if err = s.train(ctx, t, dir); err == nil {
-		err = s.assess(t, &trial)
-	}
-	if err != nil && !errors.Is(err, train.ErrDiverged) && slices.ContainsFunc(m.Params(), overflowed) {
-		err = fmt.Errorf("%w: %w", train.ErrDiverged, err) // in an epoch's last step, which no loss has followed
-	}
-	if err == nil {
-		trial.Folds, err = unsettled.crossValidate(ctx, func(int) {})
-	}
-	if err != nil || dir == "" {
-		return trial, err
-	}
-	return trial, trial.save(dir)
-}
-
-func overflowed(p *layers.Param) bool {
-	return slices.ContainsFunc(p.Data(), func(w float32) bool { return !(math.Abs(float64(w)) <= math.MaxFloat32) })
-}
-
-func (s *Shared) assess(t *train.Trainer, trial *Trial) (err error) {
-	trial.History = t.History
-	if s.validation.Len() > 0 {
-		if trial.OnValidation, err = t.Assess("validation", s.validation); err != nil {
-			return err
-		}
-	}
-	if s.test.Len() > 0 {
-		if trial.OnTest, err = t.Assess("test", s.test); err != nil {
-			return err
-		}
-		trial.Test = &trial.OnTest.Metrics
-	}
-	return nil
-}
-
-// claim makes and locks the job's run folder.
-func (j *Job) claim(dir string) (unlock func(), err error) {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return nil, err
-	}
-	if unlock, err = atomicfile.Lock(dir); err != nil {
-		return nil, err
-	}
-	atomicfile.Sweep(dir)
-	if err := j.writeConfig(dir); err != nil {
-		unlock()
-		return nil, err
-	}
-	return unlock, nil
-}
-
-// train takes the steps that remain.
-func (s *Shared) train(ctx context.Context, t *train.Trainer, dir string) error {
-	if s.test.Len() > 0 {
-		t.Test = s.test
-	}
-	if dir != "" {
-		checkpoint, err := graph.ReadFile(filepath.Join(dir, CheckpointFile))
-		if err == nil {
-			err = t.Resume(checkpoint)
-		}
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-	}
-	if err := t.Share(ctx, &s.encodings); err != nil {
-		return err
-	}
 	if dir == "" {
-		return t.Run(ctx, nil)
+		return runner{shared: s}.run(ctx, j)
 	}
-	return runSaving(ctx, t, dir, nil)
-}
-
-func (t Trial) save(dir string) error {
-	err := graph.Save(t.Model, filepath.Join(dir, graph.FileName))
-	if err == nil && t.Test != nil {
-		err = writeJSON(filepath.Join(dir, TestFile), t.Test.Record())
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return Trial{}, err
 	}
-	if err == nil && t.Folds != nil {
-		err = writeJSON(filepath.Join(dir, FoldsFile), t.Folds)
+	unlock, err := atomicfile.Lock(dir)
+	if err != nil {
+		return Trial{}, err
 	}
-	return err
+	defer unlock()
+	atomicfile.Sweep(dir)
+	checkpoint, err := readCheckpoint(dir)
+	if err = cmp.Or(err, j.writeConfig(dir)); err != nil {
+		return Trial{}, err
+	}
+	return runner{shared: s, dir: dir, checkpoint: checkpoint}.run(ctx, j)
 }

@@ -36,6 +36,7 @@ const (
 	Training Use = iota << 56
 	Testing
 	Saving
+	validating
 )
 
 // bytesAnImage is the memory that a generated image takes before it is drawn: its name, and its indices in a split.

@@ -156,9 +156,6 @@ func (s *Sweep) job(assignments []string) (text []byte, skipped map[string]error
 			rest = append(rest, a)
 		}
 	}
-	// These two go first, as each resets settings that may also be given: the rate, and min_steps.
-	urgency := func(a string) int { return slices.Index([]string{"epochs", "optimizer"}, keyOf(a)) }
-	slices.SortStableFunc(rest, func(a, b string) int { return urgency(b) - urgency(a) })
 	start := s.Start
 	if start == nil {
 		start = s.start
@@ -168,7 +165,7 @@ func (s *Sweep) job(assignments []string) (text []byte, skipped map[string]error
 		return nil, nil, err
 	}
 	skipped = map[string]error{}
-	for _, a := range rest {
+	for _, a := range recipes.InOrder(rest) {
 		if err := job.Set(a); errors.Is(err, train.ErrNotApplicable) {
 			skipped[keyOf(a)] = err
 		} else if err != nil {
