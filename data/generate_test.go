@@ -75,6 +75,27 @@ func TestRotate(t *testing.T) {
 	}
 }
 
+func TestRotatedDoesNotZoom(t *testing.T) {
+	disc := NewImage(60, 40, 1)
+	for i := range disc.Pix {
+		if math.Hypot(float64(i%60)-29.5, float64(i/60)-19.5) < 15 {
+			disc.Pix[i] = 200
+		}
+	}
+	brightness := func(img *Image) (mean float64) {
+		for _, v := range img.Pix {
+			mean += float64(v) / float64(len(img.Pix))
+		}
+		return mean
+	}
+	for _, degrees := range []float64{10, 45, 90, 125, -60} {
+		turned, _ := Rotated(inMemory{disc}, degrees).Image(0)
+		if ratio := brightness(turned) / brightness(disc); math.Abs(ratio-1) > 0.01 {
+			t.Errorf("at %v degrees the disc fills %.2f times as much of the image", degrees, ratio)
+		}
+	}
+}
+
 func TestSplit(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		n, share := rapid.IntRange(4, 200).Draw(t, "n"), rapid.Float64Range(0, 0.99).Draw(t, "share")

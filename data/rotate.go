@@ -46,12 +46,23 @@ func Rotate(img *Image, degrees float64) *Image {
 	return out
 }
 
-// Rotated returns d with each image, and its angle, turned as by [Rotate].
-func Rotated(d Dataset, degrees float64) Dataset { return rotated{d, degrees} }
+// Rotated returns d with each image, and its angle, turned counter-clockwise and otherwise left as it was.
+// Quarter turns are exact, and what remains is a [Move]. So the frame keeps its size, and a model that
+// resizes its images sees no zoom.
+func Rotated(d Dataset, degrees float64) Dataset { return rotated{d, degrees, rotateInFrame} }
+
+// RotatedAndCropped turns by [Rotate]. It is for measuring angles, which whatever filled the corners would sway.
+func RotatedAndCropped(d Dataset, degrees float64) Dataset { return rotated{d, degrees, Rotate} }
+
+func rotateInFrame(img *Image, degrees float64) *Image {
+	quarters := 90 * math.Round(degrees/90)
+	return Move{Degrees: degrees - quarters}.Image(Rotate(img, quarters))
+}
 
 type rotated struct {
 	Dataset
 	degrees float64
+	rotate  func(*Image, float64) *Image
 }
 
 func (r rotated) Label(i int) Label { return Move{Degrees: r.degrees}.Label(r.Dataset.Label(i)) }
@@ -61,5 +72,5 @@ func (r rotated) Image(i int) (*Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Rotate(img, r.degrees), nil
+	return r.rotate(img, r.degrees), nil
 }

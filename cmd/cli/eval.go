@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/striate/striate/data"
+	"github.com/striate/striate/graph"
 	"github.com/striate/striate/internal/settings"
 	"github.com/striate/striate/train"
 	"github.com/striate/striate/train/recipes"
@@ -45,7 +46,9 @@ func evalVerb(c *command) func([]string) error {
 		} else if source.Test == nil && *split != "all" {
 			return misusef("-split cannot apply: %s has no split of its own", *name)
 		}
-		if *rotate != 0 {
+		if *rotate != 0 && m.Spec().Readout == graph.Axis {
+			d = data.RotatedAndCropped(d, *rotate)
+		} else if *rotate != 0 {
 			d = data.Rotated(d, *rotate)
 		}
 		if *noise > 0 {
