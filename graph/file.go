@@ -20,6 +20,7 @@ import (
 	"github.com/nlpodyssey/safetensors"
 
 	"github.com/striate/striate/internal/atomicfile"
+	"github.com/striate/striate/internal/settings"
 	"github.com/striate/striate/layers"
 )
 
@@ -174,9 +175,9 @@ func (f *File) Model() (string, error) {
 	return f.Metadata["model"], nil
 }
 
-// Restore rebuilds the named model: it fills settings, a pointer, from the
+// Restore rebuilds the named model: it fills saved, a pointer to its settings, from the
 // file, calls build with the classes, and gives the result the file's weights.
-func (f *File) Restore(name string, settings any, build func(classes []string) (Model, error)) (Model, error) {
+func (f *File) Restore(name string, saved any, build func(classes []string) (Model, error)) (Model, error) {
 	if holds, err := f.Model(); err != nil {
 		return nil, err
 	} else if holds != name {
@@ -185,9 +186,10 @@ func (f *File) Restore(name string, settings any, build func(classes []string) (
 	var classes []string
 	err := json.Unmarshal([]byte(f.Metadata["classes"]), &classes)
 	if err == nil {
-		err = json.Unmarshal([]byte(f.Metadata["settings"]), settings)
+		settings.Backdate(saved)
+		err = json.Unmarshal([]byte(f.Metadata["settings"]), saved)
 	}
-	if s, ok := settings.(Sized); ok && err == nil {
+	if s, ok := saved.(Sized); ok && err == nil {
 		err = f.holds(s.FewestWeights(name, len(classes)))
 	}
 	var m Model

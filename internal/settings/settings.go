@@ -1,6 +1,7 @@
 // Package settings reads, sets and checks the fields of a struct by name. A
 // field's tags are json (its name), help, and either range ("low high", which
-// also bounds each element of a list) or oneof (words).
+// also bounds each element of a list) or oneof (words). A setting that came
+// after files were first saved also has was: the value that those files imply.
 package settings
 
 import (
@@ -93,6 +94,21 @@ func (f field) set(text string) error {
 	}
 	f.value.Set(parsed.Elem())
 	return f.check()
+}
+
+// Backdate gives each setting the value in its tag was, if it has one. Saved settings are read over the
+// result, so that a new default does not change a model that was saved before the setting existed.
+func Backdate(settings any) {
+	if reflect.Indirect(reflect.ValueOf(settings)).Kind() != reflect.Struct {
+		return
+	}
+	for _, f := range fields(settings) {
+		if was, ok := f.tag.Lookup("was"); ok {
+			if err := f.set(was); err != nil {
+				panic(err) // the tag is wrong
+			}
+		}
+	}
 }
 
 // Check reports the first setting that is outside its range.

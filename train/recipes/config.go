@@ -9,6 +9,7 @@ import (
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
+	"github.com/striate/striate/internal/settings"
 )
 
 // configVersion is written into each run's config.json. One of version 1 names none.
@@ -23,14 +24,14 @@ type config struct {
 
 // ReadJob reads a config.json, as a new job.
 func (r *Registry) ReadJob(path string) (*Job, error) {
-	c, err := r.readConfig(path)
+	c, err := r.readConfig(path, false)
 	return c.Job, err
 }
 
 // ReadRun reads the job of a run folder. Its [Job.Datasets] are those that the run's weights were learned from,
 // whichever release began it.
 func (r *Registry) ReadRun(dir string) (*Job, error) {
-	c, err := r.readConfig(filepath.Join(dir, ConfigFile))
+	c, err := r.readConfig(filepath.Join(dir, ConfigFile), true)
 	if err != nil {
 		return nil, err
 	}
@@ -45,19 +46,20 @@ func (r *Registry) ReadRun(dir string) (*Job, error) {
 	return c.Job, nil
 }
 
-func (r *Registry) readConfig(path string) (config, error) {
+// readConfig takes a setting that the file lacks as today's default or, for a run, as it was before it existed.
+func (r *Registry) readConfig(path string, ofRun bool) (config, error) {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return config{}, err
 	}
-	c, err := r.parseConfig(text)
+	c, err := r.parseConfig(text, ofRun)
 	if err != nil {
 		return config{}, fmt.Errorf("%s: %w", path, err)
 	}
 	return c, nil
 }
 
-func (r *Registry) parseConfig(text []byte) (c config, err error) {
+func (r *Registry) parseConfig(text []byte, ofRun bool) (c config, err error) {
 	var head struct {
 		Model   string
 		Version int
@@ -70,6 +72,9 @@ func (r *Registry) parseConfig(text []byte) (c config, err error) {
 	}
 	if c.Job, err = r.NewJob(head.Model); err != nil {
 		return c, err
+	}
+	if ofRun {
+		settings.Backdate(c.Settings)
 	}
 	strict := json.NewDecoder(bytes.NewReader(text))
 	strict.DisallowUnknownFields()

@@ -26,7 +26,7 @@ func (j *Job) Encode() ([]byte, error) {
 
 // DecodeJob is [Registry.ReadJob] for the file's contents.
 func (r *Registry) DecodeJob(text []byte) (*Job, error) {
-	c, err := r.parseConfig(text)
+	c, err := r.parseConfig(text, false)
 	return c.Job, err
 }
 
