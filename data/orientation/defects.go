@@ -19,11 +19,16 @@ type Defect struct {
 	Direction float64
 }
 
-// A DefectFinder finds the zeros of a smoothed field, z. That is the map's exp(2iθ) times its confidence, plus the
-// same of the image's own slopes, which place a core more sharply. It keeps the zeros that structure surrounds,
-// and round which a ring turns the same way.
+// A DefectFinder finds the zeros of a smoothed field,
+//
+//	z = confidence exp(2iθ) + Slopes c² s
+//
+// The first term is the map's, which stands up to noise. s is exp(2iθ) from the slopes of the image's fine detail,
+// which place a core more sharply, and c is their coherence, so that they count only where they are clean.
+// It keeps the zeros that structure surrounds, and round which a ring turns the same way.
 type DefectFinder struct {
 	Smoothing float64 // the standard deviation of a Gaussian, in pixels
+	Detail    float64 // that of the blur which is taken from the image to leave its detail; 0 takes nothing
 	Slopes    float64 // the weight of the slopes' part of z
 	Radius    float64 // of the ring, in pixels. Opposite charges that are closer than this cancel
 	Strength  float64 // the least mean size of the map's part of z on the ring, from 0 to 1
@@ -31,23 +36,27 @@ type DefectFinder struct {
 
 // DefaultDefectFinder has settings that were chosen on generated director fields.
 func DefaultDefectFinder() DefectFinder {
-	return DefectFinder{Smoothing: 4, Slopes: 6, Radius: 4, Strength: 0.1}
+	return DefectFinder{Smoothing: 3, Detail: 1.5, Slopes: 30, Radius: 4, Strength: 0.1}
 }
 
 // Find lists the defects of a map that has [Angles], in reading order.
 func (f DefectFinder) Find(m *Map) []Defect {
-	mapped, field := mappedField(m).smoothed(f.Smoothing), slopeField(m.Image).smoothed(f.Smoothing)
-	for i, z := range mapped.z {
-		field.z[i] = z + complex(float32(f.Slopes), 0)*field.z[i]
+	img := m.Image
+	if f.Detail > 0 {
+		img = detail(img, f.Detail)
 	}
-	rows := make([][]Defect, max(field.height-1, 0))
+	mapped, joined := mappedField(m).smoothed(f.Smoothing), slopeField(img).smoothed(f.Smoothing)
+	for i, c := range joined.coherence().z {
+		joined.z[i] = mapped.z[i] + complex(float32(f.Slopes), 0)*c*c*joined.z[i]
+	}
+	rows := make([][]Defect, max(joined.height-1, 0))
 	parallel.For(len(rows), func(y int) {
-		for x := range field.width - 1 {
-			i, w := y*field.width+x, field.width
-			square := [4]complex64{field.z[i], field.z[i+w], field.z[i+w+1], field.z[i+1]} // counter-clockwise
+		for x := range joined.width - 1 {
+			i, w := y*joined.width+x, joined.width
+			square := [4]complex64{joined.z[i], joined.z[i+w], joined.z[i+w+1], joined.z[i+1]} // counter-clockwise
 			if turns := winding(square[:]); turns != 0 {
 				at := region.Point{X: float64(x+1) * fieldStep, Y: float64(y+1) * fieldStep}
-				if d, ok := f.examine(field, mapped, at, turns, m.Image.PixelSize.Aspect()); ok {
+				if d, ok := f.examine(joined, mapped, at, turns, m.Image.PixelSize.Aspect()); ok {
 					rows[y] = append(rows[y], d)
 				}
 			}
@@ -57,16 +66,14 @@ func (f DefectFinder) Find(m *Map) []Defect {
 }
 
 // examine tests the ring round a zero at which z makes one turn, or minus one.
-func (f DefectFinder) examine(
-	field, mapped directorField, at region.Point, turn int, aspect float64,
-) (_ Defect, ok bool) {
+func (f DefectFinder) examine(joined, mapped field, at region.Point, turn int, aspect float64) (_ Defect, ok bool) {
 	var ring [32]complex64
 	var total float64
 	phi := func(k int) float64 { return 2 * math.Pi * float64(k) / float64(len(ring)) }
 	for k := range ring {
 		sin, cos := math.Sincos(phi(k)) // The ring is round in the specimen, and has the same area in pixels.
 		x, y := at.X+f.Radius*cos*math.Sqrt(aspect), at.Y-f.Radius*sin/math.Sqrt(aspect)
-		if ring[k], ok = field.at(x, y); !ok {
+		if ring[k], ok = joined.at(x, y); !ok {
 			return Defect{}, false
 		}
 		z, _ := mapped.at(x, y)

@@ -33,7 +33,8 @@ func mapOf(img *data.Image) *orientation.Map {
 }
 
 // nematic draws noise smeared along a director field, and lists the field's defects. These are the zeros of a sum of
-// random waves, whose phase is twice the angle. Their spacing, the grain, the noise and the cores' darkness vary.
+// random waves, whose phase is twice the angle. Their spacing, the grain, the blur, the noise, the cores' darkness and
+// the unevenness of the density vary.
 func nematic(seed uint64) (*data.Image, []orientation.Defect) {
 	const side = 256
 	r := rand.New(rand.NewPCG(seed, 22))
@@ -63,8 +64,8 @@ func nematic(seed uint64) (*data.Image, []orientation.Defect) {
 			}
 		}
 	}
-	grain, reach, noise, core := 1+2*r.Float64(), 8+r.IntN(16), 0.1+0.9*r.Float64(), 0.3*r.Float64()
-	values := make([]float32, len(z))
+	grain, reach, noise, core := 1+2*r.Float64(), 8+r.IntN(16), math.Pow(0.02, r.Float64()), 0.3*r.Float64()
+	values, uneven := make([]float32, len(z)), 0.5*r.Float64()
 	for i := range values {
 		sum := 0.0
 		for _, way := range []complex128{along[i], -along[i]} {
@@ -79,7 +80,17 @@ func nematic(seed uint64) (*data.Image, []orientation.Defect) {
 			}
 		}
 		texture := 4 + sum/math.Sqrt(2*float64(reach)*grain)
-		values[i] = float32(texture*math.Tanh(cmplx.Abs(z[i])/core) + noise*r.NormFloat64())
+		density := 1 + uneven*math.Sin(3*real(z[i%side*side+i/side])) // transposed, and so unrelated to the angles
+		values[i] = float32(texture * density * math.Tanh(cmplx.Abs(z[i])/core))
+	}
+	for _, step := range slices.Repeat([]int{1, side}, r.IntN(4)) { // Each adds 1/2 to the blur's variance.
+		sharp := slices.Clone(values)
+		for i := step; i < len(values)-step; i++ {
+			values[i] = (sharp[i-step] + 2*sharp[i] + sharp[i+step]) / 4
+		}
+	}
+	for i := range values {
+		values[i] += float32(noise * r.NormFloat64())
 	}
 	return data.FromFloats(side, side, 1, values), defects
 }
@@ -138,7 +149,7 @@ func TestDefectsOfGeneratedFields(t *testing.T) {
 		s.add(m, truths, orientation.DefaultDefectFinder().Find(m))
 	}
 	inNoise := orientation.DefaultDefectFinder().Find(mapOf(whiteNoise(100)))
-	if t.Log(s); s.f1() < 0.55 || len(inNoise) > 4 {
+	if t.Log(s); s.f1() < 0.65 || len(inNoise) > 4 {
 		t.Errorf("%v, and %d in noise", s, len(inNoise))
 	}
 }
@@ -161,31 +172,50 @@ func TestDefectsOfARealNematic(t *testing.T) {
 	found := orientation.DefaultDefectFinder().Find(m)
 	s.add(m, truths, found)
 	t.Logf("%v; %d more lie within 20 pixels of the edge", s, len(found)-s.detections)
-	if s.f1() < 0.5 {
-		t.Fatal("too few are right")
-	}
-	if peer := (score{226, 308, 163}); s.right <= peer.right || len(found)-s.right >= 145 {
-		t.Skip("short of OrientationJ, which", peer)
+	// OrientationJ finds 163 in 308 detections. Those of ours at the edge are counted as false here.
+	if s.right <= 163 || len(found)-s.right >= 308-163 {
+		t.Error("it is no better than OrientationJ")
 	}
 }
 
-// TestTuneDefects ranks settings on 12 generated fields and 2 images of noise.
+// The same defects are found in other units, beside an invalid pixel, and on a ramp as steep as the fibres.
+func TestDefectsDoNotDependOnShading(t *testing.T) {
+	img, _ := nematic(8)
+	m, values := mapOf(img), make([]float32, img.Width*img.Height)
+	want := orientation.DefaultDefectFinder().Find(m)
+	for y := range img.Height {
+		row := values[y*img.Width:][:img.Width]
+		img.Row(row, 0, y, 0)
+		for x := range row {
+			row[x] = 1e-9 * (row[x] + float32(x))
+		}
+	}
+	values[100*img.Width+100] = float32(math.NaN())
+	m.Image = data.FromFloats(img.Width, img.Height, 1, values)
+	var s score
+	if s.add(m, want, orientation.DefaultDefectFinder().Find(m)); !(s.f1() > 0.95) {
+		t.Error(s)
+	}
+}
+
+// TestTuneDefects ranks settings on 24 generated fields and 2 images of noise.
 func TestTuneDefects(t *testing.T) {
 	if !*tune {
 		t.Skip("it runs with -tune")
 	}
 	scores := map[orientation.DefectFinder]score{}
-	for seed := range uint64(14) {
+	for seed := range uint64(26) {
 		img, truths := whiteNoise(seed), []orientation.Defect(nil)
-		if seed < 12 {
+		if seed < 24 {
 			img, truths = nematic(seed)
 		}
 		m := mapOf(img)
-		for i := range 3 * 4 * 2 {
+		for i := range 3 * 4 * 3 * 2 {
 			f := orientation.DefaultDefectFinder()
 			f.Smoothing = []float64{2, 3, 4}[i%3]
-			f.Slopes = []float64{0, 1, 2, 6}[i/3%4]
-			f.Strength = []float64{0.03, 0.1}[i/12]
+			f.Slopes = []float64{0, 10, 30, 100}[i/3%4]
+			f.Detail = []float64{0, 1.5, 3}[i/12%3]
+			f.Strength = []float64{0.03, 0.1}[i/36]
 			s := scores[f]
 			s.add(m, truths, f.Find(m))
 			scores[f] = s
