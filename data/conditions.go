@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -87,7 +88,8 @@ func filled(cell string) (string, error) {
 }
 
 // namesIn reads a column of names, which are all empty if there is no such column.
-// Names that differ only in letter case or spaces are refused, as they may or may not be one.
+// Names that differ only in letter case, spaces, a last full stop or the form of a letter, as µ and μ do,
+// are refused, as they may or may not be one.
 func namesIn(s sheet, column string) ([]string, error) {
 	if column == "" {
 		return make([]string, len(s.rows)), nil
@@ -95,7 +97,12 @@ func namesIn(s sheet, column string) ([]string, error) {
 	spellings := map[string]string{}
 	return parseColumn(s, column, func(cell string) (string, error) {
 		cell = strings.Join(strings.Fields(norm.NFC.String(cell)), " ")
-		key := strings.ToLower(strings.ReplaceAll(cell, " ", ""))
+		key := strings.Map(func(r rune) rune {
+			if r == ' ' || !unicode.IsGraphic(r) {
+				return -1
+			}
+			return unicode.ToLower(r)
+		}, strings.TrimRight(norm.NFKC.String(cell), "."))
 		if earlier, seen := spellings[key]; seen && earlier != cell {
 			return "", fmt.Errorf("an earlier row has %q: spell each %s one way", earlier, column)
 		}

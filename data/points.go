@@ -3,27 +3,16 @@ package data
 import (
 	"cmp"
 	"errors"
-
-	textunicode "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"slices"
+	"strings"
 )
 
 // ParsePoints reads a CSV file that has the columns x and y, or two columns and no header.
 func ParsePoints(contents []byte) (xs, ys []float64, err error) {
-	if xs, ys, err = parsePoints(contents); !errors.Is(err, errNoHeader) {
-		return xs, ys, err
-	}
-	contents, _, _ = transform.Bytes(textunicode.BOMOverride(transform.Nop), contents) // It has been decoded once.
-	for _, header := range []string{"x,y\n", "x;y\n", "x\ty\n"} {
-		if xs, ys, err = parsePoints(append([]byte(header), contents...)); err == nil {
-			return xs, ys, nil
-		}
-	}
-	return nil, nil, errors.New("not a list of points: give two numbers a row, or name two columns x and y")
-}
-
-func parsePoints(contents []byte) (xs, ys []float64, err error) {
 	s, err := parseSheet(contents, func(columns []string) bool { return sheet{columns: columns}.has("x", "y") })
+	if errors.Is(err, errNoHeader) {
+		s, err = barePoints(contents)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -38,3 +27,33 @@ func parsePoints(contents []byte) (xs, ys []float64, err error) {
 	ys, errY := parseColumn(s, "y", number)
 	return xs, ys, cmp.Or(errX, errY)
 }
+
+// barePoints reads the rows from the first that holds a number, whose separator is that of all.
+func barePoints(contents []byte) (sheet, error) {
+	text, err := plainText(contents)
+	if err != nil {
+		return sheet{}, err
+	}
+	isNumber := func(cell string) bool {
+		_, err := parseDecimal(strings.TrimSpace(cell))
+		return err == nil
+	}
+	for above := 0; text != "" && above < 100; above++ {
+		line, rest, _ := strings.Cut(text, "\n")
+		for _, separator := range ";\t," { // The comma comes last, as it may be a decimal one.
+			cells, _ := newCSV(line, separator).Read()
+			if len(cells) < 2 || !slices.ContainsFunc(cells, isNumber) {
+				continue
+			} else if strings.Join(cells[2:], "") != "" {
+				return sheet{}, errNoPoints
+			}
+			s := sheet{headings: []string{"x", "y"}, columns: []string{"x", "y"}}
+			err := s.readRows(newCSV(text, separator), above)
+			return s, err
+		}
+		text = rest
+	}
+	return sheet{}, errNoPoints
+}
+
+var errNoPoints = errors.New("not a list of points: give two numbers a row, or name two columns x and y")

@@ -32,11 +32,10 @@ var errNoHeader = errors.New("no header")
 // parseSheet reads the table under the first line that isHeader accepts, with
 // whichever separator makes it so.
 func parseSheet(contents []byte, isHeader func(columns []string) bool) (sheet, error) {
-	decoded, _, err := transform.Bytes(textunicode.BOMOverride(transform.Nop), contents)
+	text, err := plainText(contents)
 	if err != nil {
 		return sheet{}, err
 	}
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(decoded))
 	for above := 0; text != "" && above < 100; above++ {
 		line, rest, _ := strings.Cut(text, "\n")
 		for _, separator := range ",;\t|" {
@@ -49,6 +48,12 @@ func parseSheet(contents []byte, isHeader func(columns []string) bool) (sheet, e
 		text = rest
 	}
 	return sheet{}, errNoHeader
+}
+
+// plainText decodes by any byte order mark, and ends each line in \n.
+func plainText(contents []byte) (string, error) {
+	decoded, _, err := transform.Bytes(textunicode.BOMOverride(transform.Nop), contents)
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(decoded)), err
 }
 
 func newCSV(text string, separator rune) *csv.Reader {

@@ -121,9 +121,17 @@ func TestPoints(t *testing.T) {
 	want := []Point{{0.5, 1}, {9.5, 19.5}}
 	for _, text := range []string{
 		"1,1.5\n10,20\n", "\ufeff1;1,5\r\n\r\n10;20", "1\t1.5\r10\t20\r", "My line\n ,Y,X\n1,1.5,1\n2,20,10\n",
+		"sep=,\nMy line,\n# Exported: 2017-07-18\n1,1.5\n10,20\n",
 	} {
 		if path := must(read(t, "b.csv", []byte(text)))[0].Paths[0]; !slices.Equal(path.Points, want) || path.Closed {
 			t.Errorf("%q gave %v", text, path)
+		}
+	}
+	for text, want := range map[string]string{
+		"NaN,1\n2,3\n4,5": "line 1", "title\n1,2\n3,\n4,5": "line 3", "1,2,3\n4,5,6": "two numbers a row",
+	} {
+		if _, err := read(t, "b.csv", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gave %v", text, err)
 		}
 	}
 	if got := describe(must(read(t, "b.csv", []byte("1,1\n11,1\n11,6\n1,6\n1,1\n")))); got != "b=50" {
@@ -257,25 +265,42 @@ func TestFilesOfInstruments(t *testing.T) {
 	}
 }
 
-func FuzzParsers(f *testing.F) {
+func FuzzROI(f *testing.F) {
 	for _, file := range must(zip.OpenReader("testdata/RoiSet.zip")).File {
 		f.Add(must(unpack(file)))
 	}
+	fuzz(f, parseLoneROI)
+}
+
+func FuzzROISet(f *testing.F) {
 	f.Add(must(os.ReadFile("testdata/RoiSet.zip")))
+	fuzz(f, parseROISet)
+}
+
+func FuzzGeoJSON(f *testing.F) {
 	f.Add([]byte(features))
-	f.Add([]byte("1,2\n30,4.5\n"))
+	f.Add([]byte(`{"type":"Polygon","coordinates":[[[1,2],[30,4.5],[9,50]]]}`))
+	fuzz(f, parseGeoJSON)
+}
+
+func FuzzPoints(f *testing.F) {
+	f.Add([]byte("1,2\n30,4.5\n9,50\n1,2\n"))
+	f.Add([]byte("title\nx;y\n1;2\n30;4,5\n"))
+	fuzz(f, parsePoints)
+}
+
+// fuzz checks that whatever is read can be filled within an image, and made a boundary.
+func fuzz(f *testing.F, parse func([]byte) ([]Shape, error)) {
 	f.Fuzz(func(t *testing.T, contents []byte) {
-		bounds := image.Rect(0, 0, 64, 64)
-		for _, parse := range parsers {
-			shapes, _ := parse(contents)
-			for _, s := range shapes {
-				if pixels, err := s.Fill(bounds); err == nil && (pixels.Count() < 1 || !pixels.Bounds().In(bounds)) {
-					t.Errorf("%q fills %v", s.Name, pixels)
-				}
+		bounds := image.Rect(0, 0, 32, 32)
+		shapes, _ := parse(contents)
+		for _, s := range shapes {
+			if pixels, err := s.Fill(bounds); err == nil && (pixels.Count() < 1 || !pixels.Bounds().In(bounds)) {
+				t.Errorf("%q fills %v", s.Name, pixels)
 			}
-			if b, err := NewBoundary(shapes, bounds, data.PixelSize{}); err == nil {
-				must(b.Bands(8))
-			}
+		}
+		if b, err := NewBoundary(shapes, bounds, data.PixelSize{}); err == nil {
+			must(b.Bands(8))
 		}
 	})
 }
