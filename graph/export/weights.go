@@ -1,44 +1,39 @@
 package export
 
 import (
+	"bytes"
 	"encoding/csv"
 	"encoding/json"
 	"io"
 	"strconv"
 
-	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/internal/cell"
 	"github.com/striate/striate/internal/npy"
 )
 
-// metadata is that of a model file, with which [graph.ReadFile] can take the weights back.
-type metadata struct {
-	Format      string     `json:"format"`
-	Version     int        `json:"version"`
-	Model       string     `json:"model"`
-	Settings    any        `json:"settings"`
-	Classes     []string   `json:"classes"`
-	Channel     int        `json:"channel,omitzero"`
-	ChannelName string     `json:"channel_name,omitzero"`
-	Scale       data.Scale `json:"scale,omitzero"`
-	Mend        bool       `json:"mend"`
-}
-
-func metadataOf(m graph.Model) metadata {
-	spec := m.Spec()
-	d := metadata{
-		Format: "striate", Version: graph.Version, Model: spec.Name, Settings: spec.Settings, Classes: spec.Classes,
+// describe gives the metadata of m's model file as a JSON object, with which [graph.ReadFile] can take the weights
+// back. The format comes first, as the file's signature.
+func describe(m graph.Model, tensors map[string]jsonTensor) ([]byte, error) {
+	f, err := graph.Pack(m)
+	if err != nil {
+		return nil, err
 	}
-	if in := spec.Input; in != nil {
-		d.Channel, d.ChannelName, d.Scale = in.Channel, in.ChannelName, in.Scale
-		d.Mend = in.Mend
+	fields := map[string]any{}
+	for key, value := range f.Metadata {
+		if fields[key] = json.RawMessage(value); key == "model" || key == "channel_name" {
+			fields[key] = value
+		}
 	}
-	return d
+	if delete(fields, "format"); tensors != nil {
+		fields["tensors"] = tensors
+	}
+	object, err := json.Marshal(fields)
+	return append([]byte(`{"format":"striate",`), bytes.TrimPrefix(object, []byte("{"))...), err
 }
 
 func writeNPZ(w io.Writer, m graph.Model) error {
-	text, err := json.Marshal(metadataOf(m))
+	text, err := describe(m, nil)
 	if err != nil {
 		return err
 	}
@@ -49,19 +44,22 @@ func writeNPZ(w io.Writer, m graph.Model) error {
 	return npy.WriteZip(w, append(arrays, npy.Array{Name: graph.MetadataArray, Text: string(text)}))
 }
 
+type jsonTensor struct {
+	Shape []int     `json:"shape"`
+	Data  []float32 `json:"data"`
+}
+
 func writeJSON(w io.Writer, m graph.Model) error {
-	type tensor struct {
-		Shape []int     `json:"shape"`
-		Data  []float32 `json:"data"`
-	}
-	tensors := map[string]tensor{}
+	tensors := map[string]jsonTensor{}
 	for _, p := range m.Params() {
-		tensors[p.Path] = tensor{p.Value.Shape(), p.Data()}
+		tensors[p.Path] = jsonTensor{p.Value.Shape(), p.Data()}
 	}
-	return json.NewEncoder(w).Encode(struct {
-		metadata
-		Tensors map[string]tensor `json:"tensors"`
-	}{metadataOf(m), tensors})
+	text, err := describe(m, tensors)
+	if err != nil {
+		return err
+	}
+	_, err = w.Write(append(text, '\n'))
+	return err
 }
 
 // writeCSV writes a row for each weight: its tensor, its index on each axis, and its value.

@@ -12,10 +12,18 @@ import onnx
 import onnxruntime as ort
 
 
+def inputs_of(graph: onnx.GraphProto) -> set[str]:
+    names = {name for node in graph.node for name in node.input}
+    return names.union(*(inputs_of(a.g) for node in graph.node for a in node.attribute if a.HasField("g")))
+
+
 def main(folder: Path) -> None:
     model = folder / "model.onnx"
     onnx.checker.check_model(model, full_check=True)
     assert [opset.domain for opset in onnx.load(model).opset_import] == [""]
+    graph = onnx.load(model).graph
+    unused = {constant.name for constant in graph.initializer} - inputs_of(graph)
+    assert not unused, f"ONNX Runtime warns of {unused}"
     options = ort.SessionOptions()
     options.intra_op_num_threads = 1
     session = ort.InferenceSession(model, options)

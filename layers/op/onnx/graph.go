@@ -35,8 +35,9 @@ type Graph struct {
 	// Opset, if it is set, is an older version to declare. The graph must keep to its operators.
 	Opset int
 
-	body      message // of the graph or subgraph that takes new nodes
-	constants message // all belong to the outermost graph
+	body      message            // of the graph or subgraph that takes new nodes
+	constants message            // all belong to the outermost graph
+	unused    map[string]message // constants that no node has taken yet. ONNX Runtime would warn of them
 	images    Value
 	literals  map[string]Value
 	taken     map[string]int
@@ -89,8 +90,20 @@ func (g *Graph) Weights(name string, data []float32, shape ...int) Value {
 
 func (g *Graph) constant(name string, of Type, raw []byte, shape []int) Value {
 	x := g.fresh(name, of)
-	g.constants = g.constants.bytes(graphInitializer, x.tensor(shape, raw))
+	if g.unused == nil {
+		g.unused = map[string]message{}
+	}
+	g.unused[x.name] = x.tensor(shape, raw)
 	return x
+}
+
+// use returns the name of a node's input. A constant enters the file at its first use.
+func (g *Graph) use(x Value) string {
+	if tensor, is := g.unused[x.name]; is {
+		g.constants = g.constants.bytes(graphInitializer, tensor)
+		delete(g.unused, x.name)
+	}
+	return x.name
 }
 
 // Const returns numbers as a constant of any type. Without a shape it is a scalar.

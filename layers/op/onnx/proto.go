@@ -98,7 +98,7 @@ func Attr(name string, value any) Attribute {
 
 // node adds an operator, whose arguments are as in [Value.Op].
 func (g *Graph) node(kind string, outputs []Value, first Value, args ...any) {
-	m := message{}.text(nodeKind, kind).text(nodeName, outputs[0].name).text(nodeInput, first.name)
+	m := message{}.text(nodeKind, kind).text(nodeName, outputs[0].name).text(nodeInput, g.use(first))
 	for _, arg := range args {
 		switch arg := arg.(type) {
 		case Attribute:
@@ -106,9 +106,9 @@ func (g *Graph) node(kind string, outputs []Value, first Value, args ...any) {
 		case nil:
 			m = m.text(nodeInput, "")
 		case []int:
-			m = m.text(nodeInput, Const(g, Int64, arg, len(arg)).name)
+			m = m.text(nodeInput, g.use(Const(g, Int64, arg, len(arg))))
 		default:
-			m = m.text(nodeInput, g.Of(first.of, arg).name)
+			m = m.text(nodeInput, g.use(g.Of(first.of, arg)))
 		}
 	}
 	for _, y := range outputs {
