@@ -71,7 +71,7 @@ func Unfinished(dir string) error {
 // walk lists the images below dir. It follows symbolic links, but enters no
 // folder twice.
 func walk(dir string, seen map[string]bool) []File {
-	target, err := realPath(dir)
+	target, err := output.RealPath(dir)
 	if err != nil {
 		return failed(dir, err)
 	}
@@ -134,15 +134,6 @@ func kindOf(path string, entry fs.DirEntry) (fs.FileMode, error) {
 		return 0, err
 	}
 	return info.Mode().Type(), nil
-}
-
-// realPath is the one name of a folder, however it was reached.
-func realPath(dir string) (string, error) {
-	abs, err := filepath.Abs(dir)
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(abs)
 }
 
 // isImage reports whether a file starts as an image does.

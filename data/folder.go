@@ -99,7 +99,7 @@ func subfolders(dir string) ([]string, error) {
 // classFiles lists the images of one class. There are none in a folder of our own results, which is no class.
 func classFiles(root, class string) ([]File, error) {
 	// A link back to the root must not bring in the other classes.
-	target, err := realPath(root)
+	target, err := output.RealPath(root)
 	if err != nil {
 		return nil, fileError(root, err)
 	}

@@ -13,21 +13,29 @@ import (
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/data/orientation"
+	"github.com/striate/striate/internal/cell"
 	"github.com/striate/striate/internal/parallel"
 )
 
-// Hue is the colour of an angle in degrees: red at 0, green at 60 and blue at 120.
+// Hue is the colour of an angle in degrees: red at 0, green at 60 and blue at 120. NaN is grey.
 // Saturation and value run from 0 to 1.
 func Hue(degrees, saturation, value float32) color.RGBA {
-	channel := func(offset float32) uint8 {
-		k := offset + degrees/30
-		if k >= 6 {
-			k -= 6
+	if !(0 <= degrees && degrees < 180) {
+		if degrees = float32(data.WrapAngle(float64(degrees))); degrees != degrees {
+			degrees, saturation = 0, 0
 		}
-		return uint8(255*value*(1-saturation*max(0, min(k, 4-k, 1))) + 0.5)
 	}
-	return color.RGBA{channel(5), channel(3), channel(1), 255}
+	// In each sixth of the circle, one channel is high, one is low, and the third rises or falls between them.
+	sixth := int(degrees * (1.0 / 30))
+	top, depth := 255*value+0.5, 255*value*saturation
+	gone := depth * (degrees*(1.0/30) - float32(sixth))
+	levels := [4]uint8{uint8(top), uint8(top - depth), uint8(top - depth + gone), uint8(top - gone)}
+	k := &sixths[sixth]
+	return color.RGBA{levels[k[0]&3], levels[k[1]&3], levels[k[2]&3], 255}
 }
+
+// sixths says whether red, green and blue are high (0), low (1), rising (2) or falling (3). Rounding may reach the last.
+var sixths = [7][3]uint8{{0, 2, 1}, {3, 0, 1}, {1, 0, 2}, {1, 3, 0}, {2, 1, 0}, {0, 1, 3}, {0, 2, 1}}
 
 // An Orientations draws the map of an image.
 type Orientations struct {
@@ -138,7 +146,7 @@ func (o Orientations) Histogram(title string, s orientation.Summary) *Figure {
 	for i := 0; i < orientation.Bins; i += barWidth {
 		top := curve[i:min(i+barWidth+2, len(curve))] // It runs under the next, which leaves no seam.
 		outline := append(plotter.XYs{{X: top[len(top)-1].X}, {X: top[0].X}}, top...)
-		hue := Hue(float32(data.WrapAngle(top[0].X+barWidth/2.0)), 0.7, 0.92)
+		hue := Hue(float32(top[0].X+barWidth/2.0), 0.7, 0.92)
 		p.Add(&plotter.Polygon{XYs: []plotter.XYs{outline}, Color: hue})
 	}
 	p.Add(&plotter.Line{XYs: curve, LineStyle: draw.LineStyle{Color: ink, Width: 0.8}})
@@ -149,7 +157,7 @@ func (o Orientations) Histogram(title string, s orientation.Summary) *Figure {
 		dashed := draw.LineStyle{Color: ink, Width: 0.4, Dashes: []vg.Length{2, 2}}
 		p.Add(&plotter.Line{XYs: plotter.XYs{{X: x}, {X: x, Y: top}}, LineStyle: dashed})
 		marks.XYs = append(marks.XYs, plotter.XY{X: x, Y: top * (1.05 + 0.07*float64(i%2))})
-		marks.Labels = append(marks.Labels, fmt.Sprintf("%.1f°, %.0f%%", x, 100*peak.Share))
+		marks.Labels = append(marks.Labels, fmt.Sprintf("%.1f°, %.0f%%", cell.Angle(x, 1), 100*peak.Share))
 		marks.TextStyle = append(marks.TextStyle, Text(tickSize))
 	}
 	p.Add(marks)

@@ -2,6 +2,7 @@ package plot_test
 
 import (
 	"image"
+	"image/color"
 	"io"
 	"math"
 	"math/rand/v2"
@@ -11,6 +12,7 @@ import (
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/data/orientation"
 	"github.com/striate/striate/data/plot"
+	"github.com/striate/striate/data/region"
 	"github.com/striate/striate/internal/output"
 )
 
@@ -25,6 +27,32 @@ func halves(side int, degrees float32) plot.Orientations {
 		}
 	}
 	return plot.Orientations{Image: img, Map: m}
+}
+
+func TestHue(t *testing.T) {
+	grey := color.RGBA{204, 204, 204, 255}
+	for degrees, want := range map[float64]color.RGBA{ // as Python's colorsys gives them, for twice the angle
+		0: {204, 102, 102, 255}, 10: {204, 136, 102, 255}, 40: {170, 204, 102, 255}, 70: {102, 204, 136, 255},
+		100: {102, 170, 204, 255}, 130: {136, 102, 204, 255}, 160: {204, 102, 170, 255},
+		-20: {204, 102, 170, 255}, 370: {204, 136, 102, 255}, -1e-9: {204, 102, 102, 255},
+		math.NaN(): grey, math.Inf(1): grey,
+	} {
+		if got := plot.Hue(float32(degrees), 0.5, 0.8); got != want {
+			t.Errorf("%v is %v, want %v", degrees, got, want)
+		}
+	}
+}
+
+func TestLabelsStayInTheirRegions(t *testing.T) {
+	o, tile := halves(900, 0), image.Rect(400, 400, 490, 490)
+	clear(o.Image.Pix)
+	long := plot.Outlined{Pixels: region.Rectangle(tile), Name: "a name too long to fit", Note: "90°", Angle: 90, Order: 1}
+	picture := o.Overlay([]plot.Outlined{long}, nil).(*image.RGBA)
+	for i := range 900 * 900 {
+		if p := image.Pt(i%900, i/900); picture.Pix[4*i] != 0 && !p.In(tile.Inset(-10)) {
+			t.Fatal("it draws at", p)
+		}
+	}
 }
 
 func TestColoursLieOverTheImagesBrightness(t *testing.T) {

@@ -6,8 +6,9 @@ import (
 	"image/draw"
 	"math"
 	"math/cmplx"
+	"slices"
+	"strings"
 
-	xdraw "golang.org/x/image/draw"
 	xfont "golang.org/x/image/font"
 	"golang.org/x/image/math/fixed"
 	"golang.org/x/image/vector"
@@ -26,21 +27,14 @@ type Outlined struct {
 	Order      float64 // from 0 to 1
 }
 
-// Overlay draws regions and a boundary over their image, dimmed. Each region has a stroke along its angle, in the
-// hue of that and longer the greater its order.
-func Overlay(img *data.Image, regions []Outlined, boundary []region.Path) image.Image {
+// Overlay draws regions and a boundary over the image, dimmed, with a scale bar. Each region has a stroke along its
+// angle, in the hue of that and longer the greater its order.
+func (o Orientations) Overlay(regions []Outlined, boundary []region.Path) image.Image {
 	const smallest, largest, mostLabels = 900, 4096, 400
-	long := max(img.Width, img.Height)
+	long := max(o.Image.Width, o.Image.Height)
 	zoom := float64(min(max(long, smallest), largest)) / float64(long)
 	scaled := func(v float64) int { return int(math.Round(zoom * v)) }
-	out := image.NewRGBA(image.Rect(0, 0, max(scaled(float64(img.Width)), 1), max(scaled(float64(img.Height)), 1)))
-	if under := img.Standard(); zoom == 1 {
-		draw.Draw(out, out.Rect, under, image.Point{}, draw.Src)
-	} else {
-		xdraw.ApproxBiLinear.Scale(out, out.Rect, under, under.Bounds(), draw.Src, nil)
-	}
-	draw.Draw(out, out.Rect, image.NewUniform(color.NRGBA{A: 100}), image.Point{}, draw.Over)
-
+	out := o.grey(zoom, 0.6)
 	for _, r := range regions {
 		for _, path := range r.Pixels.Outline() {
 			for i, p := range path.Points {
@@ -69,15 +63,15 @@ func Overlay(img *data.Image, regions []Outlined, boundary []region.Path) image.
 	for _, r := range regions {
 		centre, side := place(within(r.Pixels)), zoom*math.Sqrt(float64(r.Pixels.Count()))
 		if !math.IsNaN(r.Angle) {
-			half := toward(r.Angle, img.PixelSize) * complex(side*(0.1+0.3*r.Order), 0)
-			pen.line(centre-half, centre+half, min(max(side/16, 1.5), 5), Hue(float32(data.WrapAngle(r.Angle)), 0.6, 1))
+			half := toward(r.Angle, o.Image.PixelSize) * complex(side*(0.1+0.3*r.Order), 0)
+			pen.line(centre-half, centre+half, min(max(side/16, 1.5), 5), Hue(float32(r.Angle), 0.6, 1))
+			centre += complex(0, math.Abs(imag(half))+min(side/8, 12)) // A label stands under the stroke.
 		}
-		if len(regions) <= mostLabels && side > 80 {
-			write(out, r.Name+": "+r.Note, centre+16i)
-		} else if len(regions) <= mostLabels && side > 28 {
-			write(out, r.Note, centre+14i)
+		if len(regions) <= mostLabels {
+			write(out, centre, side, strings.TrimPrefix(r.Name+": "+r.Note, ": "), r.Note)
 		}
 	}
+	o.drawScaleBar(out, zoom)
 	return out
 }
 
@@ -159,12 +153,17 @@ func (p *pen) fill(colour color.Color, corners ...complex128) {
 	p.Draw(p.out, box, image.NewUniform(colour), image.Point{})
 }
 
-// write centres white text on a dark ground, within the picture.
-func write(out *image.RGBA, text string, centre complex128) {
-	const size = 12
-	face := font.DefaultCache.Lookup(Text(size).Font, size)
+// write centres the first of some texts that has room, in white on a dark ground, within the picture.
+func write(out *image.RGBA, centre complex128, room float64, texts ...string) {
+	size := max(12, min(int(room/8), out.Rect.Dx()/55)) // pixels
+	face := font.DefaultCache.Lookup(Text(12).Font, font.Length(size))
 	d := xfont.Drawer{Dst: out, Src: image.White, Face: face.FontFace(72)}
-	width := d.MeasureString(text).Ceil() + 4
+	widthOf := func(text string) int { return d.MeasureString(text).Ceil() + 4 }
+	first := slices.IndexFunc(texts, func(text string) bool { return float64(widthOf(text)) < 0.95*room })
+	if first < 0 {
+		return
+	}
+	text, width := texts[first], widthOf(texts[first])
 	x := max(min(int(real(centre))-width/2, out.Rect.Dx()-width), 0)
 	y := max(min(int(imag(centre))-size/2, out.Rect.Dy()-size-2), 0)
 	draw.Draw(out, image.Rect(x, y, x+width, y+size+2), image.NewUniform(color.NRGBA{A: 150}), image.Point{}, draw.Over)

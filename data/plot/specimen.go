@@ -128,7 +128,7 @@ func (o Orientations) drawScaleBar(out *image.RGBA, zoom float64) {
 	text.Color = color.White
 	pad := vg.Length(int(em / 3))
 	width, height := vg.Length(int(max(bar, text.Width(name))))+2*pad, em+4*pad
-	if bar < 1 || width+pad > vg.Length(out.Rect.Dx()) || 2*height > vg.Length(out.Rect.Dy()) {
+	if bar < 1 || width+pad > vg.Length(out.Rect.Dx()) || 4*height > vg.Length(out.Rect.Dy()) {
 		return
 	}
 	panel := vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(72), vgimg.UseBackgroundColor(color.RGBA{A: 170}))

@@ -14,6 +14,16 @@ func Round(x float64, places int) Number {
 	return Number(math.Round(x*math.Pow10(places))/math.Pow10(places) + 0) // adding 0 turns -0 into 0
 }
 
+// Angle is [Round] for degrees in [0, 180) or (-90, 90], and stays within that range.
+func Angle(degrees float64, places int) Number {
+	switch rounded := Round(degrees, places); rounded {
+	case 180, -90:
+		return rounded - Number(math.Copysign(180, degrees))
+	default:
+		return rounded
+	}
+}
+
 // Precise keeps four decimal places, or as many more as four digits need.
 func Precise(x float64) Number {
 	if !(0 < x && x < 1) {

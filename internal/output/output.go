@@ -96,6 +96,27 @@ func Same(a, b string) bool {
 	return errX == nil && errY == nil && os.SameFile(x, y)
 }
 
+// RealPath is the one name of a file or folder, however it was reached: absolute, and through no link.
+// If there is none, it gives the path as well as it can, with the error.
+func RealPath(path string) (string, error) {
+	if !filepath.IsAbs(path) {
+		here, err := os.Getwd()
+		if err != nil {
+			return path, err
+		}
+		if filepath.VolumeName(path) != "" || path != "" && os.IsPathSeparator(path[0]) { // C:a or \a, on Windows
+			path, _ = filepath.Abs(path)
+		} else { // It is not cleaned, as .. after a link leads to the parent of its target.
+			path = here + string(filepath.Separator) + path
+		}
+	}
+	place, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return filepath.Clean(path), err
+	}
+	return place, nil
+}
+
 // Check returns an error unless a result may be written to path: there must be nothing there, or an empty
 // file, or an earlier result of the same kind that is none of the inputs. Model files are never replaced.
 func Check(path string, inputs ...string) error { return check(path, IsResult, inputs) }

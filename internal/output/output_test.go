@@ -8,6 +8,7 @@ import (
 	"image/gif"
 	"image/png"
 	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/striate/striate/internal/npy"
@@ -55,5 +56,16 @@ func TestOnlyOurOwnFilesAreReplaced(t *testing.T) {
 	}
 	if CheckText("angles.csv", "^file,") != nil || CheckText("angles.csv", "^#") == nil {
 		t.Error("the pattern does not decide")
+	}
+}
+
+func TestRealPathFollowsALinkBeforeItsParent(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := errors.Join(os.MkdirAll("a/b", 0o777), os.Symlink("a/b", "link")); err != nil {
+		t.Skip(err)
+	}
+	got, err := RealPath("link/..")
+	if want, _ := RealPath("a"); err != nil || got != want || !filepath.IsAbs(got) {
+		t.Errorf("got %s, %v; want %s", got, err, want)
 	}
 }

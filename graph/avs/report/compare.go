@@ -104,6 +104,7 @@ func compare(o Options, folders []*folder, mostGroups int) (c *Comparison, err e
 	if err := c.reduce(); err != nil {
 		return nil, err
 	}
+	c.checkHalfLengths()
 	c.averageHistograms()
 	c.test()
 	return c, nil
@@ -246,6 +247,31 @@ func (c *Comparison) checkLengths() {
 	c.length = strings.Join(units, "")
 }
 
+// checkHalfLengths drops the half length if order does not halve in some row, unless it was asked for. Those rows
+// have the longest, so a test of the rest could miss a difference, or turn it round.
+func (c *Comparison) checkHalfLengths() {
+	at := slices.IndexFunc(c.measures, func(m measure) bool { return m.name == "half_length" })
+	var rows, longer int
+	for _, g := range c.Groups {
+		for _, u := range g.Units {
+			for _, r := range slices.Concat(u.images...) {
+				if rows++; r.get("angle") != "" && r.get("half_length") == "" {
+					longer++
+				}
+			}
+		}
+	}
+	if at < 0 || longer == 0 {
+		return
+	}
+	outcome := "half_length is compared without them, and so is too short"
+	if len(c.options.Measures) == 0 {
+		outcome, c.measures = "half_length is not compared", slices.Delete(c.measures, at, at+1)
+	}
+	c.Notes = append(c.Notes, fmt.Sprintf("Order does not halve within %d of the %d images or regions: %s.",
+		longer, rows, outcome))
+}
+
 // reduce gives each unit its values, and drops the measures that none has.
 func (c *Comparison) reduce() error {
 	measured := map[string]bool{}
@@ -288,7 +314,7 @@ func (c *Comparison) averageHistograms() {
 	for i, g := range c.Groups {
 		units := make([][]float64, len(g.Units))
 		err := parallel.Try(len(units), func(j int) (err error) {
-			units[j], err = g.Units[j].histogram()
+			units[j], err = g.Units[j].histogram(c.options.Region != "")
 			return err
 		})
 		if err != nil {
@@ -302,18 +328,23 @@ func (c *Comparison) averageHistograms() {
 	}
 }
 
-func (u Unit) histogram() ([]float64, error) {
+// histogram is the mean of a unit's. Cells, tiles and bands share one, which does not stand for some that were picked.
+func (u Unit) histogram(picked bool) ([]float64, error) {
 	var images [][]float64
 	for _, rows := range u.images {
 		var parts [][]float64
-		for i, r := range rows {
+		seen := map[string]bool{}
+		for _, r := range rows {
 			name := r.output("histogram", ".csv")
 			if name == "" {
 				return nil, fmt.Errorf("%s was mapped without -save histogram", r.get("file"))
 			}
-			if i > 0 && name == rows[i-1].output("histogram", ".csv") {
+			if picked && r.get("area")+r.get("distance_from") != "" {
+				return nil, errors.New("the chosen regions have none of their own")
+			} else if seen[name] {
 				continue // The regions share their page's.
 			}
+			seen[name] = true
 			shares, err := readHistogram(filepath.Join(r.folder.dir, name))
 			if err != nil {
 				return nil, err

@@ -146,18 +146,58 @@ func TestFoldersOfResultsAreGroups(t *testing.T) {
 	}
 }
 
-func TestHistogramsWeighUnitsEqually(t *testing.T) {
-	t.Chdir(t.TempDir())
-	summarise(t, "maps", "output,angle", "a/1.tif,p,10", "a/1.tif,q,10", "a/2.tif,r,170", "b/1.tif,s,90")
-	for name, peak := range map[string]int{"p": 10, "q": 10, "r": -10, "s": 90} {
+// writeHistograms writes some, by name, that each hold one angle.
+func writeHistograms(t *testing.T, peaks map[string]int) {
+	for name, peak := range peaks {
 		text := "angle_deg,share\n"
 		for angle := -89; angle <= 90; angle++ {
 			text += fmt.Sprintf("%d,%d\n", angle, map[bool]int{true: 1}[angle == peak])
 		}
-		write(t, "maps/"+name+"-histogram.csv", text)
+		write(t, "maps/"+name+".csv", text)
 	}
+}
+
+func TestHistogramsWeighUnitsEqually(t *testing.T) {
+	t.Chdir(t.TempDir())
+	summarise(t, "maps", "output,angle", "a/1.tif,p,10", "a/1.tif,q,10", "a/2.tif,r,170", "b/1.tif,s,90")
+	writeHistograms(t, map[string]int{"p-histogram": 10, "q-histogram": 10, "r-histogram": -10, "s-histogram": 90})
 	if h := compare(t, report.Options{}, "maps").Groups[0].Histogram; len(h) != 180 || h[10] != 0.5 || h[170] != 0.5 {
 		t.Error(h)
+	}
+}
+
+func TestASortedSummaryKeepsItsHistograms(t *testing.T) {
+	t.Chdir(t.TempDir())
+	summarise(t, "maps", "output,region,number,area,angle,flags",
+		"a/1.tif,p,cell,,9,30,map", "a/1.tif,p,right,2,,20,map", "a/1.tif,p,left,1,,10,map",
+		"b/1.tif,p,left,1,,10,map", "b/1.tif,p,cell,,9,30,map")
+	writeHistograms(t, map[string]int{"p-histogram1": 10, "p-histogram2": 20, "p-histogram": 30})
+	if h := compare(t, report.Options{Region: "left"}, "maps").Groups[0].Histogram; h[10] != 1 {
+		t.Error(h)
+	}
+	if h := compare(t, report.Options{}, "maps").Groups[1].Histogram; h[10] != 0.5 || h[30] != 0.5 {
+		t.Error(h)
+	}
+	if h := compare(t, report.Options{Region: "cell"}, "maps").Groups[0].Histogram; h != nil {
+		t.Error("one cell was given the histogram of all:", h)
+	}
+}
+
+// The longest lengths are the ones that are missing: without them, a would seem shorter than b.
+func TestHalfLengthsThatAreTooLongToMeasure(t *testing.T) {
+	t.Chdir(t.TempDir())
+	rows := []string{"a/1.tif,1,5", "a/2.tif,,", "b/1.tif,1,8", "b/2.tif,1,9"}
+	summarise(t, "whole", "angle,half_length", rows...)
+	summarise(t, "cut", "angle,half_length", append(rows, "a/3.tif,1,", "a/4.tif,1,")...)
+	if c := compare(t, report.Options{}, "whole"); len(c.Tests) != 2 {
+		t.Error(c.Table())
+	}
+	for _, measures := range [][]string{nil, {"half_length"}} {
+		c := compare(t, report.Options{Measures: measures}, "cut")
+		tested := c.Tests[len(c.Tests)-1].Measure == "half_length"
+		if tested != (measures != nil) || !strings.Contains(c.Notes[0], "2 of the 6") {
+			t.Error(c.Notes, c.Table())
+		}
 	}
 }
 
@@ -185,6 +225,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{report.Options{Measures: []string{"order"}}, "maps", "order_parameter"},
 		{sheet("either.csv", "a.tif,x\nb.tif,y"), "maps", `line 2: "a.tif" could be`},
 		{sheet("twice.csv", "b.tif,x\nb.tif,y"), "maps", "lines 2 and 3"},
+		{sheet("micro.csv", "b.tif,1 \u00b5M\nf.tif,1 \u03bcM."), "maps", "spell each condition one way"},
 		{sheet("typo.csv", "b.tif,x\nff.tif,y"), "maps", `line 3: no mapped image is called "ff.tif"`},
 	} {
 		_, err := report.Compare(c.options, strings.Fields(c.dirs)...)

@@ -19,9 +19,10 @@ func (c *Comparison) Figure() *plot.Figure {
 	for _, m := range c.measures {
 		f := c.dots(m)
 		const page = 620 // points
-		dots, columns = append(dots, f), int(page/f.Width)
+		dots, columns = append(dots, f), max(1, int(page/f.Width))
 	}
-	grid := plot.Grid(columns, dots...)
+	rows := max(1, (len(dots)+columns-1)/columns)
+	grid := plot.Grid((len(dots)+rows-1)/rows, dots...) // with rows as even as they can be
 	if c.Groups[0].Histogram == nil {
 		return grid
 	}

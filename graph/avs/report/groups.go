@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/striate/striate/data"
+	"github.com/striate/striate/internal/output"
 )
 
 // A member is an image, with the group and sample that it belongs to.
@@ -109,7 +110,7 @@ func readListing(file, by string) (*listing, error) {
 	if err != nil {
 		return nil, err
 	}
-	home, err := realPath(filepath.Dir(file))
+	home, err := output.RealPath(filepath.Dir(file))
 	l := &listing{path: file, rows: rows, byAlias: map[string][]int{}, claims: map[int]string{}}
 	for i, r := range rows {
 		for _, alias := range []string{spelling(r.File), spelling(home + "/" + r.File)} {

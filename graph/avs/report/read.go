@@ -20,6 +20,7 @@ import (
 	"strings"
 
 	"github.com/striate/striate/data/orientation"
+	"github.com/striate/striate/internal/output"
 )
 
 const summaryFile = "summary.csv"
@@ -48,7 +49,7 @@ type row struct {
 	folder *folder
 	cells  []string
 	line   int
-	place  int // among its page's rows, from 1
+	ending string // the number that ends the names of the region's own files, if it has any
 }
 
 // get returns a cell, or "" if there is no such column.
@@ -76,7 +77,7 @@ func (r row) number(column string) (float64, error) {
 // A region's own is preferred to its page's.
 func (r row) output(word, extension string) string {
 	start := strings.TrimPrefix(r.get("output"), "./") + "-" + word
-	for _, name := range []string{start + strconv.Itoa(r.place) + extension, start + extension} {
+	for _, name := range []string{start + r.ending + extension, start + extension} {
 		if r.folder.files[name] {
 			return name
 		}
@@ -85,16 +86,6 @@ func (r row) output(word, extension string) string {
 }
 
 func (f *folder) summary() string { return filepath.Join(f.dir, summaryFile) }
-
-// realPath is the one name of a folder, however it was reached.
-func realPath(dir string) (string, error) {
-	here, err := os.Getwd()
-	if err == nil && !filepath.IsAbs(dir) {
-		dir = here + string(filepath.Separator) + dir // not joined, as .. after a link leads to its target's parent
-	}
-	place, errLinks := filepath.EvalSymlinks(dir)
-	return place, cmp.Or(errLinks, err)
-}
 
 func readFolder(dir string) (*folder, error) {
 	f := &folder{dir: dir, columns: map[string]int{}, files: map[string]bool{}}
@@ -105,7 +96,7 @@ func readFolder(dir string) (*folder, error) {
 	for _, e := range entries {
 		f.files[e.Name()] = true
 	}
-	if f.home, err = realPath(dir); err != nil {
+	if f.home, err = output.RealPath(dir); err != nil {
 		return nil, err
 	}
 	text, err := os.ReadFile(f.summary())
@@ -127,7 +118,7 @@ func readFolder(dir string) (*folder, error) {
 	return f, nil
 }
 
-// gather sorts rows into their images.
+// gather sorts rows into their images, page by page.
 func (f *folder) gather(lines [][]string) {
 	images, places := map[[2]string]*image{}, map[string]int{}
 	for i, cells := range lines {
@@ -136,13 +127,22 @@ func (f *folder) gather(lines [][]string) {
 			continue
 		}
 		places[r.get("output")]++
-		r.place = places[r.get("output")]
+		if r.ending = r.get("number"); r.ending == "" && r.get("flags") == "" { // The first release recorded neither.
+			r.ending = strconv.Itoa(places[r.get("output")])
+		}
 		key := [2]string{cmp.Or(r.get("source"), r.get("file")), r.get("checksum")}
 		if images[key] == nil {
 			images[key] = &image{folder: f, file: r.get("file"), path: f.locate(r), checksum: key[1]}
 			f.images = append(f.images, images[key])
 		}
 		images[key].rows = append(images[key].rows, r)
+	}
+	page := func(r row) int {
+		n, _ := strconv.Atoi(r.get("page"))
+		return n
+	}
+	for _, img := range f.images { // A spreadsheet may have sorted the rows by a measure.
+		slices.SortStableFunc(img.rows, func(a, b row) int { return page(a) - page(b) })
 	}
 }
 

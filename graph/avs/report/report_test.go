@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -55,7 +56,7 @@ func TestReportInABrowser(t *testing.T) {
 	}
 	const name = `<img src=x onerror=document.body.remove()> 50% #1?&amp;'`
 	dir := t.TempDir()
-	manyImages(t, dir, 2000, "a/</script>"+name+".tif,"+name+",,,")
+	manyImages(t, dir, 2000, slices.Repeat([]string{"a/</script>" + name + ".tif," + name + ",,,"}, 2)...)
 	picture, err := os.Create(filepath.Join(dir, name+"-map.png"))
 	check(t, err)
 	check(t, png.Encode(picture, image.NewGray(image.Rect(0, 0, 7, 7))))
@@ -69,6 +70,7 @@ func TestReportInABrowser(t *testing.T) {
 		const map = all("#results img")[0];
 		map.loading = "eager";
 		see();
+		seen.push(map.closest("td").rowSpan);
 		click("order parameter"); see();
 		click("order parameter"); see();
 		click("Next"); see();
@@ -77,7 +79,7 @@ func TestReportInABrowser(t *testing.T) {
 		seen.push(all("#tests tbody tr").length);
 		all("figure")[0].append(map);
 		onload = () => document.title = [...seen, ...all("img").map(img => img.naturalWidth > 0)].join("|");`)
-	want := "a/</script>" + name + ".tif|b/1999.tif|a/0.tif|a/100.tif|b/1999.tif|1 to 6 of 6|2|true|true|true"
+	want := "a/</script>" + name + ".tif|2|b/1999.tif|a/0.tif|a/100.tif|b/1999.tif|1 to 6 of 6|2|true|true|true"
 	if got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

@@ -53,7 +53,7 @@ func (c *Comparison) Save(dir string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	home, err := realPath(dir)
+	home, err := output.RealPath(dir)
 	if err != nil {
 		return err
 	}

@@ -47,7 +47,7 @@ func (o *Orientation) measureAreas(p *Page, picture plot.Orientations) ([]Result
 		}
 	}
 	if shapes != nil || p.Boundary != nil {
-		p.SavePicture("-regions.png", func() image.Image { return drawAreas(p, results) })
+		p.SavePicture("-regions.png", func() image.Image { return drawAreas(p, picture, results) })
 	}
 	return results, nil
 }
@@ -101,18 +101,20 @@ func writeDecay(w io.Writer, d orientation.Decay) error {
 }
 
 // drawAreas labels a shape with its angle, and a band with its angle to the boundary.
-func drawAreas(p *Page, results []Result) image.Image {
+func drawAreas(p *Page, picture plot.Orientations, results []Result) image.Image {
 	degrees := func(angle float64) string {
 		if math.IsNaN(angle) {
 			return "none"
 		}
-		return cell.Round(angle, 0).String() + "°"
+		return cell.Angle(angle, 0).String() + "°"
 	}
 	var outlines []plot.Outlined
 	for i, area := range p.Areas {
-		s, name := results[i].(Statistics), fmt.Sprintf("%.20s", cell.Printable(area.Name))
-		outline := plot.Outlined{Pixels: area.Pixels, Name: name, Angle: s.Angle, Order: s.Order}
-		outline.Note = degrees(s.Angle)
+		s := results[i].(Statistics)
+		outline := plot.Outlined{Pixels: area.Pixels, Note: degrees(s.Angle), Angle: s.Angle, Order: s.Order}
+		if !area.tile { // whose name is only its place
+			outline.Name = fmt.Sprintf("%.20s", cell.Printable(area.Name))
+		}
 		if area.Band != nil {
 			outline.Note, outline.Angle = degrees(s.ToBoundary.Angle), math.NaN()
 		}
@@ -124,7 +126,7 @@ func drawAreas(p *Page, results []Result) image.Image {
 	if p.Boundary != nil {
 		boundary = p.Boundary.Paths
 	}
-	return plot.Overlay(p.Image, outlines, boundary)
+	return picture.Overlay(outlines, boundary)
 }
 
 func writeDefects(w io.Writer, defects []orientation.Defect) error {

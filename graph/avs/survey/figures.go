@@ -10,7 +10,6 @@ import (
 
 	"github.com/sirupsen/logrus"
 
-	"github.com/striate/striate/data"
 	"github.com/striate/striate/data/orientation"
 	"github.com/striate/striate/data/plot"
 	"github.com/striate/striate/graph/avs/report"
@@ -74,10 +73,9 @@ func (o *Orientation) saveFigures(p *Page, picture plot.Orientations) {
 	p.Save("-vectors.csv", func(w io.Writer) error {
 		rows := [][]string{strings.Split(vectorsHeader, ",")}
 		for _, v := range picture.Grid() {
-			angle := o.shown(data.WrapAngle(float64(cell.Round(v.Angle, 2))))
 			rows = append(rows, []string{
 				cell.Number(v.X).String(), cell.Number(v.Y).String(),
-				cell.Round(angle, 2).String(), cell.Precise(v.Strength).String(),
+				cell.Angle(o.shown(v.Angle), 2).String(), cell.Precise(v.Strength).String(),
 			})
 		}
 		return csv.NewWriter(w).WriteAll(rows)

@@ -1,7 +1,6 @@
 package survey
 
 import (
-	"cmp"
 	"fmt"
 	"hash/crc32"
 	"io"
@@ -33,17 +32,7 @@ type places map[string]string
 
 func (p places) folder(dir string) string {
 	if p[dir] == "" {
-		// Links come first, since .. after a link leads to the parent of its target.
-		place, err := filepath.EvalSymlinks(dir)
-		if err != nil {
-			place = dir
-		}
-		if !filepath.IsAbs(place) {
-			here, _ := os.Getwd()
-			here, _ = filepath.EvalSymlinks(here)
-			place = filepath.Join(here, place)
-		}
-		p[dir] = place
+		p[dir], _ = output.RealPath(dir) // A folder that is not there fails when it is read.
 	}
 	return p[dir]
 }
@@ -78,8 +67,7 @@ func (r *register) add(id identity) {
 // source is the way from the folder to a file, which holds when both are moved together.
 func (r *register) source(file string) string {
 	if target, err := os.Readlink(file); err == nil && filepath.Base(target) == filepath.Base(file) {
-		target, _ = filepath.EvalSymlinks(file) // A link under another name stays another image.
-		file = cmp.Or(target, file)
+		file, _ = output.RealPath(file) // A link under another name stays another image.
 	}
 	place := r.places.of(file)
 	if way, err := filepath.Rel(r.home, place); err == nil {

@@ -87,6 +87,7 @@ type Area struct {
 
 	Shape *region.Shape // if it is one of the Shapes, or a tile
 	Band  *region.Band  // if it is a band of the Boundary
+	tile  bool
 }
 
 // cut returns the part of an image that lies in the area, for a model that gives one answer an image.
@@ -194,7 +195,7 @@ func (s *Selection) fill(r Region, shapes []region.Shape, bounds image.Rectangle
 		}
 	}
 	for i, shape := range shapes {
-		a := Area{Name: shape.Name, Shape: &shapes[i]}
+		a := Area{Name: shape.Name, Shape: &shapes[i], tile: r.Grid != 0}
 		if s.sets > 1 {
 			a.Name = r.name() + ":" + a.Name
 		}

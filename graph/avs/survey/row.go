@@ -53,6 +53,7 @@ type Row struct {
 	Place
 	Output string // what the names of the page's files start with
 	Stack  string // and those of its whole stack, if that has any
+	Number int    // that in the names of the region's own files, if it has one
 	Result Result // nil if there is an error
 	Err    error  // names the file
 }
@@ -97,6 +98,9 @@ func (r Row) cells() []Cell {
 		{"z", cell.Count(r.Z)},
 		{"time", cell.Count(r.Time)},
 		{"stack", cell.Path(r.Stack)},
+	}
+	if r.Number > 0 {
+		cells = append(cells, Cell{"number", cell.Count(r.Number)})
 	}
 	if r.Err != nil {
 		return append(cells, Cell{"error", cell.Text(r.Err.Error())})

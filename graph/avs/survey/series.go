@@ -19,7 +19,7 @@ type point struct {
 }
 
 // plotSeries follows angle and order through time, or else depth, or else the pages. There is a line for each
-// area and for each place on the other axes. It returns nil if no line has two points.
+// area and for each place on the other axes. It returns nil if no line has two points with structure.
 func plotSeries(title string, points []point) *plot.Figure {
 	has := func(axis func(point) int) bool {
 		return slices.ContainsFunc(points, func(p point) bool { return axis(p) != axis(points[0]) })
@@ -34,11 +34,15 @@ func plotSeries(title string, points []point) *plot.Figure {
 		label, along = "page", func(p point) int { return p.Page }
 	}
 	channels, slicesToo := has(channel), label == "frame" && has(z)
+	regions := slices.ContainsFunc(points, func(p point) bool { return p.Region != points[0].Region })
 	var angles, orders []plot.Series
 	lines, longest := map[string]int{}, 0
 	slices.SortStableFunc(points, func(a, b point) int { return along(a) - along(b) })
 	for _, p := range points {
-		words := []string{cell.Printable(p.Region)}
+		var words []string
+		if regions {
+			words = append(words, cell.Printable(p.Region))
+		}
 		if channels {
 			words = append(words, cmp.Or(cell.Printable(p.ChannelName), "channel "+cell.Count(p.Channel)))
 		}
@@ -58,7 +62,7 @@ func plotSeries(title string, points []point) *plot.Figure {
 			angles[i].Add(float64(along(p)), p.Angle)
 		}
 		orders[i].Add(float64(along(p)), p.Order)
-		longest = max(longest, len(orders[i].Y))
+		longest = max(longest, len(angles[i].Y))
 	}
 	if longest < 2 {
 		return nil

@@ -70,7 +70,7 @@ func (s Statistics) fields() []field {
 		add("x", cell.Round(shape.Centre.X, 2))
 		add("y", cell.Round(shape.Centre.Y, 2))
 		add("area", cell.Precise(shape.Area))
-		add("axis", cell.Round(shape.Axis, 2))
+		add("axis", cell.Angle(shape.Axis, 2))
 		add("elongation", cell.Round(shape.Elongation, 3))
 		relative("axis", shape.ToAxis)
 	}
@@ -132,14 +132,15 @@ func (s Statistics) Cells() (cells []Cell) {
 func (s Statistics) String() string {
 	var peaks []string
 	for _, peak := range s.peaks() {
-		peaks = append(peaks, fmt.Sprintf("%.1f (%.0f%%)", float64(peak.Angle), 100*float64(peak.Share)))
+		angle := cell.Angle(float64(peak.Angle), 1)
+		peaks = append(peaks, fmt.Sprintf("%.1f (%.0f%%)", float64(angle), 100*float64(peak.Share)))
 	}
 	listed := cmp.Or(strings.Join(peaks, ", "), "none")
 	text := fmt.Sprintf("angle %s\tdispersion %s\torder %s\tpeaks %s", cell.Round(s.Angle, 2).OrNull(),
 		cell.Round(s.Dispersion, 2).OrNull(), cell.Round(s.Order, 4).OrNull(), listed)
 	for _, f := range s.fields() {
-		if name, is := strings.CutPrefix(f.name, "angle_to_"); is {
-			text += "\tto " + name + " " + f.value.(cell.Number).OrNull()
+		if name, is := strings.CutPrefix(f.name, "angle_to_"); is && fmt.Sprint(f.value) != "" {
+			text += fmt.Sprint("\tto ", name, " ", f.value)
 		}
 	}
 	return text

@@ -111,7 +111,7 @@ func (s *Survey) measure(t *task) error {
 		if area.Name == "" {
 			area.Name = s.layout.Whole
 		}
-		row := Row{Place: t.place, Err: data.Blame(t.place.File, area.Err)}
+		row := Row{Place: t.place, Number: area.Number, Err: data.Blame(t.place.File, area.Err)}
 		row.Region = area.Name
 		t.rows = append(t.rows, row)
 		if area.Err == nil {
