@@ -8,7 +8,8 @@
 //   - 144 parameters read as 4 somas x 2 branches x 9 synapses x (w, q), shared by the channels;
 //   - the centre's brightness in a few levels, and the form of the cone AND;
 //   - windows without contrast are silenced, and training starts with one soma's
-//     weights turned to give the other three. Without these it is not reliable.
+//     weights turned to give the other three. Without these it learns slowly;
+//   - salt and pepper is mended, and a shaded image has its own scale and thresholds.
 //
 // [Bank], avs, runs the same dendrites at several thresholds and scales, and
 // gives a continuous angle with a confidence. It is not from the paper.

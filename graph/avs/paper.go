@@ -4,13 +4,10 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"sync"
 
 	G "gorgonia.org/gorgonia"
 
-	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
-	"github.com/striate/striate/internal/retina"
 	"github.com/striate/striate/internal/settings"
 	"github.com/striate/striate/layers"
 	"github.com/striate/striate/layers/op"
@@ -31,6 +28,9 @@ type PaperSettings struct {
 	Levels    int `json:"levels" range:"1 16" help:"steps of the centre's brightness"`
 	Branches  int `json:"branches" range:"1 64" help:"branches on each soma"`
 
+	Adapt     bool `json:"adapt" was:"false" help:"give a shaded image, such as a photo, its own scale and thresholds"`
+	Despeckle bool `json:"despeckle" was:"false" help:"mend salt and pepper before the on-off cells"`
+
 	// With "first", the somas are turned copies of one for the share tiedShare of training, and then free.
 	Turn string `json:"turn" oneof:"first always never" help:"tie the somas as turned copies: first, always or never"`
 
@@ -47,11 +47,11 @@ type PaperSettings struct {
 const tiedShare = 0.85
 
 // PaperDefaults returns the settings that train reliably. The literal model has
-// Threshold 0, Turn "never" and neither Silence nor Soften.
+// Threshold 0, Turn "never" and none of Adapt, Despeckle, Silence and Soften.
 func PaperDefaults() PaperSettings {
 	return PaperSettings{
 		Threshold: -1, Levels: 2, Branches: 2, Turn: "first", Silence: true, Soften: true, Hidden: []int{16},
-		Loss: graph.CrossEntropy, DendriteSettings: layers.DendriteDefaults(),
+		Adapt: true, Despeckle: true, Loss: graph.CrossEntropy, DendriteSettings: layers.DendriteDefaults(),
 	}
 }
 
@@ -167,46 +167,6 @@ func (m *Paper) Spec() graph.Spec {
 // Params implements [graph.Model].
 func (m *Paper) Params() []*layers.Param { return append(m.Dendrite.Params(), m.Network.Params()...) }
 
-// OnOff returns the on-off cells. Their threshold is 0 until one is chosen.
-func (m *Paper) OnOff() layers.OnOff {
-	return layers.OnOff{Threshold: max(m.Settings.Threshold, 0), Levels: m.Settings.Levels}
-}
-
-var scanners = sync.Pool{New: func() any { return new(retina.Scanner) }}
-
-// Encode counts the distinct windows in each channel: [3, Levels*256].
-func (m *Paper) Encode(img *data.Image, f *graph.Features) error {
-	img = eightBits(img)
-	if err := retina.Check(img); err != nil {
-		return err
-	}
-	scanner := scanners.Get().(*retina.Scanner)
-	defer scanners.Put(scanner)
-	cells := m.OnOff()
-	counts := scanner.Counts(cells.Levels * layers.Codes)
-	f.Blank = true
-	for c := range channels {
-		if c < img.Channels {
-			clear(counts)
-			scanner.Count(counts, retina.Channel(img, c), uint8(cells.Threshold), cells.Levels, !m.Settings.Silence)
-		}
-		out := f.GrowFloats(len(counts))
-		for i, n := range counts {
-			if n > 0 {
-				out[i] = float32(n)
-				f.Blank = f.Blank && !hasContrast(i%layers.Codes)
-			}
-		}
-	}
-	return nil
-}
-
-// hasContrast is [layers.Contrast] for a window's code.
-func hasContrast(code int) bool {
-	const allUnlike, allAlike = 0, layers.Codes - 1
-	return code != allUnlike && code != allAlike
-}
-
 // Forward implements [graph.Model].
 func (m *Paper) Forward(p *graph.Pass) *G.Node {
 	counts := p.Floats("counts", channels, m.Settings.Levels*layers.Codes)
@@ -236,6 +196,7 @@ func (m *Paper) Decide(pooled *G.Node) *G.Node {
 
 // Respond maps [layers.Windows] to each soma's response at each, [rows, 4]: the
 // model evaluated at every pixel, of which Encode and Forward are the fast form.
+// It neither despeckles nor adapts.
 func (m *Paper) Respond(windows *G.Node) *G.Node { return m.somas(m.OnOff().Apply(windows)) }
 
 // somas is Respond from the On-Off cells' output.

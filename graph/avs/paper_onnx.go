@@ -12,9 +12,17 @@ func (m *Paper) EncodeONNX(g *onnx.Graph) onnx.Features {
 	length := channels * cells.Levels * layers.Codes
 	firstLevel := g.Of(onnx.Float, channels).Range().Mul(cells.Levels).Unsqueeze(1) // of each channel
 	counts := onnxretina.Each(g.Images(), func(img onnx.Value) []onnx.Value {
+		if m.Settings.Despeckle {
+			img = onnxretina.Desalt(img)
+		}
+		shaded := g.Of(onnx.Bool, 0)
+		if m.Settings.Adapt {
+			shaded = onnxretina.Shaded(img)
+		}
+		img, thresholds := onnxretina.Focus(img, shaded, cells.Threshold)
 		count := func(counts, strip, _ onnx.Value) onnx.Value {
 			level := onnxretina.Centres(strip).Mul(float64(cells.Levels) / 256).Op("Floor")
-			code := onnxretina.OnOff(onnxretina.Differences(strip), cells.Threshold)
+			code := onnxretina.CodesWithin(strip, thresholds)
 			return onnxretina.Count(counts, level.Add(firstLevel).Mul(layers.Codes).Add(code))
 		}
 		return []onnx.Value{onnxretina.Scan(img, g.Zeros(onnx.Int32, length), count)}

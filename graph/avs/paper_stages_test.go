@@ -3,9 +3,9 @@ package avs_test
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 	"testing"
 
+	"github.com/viterin/vek/vek32"
 	G "gorgonia.org/gorgonia"
 
 	"github.com/striate/striate/data"
@@ -45,7 +45,6 @@ func TestPixelStagesMatchRespond(t *testing.T) {
 		m := lineDetectors(order)
 		m.Settings.Silence = img.Channels == 3
 		stages := must(probe.Record(m, img))
-		and := slices.Repeat([]float32{1}, 4*(img.Width-2)*(img.Height-2))
 		// compare takes a table with a row for each window, and a map of the image for each column.
 		compare := func(name string, want []float32, columns int, got func(column int) []float32) {
 			for column := range columns {
@@ -73,14 +72,48 @@ func TestPixelStagesMatchRespond(t *testing.T) {
 				compare(path, reference.Floats(node), s.Units()/3,
 					func(i int) []float32 { return s.Unit(c*s.Units()/3 + i) })
 			}
-			for i, o := range reference.Floats(nodes["dendrite/soma"]) {
-				and[i] *= o
-			}
 		}
-		compare("features", and, 4, must(stages.Find("features")).Unit)
 	}
 	if _, err := probe.Record(lineDetectors([4]int{}), data.NewImage(2, 9, 1)); err == nil {
 		t.Error("an image with no window has maps")
+	}
+}
+
+func TestABlindChannelAbstainsInTheFeatureMaps(t *testing.T) {
+	red := data.NewImage(9, 7, 3)
+	copy(red.Pix[3*9+2:], []uint8{200, 200, 200, 200, 200})
+	stages := must(probe.Record(lineDetectors([4]int{0, 1, 2, 3}), red))
+	features, cones := must(stages.Find("features")), must(must(stages.Find("cone")).Floats())
+	const middle = 3*9 + 4
+	want := must(stages.Find("dendrite/soma")).Unit(0)[middle] * cones[0] / (cones[0] + cones[1] + cones[2] + cones[3])
+	if got := features.Unit(0); math.Abs(float64(got[middle]-want)) > 1e-6 || want < 0.4 || got[9+1] != 0 {
+		t.Errorf("the map of 0 degrees is %v, and should be %v on the bar", got, want)
+	}
+	// A green bar across it has contrast there, and disagrees.
+	for y := 1; y < 6; y++ {
+		red.Plane(1)[y*9+4] = 200
+	}
+	stages = must(probe.Record(lineDetectors([4]int{0, 1, 2, 3}), red))
+	if got := must(stages.Find("features")).Unit(0); got[middle] > 0.01 {
+		t.Errorf("the green channel did not veto: %v", got)
+	}
+}
+
+func TestMapsAreWhatThePoolSums(t *testing.T) {
+	photo, deep := must(data.Objects(1, 1).Image(0)), make([]float32, 100*100)
+	for i := range deep {
+		deep[i] = float32(1000 + 300*wave(float64(i%100), float64(i/100), 30, 17))
+	}
+	deep[5050] = 60000 // a bead, which is clipped
+	noisy := must(data.SaltAndPepper(data.Bars(1, 1), 0.1, 1).Image(0))
+	for i, img := range []*data.Image{photo, noisy, data.FromFloats(100, 100, 1, deep)} {
+		stages := must(probe.Record(lineDetectors([4]int{0, 1, 2, 3}), img))
+		for unit, want := range must(must(stages.Find("pool")).Floats()) {
+			got := vek32.Sum(must(stages.Find("dendrite/soma")).Unit(unit))
+			if want == 0 || math.Abs(float64(got/want-1)) > 1e-3 {
+				t.Errorf("image %d, unit %d: the map sums to %v, and the pool holds %v", i, unit, got, want)
+			}
+		}
 	}
 }
 

@@ -53,6 +53,7 @@ func TestFastPathEqualsEveryPixel(t *testing.T) {
 	for i, size := range [][3]int{{3, 3, 3}, {37, 9, 3}, {20, 21, 1}, {70, 5, 3}, {4, 40, 3}, {33, 7, 3}} {
 		m := newPaper(func(s *avs.PaperSettings) {
 			s.Threshold, s.Levels, s.Silence, s.Branches, s.Turn = 20*i, 1+3*i, i%2 == 0, 1+i%3, "never"
+			s.Adapt, s.Despeckle = false, false
 		}, uint64(i))
 		img := data.NewImage(size[0], size[1], size[2])
 		for j := range img.Pix {
@@ -100,6 +101,26 @@ func TestDendritesAndNetworkTrainJointly(t *testing.T) {
 	}
 	if p := must(graph.Predict(m, data.NewImage(9, 9, 3)))[0]; p.Class != -1 || p.Confidence != 0 {
 		t.Errorf("a blank image gave %+v", p)
+	}
+}
+
+func TestBarsTeachObjectsAndNoise(t *testing.T) {
+	m := newPaper(nil, 1)
+	must(train.Fit(m, data.Bars(1000, 1), train.Defaults()))
+	objects, noisy := data.Objects(150, 2), data.SaltAndPepper(data.Bars(300, 2), 0.05, 1)
+	scores := func() (onObjects, inNoise float64) {
+		return must(train.Evaluate(m, objects)).Accuracy, must(train.Evaluate(m, noisy)).Accuracy
+	}
+	onObjects, inNoise := scores()
+	m.Settings.Adapt, m.Settings.Despeckle = false, false
+	if fixed, speckled := scores(); onObjects < fixed+0.25 || inNoise < 0.97 || speckled > 0.9 {
+		t.Errorf("objects: %v, and %v unadapted; noise: %v, and %v unmended", onObjects, fixed, inNoise, speckled)
+	}
+}
+
+func TestAFirstReleaseModelNeitherAdaptsNorDespeckles(t *testing.T) {
+	if s := must(avs.LoadPaper("../../train/recipes/testdata/v1/avs144.safetensors")).Settings; s.Adapt || s.Despeckle {
+		t.Errorf("its settings are %+v", s)
 	}
 }
 

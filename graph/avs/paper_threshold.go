@@ -24,14 +24,18 @@ func (m *Paper) Calibrate(d data.Dataset) error {
 	votes := make([][][orientations]float64, d.Len()) // [image][candidate]
 	err := parallel.Try(d.Len(), func(i int) error {
 		img, err := d.Image(i)
-		if err == nil {
-			img = eightBits(img)
-			err = data.Blame(d.Label(i).Name, retina.Check(img))
+		if err != nil {
+			return err
 		}
-		for t := 0; err == nil && t < len(candidates); t++ {
-			votes[i] = append(votes[i], wiredVotes(img, candidates[t]))
+		scanner := scanners.Get().(*retina.Scanner)
+		defer scanners.Put(scanner)
+		if img, err = m.mended(scanner, img); err != nil {
+			return data.Blame(d.Label(i).Name, err)
 		}
-		return err
+		for _, threshold := range candidates {
+			votes[i] = append(votes[i], wiredVotes(scanner, img, threshold))
+		}
+		return nil
 	})
 	if err != nil {
 		return err
@@ -49,20 +53,16 @@ func (m *Paper) Calibrate(d data.Dataset) error {
 
 // wiredVotes is the cone AND, scaled to unit length about its mean, for somas
 // that fire when both neighbours on their axis are like the centre.
-func wiredVotes(img *data.Image, threshold uint8) (votes [orientations]float64) {
-	scanner := scanners.Get().(*retina.Scanner)
-	defer scanners.Put(scanner)
+func wiredVotes(scanner *retina.Scanner, img *data.Image, threshold uint8) (votes [orientations]float64) {
 	for c := range img.Channels {
 		var counts [layers.Codes]uint32
-		scanner.Count(counts[:], retina.Channel(img, c), threshold, 1, false)
+		scanner.Count(counts[:], retina.Channel(img, c), retina.Fixed(threshold), 1, false)
 		for o := range votes {
-			pooled, axis := 1.0, 1<<o|1<<(o+4) // the bits of two opposite neighbours
-			for code, n := range counts {
-				if code&axis == axis {
-					pooled += float64(n)
-				}
+			pooled, axis := uint32(1), 1<<o|1<<(o+4) // the bits of two opposite neighbours
+			for code := axis; code < layers.Codes; code = (code + 1) | axis {
+				pooled += counts[code]
 			}
-			votes[o] += math.Log(pooled)
+			votes[o] += math.Log(float64(pooled))
 		}
 	}
 	mean, length := (votes[0]+votes[1]+votes[2]+votes[3])/orientations, 1e-9

@@ -46,6 +46,7 @@ func TestONNXAgrees(t *testing.T) {
 		"avs144":    paper(data.Orientations(), func(s *avs.PaperSettings) { s.Threshold = 10 }),
 		"avs144 literal": paper(data.Orientations(), func(s *avs.PaperSettings) {
 			s.Levels, s.Branches, s.Turn, s.Silence, s.Soften, s.Hidden = 1, 1, "never", false, false, nil
+			s.Adapt, s.Despeckle = false, false
 		}),
 		"avs144 classes": paper([]string{"a", "b", "c"}, func(s *avs.PaperSettings) {
 			s.Threshold, s.Levels, s.Branches, s.Silence, s.Turn, s.Hidden = 54, 13, 5, false, "always", []int{2, 3}

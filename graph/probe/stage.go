@@ -35,6 +35,7 @@ type Stage struct {
 	Path          string
 	Axes          []Axis // of the units
 	Width, Height int    // of each unit's map; 0 where a unit is a number
+	Aside         bool   // it is read off the other stages, and the answer does not pass through it
 	// Unit returns the values of unit i, counting with the last axis fastest. A
 	// map comes row by row from the top, and may be computed by the call.
 	Unit func(i int) []float32

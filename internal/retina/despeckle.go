@@ -28,7 +28,7 @@ func (s *Scanner) Despeckle(img *data.Image) *data.Image {
 	for c := range img.Channels {
 		plane := Channel(img, c)
 		n := len(plane.Pix)
-		spikes := findSpikes(plane, (n+DenseSpikes-1)/DenseSpikes)
+		spikes := s.findSpikes(plane, (n+DenseSpikes-1)/DenseSpikes)
 		if len(spikes)*SparseSpikes < n {
 			continue
 		}
@@ -38,9 +38,7 @@ func (s *Scanner) Despeckle(img *data.Image) *data.Image {
 		}
 		clean := out.Plane(c)
 		if len(spikes)*DenseSpikes >= n {
-			for top := 0; top < img.Height; top += speckledRows {
-				s.mendRows(clean, plane, top, min(top+speckledRows, img.Height))
-			}
+			s.mendPlane(clean, plane)
 			continue
 		}
 		for _, i := range spikes {
@@ -54,9 +52,32 @@ func (s *Scanner) Despeckle(img *data.Image) *data.Image {
 	return out
 }
 
-// findSpikes returns the positions of the first spikes, up to a limit.
-func findSpikes(plane *data.Image, limit int) (found []int) {
-	width := plane.Width
+// Desalt is [Scanner.Despeckle] for salt and pepper alone. Those fall on every channel, so it looks for them in one.
+func (s *Scanner) Desalt(img *data.Image) *data.Image {
+	dense := (img.Width*img.Height + DenseSpikes - 1) / DenseSpikes
+	if len(s.findSpikes(Channel(img, img.Channels/2), dense)) < dense {
+		return img
+	}
+	out := imageIn(&s.clean, img.Width, img.Height, img.Channels)
+	copy(out.Pix, img.Pix)
+	for c := range img.Channels {
+		s.mendPlane(out.Plane(c), Channel(img, c))
+	}
+	return out
+}
+
+func (s *Scanner) mendPlane(clean []uint8, plane *data.Image) {
+	for top := 0; top < plane.Height; top += speckledRows {
+		s.mendRows(clean, plane, top, min(top+speckledRows, plane.Height))
+	}
+}
+
+// findSpikes returns the positions of the first spikes, up to a limit, until the next call.
+func (s *Scanner) findSpikes(plane *data.Image, limit int) []int {
+	if low, high := kernel.Span(plane.Pix); low > 0 && high < 255 {
+		return nil
+	}
+	width, found := plane.Width, grow(&s.spikes, limit)[:0]
 	run := kernel.Windows{Pix: plane.Pix, N: width*(plane.Height-2) - 2, Width: width, Channels: 1}
 	for i := 0; len(found) < limit; i++ {
 		i += kernel.NextSpike(run.Skip(i), SpikeGap)

@@ -27,12 +27,13 @@ func TestCountAgainstPlainLoop(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		img, blanks := Channel(randomImage(t, 0, 5, 5, 5, 200), 0), rapid.Bool().Draw(t, "blanks")
 		got, want := make([]uint32, 3*256), make([]uint32, 3*256)
-		s.Count(got, img, 5, 3, blanks)
+		thresholds := [2]uint8{5, rapid.SampledFrom([]uint8{5, 195}).Draw(t, "diagonal")}
+		s.Count(got, img, Thresholds{thresholds[0], thresholds[1]}, 3, blanks)
 		for y := 1; y < img.Height-1; y++ {
 			for x := 1; x < img.Width-1; x++ {
 				code, centre := 0, int(img.Pix[y*img.Width+x])
 				for bit, n := range kernel.Ring {
-					if math.Abs(float64(int(img.Pix[(y+n[1])*img.Width+x+n[0]])-centre)) <= 5 {
+					if math.Abs(float64(int(img.Pix[(y+n[1])*img.Width+x+n[0]])-centre)) <= float64(thresholds[bit%2]) {
 						code |= 1 << bit
 					}
 				}

@@ -4,6 +4,7 @@
 package retina
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 
@@ -64,6 +65,7 @@ type Scanner struct {
 	framed   []uint8
 	valid    []int32
 	isolated []int
+	spikes   []int
 	mask     []uint8
 	levels   [][]uint8
 	filters  map[[4]int]kernel.Taps
@@ -123,9 +125,12 @@ func (s *Scanner) Codes(strip Strip, thresholds ...uint8) []uint8 {
 // Count adds each window of img to counts[level*256 + code], where level is its
 // centre's brightness in the given number of steps. Blank windows, whose code is
 // 0 or 255, are counted only if asked.
-func (s *Scanner) Count(counts []uint32, img *data.Image, threshold uint8, levels int, blanks bool) {
+func (s *Scanner) Count(counts []uint32, img *data.Image, t Thresholds, levels int, blanks bool) {
 	Strips(img, 1, img.Height-1, func(strip Strip) {
-		codes, mask, centres := s.Codes(strip, threshold), s.Mask(strip, 1), strip.Centres()
+		if !blanks && flat(strip.Pix[:(strip.Rows+2)*strip.Width]) {
+			return
+		}
+		codes, mask, centres := s.CodesWithin(strip, t), s.Mask(strip, 1), strip.Centres()
 		kernel.Count(counts, codes, mask, centres, levels)
 		for i := 0; blanks && i < len(codes); i++ {
 			if code := codes[i]; (code == 0 || code == 255) && mask[i] != 0 {
@@ -134,6 +139,9 @@ func (s *Scanner) Count(counts []uint32, img *data.Image, threshold uint8, level
 		}
 	})
 }
+
+// flat reports whether all the pixels are equal.
+func flat(pix []uint8) bool { return bytes.Equal(pix[1:], pix[:len(pix)-1]) }
 
 // Counts returns room for n counts, with any contents, until the next call.
 func (s *Scanner) Counts(n int) []uint32 { return grow(&s.counts, n) }

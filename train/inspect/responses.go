@@ -43,6 +43,9 @@ func Responses(m graph.Model, img *data.Image) (*plot.Figure, error) {
 		if s.Width > 0 {
 			s, title = overPlanes(s)
 		}
+		if s.Aside {
+			title += ", read off the stages above"
+		}
 		panels = append(panels, drawStage(s, title, 1))
 	}
 	return flow(panels), nil

@@ -10,13 +10,32 @@ const missing = -1
 
 // Despeckle is [retina.Scanner.Despeckle].
 func Despeckle(img onnx.Value) onnx.Value {
-	width, height := Size(img)
-	found := Scan(img, img.Graph().Zeros(onnx.Int64, 3), func(found, strip, _ onnx.Value) onnx.Value {
+	found := countSpikes(img)
+	return mendChannels(img, abound(img, found, retina.SparseSpikes), abound(img, found, retina.DenseSpikes))
+}
+
+// Desalt is [retina.Scanner.Desalt].
+func Desalt(img onnx.Value) onnx.Value {
+	dense := abound(img, countSpikes(img.Slice(1, 1, 2)), retina.DenseSpikes)
+	return mendChannels(img, dense, dense)
+}
+
+// countSpikes gives each channel's: [channels, 1].
+func countSpikes(img onnx.Value) onnx.Value {
+	return Scan(img, img.Graph().Zeros(onnx.Int64, img.Dim(1)), func(found, strip, _ onnx.Value) onnx.Value {
 		return found.Add(spikes(strip).Cast(onnx.Float).Sum(2).Cast(onnx.Int64).Sum(0))
 	}).Unsqueeze(1)
-	some := found.Mul(retina.SparseSpikes).Ge(width.Mul(height))
-	dense := found.Mul(retina.DenseSpikes).Ge(width.Mul(height))
+}
 
+// abound is whether the spikes that were found are at least one pixel in so many.
+func abound(img, found onnx.Value, oneIn int) onnx.Value {
+	width, height := Size(img)
+	return found.Mul(oneIn).Ge(width.Mul(height))
+}
+
+// mendChannels mends the spikes of the channels that have some, and all isolated pixels where they are dense.
+func mendChannels(img, some, dense onnx.Value) onnx.Value {
+	_, height := Size(img)
 	return some.Any().If(func() onnx.Value {
 		return paint(img, height, func(top, rows onnx.Value) onnx.Value {
 			const halo = 3 // a neighbour's chain reaches this far

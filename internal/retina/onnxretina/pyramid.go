@@ -31,14 +31,7 @@ func Pyramid(img onnx.Value, measure func(Level) []onnx.Value) (levels []onnx.Va
 		return resample(src, src.Dim(2).Div(2), src.Dim(0).Div(2), scale{number(2), number(1)}, stretchIf(first))
 	}
 
-	steps := make([]int, MaxLevels-1)
-	for i := range steps {
-		steps[i] = 1 << i
-	}
-	width, height := Size(img)
-	sides := func(n onnx.Value) onnx.Value { return n.Div(steps) }
-	large := sides(width.Max(height)).Ge(retina.HalveFrom).And(sides(width.Min(height)).Ge(6))
-	halvings := large.Cast(onnx.Int64).Sum()
+	halvings := halvings(img, retina.HalveFrom)
 	descend := func(i onnx.Value, state []onnx.Value) (next, results []onnx.Value) {
 		level, first := state[0], i.Eq(0)
 		half := i.Lt(halvings).If(
@@ -50,7 +43,7 @@ func Pyramid(img onnx.Value, measure func(Level) []onnx.Value) (levels []onnx.Va
 	end, levels := halvings.Add(1).Loop([]onnx.Value{img}, descend)
 
 	const side = retina.Grid << (retina.Views - 1)
-	width, height = Size(end[0])
+	width, height := Size(end[0])
 	long := width.Max(height)
 	fit := func(n onnx.Value) onnx.Value { return n.Mul(side).Add(long.Mul(2)).Div(long.Mul(8)).Mul(8) }
 	seen := fit(width.Min(height)).Gt(0)
@@ -63,6 +56,16 @@ func Pyramid(img onnx.Value, measure func(Level) []onnx.Value) (levels []onnx.Va
 		views[i] = View{Level{view, gain}, seen}
 	}
 	return levels, views
+}
+
+// halvings counts those of img that begin from a long side of at least from, and leave a window.
+func halvings(img onnx.Value, from int) onnx.Value {
+	steps := make([]int, MaxLevels-1)
+	for i := range steps {
+		steps[i] = 1 << i
+	}
+	width, height := Size(img)
+	return width.Max(height).Div(steps).Ge(from).And(width.Min(height).Div(steps).Ge(6)).Cast(onnx.Int64).Sum()
 }
 
 // Windowed reports whether the view has any 3x3 window. If it has none, the level is a stand-in that has.
