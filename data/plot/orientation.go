@@ -5,6 +5,7 @@ import (
 	"image"
 	"image/color"
 	"math"
+	"slices"
 
 	gonum "gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -34,7 +35,7 @@ func Hue(degrees, saturation, value float32) color.RGBA {
 	return color.RGBA{levels[k[0]&3], levels[k[1]&3], levels[k[2]&3], 255}
 }
 
-// sixths says whether red, green and blue are high (0), low (1), rising (2) or falling (3). Rounding may reach the last.
+// sixths says whether red, green and blue are high (0), low (1), rising (2) or falling (3). The last is 180°.
 var sixths = [7][3]uint8{{0, 2, 1}, {3, 0, 1}, {1, 0, 2}, {1, 3, 0}, {2, 1, 0}, {0, 1, 3}, {0, 2, 1}}
 
 // An Orientations draws the map of an image.
@@ -152,11 +153,20 @@ func (o Orientations) Histogram(title string, s orientation.Summary) *Figure {
 	p.Add(&plotter.Line{XYs: curve, LineStyle: draw.LineStyle{Color: ink, Width: 0.8}})
 	top := max(p.Y.Max, 1)
 	marks := &plotter.Labels{}
-	for i, peak := range s.Peaks {
+	for _, peak := range s.Peaks {
 		x := data.WrapAngle(peak.Angle-float64(first)) + float64(first)
 		dashed := draw.LineStyle{Color: ink, Width: 0.4, Dashes: []vg.Length{2, 2}}
 		p.Add(&plotter.Line{XYs: plotter.XYs{{X: x}, {X: x, Y: top}}, LineStyle: dashed})
-		marks.XYs = append(marks.XYs, plotter.XY{X: x, Y: top * (1.05 + 0.07*float64(i%2))})
+		const room = 32 // degrees, for a label. It takes the lower of two lines that has that, or else is left out.
+		heights := slices.DeleteFunc([]float64{1.05 * top, 1.12 * top}, func(y float64) bool {
+			return slices.ContainsFunc(marks.XYs, func(at plotter.XY) bool {
+				return at.Y == y && math.Abs(at.X-x) < room
+			})
+		})
+		if len(heights) == 0 {
+			continue
+		}
+		marks.XYs = append(marks.XYs, plotter.XY{X: x, Y: heights[0]})
 		marks.Labels = append(marks.Labels, fmt.Sprintf("%.1f°, %.0f%%", cell.Angle(x, 1), 100*peak.Share))
 		marks.TextStyle = append(marks.TextStyle, Text(tickSize))
 	}

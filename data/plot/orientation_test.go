@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/striate/striate/data"
@@ -46,12 +47,26 @@ func TestHue(t *testing.T) {
 func TestLabelsStayInTheirRegions(t *testing.T) {
 	o, tile := halves(900, 0), image.Rect(400, 400, 490, 490)
 	clear(o.Image.Pix)
-	long := plot.Outlined{Pixels: region.Rectangle(tile), Name: "a name too long to fit", Note: "90°", Angle: 90, Order: 1}
-	picture := o.Overlay([]plot.Outlined{long}, nil).(*image.RGBA)
+	r := plot.Outlined{Pixels: region.Rectangle(tile), Name: "too long a name here", Note: "90°", Angle: 90, Order: 1}
+	picture := o.Overlay([]plot.Outlined{r}, nil).(*image.RGBA)
 	for i := range 900 * 900 {
 		if p := image.Pt(i%900, i/900); picture.Pix[4*i] != 0 && !p.In(tile.Inset(-10)) {
 			t.Fatal("it draws at", p)
 		}
+	}
+}
+
+func TestCrowdedPeaksKeepTheLargestLabels(t *testing.T) {
+	s := orientation.Summary{Histogram: make([]float64, orientation.Bins)}
+	for _, angle := range []float64{40, 50, 60, 120} {
+		s.Peaks = append(s.Peaks, orientation.Peak{Angle: angle, Share: 0.25})
+	}
+	var svg strings.Builder
+	if err := (plot.Orientations{}).Histogram("", s).WriteSVG(&svg); err != nil {
+		t.Fatal(err)
+	}
+	if n := strings.Count(svg.String(), "°, 25%"); n != 3 || strings.Contains(svg.String(), "60.0°") {
+		t.Errorf("%d labels", n)
 	}
 }
 
