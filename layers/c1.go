@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/viterin/vek/vek32"
+	"github.com/striate/striate/internal/kernel"
 )
 
 // A Band is the complex cells of one scale.
@@ -30,8 +30,8 @@ func C1(simple *S1, pix []float32, width int) []Band {
 	simple.Scan(pix, width, func(y int, responses []float32) {
 		for b, band := range bands {
 			strip := strips[b*row:][:row]
-			vek32.Maximum_Inplace(strip, responses[2*b*row:][:row])
-			vek32.Maximum_Inplace(strip, responses[(2*b+1)*row:][:row])
+			kernel.Maximum(strip, strip, responses[2*b*row:][:row])
+			kernel.Maximum(strip, strip, responses[(2*b+1)*row:][:row])
 			if stride := BandStride(b); (y+1)%stride == 0 {
 				band.pool(strip, y/stride, stride)
 				clear(strip)

@@ -124,13 +124,13 @@ func (s *S1) Scan(pix []float32, width int, use func(y int, responses []float32)
 	for y := range len(pix) / width {
 		for dy := range r + 1 {
 			below, above := padded[(y+r+dy)*wide:][:wide], padded[(y+r-dy)*wide:][:wide]
-			vek32.Add_Into(even[dy*wide:][:wide], below, above)
-			vek32.Sub_Into(odd[dy*wide:][:wide], below, above)
+			kernel.Add(even[dy*wide:][:wide], below, above)
+			kernel.Subtract(odd[dy*wide:][:wide], below, above)
 		}
 		for i, p := range s.taps {
 			right, left := p.Y*wide+r+p.X, p.Y*wide+r-p.X
-			vek32.Add_Into(folded[i*pitch:][:width], even[right:][:width], even[left:][:width])
-			vek32.Sub_Into(folded[(len(s.taps)+i)*pitch:][:width], odd[right:][:width], odd[left:][:width])
+			kernel.Add(folded[i*pitch:][:width], even[right:][:width], even[left:][:width])
+			kernel.Subtract(folded[(len(s.taps)+i)*pitch:][:width], odd[right:][:width], odd[left:][:width])
 		}
 		for i := range 2 * len(s.parts) {
 			p := s.parts[i/2][i%2]
@@ -140,8 +140,8 @@ func (s *S1) Scan(pix []float32, width int, use func(y int, responses []float32)
 		}
 		for size := range slices.Chunk(out, GaborAngles*width) {
 			rising, falling := size[width:2*width], size[3*width:]
-			vek32.Sub_Into(line, rising, falling)
-			vek32.Add_Inplace(rising, falling)
+			kernel.Subtract(line, rising, falling)
+			kernel.Add(rising, rising, falling)
 			copy(falling, line)
 		}
 		vek32.Abs_Inplace(out)
@@ -153,7 +153,8 @@ func (s *S1) Scan(pix []float32, width int, use func(y int, responses []float32)
 				line[x] = 1 / float32(math.Sqrt(float64(float32(bottom[x+side]-bottom[x]-top[x+side]+top[x]+floor))))
 			}
 			for a := range GaborAngles {
-				vek32.Mul_Inplace(out[(n*GaborAngles+a)*width:][:width], line)
+				response := out[(n*GaborAngles+a)*width:][:width]
+				kernel.Multiply(response, response, line)
 			}
 		}
 		use(y, out)

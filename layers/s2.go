@@ -120,7 +120,7 @@ func (s S2) Nearest(bands []Band) []Match {
 			}
 		}
 		clear(tops)
-		vek32.Mul_Into(squares, p.B[:size*panel], p.B[:size*panel])
+		kernel.Multiply(squares, p.B, p.B)
 		ones := kernel.Matrix{Data: []float32{1}}
 		kernel.MulAdd(kernel.Matrix{Data: tops}, ones, kernel.Matrix{Data: squares, Row: panel}, 1, panel, size)
 		for j, score := range best {

@@ -58,7 +58,7 @@ func (g *gradients) read(dst []float32, y int) {
 	img.Row(inside, 0, y, part.Min.X)
 	for c := 1; c < img.Channels; c++ {
 		img.Row(g.differences[:len(inside)], c, y, part.Min.X)
-		vek32.Add_Inplace(inside, g.differences[:len(inside)])
+		kernel.Add(inside, inside, g.differences)
 	}
 	if img.Channels > 1 {
 		vek32.MulNumber_Inplace(inside, 1/float32(img.Channels))
@@ -98,7 +98,7 @@ func (g *gradients) at(y int) (values, dx, dy []float32) {
 func (g *gradients) slope(dst []float32, along func(k int) []float32) {
 	n := len(dst)
 	for k := range splineReach {
-		vek32.Sub_Into(g.differences[k*n:][:n], along(k+1), along(-k-1))
+		kernel.Subtract(g.differences[k*n:][:n], along(k+1), along(-k-1))
 	}
 	clear(dst)
 	kernel.MulAdd(kernel.Matrix{Data: dst}, kernel.Matrix{Data: splineTaps[:], Col: 1},

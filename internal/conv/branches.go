@@ -214,7 +214,7 @@ func (p *Branches) Backward(dx, dWeights, x, slopes, biases, z, dz []float32) {
 		for i := first * p.bands.count(); i < last*p.bands.count(); i++ {
 			b := p.band(i/p.bands.count(), i%p.bands.count())
 			n := b.pixels * p.Out
-			vek32.Mul_Into(byPixel[:n], z[b.output:][:n], dz[b.output:][:n]) // the gradient of log z
+			kernel.Multiply(byPixel[:n], z[b.output:], dz[b.output:]) // the gradient of log z
 			clear(byPixel[n:])
 			kernel.Transpose(byBranch, byPixel, b.run, p.Out, b.run, p.Out)
 			reach := p.gather(b, planes, x)

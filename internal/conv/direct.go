@@ -1,8 +1,6 @@
 package conv
 
 import (
-	"github.com/viterin/vek/vek32"
-
 	"github.com/striate/striate/internal/kernel"
 	"github.com/striate/striate/internal/parallel"
 )
@@ -133,7 +131,7 @@ func (s direct) inputGradient() Gradient {
 			clear(dx[first*len(dx)/s.Images : last*len(dx)/s.Images])
 			for i := first; i < last; i++ {
 				padded := (*buffer)[(i-first)*s.image():]
-				s.eachRun(padded, dx, i, func(padded, dx []float32) { vek32.Add_Inplace(dx, padded) })
+				s.eachRun(padded, dx, i, func(padded, dx []float32) { kernel.Add(dx, dx, padded) })
 			}
 		})
 	}

@@ -4,8 +4,7 @@ import (
 	"runtime"
 	"sync"
 
-	"github.com/viterin/vek/vek32"
-
+	"github.com/striate/striate/internal/kernel"
 	"github.com/striate/striate/internal/pages"
 	"github.com/striate/striate/internal/parallel"
 )
@@ -68,6 +67,6 @@ func sumParts(out []float32, parts, tasks int, work func(out []float32, part, ta
 		}
 	})
 	for rest := *buffer; len(rest) > 0; rest = rest[n:] {
-		vek32.Add_Inplace(out, rest[:n])
+		kernel.Add(out, out, rest)
 	}
 }

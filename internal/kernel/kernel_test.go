@@ -88,6 +88,21 @@ func TestCopies(t *testing.T) {
 	})
 }
 
+func TestPairs(t *testing.T) {
+	property(t, func(t *rapid.T, r *rand.Rand) {
+		n, which := r.IntN(100), r.IntN(4)
+		x, y := floats(r, n+spare), floats(r, n)
+		want := slices.Clone(x)
+		for i := range n {
+			want[i] = []float32{x[i] + y[i], x[i] - y[i], x[i] * y[i], max(x[i], y[i])}[which]
+		}
+		[]func(dst, x, y []float32){Add, Subtract, Multiply, Maximum}[which](x[:n], x, y)
+		if !slices.Equal(x, want) {
+			t.Fatalf("got %v, want %v", x, want)
+		}
+	})
+}
+
 func TestLists(t *testing.T) {
 	agree(t, 1e-5, func(r *rand.Rand, n int) []float32 {
 		const pixels = 7
