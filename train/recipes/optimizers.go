@@ -61,8 +61,8 @@ func (j *Job) SetOptimizer(name string) error {
 	c.Optimizer, c.Rate, c.Decay, c.Constants = name, r.Rate(o), 0, nil
 	if name == r.Config.Optimizer {
 		c.Decay, c.Constants = r.Config.Decay, r.Config.Constants
-	} else if standard, err := optim.New(name, c.Rate); err == nil {
-		c.Decay = standard.Decay
+	} else {
+		c.Decay = usualDecay(name)
 	}
 	if j.Init != "" {
 		c.Rate /= 10
@@ -71,6 +71,21 @@ func (j *Job) SetOptimizer(name string) error {
 		}
 	}
 	return nil
+}
+
+// populationDecay is ours, chosen on validation bars. Once a batch is classed rightly, its loss rewards any growth of
+// the weights. A population, unlike a gradient, is not slowed as that reward fades, so without decay it runs away.
+const populationDecay = 0.001
+
+func usualDecay(optimizer string) float64 {
+	if standard, err := optim.New(optimizer, 0); err == nil {
+		return standard.Decay
+	}
+	method, _ := optim.Named(optimizer, 0)
+	if _, ok := method.(optim.Population); ok {
+		return populationDecay
+	}
+	return 0
 }
 
 // trainConfig returns the job's Config with a new solver, if its optimizer needs one.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,6 +21,19 @@ func TestSearchesLearnBars(t *testing.T) {
 		if score := must(smallJob(200, "optimizer="+name, "epochs=16", "batch=32").Train()).Test; score.Accuracy < 0.8 {
 			t.Errorf("%s: %v", name, score)
 		}
+	}
+}
+
+func TestAPopulationsWeightsDoNotRunAway(t *testing.T) {
+	largest := func(assignments ...string) (w float32) {
+		job := smallJob(20, append([]string{"optimizer=de", "population=12", "epochs=400"}, assignments...)...)
+		for _, p := range must(job.Train()).Model.Params() {
+			w = max(w, slices.Max(p.Data()), -slices.Min(p.Data()))
+		}
+		return w
+	}
+	if usual, free := largest(), largest("decay=0"); usual > free/2 {
+		t.Errorf("the largest weight is %v, and %v with no decay", usual, free)
 	}
 }
 
