@@ -106,9 +106,9 @@ func HeatMap(title string, rows, columns Axis, values []float32) *Figure {
 	return Row(f, s.Bar(f.Height-26))
 }
 
-// Scores is a [HeatMap] whose colours run from the least value to the greatest, so that small differences show.
+// Scores is a [HeatMap] whose colours run from the worst value to the best, so that small differences show.
 // Each is written as the format says, and NaN is grey.
-func Scores(title string, rows, columns Axis, values []float64, format string) *Figure {
+func Scores(title string, rows, columns Axis, values []float64, format string, leastIsBest bool) *Figure {
 	s := Scale{Low: math.Inf(1), High: math.Inf(-1)}
 	texts := make([]string, len(values))
 	for i, v := range values {
@@ -116,6 +116,10 @@ func Scores(title string, rows, columns Axis, values []float64, format string) *
 			s.Low, s.High = min(s.Low, v), max(s.High, v)
 			texts[i] = fmt.Sprintf(format, v)
 		}
+	}
+	varies := s.Low < s.High
+	if leastIsBest {
+		s.Low, s.High = s.High, s.Low
 	}
 	cell := vg.Point{X: max(30, widest(texts)+2*margin), Y: 18}
 	f := matrix(title, rows, columns, cell, func(row, column int) (color.RGBA, string) {
@@ -125,7 +129,7 @@ func Scores(title string, rows, columns Axis, values []float64, format string) *
 		}
 		return s.Colour(values[i]), texts[i]
 	})
-	if s.Low >= s.High {
+	if !varies {
 		return f
 	}
 	return Row(f, s.Bar(f.Height-26))

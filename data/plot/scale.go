@@ -65,7 +65,7 @@ func (s Scale) Bar(height vg.Length) *Figure {
 	text := Text(tickSize)
 	text.XAlign = draw.XLeft
 	digits := 3
-	for digits < 6 && math.Abs(s.High)*math.Pow10(2-digits) > s.High-s.Low { // a narrow scale needs more
+	for digits < 6 && math.Abs(s.High)*math.Pow10(2-digits) > math.Abs(s.High-s.Low) { // a narrow scale needs more
 		digits++
 	}
 	return Drawing(46, height, func(c draw.Canvas) {

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -45,6 +46,7 @@ func BySeed(runs ...*Run) (groups Groups) {
 	}
 	names := groups.differences()
 	for i, g := range groups {
+		slices.SortFunc(g.Runs, func(a, b *Run) int { return cmp.Compare(a.Job.Config.Seed, b.Job.Config.Seed) })
 		switch {
 		case len(g.Runs) == 1:
 		case names[i] == "" || slices.Contains(names[:i], names[i]) || slices.Contains(names[i+1:], names[i]):

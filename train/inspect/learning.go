@@ -109,7 +109,7 @@ func (groups Groups) learningPanels(xLabel string, x reading) (panels []*plot.Fi
 		}
 		panels = append(panels, panel)
 	}
-	key = curves(func(e train.Epoch) float64 { return e.Loss })
+	key = curves(loss)
 	panels = append(panels, plot.Curves("Loss", xLabel, "training loss", key...))
 
 	grey := color.Gray{0x77}
@@ -185,6 +185,15 @@ func (r *Run) points() (points []train.Epoch) {
 		points[len(points)-1].Test = e.Test
 	}
 	return points
+}
+
+// loss is an epoch's, but no nearer to 0 than float32 can tell beside 1. One 0 would make the whole axis linear.
+func loss(e train.Epoch) float64 {
+	const least = 1e-7
+	if e.Loss < 0 {
+		return e.Loss
+	}
+	return max(e.Loss, least)
 }
 
 func onTest(read func(*train.Metrics) float64) reading {

@@ -101,5 +101,6 @@ func (r *Report) heatMap(p *Plan, name string, down, across int) *plot.Figure {
 		}
 		return a
 	}
-	return plot.Scores(r.heading(name), axis(down, rows), axis(across, columns), means, format)
+	leastIsBest := strings.HasSuffix(name, loss) || r.By.Lowest
+	return plot.Scores(r.heading(name), axis(down, rows), axis(across, columns), means, format, leastIsBest)
 }

@@ -94,12 +94,17 @@ func (r *Report) tabulateRows() {
 	if r.Rows[0].seeds[0].Job.DataSeed != 0 {
 		caption = "Mean ± standard deviation over the seeds, all on one split of the data (-resplit varies it)."
 	}
+	if len(r.Rows[0].seeds) == 1 {
+		caption = "One seed, so a small difference may be chance."
+	}
 	caption += "\n"
 	switch {
 	case r.By.Measure == "":
 		caption += "Nothing is ranked: name a measure with -highest or -lowest."
 	case !r.canRank():
 		caption += "Nothing is ranked, as there is no validation data."
+	case r.rankedOn() == onValidation && !r.inAll(onValidation+loss):
+		caption += "The rank is by the first score, from cross-validation."
 	case r.rankedOn() == onValidation:
 		caption += "The rank is by the first score, on validation data; ties go to the lower validation loss."
 	default:
