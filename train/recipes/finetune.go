@@ -73,22 +73,26 @@ func (r *Registry) jobOf(f *graph.File, model string) (*Job, error) {
 
 // checkUnseen refuses to score the job on images from which its first weights were learned.
 func (j *Job) checkUnseen(source data.Source, validation data.Dataset) error {
+	noun := "images"
+	if data.Columns(source.Train) != nil {
+		noun = "rows"
+	}
 	for _, run := range j.ancestors() {
 		check := func(use string, images data.Dataset, advice string) error {
 			overlap := data.FindOverlap(run.training, images)
 			if overlap.Count == 0 {
 				return nil
 			}
-			return fmt.Errorf("%d of the %d %s images, such as %q, were trained on in %s: %s",
-				overlap.Count, images.Len(), use, overlap.Test, run.dir, advice)
+			return fmt.Errorf("%d of the %d %s %s, such as %q, were trained on in %s: %s",
+				overlap.Count, images.Len(), use, noun, overlap.Test, run.dir, advice)
 		}
 		sameSplit := fmt.Sprintf("split as it did (seed %d, holdout %g)", run.job.dataSeed(), run.job.Holdout)
 		err := cmp.Or(
-			check("test", source.Test, sameSplit+", or test on other images"),
+			check("test", source.Test, sameSplit+", or test on other data"),
 			check("validation", validation,
-				"use other images, start from a run of a sweep with this split, or rank nothing with -validation 0"))
+				"use other data, start from a run of a sweep with this split, or rank nothing with -validation 0"))
 		if err == nil && j.Folds > 0 {
-			err = check("cross-validation", source.Train, "use other images, or leave out -folds")
+			err = check("cross-validation", source.Train, "use other data, or leave out -folds")
 		}
 		if err != nil {
 			return err

@@ -134,10 +134,17 @@ func (p *Plan) checkFolder(dir string) error {
 	} else if err != nil {
 		return err
 	}
-	if change := p.changeFrom(earlier); change != "" {
+	if change := p.changeFrom(earlier); change != "" && holdsResults(dir) {
 		return fmt.Errorf("%s: %s, and results are never mixed: name another folder", dir, change)
 	}
 	return nil
+}
+
+// holdsResults is false for a sweep that failed before it trained anything, which must not bar its own correction.
+func holdsResults(dir string) bool {
+	cells, _ := fs.Glob(os.DirFS(dir), "cells/*.json")
+	weights, _ := fs.Glob(os.DirFS(dir), RunsFolder+"/*/*.safetensors")
+	return len(cells)+len(weights) > 0
 }
 
 // changeFrom names a difference from an earlier plan that would change a run. More seeds, or fewer, change none.

@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -271,4 +272,24 @@ func TestRunsAreGroupedBySeed(t *testing.T) {
 	if got := groups[1:2].Metrics().String(); !strings.Contains(got, spread) {
 		t.Errorf("no %s in %s", spread, got)
 	}
+}
+
+// At a rate of 0 from one set of weights, the folds alone decide each fold's score.
+func TestSeedsShareTheirFolds(t *testing.T) {
+	s := sweep.New("avs144")
+	s.Set, s.Seeds = []string{"init=../recipes/testdata/v1/avs144.safetensors", "data=lines", "n=40"}, 2
+	s.Set = append(s.Set, "folds=4", "epochs=1", "lr=0")
+	runs := must(s.Run(t.Context())).Rows[0].Runs
+	if a, b := runs[0].Folds, runs[1].Folds; !reflect.DeepEqual(a, b) || a.Scores["accuracy"].SD == 0 {
+		t.Errorf("got %v and %v", a, b)
+	}
+}
+
+func TestASweepThatTrainedNothingMayBeCorrected(t *testing.T) {
+	s := small(t.TempDir(), "optimizer=cmaes")
+	s.Set = append(s.Set, "hidden=1000")
+	if _, err := s.Run(t.Context()); err == nil {
+		t.Fatal("the model was not too large")
+	}
+	must(small(s.Dir, "optimizer=sgd").Run(t.Context()))
 }
