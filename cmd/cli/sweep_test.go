@@ -47,7 +47,8 @@ func TestSweep(t *testing.T) {
 func TestTrainAndSweepTakeSettingsInAnyOrder(t *testing.T) {
 	b := scratch(t)
 	for i, set := range []string{
-		"-set min_steps=9 -set lr=0.5 -set epochs=2 -set optimizer=sgd", "-optimizer sgd -epochs 2 -lr 0.5 -set min_steps=9",
+		"-set min_steps=9 -set lr=0.5 -set epochs=2 -set optimizer=sgd",
+		"-optimizer sgd -epochs 2 -lr 0.5 -set min_steps=9",
 	} {
 		b.run(0, fmt.Sprintf("train -model dnm -n 40 -out t%d %s", i, set))
 		b.run(0, fmt.Sprintf("sweep -model dnm -n 40 -seeds 1 -out s%d %s", i, set))

@@ -67,7 +67,7 @@ func TestFineTuningIsNotRankedOnWhatWasLearnedBefore(t *testing.T) {
 		"folds":      run("", "all", "in", 0, 2),
 		"grandchild": run("", "child", "in", 0.2, 0),
 	} {
-		if err == nil || !strings.Contains(err.Error(), "validation images") || !strings.Contains(err.Error(), "all: ") {
+		if text := fmt.Sprint(err); !strings.Contains(text, "validation images") || !strings.Contains(text, "all: ") {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
