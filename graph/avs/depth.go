@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/striate/striate/data"
+	"github.com/striate/striate/internal/raster"
 )
 
 // eightBits returns the image as the retina takes it: its valid part, in square pixels and 8 bits.
@@ -66,7 +67,7 @@ func bulk(img *data.Image) (low, high float64) {
 	if len(values) == 0 {
 		return 0, 0
 	}
-	slices.Sort(values)
+	raster.Sort(values)
 	outliers := len(values) / 50
 	return values[outliers], values[len(values)-1-outliers]
 }

@@ -1,6 +1,6 @@
 // The macros that generated NEON bodies use.
 //
-// Go's assembler lacks most vector instructions, so these are their encodings, from the Arm Architecture Reference Manual.
+// Go's assembler lacks most vector instructions, so these are their encodings, as `llvm-mc -show-encoding` gives them.
 // Operands are the numbers of registers, in Go's order: d = n op m. A suffix is the size of the operands' lanes: 1, 2, 4
 // or 8 bytes for B, H, S or D. The rest are on 4-byte floats. FMLA0 takes m's first lane, and CMLT0 compares with zero.
 
@@ -36,8 +36,11 @@
 #define MUL_H(m, n, d)     ENCODE(0x4e609c00, m, n, d)
 #define MUL_S(m, n, d)     ENCODE(0x4ea09c00, m, n, d)
 #define UMIN_B(m, n, d)    ENCODE(0x6e206c00, m, n, d)
+#define UMIN_H(m, n, d)    ENCODE(0x6e606c00, m, n, d)
 #define UMIN_S(m, n, d)    ENCODE(0x6ea06c00, m, n, d)
 #define UMAX_B(m, n, d)    ENCODE(0x6e206400, m, n, d)
+#define UMAX_H(m, n, d)    ENCODE(0x6e606400, m, n, d)
+#define SMAX_S(m, n, d)    ENCODE(0x4ea06400, m, n, d)
 #define UMAXP_B(m, n, d)   ENCODE(0x6e20a400, m, n, d)
 #define CMEQ_B(m, n, d)    ENCODE(0x6e208c00, m, n, d)
 #define CMEQ_S(m, n, d)    ENCODE(0x6ea08c00, m, n, d)

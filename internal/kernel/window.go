@@ -3,6 +3,7 @@ package kernel
 import (
 	"math/bits"
 	"slices"
+	"unsafe"
 )
 
 // Ring gives the (x, y) of a window's neighbours, anticlockwise from the right,
@@ -152,6 +153,16 @@ func Span(pix []uint8) (low, high uint8) {
 }
 
 func span(pix []uint8) (low, high uint8) { return slices.Min(pix), slices.Max(pix) }
+
+// Span16 is Span for samples of 16 bits.
+func Span16(pix []uint16) (low, high uint16) {
+	if !hasSIMD() || len(pix) < 16 {
+		return slices.Min(pix), slices.Max(pix)
+	}
+	var ends [32]uint16
+	span16SIMD((*[64]byte)(unsafe.Pointer(&ends)), unsafe.Slice((*byte)(unsafe.Pointer(&pix[0])), 2*len(pix)))
+	return slices.Min(ends[:16]), slices.Max(ends[16:])
+}
 
 // NextSpike returns the first window of a one-channel run whose centre is 0 or
 // 255 and more than gap from all its neighbours, or N if there is none.

@@ -16,4 +16,7 @@ func countLevelsSIMD(counts []uint32, codes []byte, mask []byte, centres []byte,
 //go:noescape
 func spanSIMD(ends *[64]byte, pix []byte)
 
+//go:noescape
+func span16SIMD(ends *[64]byte, pix []byte)
+
 func nextSpikeSIMD(pix []byte, n int, width int, gap int) int

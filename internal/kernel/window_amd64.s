@@ -344,6 +344,32 @@ l12:
 	VZEROUPPER
 	RET
 
+// func span16SIMD(ends *[64]byte, pix []byte)
+// Requires: AVX, AVX2, CMOV
+TEXT ·span16SIMD(SB), NOSPLIT, $0-32
+	MOVQ         pix_base+8(FP), AX
+	MOVQ         $0x00000000ffffffff, CX
+	VMOVQ        CX, X0
+	VPBROADCASTD X0, Y0
+	VPXOR        Y1, Y1, Y1
+	MOVQ         pix_len+16(FP), CX
+	LEAQ         -32(CX), DX
+	XORQ         BX, BX
+
+l13:
+	CMPQ    BX, DX
+	CMOVQGT DX, BX
+	VPMINUW (AX)(BX*1), Y0, Y0
+	VPMAXUW (AX)(BX*1), Y1, Y1
+	ADDQ    $0x00000020, BX
+	CMPQ    BX, CX
+	JLT     l13
+	MOVQ    ends+0(FP), AX
+	VMOVDQU Y0, (AX)
+	VMOVDQU Y1, 32(AX)
+	VZEROUPPER
+	RET
+
 // func nextSpikeSIMD(pix []byte, n int, width int, gap int) int
 // Requires: AVX, AVX2, BMI, CMOV
 TEXT ·nextSpikeSIMD(SB), NOSPLIT, $0-56
@@ -361,7 +387,7 @@ TEXT ·nextSpikeSIMD(SB), NOSPLIT, $0-56
 	LEAQ         -32(CX), SI
 	XORQ         DI, DI
 
-l14:
+l15:
 	CMPQ      DI, SI
 	CMOVQGT   SI, DI
 	LEAQ      (AX)(DI*1), BX
@@ -370,7 +396,7 @@ l14:
 	VPSUBUSB  Y0, Y4, Y4
 	VPCMPEQB  Y2, Y4, Y4
 	VPTEST    Y4, Y4
-	JZ        l15
+	JZ        l16
 	VMOVDQA   Y4, Y4
 	VMOVDQU   2(BX)(DX*1), Y5
 	VPMINUB   Y5, Y3, Y6
@@ -416,17 +442,17 @@ l14:
 	VPCMPEQB  Y2, Y4, Y4
 	VPMOVMSKB Y4, BX
 	XORL      $0xffffffff, BX
-	JNZ       l13
+	JNZ       l14
 
-l15:
+l16:
 	ADDQ $0x00000020, DI
 	CMPQ DI, CX
-	JLT  l14
+	JLT  l15
 	MOVQ CX, ret+48(FP)
 	VZEROUPPER
 	RET
 
-l13:
+l14:
 	TZCNTQ BX, BX
 	ADDQ   DI, BX
 	MOVQ   BX, ret+48(FP)

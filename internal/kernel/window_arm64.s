@@ -555,6 +555,37 @@ l12:
 	FSTPQ (F1, F3), 32(R0)
 	RET
 
+// func span16SIMD(ends *[64]byte, pix []byte)
+TEXT ·span16SIMD(SB), NOSPLIT, $0-32
+	MOVD pix_base+8(FP), R0
+	MOVD $0x00000000ffffffff, R1
+	FMOVD R1, F0
+	VMOVI $0, V1.B16
+	VDUP V0.S[0], V0.S4
+	MOVD pix_len+16(FP), R1
+	ADD $-32, R1, R2
+	MOVD $0, R3
+	VMOV V0.B16, V2.B16
+	VMOV V1.B16, V3.B16
+
+l13:
+	CMP R2, R3
+	CSEL GT, R2, R3, R3
+	ADD R3, R0, R4
+	FLDPQ 0(R4), (F4, F5)
+	UMIN_H(4, 0, 0)
+	UMIN_H(5, 2, 2)
+	FLDPQ 0(R4), (F4, F5)
+	UMAX_H(4, 1, 1)
+	UMAX_H(5, 3, 3)
+	ADD $0x00000020, R3, R3
+	CMP R1, R3
+	BLT l13
+	MOVD ends+0(FP), R0
+	FSTPQ (F0, F2), 0(R0)
+	FSTPQ (F1, F3), 32(R0)
+	RET
+
 // func nextSpikeSIMD(pix []byte, n int, width int, gap int) int
 TEXT ·nextSpikeSIMD(SB), NOSPLIT, $0-56
 	MOVD $constants<>(SB), R0
@@ -573,7 +604,7 @@ TEXT ·nextSpikeSIMD(SB), NOSPLIT, $0-56
 	ADD $-32, R2, R4
 	MOVD $0, R5
 
-l14:
+l15:
 	CMP R4, R5
 	CSEL GT, R4, R5, R5
 	ADD R5, R1, R6
@@ -588,7 +619,7 @@ l14:
 	ORR_B(5, 6, 7)
 	UMAXP_B(7, 7, 7)
 	FMOVD F7, R7
-	CBZ R7, l15
+	CBZ R7, l16
 	ADD R3, R6, R7
 	FLDPQ 2(R7), (F7, F8)
 	UABD_B(7, 3, 7)
@@ -645,16 +676,16 @@ l14:
 	ADDP_B(3, 3, 3)
 	FMOVS F3, R6
 	EORW $0xffffffff, R6, R6
-	CBNZ R6, l13
+	CBNZ R6, l14
 
-l15:
+l16:
 	ADD $0x00000020, R5, R5
 	CMP R2, R5
-	BLT l14
+	BLT l15
 	MOVD R2, ret+48(FP)
 	RET
 
-l13:
+l14:
 	RBIT R6, R0
 	CLZ R0, R0
 	ADD R5, R0, R0

@@ -14,4 +14,6 @@ var countLevelsSIMD func(counts []uint32, codes []byte, mask []byte, centres []b
 
 var spanSIMD func(ends *[64]byte, pix []byte)
 
+var span16SIMD func(ends *[64]byte, pix []byte)
+
 var nextSpikeSIMD func(pix []byte, n int, width int, gap int) int

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"image/color"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -76,6 +77,32 @@ func TestWindowKernels(t *testing.T) {
 		w.Channels = 1
 		if gap := uint8(r.IntN(130)); NextSpike(w, gap) != nextSpike(w, gap) {
 			t.Fatalf("NextSpike = %d, want %d", NextSpike(w, gap), nextSpike(w, gap))
+		}
+	})
+}
+
+func TestSpan16(t *testing.T) {
+	property(t, func(t *rapid.T, r *rand.Rand) {
+		pix := make([]uint16, 1+r.IntN(70))
+		for i := range pix {
+			pix[i] = uint16(r.Uint32())
+		}
+		if low, high := Span16(pix); low != slices.Min(pix) || high != slices.Max(pix) {
+			t.Fatalf("Span16(%v) = %d, %d", pix, low, high)
+		}
+	})
+}
+
+func TestRGBIsTheStandardLibrarys(t *testing.T) {
+	property(t, func(t *rapid.T, r *rand.Rand) {
+		n := 1 + r.IntN(40)
+		luma, cb, cr, got := pixels(r, n), pixels(r, n), pixels(r, n), pixels(r, 3*(n+9))
+		want := slices.Clone(got)
+		for i := range n {
+			want[i], want[n+9+i], want[2*(n+9)+i] = color.YCbCrToRGB(luma[i], cb[i], cr[i])
+		}
+		if RGB(got, got[n+9:], got[2*(n+9):], luma, cb, cr); !slices.Equal(got, want) {
+			t.Fatalf("got %v, want %v", got, want)
 		}
 	})
 }

@@ -1,7 +1,6 @@
 package raster
 
 import (
-	"bytes"
 	"fmt"
 	"image/color"
 	"math"
@@ -94,9 +93,12 @@ func (r *Raster) intensities() []int {
 func (r *Raster) colourless() bool {
 	n := r.Size()
 	for y := range r.Height {
-		for px := r.row(y); len(px) > 0; px = px[r.Samples*n:] {
-			if !bytes.Equal(px[:2*n], px[n:3*n]) {
-				return false
+		row := r.row(y)
+		for first := range n {
+			for i := first; i < len(row); i += r.Samples * n {
+				if row[i] != row[i+n] || row[i] != row[i+2*n] {
+					return false
+				}
 			}
 		}
 	}

@@ -1,13 +1,11 @@
 package raster
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 // sample returns values from all over the picture, in order.
 func (p Planes) sample() (values []float64) {
 	const side = 128
+	values = make([]float64, 0, min(side, p.Width)*min(side, p.Height))
 	row := make([]float64, p.Width)
 	for k := range min(side, p.Height) {
 		p.values(row, k%p.Channels, k*p.Height/min(side, p.Height))
@@ -17,7 +15,7 @@ func (p Planes) sample() (values []float64) {
 			}
 		}
 	}
-	slices.Sort(values)
+	Sort(values)
 	return values
 }
 

@@ -12,10 +12,12 @@ func (p Planes) Mended() (_ Planes, faulty bool) {
 		return p, false
 	}
 	size := p.Size()
+	stored := make([]byte, p.Height*size)
 	columns := faultyLines(p.Width, p.Height, func(row []float64, y int) { p.values(row, 0, y) })
 	rows := faultyLines(p.Height, p.Width, func(column []float64, x int) {
-		for y := range column {
-			decode(column[y:y+1], p.row(0, y)[x*size:], p.Type)
+		Stride(stored, 1, p.Pix[x*size:], p.Width, size)
+		decode(column, stored, p.Type)
+		for y := 0; p.Invalid != nil && y < p.Height; y++ {
 			blank(column[y:y+1], p.Invalid, y*p.Width+x)
 		}
 	})
@@ -52,9 +54,10 @@ func faultyLines(n, length int, readCut func(dst []float64, at int)) (lines []in
 	for cut := range cuts {
 		readCut(v, cut*(length-1)/(cuts-1))
 		for i := 2; i < n-2; i++ {
-			hot, dead := v[i]-max(v[i-1], v[i+1]), min(v[i-1], v[i+1])-v[i]
-			steps := (math.Abs(v[i-1]-v[i-2]) + math.Abs(v[i+1]-v[i+2])) / 2
-			if steps > 0 && max(hot, dead) > sharpness*steps { // a drawing has no noise, and so no steps
+			overLeft, overRight := v[i]-v[i-1], v[i]-v[i+1]
+			steps := (math.Abs(v[i-1]-v[i-2]) + math.Abs(v[i+1]-v[i+2])) / 2 // a drawing has no noise, and so none
+			if math.Abs(overLeft) > sharpness*steps && math.Abs(overRight) > sharpness*steps &&
+				(overLeft > 0) == (overRight > 0) && steps > 0 {
 				hits[i]++
 				reachesEdge[i] = reachesEdge[i] || min(cut, cuts-1-cut) < endCuts
 			}

@@ -167,3 +167,53 @@ func TestOrientations(t *testing.T) {
 		}
 	}
 }
+
+func TestSort(t *testing.T) {
+	whole := rapid.Map(rapid.Uint16(), func(v uint16) float64 { return float64(v) })
+	rapid.Check(t, func(t *rapid.T) {
+		values := rapid.OneOf(rapid.SliceOf(whole), rapid.SliceOf(rapid.Float64())).Draw(t, "values")
+		want := slices.Sorted(slices.Values(values))
+		if Sort(values); !slices.Equal(values, want) {
+			t.Fatalf("got %v, want %v", values, want)
+		}
+	})
+}
+
+// Samples of 16 bits have fast paths, which floats do not take. The extremes are also held to their definition.
+func TestWordsAndFloatsStretchAlike(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		rng := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		width, height, black, depth := 2+rng.IntN(90), 2+rng.IntN(90), rng.IntN(60000), 2+rng.IntN(3000)
+		words, floats := NewPlanes(width, height, 1, Uint16), make([]float32, width*height)
+		for i := range floats {
+			if floats[i] = float32(black + rng.IntN(depth)); rng.IntN(100) == 0 {
+				floats[i] = float32(rng.IntN(1 << 16))
+			}
+			view[uint16](words.Pix)[i] = uint16(floats[i])
+		}
+		var brights, darks []float64
+		for i, v := range floats {
+			var around []float32
+			for k := range 9 {
+				if x, y := i%width+k%3-1, i/width+k/3-1; k != 4 && min(x, y) >= 0 && x < width && y < height {
+					around = append(around, floats[y*width+x])
+				}
+			}
+			brights = append(brights, float64(min(v, slices.Max(around))))
+			darks = append(darks, float64(max(v, slices.Min(around))))
+		}
+		slices.Sort(brights)
+		slices.Sort(darks)
+		low, high := darks[len(floats)/1024], brights[len(floats)-1-len(floats)/1024]
+		p := FromFloats(width, height, 1, floats)
+		for _, p := range []Planes{words, p} {
+			if l, h := p.extremes(); low < high && (l != low || h != high) {
+				t.Fatalf("%v: the extremes are %v and %v, want %v and %v", p.Type, l, h, low, high)
+			}
+		}
+		low, high = low-rng.Float64(), high+rng.Float64()
+		if !slices.Equal(words.Quantise(low, high).Pix, p.Quantise(low, high).Pix) {
+			t.Fatalf("the levels differ from %v to %v", low, high)
+		}
+	})
+}

@@ -1,6 +1,7 @@
 package raster
 
 import (
+	"bytes"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -35,6 +36,8 @@ func (p Planes) Quantise(low, high float64) Planes {
 	out := Planes{Width: p.Width, Height: p.Height, Channels: p.Channels, Type: Uint8, Pix: p.Pix}
 	holes := p.Holes()
 	switch {
+	case p.Type == Uint16 && p.Invalid == nil && low < high && high-low < float64(len(p.Pix)/2):
+		out.Pix = quantiseByTable(view[uint16](p.Pix), low, high)
 	case p.Deep():
 		out.Pix = make([]uint8, p.Width*p.Height*p.Channels)
 		values := make([]float64, p.Width)
@@ -82,88 +85,21 @@ func quantise(dst []uint8, values []float64, low, high float64) {
 	}
 }
 
-// extremes is the range of the values that belong to the picture. Percentiles
-// would drop a thin line along with the hot pixels, as both are rare. They
-// differ in having neighbours, so a pixel counts only as far as one of the
-// eight around it goes too.
-func (p Planes) extremes() (low, high float64) {
-	// Faulty pixels also come in small clusters, and by chance in pairs.
-	n := p.Width * p.Height
-	ignored := max(min(n/1024, 9), n/50000)
-	bright, dark := newPeaks(1, ignored), newPeaks(-1, ignored)
-	var rows [3][]float64 // with a margin of NaN, which no comparison picks
-	for c := range p.Channels {
-		for i := range rows {
-			rows[i] = slices.Repeat([]float64{math.NaN()}, p.Width+2)
-		}
-		for y := range p.Height + 1 {
-			rows[0], rows[1], rows[2] = rows[1], rows[2], rows[0]
-			next := rows[2][1 : p.Width+1]
-			if y < p.Height {
-				p.values(next, c, y)
-			}
-			for x, v := range next {
-				if y == p.Height || math.Abs(v) > largest {
-					next[x] = math.NaN()
-				}
-			}
-			bright.scan(&rows)
-			dark.scan(&rows)
-		}
+// quantiseByTable is quantise for more samples than there are values from low to high.
+func quantiseByTable(samples []uint16, low, high float64) []uint8 {
+	var table [1 << 16]uint8
+	first, end := int(min(max(low, 0), 1<<16)), int(min(max(high+1, 0), 1<<16))
+	values := make([]float64, end-first)
+	for i := range values {
+		values[i] = float64(first + i)
 	}
-	// On a flat ground, the little that stands out is all there is to show.
-	for _, rank := range []int{ignored, 0} {
-		if low, high = dark.ranked(rank), bright.ranked(rank); low < high {
-			return low, high
-		}
+	quantise(table[first:], values, low, high)
+	copy(table[end:], whites)
+	levels := make([]uint8, len(samples))
+	for i, v := range samples {
+		levels[i] = table[v]
 	}
-	return -dark.furthest, bright.furthest
+	return levels
 }
 
-// peaks keeps the most extreme values in one direction.
-type peaks struct {
-	sign     float64   // 1 for the highest, -1 for the lowest; values are kept times this
-	keep     int       // how many are needed
-	values   []float64 // each limited to that of its pixel's furthest neighbour
-	floor    float64   // what a value must pass to matter
-	furthest float64   // of any pixel, even a lone one
-}
-
-func newPeaks(sign float64, ignored int) *peaks {
-	return &peaks{sign: sign, keep: ignored + 1, floor: math.Inf(-1), furthest: math.Inf(-1)}
-}
-
-// scan takes in the middle one of three rows.
-func (p *peaks) scan(rows *[3][]float64) {
-	for x, v := range rows[1] {
-		if v *= p.sign; !(v > p.floor) {
-			continue
-		}
-		p.furthest = max(p.furthest, v)
-		support := p.floor
-		for _, w := range [...]float64{
-			rows[0][x-1], rows[0][x], rows[0][x+1], rows[1][x-1], rows[1][x+1], rows[2][x-1], rows[2][x], rows[2][x+1],
-		} {
-			if w *= p.sign; w > support {
-				support = w
-			}
-		}
-		if support > p.floor {
-			p.values = append(p.values, min(v, support))
-		}
-		if len(p.values) > 2*p.keep {
-			slices.Sort(p.values)
-			p.values = slices.Delete(p.values, 0, len(p.values)-p.keep)
-			p.floor = p.values[0]
-		}
-	}
-}
-
-// ranked is the value that i others pass, or NaN if there are too few.
-func (p *peaks) ranked(i int) float64 {
-	if i >= len(p.values) {
-		return math.NaN()
-	}
-	slices.Sort(p.values)
-	return p.sign * p.values[len(p.values)-1-i]
-}
+var whites = bytes.Repeat([]uint8{255}, 1<<16)

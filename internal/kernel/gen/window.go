@@ -13,7 +13,8 @@ func windowKernels() {
 	steps()
 	count("countSIMD", false)
 	count("countLevelsSIMD", true)
-	span()
+	span("spanSIMD", a.VPMINUB, a.VPMAXUB)
+	span("span16SIMD", a.VPMINUW, a.VPMAXUW)
 	nextSpike()
 }
 
@@ -149,13 +150,14 @@ func count(name string, graded bool) {
 	done()
 }
 
-func span() {
-	a.TEXT("spanSIMD", a.NOSPLIT, "func(ends *[64]byte, pix []byte)")
+// span finds each lane's least and greatest value, for lanes of the size that the instructions take.
+func span(name string, least, greatest func(...o.Op)) {
+	a.TEXT(name, a.NOSPLIT, "func(ends *[64]byte, pix []byte)")
 	a.Pragma("noescape")
 	pix, low, high := base("pix"), splatByte(255), zero()
 	cover(length("pix"), 32, func(i reg.Register) {
-		a.VPMINUB(indexed(pix, i, 1), low, low)
-		a.VPMAXUB(indexed(pix, i, 1), high, high)
+		least(indexed(pix, i, 1), low, low)
+		greatest(indexed(pix, i, 1), high, high)
 	})
 	ends := number("ends")
 	a.VMOVDQU(low, at(ends, 0))
