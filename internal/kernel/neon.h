@@ -74,48 +74,46 @@
 #define SQXTUN_S(n, d)     ENCODE(0x2e612800, 0, n, d)
 #define SQXTUN2_S(n, d)    ENCODE(0x6e612800, 0, n, d)
 
-// LOADPART reads n floats at p, from none to eight, into the halves of a vector, and clears its other lanes. It touches
-// no other memory, and keeps the flags. Each half is given by both its names. LOADFEW takes the last n%4 floats from R27,
-// and goes on at the instruction that is so many past its own end.
-#define LOADFEW(n, v, past) \
-	TBZ    $1, n, 5(PC)        \
-	VLD1.P 8(R27), v.D[0]      \
-	TBZ    $0, n, (5+past)(PC) \
-	VLD1   (R27), v.S[2]       \
-	B      (3+past)(PC)        \
-	TBZ    $0, n, (2+past)(PC) \
-	VLD1   (R27), v.S[0]
+// LOADPART reads n floats at at(p), from none to eight, into the halves of a vector, and clears its other lanes. It
+// touches no other memory, and keeps the flags. Each half is given by both its names. LOADFEW reads the last n%4
+// floats, and then skips so many instructions past its own end.
+#define LOADFEW(at, p, n, v, f, past) \
+	TBZ   $1, n, 6(PC)        \
+	FMOVD (at)(p), f          \
+	TBZ   $0, n, (8+past)(PC) \
+	ADD   $(at+8), p, R27     \
+	VLD1  (R27), v.S[2]       \
+	B     (5+past)(PC)        \
+	VMOVI $0, v.B16           \
+	TBZ   $0, n, (3+past)(PC) \
+	FMOVS (at)(p), f          \
+	B     (1+past)(PC)
 
-#define LOADPART(p, n, low, high, fLow, fHigh) \
-	TBNZ   $3, n, 22(PC)      \
-	MOVD   p, R27             \
-	VMOVI  $0, high.B16       \
-	TBZ    $2, n, 10(PC)      \
-	VLD1.P 16(R27), [low.B16] \
-	LOADFEW(n, high, 11)      \
-	B      11(PC)             \
-	VMOVI  $0, low.B16        \
-	LOADFEW(n, low, 2)        \
-	B      2(PC)              \
-	FLDPQ  (p), (fLow, fHigh)
+#define LOADPART(at, p, n, low, high, fLow, fHigh) \
+	TBNZ  $3, n, 24(PC)                   \
+	TBZ   $2, n, 12(PC)                   \
+	FMOVQ (at)(p), fLow                   \
+	LOADFEW(at+16, p, n, high, fHigh, 12) \
+	VMOVI $0, high.B16                    \
+	LOADFEW(at, p, n, low, fLow, 1)       \
+	FLDPQ (at)(p), (fLow, fHigh)
 
 // STOREPART and STOREFEW write in the same way.
-#define STOREFEW(n, v, past) \
-	TBZ    $1, n, 5(PC)        \
-	VST1.P v.D[0], 8(R27)      \
-	TBZ    $0, n, (5+past)(PC) \
-	VST1   v.S[2], (R27)       \
-	B      (3+past)(PC)        \
-	TBZ    $0, n, (2+past)(PC) \
-	VST1   v.S[0], (R27)
+#define STOREFEW(at, p, n, v, f, past) \
+	TBZ   $1, n, 6(PC)        \
+	FMOVD f, (at)(p)          \
+	TBZ   $0, n, (7+past)(PC) \
+	ADD   $(at+8), p, R27     \
+	VST1  v.S[2], (R27)       \
+	B     (4+past)(PC)        \
+	TBZ   $0, n, (3+past)(PC) \
+	FMOVS f, (at)(p)          \
+	B     (1+past)(PC)
 
-#define STOREPART(p, n, low, high, fLow, fHigh) \
-	TBNZ   $3, n, 20(PC)      \
-	MOVD   p, R27             \
-	TBZ    $2, n, 10(PC)      \
-	VST1.P [low.B16], 16(R27) \
-	STOREFEW(n, high, 10)     \
-	B      10(PC)             \
-	STOREFEW(n, low, 2)       \
-	B      2(PC)              \
-	FSTPQ  (fLow, fHigh), (p)
+#define STOREPART(at, p, n, low, high, fLow, fHigh) \
+	TBNZ  $3, n, 21(PC)                    \
+	TBZ   $2, n, 11(PC)                    \
+	FMOVQ fLow, (at)(p)                    \
+	STOREFEW(at+16, p, n, high, fHigh, 10) \
+	STOREFEW(at, p, n, low, fLow, 1)       \
+	FSTPQ (fLow, fHigh), (at)(p)

@@ -7,16 +7,17 @@ import (
 
 // across translates an instruction that does not treat the halves of its vectors alike, and reports whether it is one.
 func (b *body) across(opcode string, imm o.U8, operands []o.Op) bool {
+	const part = "(%d, %v, %v, V%v, V%v, F%[4]v, F%[5]v)"
 	from, to := operands[0], operands[len(operands)-1]
 	result := func(low, high *value) { b.assign(to, 16, pair{low, high}) }
 	widen := func(macro string, v *value) { result(b.macro("UXTL_"+macro, v), b.macro("UXTL2_"+macro, v)) }
 	switch _, stores := to.(o.Mem); {
 	case opcode == "VMASKMOVPS" && stores:
-		b.emit("STOREPART(%v, %v, V%v, V%v, F%[3]v, F%[4]v)",
-			b.pointer(to), b.get(operands[1], lanes), b.get(from, low), b.get(from, high))
+		m := b.address(to, 0)
+		b.emit("STOREPART"+part, m.offset, m.base, b.get(operands[1], lanes), b.get(from, low), b.get(from, high))
 	case opcode == "VMASKMOVPS":
-		p := pair{b.newValue(vector), b.newValue(vector)}
-		b.emit("LOADPART(%v, %v, V%v, V%v, F%[3]v, F%[4]v)", b.pointer(from), b.get(operands[1], lanes)).write(p[:]...)
+		m, p := b.address(from, 0), pair{b.newValue(vector), b.newValue(vector)}
+		b.emit("LOADPART"+part, m.offset, m.base, b.get(operands[1], lanes)).write(p[:]...)
 		result(p[low], p[high])
 	case opcode == "VFMADD231PS" && b.isFactor(from):
 		x, y, total := b.get(from, low), b.read(operands[1], 32), b.read(to, 32)
