@@ -29,7 +29,8 @@ func TestPlainPNGIsTheStandardLibrarys(t *testing.T) {
 		var deflated bytes.Buffer
 		w, stride := zlib.NewWriter(&deflated), width*int(kind[2])
 		for range height {
-			w.Write(append([]byte{byte(draw(0, 4))}, rapid.SliceOfN(rapid.Byte(), stride, stride).Draw(t, "row")...))
+			row := rapid.SliceOfN(rapid.Byte(), stride, stride).Draw(t, "row")
+			_, _ = w.Write(append([]byte{byte(draw(0, 4))}, row...))
 		}
 		w.Close()
 		header := []byte{0, 0, 0, byte(width), 0, 0, 0, byte(height), kind[0], kind[1], 0, 0, 0}

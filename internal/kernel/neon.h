@@ -1,8 +1,8 @@
 // The macros that generated NEON bodies use.
 //
 // Go's assembler lacks most vector instructions, so these are their encodings, as `llvm-mc -show-encoding` gives them.
-// Operands are the numbers of registers, in Go's order: d = n op m. A suffix is the size of the operands' lanes: 1, 2, 4
-// or 8 bytes for B, H, S or D. The rest are on 4-byte floats. FMLA0 takes m's first lane, and CMLT0 compares with zero.
+// Operands are the numbers of registers, in Go's order: d = n op m. A suffix is the size of the operands' lanes: 1, 2,
+// 4 or 8 bytes for B, H, S or D. The rest are on 4-byte floats. FMLA0 takes m's first lane, and CMLT0 compares with 0.
 
 #define ENCODE(code, m, n, d) WORD $(code | m<<16 | n<<5 | d)
 

@@ -36,7 +36,7 @@ def cycles_each(samples: list[str]) -> float:
 def trace(command: list[str]) -> list[list[str]]:
     with tempfile.TemporaryDirectory() as scratch:
         plugin, log = Path(scratch, "trace.so"), Path(scratch, "log")
-        subprocess.run(["gcc", "-O2", "-shared", "-fPIC", "-o", plugin, Path(__file__).with_name("trace.c")], check=True)
+        subprocess.check_call(["gcc", "-O2", "-shared", "-fPIC", "-o", plugin, Path(__file__).with_name("trace.c")])
         emulated = ["qemu-aarch64", "-plugin", f"{plugin},out={log}", *command]
         subprocess.run(emulated, env={**os.environ, "GOMAXPROCS": "1"}, stdout=subprocess.DEVNULL, check=True)
         return [line.split("\t") for line in log.read_text().splitlines()]

@@ -1,5 +1,5 @@
 // A plugin for qemu that counts the instructions that a program executes, and samples runs of them.
-// It writes lines of "count SYMBOL INSTRUCTIONS" and "sample WINDOW SYMBOL BYTES..." to the file that its argument names.
+// It writes lines of "count SYMBOL INSTRUCTIONS" and "sample WINDOW SYMBOL BYTES..." to the file given as out=.
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -23,7 +23,7 @@ var families = map[string]func(){}
 func main() {
 	flag.Parse()
 	if stem := flag.Arg(0); stem != "" {
-		check(generate(stem))
+		generate(stem)
 		return
 	}
 	for stem := range families { // avo builds one file in a process
@@ -43,7 +43,7 @@ func check(err error) {
 const portable = "SIMD"
 
 // generate writes a family's assembly and declarations for amd64 and arm64, and nil bodies for other processors.
-func generate(stem string) error {
+func generate(stem string) {
 	if families[stem] == nil {
 		log.Fatalf("no file adds the family %q", stem)
 	}
@@ -60,7 +60,6 @@ func generate(stem string) error {
 			write(path+"_other.go", "!(amd64 || arm64) || purego", declarations(f, false)))
 	}), pass.Compile)
 	a.Generate()
-	return nil
 }
 
 // declarations gives a nil variable for each body that a processor lacks.

@@ -65,7 +65,7 @@ func allocate(name string, steps []*step) []*step {
 		needed = append(needed, s)
 		for _, v := range s.writes {
 			for _, other := range slices.AppendSeq(slices.Clone(s.writes), maps.Keys(live)) {
-				if other != v && other.kind == v.kind && !(s.move && other == s.reads[0]) {
+				if copied := s.move && other == s.reads[0]; other != v && other.kind == v.kind && !copied {
 					v.rivals, other.rivals = append(v.rivals, other), append(other.rivals, v)
 				}
 			}
