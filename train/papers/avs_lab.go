@@ -5,14 +5,12 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/graph/avs"
-	"github.com/striate/striate/internal/cputime"
 	"github.com/striate/striate/internal/retina"
 	"github.com/striate/striate/train"
 	"github.com/striate/striate/train/experiment"
@@ -24,12 +22,33 @@ type candidate struct {
 	model   string
 	set     []string
 	noisy   bool // trained in salt and pepper
-	cleaned bool // shown images that avs's front end has despeckled
+	cleaned bool // shown images that avs144's front end has despeckled
 
-	// A CNN has one seed, and is tuned over these rates and epochs on 1,000 bars.
-	rates  []float64
-	epochs []int
-	heavy  bool // so slow that it is run on 1,000 bars only
+	// A CNN has one seed, is tuned over these rates, and is trained in rounds. See [barLab.tuned].
+	rates      []float64
+	round      int  // its last, from 0
+	unfinished bool // it was still improving when the rounds ran out
+	heavy      bool // too slow for avs/few
+}
+
+// with returns the candidate with more settings.
+func (e candidate) with(set ...string) candidate {
+	e.set = slices.Concat(e.set, set)
+	return e
+}
+
+// condition names the candidate's training.
+func (e candidate) condition(on barSet) string { return on.String() + ", " + e.settings() }
+
+func (e candidate) settings() string {
+	words := slices.Clone(e.set)
+	if e.noisy {
+		words = append(words, "in noise")
+	}
+	if e.cnn() {
+		words = append(words, fmt.Sprint("round ", e.round))
+	}
+	return strings.Join(words, ", ")
 }
 
 func (e candidate) cnn() bool { return e.rates != nil }
@@ -54,13 +73,15 @@ type barLab struct {
 	*experiment.Lab
 	bars  int
 	tests int // the most images for a slow score
+	// A CNN's first round has so many steps, and each of the others twice as many as the last.
+	firstRound, rounds int
 }
 
 func newBarLab(l *experiment.Lab) *barLab {
 	if l.Quick {
-		return &barLab{Lab: l, bars: 2000, tests: 300}
+		return &barLab{Lab: l, bars: 2000, tests: 300, firstRound: 300, rounds: 1}
 	}
-	return &barLab{Lab: l, bars: 20000, tests: 2000}
+	return &barLab{Lab: l, bars: 20000, tests: 2000, firstRound: 500, rounds: 7}
 }
 
 // ratio is the barSet that trains on a percentage of the bars.
@@ -78,16 +99,12 @@ func (c *barLab) run(e candidate, on barSet, name string, measure score) (experi
 	if e.cnn() {
 		seeds = 1
 	}
-	condition := strings.Join(append([]string{on.String()}, e.set...), ", ")
-	if e.noisy {
-		condition += ", in noise"
-	}
-	return c.Repeat(e.model, condition+": "+name, seeds, func(seed int) (experiment.Values, error) {
-		training, test := on.split(seed)
-		m, cost, err := c.trained(e, condition, seed, training)
+	return c.Repeat(e.model, e.condition(on)+": "+name, seeds, func(seed int) (experiment.Values, error) {
+		m, cost, err := c.trained(e, on, seed)
 		if err != nil {
 			return nil, err
 		}
+		_, test := on.split(seed)
 		values, err := measure(m, e, test)
 		if err == nil {
 			maps.Copy(values, cost)
@@ -97,25 +114,15 @@ func (c *barLab) run(e candidate, on barSet, name string, measure score) (experi
 }
 
 // trained returns the model, from disk if another score has needed it, and what it cost.
-func (c *barLab) trained(
-	e candidate, condition string, seed int, training data.Dataset,
-) (m graph.Model, cost experiment.Values, err error) {
-	path := c.Path(e.model, condition, seed, ".safetensors")
-	fit := func() (experiment.Values, error) {
-		start := cputime.Used()
-		if m, err = c.fit(e, seed, training); err != nil {
-			return nil, err
-		}
-		cost := experiment.Values{
-			"seconds":    (cputime.Used() - start).Seconds(),
-			"parameters": float64(graph.CountParams(m.Params())),
-		}
-		if path == "" {
-			return cost, nil
+func (c *barLab) trained(e candidate, on barSet, seed int) (m graph.Model, cost experiment.Values, err error) {
+	path := c.Path(e.model, e.condition(on), seed, ".safetensors")
+	fit := func() (cost experiment.Values, err error) {
+		if m, cost, err = c.fit(e, on, seed); err != nil || path == "" {
+			return cost, err
 		}
 		return cost, graph.Save(m, path)
 	}
-	if cost, err = c.Measure(e.model, condition+": training", seed, fit); err != nil || m != nil {
+	if cost, err = c.Measure(e.model, e.condition(on)+": training", seed, fit); err != nil || m != nil {
 		return m, cost, err
 	}
 	if m, err = c.Recipes.Load(path); errors.Is(err, fs.ErrNotExist) {
@@ -124,68 +131,50 @@ func (c *barLab) trained(
 	return m, cost, err
 }
 
-func (c *barLab) fit(e candidate, seed int, training data.Dataset) (graph.Model, error) {
+// fit trains a detector, or takes a CNN through its last round.
+func (c *barLab) fit(e candidate, on barSet, seed int) (graph.Model, experiment.Values, error) {
+	training, _ := on.split(seed)
 	if e.noisy {
 		training = data.SomeSaltAndPepper(training, uint64(seed))
 	}
-	return c.Fit(e.model, e.set, seed, e.shown(training))
+	plan := experiment.Plan{Model: e.model, Set: e.set, Seed: seed}
+	if e.cnn() {
+		plan.Set = e.with(steps(c.firstRound << e.round)...).set
+	}
+	m, t, err := c.Recipes.Trainer(plan, e.shown(training))
+	if err != nil {
+		return nil, nil, err
+	}
+	earlier, err := c.takeUp(m, e, on, seed)
+	if err != nil {
+		return nil, nil, err
+	}
+	seconds, err := runResuming(c.Context, t, c.Path(e.model, e.condition(on), seed, ".checkpoint"))
+	if err != nil {
+		return nil, nil, err
+	}
+	return m, experiment.Values{
+		"seconds":    earlier + seconds,
+		"parameters": float64(graph.CountParams(m.Params())),
+		"fitted":     100 * t.History[len(t.History)-1].Accuracy,
+	}, nil
 }
 
-// validation scores on bars that no table reports.
-func (c *barLab) validation(e candidate, on barSet) (float64, error) {
-	s, err := c.run(e, on, "validation", func(m graph.Model, e candidate, _ data.Dataset) (experiment.Values, error) {
-		bars := data.SizedBars(on.least, 512, c.tests/2, validationSeed)
-		return e.percent(m, map[string]data.Dataset{"accuracy": bars})
-	})
-	return s.Mean("accuracy"), err
-}
+// steps is the settings for the fewest whole epochs that have so many steps.
+func steps(n int) []string { return []string{"epochs=1", fmt.Sprint("min_steps=", n)} }
 
-// tuned gives a CNN the rate and epochs that did best on validation bars, after
-// training on a twentieth of the bars, of the barSet's sizes. It tries each rate at the fewest epochs,
-// and then more epochs at the best rate. On k times as many bars it gets
-// 1/√k times the epochs.
-func (c *barLab) tuned(e candidate, on barSet) (candidate, error) {
-	if !e.cnn() {
-		return e, nil
-	}
-	base, small := e.set, c.ratio(5)
-	small.least = on.least
-	with := func(rate float64, epochs int) candidate {
-		e.set = append(slices.Clone(base), fmt.Sprint("lr=", rate), fmt.Sprint("epochs=", epochs))
-		return e
-	}
-	best, rate, epochs := 0.0, e.rates[0], e.epochs[0]
-	try := func(r float64, n int) error {
-		accuracy, err := c.validation(with(r, n), small)
-		if accuracy > best {
-			best, rate, epochs = accuracy, r, n
-		}
-		return err
-	}
-	for _, r := range e.rates {
-		if err := try(r, e.epochs[0]); err != nil {
-			return e, err
-		}
-	}
-	for _, n := range e.epochs[1:] {
-		if err := try(rate, n); err != nil {
-			return e, err
-		}
-	}
-	scale := math.Sqrt(float64(small.training) / float64(on.training))
-	return with(rate, int(math.Ceil(float64(epochs)*scale))), nil
-}
-
-// enter is run for a candidate that may need tuning, or be too slow for the barSet.
+// enter is run for a candidate that may need tuning. The values of one that is unfinished include "unfinished".
 func (c *barLab) enter(e candidate, on barSet, name string, measure score) (experiment.Sample, error) {
-	if e.heavy && on.training != c.ratio(5).training {
-		return nil, nil
-	}
 	e, err := c.tuned(e, on)
 	if err != nil {
 		return nil, err
 	}
-	return c.run(e, on, name, measure)
+	s, err := c.run(e, on, name, measure)
+	for i := 0; e.unfinished && i < len(s); i++ {
+		s[i] = maps.Clone(s[i])
+		s[i]["unfinished"] = 1
+	}
+	return s, err
 }
 
 // percent returns the accuracy on each dataset.
@@ -218,25 +207,26 @@ func (d despeckled) Image(i int) (*data.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	return new(retina.Scanner).Despeckle(img), nil
+	return new(retina.Scanner).Desalt(img), nil
+}
+
+// detector is avs144 at its defaults, which are spelt out so that cells without them are not taken for its own.
+func detector() candidate {
+	return candidate{row: avs.PaperName, model: avs.PaperName, set: []string{"adapt=true", "despeckle=true"}}
 }
 
 // candidates are the rows of the tables.
 func (c *barLab) candidates() []candidate {
 	all := []candidate{
-		{row: avs.PaperName, model: avs.PaperName},
-		{row: "avs (our extension)", model: avs.BankName, set: []string{"epochs=1", "min_steps=250"}, noisy: true},
-		{row: "lenet", model: "lenet", rates: []float64{3e-4, 1e-3, 3e-3}, epochs: []int{10, 30}},
-		{row: "cnn4", model: "cnn4", rates: []float64{3e-4, 1e-3, 3e-3}, epochs: []int{10, 30}},
-		{
-			row: "efficientnet_b0", model: "efficientnet_b0",
-			rates: []float64{1e-3, 3e-3}, epochs: []int{5, 20}, heavy: true,
-		},
-		{row: "resnet50", model: "resnet50", rates: []float64{3e-4, 1e-3}, epochs: []int{3, 12}, heavy: true},
+		detector(),
+		{row: "avs (our extension)", model: avs.BankName, set: steps(250), noisy: true},
+		{row: "lenet", model: "lenet", rates: []float64{3e-4, 1e-3, 3e-3}},
+		{row: "cnn4", model: "cnn4", rates: []float64{3e-4, 1e-3, 3e-3}},
+		{row: "efficientnet_b0", model: "efficientnet_b0", rates: []float64{1e-3, 3e-3}, heavy: true},
+		{row: "resnet50", model: "resnet50", rates: []float64{3e-4, 1e-3}, heavy: true},
 	}
 	if c.Quick {
-		all[1].set = []string{"epochs=1", "min_steps=60"}
-		all[2].rates, all[2].epochs = []float64{1e-3}, []int{10}
+		all[1].set, all[2].rates = steps(60), []float64{1e-3}
 		return all[:3]
 	}
 	return all

@@ -58,26 +58,33 @@ func (c *barLab) objects() (data.Dataset, string, error) {
 	return objects, fmt.Sprint(len(near), " objects in ", c.DataName("", objects)), nil
 }
 
-// denoisedCNN returns the CNN that did best on validation bars, with the noise
-// training and the clean-up that avs has. Its model is empty if none was run.
+// onAll scores on other images than the test bars.
+func onAll(d data.Dataset) score {
+	return func(m graph.Model, e candidate, _ data.Dataset) (experiment.Values, error) {
+		return e.percent(m, map[string]data.Dataset{"accuracy": d})
+	}
+}
+
+// denoisedCNN returns the CNN that did best on validation bars, trained in noise
+// and given avs144's clean-up. Its model is empty if none was run.
 func (c *barLab) denoisedCNN(on barSet) (best candidate, err error) {
 	top := 0.0
 	for _, e := range c.candidates() {
-		if !e.cnn() || e.heavy && on != c.ratio(5) {
+		if !e.cnn() {
 			continue
 		}
 		tuned, err := c.tuned(e, on)
 		if err != nil {
 			return e, err
 		}
-		accuracy, err := c.validation(tuned, on)
+		s, err := c.validation(tuned, on)
 		if err != nil {
 			return e, err
-		} else if accuracy > top {
-			top, best = accuracy, e
+		} else if s.Mean("accuracy") > top {
+			top, best = s.Mean("accuracy"), e
 		}
 	}
-	best.row += ", with avs's noise training and clean-up"
+	best.row += ", trained in noise and despeckled"
 	best.noisy, best.cleaned = true, true
 	return best, nil
 }
@@ -87,14 +94,11 @@ func (c *barLab) noise() (*experiment.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	onObjects := func(m graph.Model, e candidate, _ data.Dataset) (experiment.Values, error) {
-		return e.percent(m, map[string]data.Dataset{"accuracy": objects})
-	}
 	r, candidates := new(experiment.Report), c.candidates()
 	caption := recreation + fmt.Sprintf("Accuracy in percent on %d test bars, with the paper's in brackets: "+
 		"the mean and standard deviation of %d seeds "+
 		"for the detectors, and one seed for the CNNs. Only avs and the rows that say so are trained in noise.",
-		c.tests, c.Seeds)
+		c.tests, c.Seeds) + bounds
 	if objects != nil {
 		caption += fmt.Sprintf(" The objects are the %d within 12 degrees of a class.", objects.Len())
 	}
@@ -115,7 +119,7 @@ func (c *barLab) noise() (*experiment.Report, error) {
 			var seen experiment.Sample
 			s, err := c.enter(e, c.ratio(percent), "noise", c.inNoise)
 			if err == nil && objects != nil {
-				seen, err = c.enter(e, c.ratio(percent), name, onObjects)
+				seen, err = c.enter(e, c.ratio(percent), name, onAll(objects))
 			}
 			if err != nil {
 				return nil, err
@@ -131,14 +135,15 @@ func (c *barLab) noise() (*experiment.Report, error) {
 	}
 	claim := r.Claims()
 	five, ten, things := bars[0][0].Mean("5"), bars[0][0].Mean("10"), photos[0][0].Mean("accuracy")
-	claim("the detector keeps 98% at 5% noise", five > 98, "%.2f at 75:25", five)
+	claim("the detector keeps 98% at 5% noise", five > 98, "%.2f at 75:25, with our despeckling", five)
 	claim("it keeps about 74% at 10% noise", ten > 73.83-10.68, "%.2f at 75:25, where the paper's spread is 10.68", ten)
 	for _, i := range []int{0, 3} {
 		ours, theirs := bars[i][0].Mean("5"), bestCNN(candidates, bars[i], "5")
 		claim("at 5% noise it beats the CNNs, at "+ratioName(percents[i]), ours > theirs, "%.2f against %.2f", ours,
 			theirs)
 	}
-	claim("trained on bars, it gets 95% of real objects", things > 95, "%.2f at 75:25", things)
+	claim("trained on bars, it gets about 95% of real objects", things > 95.31-5.06,
+		"%.2f at 75:25, with our adaptation, where the paper's spread is 5.06", things)
 	return r, nil
 }
 

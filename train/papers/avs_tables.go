@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	gonum "gonum.org/v1/plot"
 
@@ -41,6 +40,8 @@ var published = map[string][4][4]float64{
 
 const recreation = "The paper's images are not public, so the bars are our re-creation of them. "
 
+const bounds = " A figure after ≥ is a lower bound: that CNN's training ended before it had stopped improving."
+
 func avsExperiments() []experiment.Experiment {
 	const objects = "real objects, as a CSV of file and angle_deg"
 	models := []string{avs.PaperName, avs.BankName, "lenet", "cnn4", "efficientnet_b0", "resnet50"}
@@ -72,8 +73,9 @@ func avsExperiments() []experiment.Experiment {
 		},
 		{
 			Name:    "avs/ablation",
-			Summary: "the literal model, then each of our departures in turn",
+			Summary: "the literal model and our departures against steps of training, and the controls",
 			Seeds:   10,
+			Data:    objects,
 			Models:  models[:1],
 			Run:     in((*barLab).ablation),
 		},
@@ -82,20 +84,33 @@ func avsExperiments() []experiment.Experiment {
 
 func ratioName(percent int) string { return fmt.Sprintf("%d:%d", percent, 100-percent) }
 
+// bounded writes a value, marked if it is a lower bound.
+func bounded(s experiment.Sample, name string, places int) string {
+	if s.Of("unfinished") != nil {
+		return "≥ " + s.Spread(name, places)
+	}
+	return s.Spread(name, places)
+}
+
 // beside writes a value with the paper's, if it has one.
 func beside(s experiment.Sample, name string, paper float64) string {
 	if paper == 0 {
-		return s.Spread(name, 2)
+		return bounded(s, name, 2)
 	}
-	return fmt.Sprintf("%s (%.2f)", s.Spread(name, 2), paper)
+	return fmt.Sprintf("%s (%.2f)", bounded(s, name, 2), paper)
 }
 
 // clean scores a detector on all the test bars, and a CNN on a sample.
 func (c *barLab) clean(m graph.Model, e candidate, test data.Dataset) (experiment.Values, error) {
 	if e.cnn() {
-		test = data.Sample(test, c.tests)
+		return c.sampled(m, e, test)
 	}
-	return e.percent(m, map[string]data.Dataset{"accuracy": test})
+	return onAll(test)(m, e, nil)
+}
+
+// sampled scores on a sample of the test bars.
+func (c *barLab) sampled(m graph.Model, e candidate, test data.Dataset) (experiment.Values, error) {
+	return onAll(data.Sample(test, c.tests))(m, e, nil)
 }
 
 // bestCNN is the highest mean among the CNNs' samples, or NaN if none was run.
@@ -124,7 +139,7 @@ func (c *barLab) ratios() (*experiment.Report, error) {
 		"Test accuracy in percent, with the paper's in brackets: the mean and standard deviation of %d seeds on all "+
 			"the test bars for the detectors, and one seed on %d for the CNNs. avs alone is trained in salt and "+
 			"pepper.",
-		c.Seeds, c.tests)
+		c.Seeds, c.tests) + bounds
 	accuracy := r.Add(accuracyCaption, slices.Concat(header, []string{"5:95, bars of 32 px and up"})...)
 	cost := r.Add("Processor seconds of training, summed over the cores, with parameter counts and the settings that "+
 		"were chosen for 5:95.", slices.Concat(header, []string{"parameters", "settings"})...)
@@ -140,7 +155,7 @@ func (c *barLab) ratios() (*experiment.Report, error) {
 			}
 			results[i] = append(results[i], s)
 			if on == large {
-				accuracies = append(accuracies, s.Spread("accuracy", 2))
+				accuracies = append(accuracies, bounded(s, "accuracy", 2))
 				continue
 			}
 			accuracies = append(accuracies, beside(s, "accuracy", published[e.model][i][0]))
@@ -154,7 +169,7 @@ func (c *barLab) ratios() (*experiment.Report, error) {
 		accuracy.Add(accuracies...)
 		fewest := results[3][k]
 		firstSeed := fewest[:min(1, len(fewest))]
-		cost.Add(append(seconds, firstSeed.Spread("parameters", 0), strings.Join(tuned.set, " "))...)
+		cost.Add(append(seconds, firstSeed.Spread("parameters", 0), tuned.settings())...)
 		curves = append(curves, curve)
 	}
 	claim := r.Claims()
@@ -164,14 +179,14 @@ func (c *barLab) ratios() (*experiment.Report, error) {
 	claim("it stays above 95% on a twentieth of the data", ours(3) > 95, "%.2f at 5:95", ours(3))
 	claim("there it beats CNNs that are not pretrained", ours(3) > theirs(3), "%.2f against %.2f", ours(3), theirs(3))
 	claim("and does so on large bars too (our check)", ours(4) > theirs(4), "%.2f against %.2f", ours(4), theirs(4))
-	claim("with ample data the small CNNs reach 95%", theirs(0) > 95, "the better has %.2f at 75:25", theirs(0))
-	r.Draw(learningFigure(curves))
+	claim("with ample data the CNNs reach 95%", theirs(0) > 95, "the best has %.2f at 75:25", theirs(0))
+	r.Draw(learningFigure("training bars", curves))
 	return r, nil
 }
 
-// learningFigure draws accuracy against the number of training bars.
-func learningFigure(curves []plot.Series) *plot.Figure {
-	f := plot.Curves("", "training bars", "test accuracy, %", curves...)
+// learningFigure draws accuracy against the amount of training, which the first curve spans.
+func learningFigure(amount string, curves []plot.Series) *plot.Figure {
+	f := plot.Curves("", amount, "test accuracy, %", curves...)
 	var ticks gonum.ConstantTicks
 	for _, x := range curves[0].X {
 		ticks = append(ticks, gonum.Tick{Value: x, Label: fmt.Sprint(x)})
@@ -195,7 +210,7 @@ func (c *barLab) few() (*experiment.Report, error) {
 	caption := recreation + fmt.Sprintf(
 		"Accuracy in percent on %d test bars, by the number trained on: the mean and standard deviation of %d seeds "+
 			"for the detectors, and one seed for the CNNs.",
-		c.tests, c.Seeds)
+		c.tests, c.Seeds) + bounds
 	t := r.Add(caption, header...)
 	var curves []plot.Series
 	for _, e := range slices.DeleteFunc(c.candidates(), func(e candidate) bool { return e.heavy }) {
@@ -205,47 +220,12 @@ func (c *barLab) few() (*experiment.Report, error) {
 			if err != nil {
 				return nil, err
 			}
-			row = append(row, s.Spread("accuracy", 1))
+			row = append(row, bounded(s, "accuracy", 1))
 			curve.Add(float64(n), s.Mean("accuracy"))
 		}
 		t.Add(row...)
 		curves = append(curves, curve)
 	}
-	r.Draw(learningFigure(curves))
-	return r, nil
-}
-
-func (c *barLab) ablation() (*experiment.Report, error) {
-	r, on := new(experiment.Report), c.ratio(5)
-	caption := recreation + fmt.Sprintf(
-		"Accuracy in percent after training on %d clean bars: the mean and standard deviation of %d seeds on %d test "+
-			"bars. Each row adds to the one above.",
-		on.training, c.Seeds, c.tests)
-	t := r.Add(caption, "model", "clean", "worst seed", "5% noise", "10% noise")
-	e := candidate{model: avs.PaperName}
-	var names []string
-	var means []float64
-	for _, step := range []struct{ row, name, set string }{
-		{"literal, at threshold 0", "literal", "threshold=0 silence=false soften=false turn=never"},
-		{"+ blank windows silenced", "silenced", "silence=true"},
-		{"+ somas start mid-range", "softened", "soften=true"},
-		{"+ weights turned at first", "turned", "turn=first"},
-		{"+ threshold from the data (the default)", "default", "threshold=-1"},
-		{"+ weights turned throughout", "tied", "turn=always"},
-	} {
-		e.set = append(slices.Clone(e.set), strings.Fields(step.set)...)
-		s, err := c.run(e, on, "noise", c.inNoise)
-		if err != nil {
-			return nil, err
-		}
-		t.Add(step.row, s.Spread("0", 2), fmt.Sprintf("%.2f", slices.Min(s.Of("0"))), s.Spread("5", 1),
-			s.Spread("10", 1))
-		names, means = append(names, step.name), append(means, s.Mean("0"))
-	}
-	r.Claims()("the model as we read it trains to 95% on a twentieth of the data", means[0] > 95,
-		"%.2f, and %.2f with our departures", means[0], means[4])
-	f := plot.Bars("", "accuracy on clean bars, %", names, means)
-	f.Width = 330
-	r.Draw(f)
+	r.Draw(learningFigure("training bars", curves))
 	return r, nil
 }
