@@ -136,7 +136,8 @@ func (c *barLab) noise() (*experiment.Report, error) {
 	claim := r.Claims()
 	five, ten, things := bars[0][0].Mean("5"), bars[0][0].Mean("10"), photos[0][0].Mean("accuracy")
 	claim("the detector keeps 98% at 5% noise", five > 98, "%.2f at 75:25, with our despeckling", five)
-	claim("it keeps about 74% at 10% noise", ten > 73.83-10.68, "%.2f at 75:25, where the paper's spread is 10.68", ten)
+	claim("it keeps about 74% or more at 10% noise", ten > 73.83-10.68,
+		"%.2f at 75:25, where the paper's spread is 10.68", ten)
 	for _, i := range []int{0, 3} {
 		ours, theirs := bars[i][0].Mean("5"), bestCNN(candidates, bars[i], "5")
 		claim("at 5% noise it beats the CNNs, at "+ratioName(percents[i]), ours > theirs, "%.2f against %.2f", ours,

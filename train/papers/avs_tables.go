@@ -169,7 +169,11 @@ func (c *barLab) ratios() (*experiment.Report, error) {
 		accuracy.Add(accuracies...)
 		fewest := results[3][k]
 		firstSeed := fewest[:min(1, len(fewest))]
-		cost.Add(append(seconds, firstSeed.Spread("parameters", 0), tuned.settings())...)
+		chosen := tuned.settings()
+		if fewest == nil {
+			chosen = ""
+		}
+		cost.Add(append(seconds, firstSeed.Spread("parameters", 0), chosen)...)
 		curves = append(curves, curve)
 	}
 	claim := r.Claims()

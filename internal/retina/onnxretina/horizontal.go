@@ -30,8 +30,9 @@ func Focus(img, shaded onnx.Value, plain int) (focused, thresholds onnx.Value) {
 	visit := func(i onnx.Value, state []onnx.Value) (next, _ []onnx.Value) {
 		level, focused, thresholds, most := state[0], state[1], state[2], state[3]
 		level = i.Eq(0).If(func() onnx.Value { return level.Op("Identity") }, func() onnx.Value {
-			half, unchanged := scale{g.Of(onnx.Int64, 2), g.Of(onnx.Int64, 1)}, g.Of(onnx.Float, 1)
-			return resample(level, level.Dim(2).Div(2), level.Dim(0).Div(2), half, stretch{g.Of(onnx.Float, 0), unchanged})
+			half := scale{g.Of(onnx.Int64, 2), g.Of(onnx.Int64, 1)}
+			unchanged := stretch{g.Of(onnx.Float, 0), g.Of(onnx.Float, 1)}
+			return resample(level, level.Dim(2).Div(2), level.Dim(0).Div(2), half, unchanged)
 		})
 		contrast := Level{Image: level}.Contrast()
 		energy := contrast.Squares.Cast(onnx.Float)
