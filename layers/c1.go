@@ -66,6 +66,17 @@ func (b Band) Normalise(half float32) {
 	}
 }
 
+// Padded returns the band with so many silent cells on every side, so that a prototype can overhang the picture.
+func (b Band) Padded(margin int) Band {
+	out := Band{Width: b.Width + 2*margin, Height: b.Height + 2*margin}
+	out.Cells = make([]float32, out.Width*out.Height*GaborAngles)
+	row := b.Width * GaborAngles
+	for y := range b.Height {
+		copy(out.Cells[((y+margin)*out.Width+margin)*GaborAngles:], b.Cells[y*row:][:row])
+	}
+	return out
+}
+
 // AppendBands appends each band's width, height and cells to row, as [S2.Apply] takes them.
 func AppendBands(row []float32, bands []Band) []float32 {
 	for _, b := range bands {

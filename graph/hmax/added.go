@@ -17,6 +17,9 @@ func (t *IT) withObject(views [][]float32, sources []int, ridge float64) (*IT, e
 	old, objects, features := t.Views.Value.Shape()[0], len(t.Counts), len(sources)
 	next := NewIT(append(slices.Clone(t.Counts), len(views)), features, t.Width)
 	next.Max = t.Max
+	if t.Calibration != nil {
+		next.Calibration = t.Calibration.withObject()
+	}
 	gains, weights := next.Gains.Data(), next.Weights.Data()
 	for k, from := 0, 0; k < old*features; k++ {
 		if sources[k%features] < 0 {

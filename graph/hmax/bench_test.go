@@ -12,7 +12,7 @@ import (
 // BenchmarkFeatures is S1 to C2 at 250x250 with 1,000 prototypes, on eight images at a time.
 func BenchmarkFeatures(b *testing.B) {
 	s, r := hmax.Defaults(), rand.New(rand.NewPCG(1, 2))
-	s.Height = 0
+	s.Height, s.Margin = 0, 0
 	m, img := must(hmax.New(s, []string{"noise"}, 1)), noise(r, 250, 250)
 	for _, layer := range m.S2 {
 		for i := range layer.Prototypes.Data() {

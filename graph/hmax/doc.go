@@ -9,11 +9,12 @@
 //	IT  units tuned to stored views, and a probability for each object
 //
 // [Published] follows the source. In [Defaults] these are ours:
-//   - the four cells at each place of C1 are normalised together;
+//   - the four cells at each place of C1 are normalised together, and each band has a silent margin;
+//   - half of the prototypes are whitened;
 //   - an object's score is a weighted sum of the view-tuned units, and not the
-//     maximum over its own.
+//     maximum over its own, and it is calibrated on views that are left out.
 //
 // Ours too are the widths of the Gaussians, the repeated border and the floor
-// under S1's norm, the scaling of C2 by its spread, the calibration of an object
+// under S1's norm, the scaling of C2 by its spread, the weighing of an object
 // that is added by [Model.Learn], and the tuning of prototypes by gradient.
 package hmax

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
@@ -50,22 +51,24 @@ func Gabors() *plot.Figure {
 	return plot.Titled("S1: size in pixels, and angle", plot.Grid(layers.GaborSizes, pictures...))
 }
 
-// evidence is how far each prototype speaks for an object: the amounts by which
-// its responses to the image and to that object's views pass its mean response, multiplied.
+// evidence is how far each prototype speaks for an object: the lesser of the amounts by which its responses
+// to the image and to that object's views pass its mean response, in standard deviations.
 func (m *Model) evidence(c2 []float32, object int) []float32 {
 	owners := m.IT.Owners()
-	mean, own := make([]float32, len(c2)), make([]float32, len(c2))
-	for i, v := range m.IT.Views.Data() {
-		stored, prototype := i/len(c2), i%len(c2)
-		mean[prototype] += v / float32(len(owners))
-		if owners[stored] == object {
-			own[prototype] += v / float32(m.IT.Counts[object])
+	evidence := make([]float32, len(c2))
+	all, isOwn := make([]float64, len(owners)), make([]float64, len(owners))
+	for j, response := range c2 {
+		for i, owner := range owners {
+			all[i] = float64(m.IT.Views.Data()[i*len(c2)+j])
+			if owner == object {
+				isOwn[i] = 1
+			}
 		}
+		mean, variance := stat.PopMeanVariance(all, nil)
+		lesser := min(float64(response), stat.Mean(all, isOwn))
+		evidence[j] = float32((lesser - mean) / math.Sqrt(variance+leastVariance))
 	}
-	for j, v := range c2 {
-		own[j] = max(v-mean[j], 0) * (own[j] - mean[j])
-	}
-	return own
+	return evidence
 }
 
 // drawMatches draws, for each size, the prototypes that speak most for the model's
@@ -92,7 +95,8 @@ func (m *Model) drawMatches(c view.Context) (*plot.Figure, error) {
 			at := matches[first+j]
 			step := layers.BandStride(at.Band)
 			patch := image.Rect(0, 0, (s.Side()+1)*step, (s.Side()+1)*step)
-			drawFrame(marked, patch.Add(image.Pt(at.X, at.Y).Mul(step)), plot.Colour(rank))
+			corner := image.Pt(at.X-m.Settings.Margin, at.Y-m.Settings.Margin).Mul(step)
+			drawFrame(marked, patch.Add(corner), plot.Colour(rank))
 			caption := fmt.Sprintf("no. %d, band %d: %.2f", j, at.Band, c2[first+j])
 			glyphs = append(glyphs, drawPrototype(caption, s, j, plot.Colour(rank)))
 		}

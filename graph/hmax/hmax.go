@@ -13,14 +13,10 @@ import (
 	"github.com/striate/striate/graph/probe"
 	"github.com/striate/striate/internal/modelfile"
 	"github.com/striate/striate/layers"
-	"github.com/striate/striate/layers/op"
 )
 
 // Name is the model's name in files and flags.
 const Name = "hmax"
-
-// sharpness turns the objects' scores into logits.
-const sharpness = 10
 
 var s1 = sync.OnceValue(layers.NewS1)
 
@@ -55,7 +51,9 @@ func New(s Settings, classes []string, seed uint64) (*Model, error) {
 		counts = slices.Repeat([]int{1}, len(classes))
 	}
 	m := &Model{Settings: s, Classes: slices.Clone(classes), IT: NewIT(counts, s.features(), s.Width), seed: seed}
-	m.IT.Max = s.Top == "max"
+	if m.IT.Max = s.Top == "max"; s.Calibrate && !m.IT.Max {
+		m.IT.Calibration = NewCalibration(len(classes))
+	}
 	for _, side := range s.Sides {
 		m.S2 = append(m.S2, layers.NewS2(fmt.Sprint("s2/", side), side, s.Prototypes))
 	}
@@ -104,8 +102,11 @@ func (m *Model) C1(img *data.Image) ([]layers.Band, error) {
 		return nil, err
 	}
 	bands := layers.C1(s1(), pix, width)
-	for i := 0; m.Settings.Contrast > 0 && i < len(bands); i++ {
-		bands[i].Normalise(float32(m.Settings.Contrast))
+	for i, band := range bands {
+		if m.Settings.Contrast > 0 {
+			band.Normalise(float32(m.Settings.Contrast))
+		}
+		bands[i] = band.Padded(m.Settings.Margin)
 	}
 	return bands, nil
 }
@@ -154,5 +155,5 @@ func (m *Model) Forward(p *graph.Pass) *G.Node {
 	if p.Training {
 		return m.forwardFromC1(p)
 	}
-	return op.Times(m.IT.Apply(p.Floats("c2", m.Settings.features())), sharpness)
+	return m.IT.Logits(p.Floats("c2", m.Settings.features()))
 }

@@ -34,6 +34,9 @@ func (m *Model) Calibrate(d data.Dataset) error {
 		for j := range m.Settings.Prototypes {
 			imprint(m.S2[i], j, seen[order[j%len(order)]], r)
 		}
+		if m.Settings.Whiten {
+			whiten(m.S2[i])
+		}
 		if w := m.S2[i].Prototypes.Data(); m.Settings.Shuffle {
 			r.Shuffle(len(w), func(a, b int) { w[a], w[b] = w[b], w[a] })
 		}

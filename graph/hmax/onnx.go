@@ -71,6 +71,9 @@ func (m *Model) c1ONNX(pix onnx.Value) (bands []onnx.Value) {
 		if half := m.Settings.Contrast; half > 0 {
 			band = band.Div(band.Square().Sum(1).Add(half * half).Op("Sqrt"))
 		}
+		if margin := m.Settings.Margin; margin > 0 {
+			band = band.Op("Pad", []int{0, 0, margin, margin, 0, 0, margin, margin})
+		}
 		bands = append(bands, band.Named(fmt.Sprint("c1/", b)))
 	}
 	return bands

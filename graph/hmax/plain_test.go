@@ -69,15 +69,21 @@ func plainC1(img *data.Image) (bands [8][][][4]float64) {
 
 func plainC2(m *hmax.Model, bands [8][][][4]float64) (c2 []float64) {
 	s := m.Settings
+	cell := func(band [][][4]float64, x, y int) (c [4]float64) {
+		if x >= 0 && y >= 0 && y < len(band) && x < len(band[0]) {
+			c = band[y][x]
+		}
+		return c
+	}
 	for n, side := range s.Sides {
 		for j := range s.Prototypes {
 			best, weights := 0.0, m.S2[n].Prototypes.Data()
 			for _, band := range bands {
-				for y := 0; y+side <= len(band); y++ {
-					for x := 0; x+side <= len(band[0]); x++ {
+				for y := -s.Margin; y+side <= len(band)+s.Margin; y++ {
+					for x := -s.Margin; x+side <= len(band[0])+s.Margin; x++ {
 						squares := 0.0
 						for i := range side * side {
-							c, norm := band[y+i/side][x+i%side], 1.0
+							c, norm := cell(band, x+i%side, y+i/side), 1.0
 							if s.Contrast > 0 {
 								norm = math.Sqrt(s.Contrast*s.Contrast + c[0]*c[0] + c[1]*c[1] + c[2]*c[2] + c[3]*c[3])
 							}

@@ -13,18 +13,45 @@ import (
 	"github.com/striate/striate/layers/op"
 )
 
+const leastVariance = 1e-6 // for a feature that never changes
+
 // IT is the model's top level, which learns by ridge regression.
-type IT struct{ layers.IT }
+type IT struct {
+	layers.IT
+	Calibration *Calibration // nil for logits of ten times the scores
+}
 
 // NewIT returns a level with room for so many views of each object.
 func NewIT(counts []int, features int, width float64) *IT {
-	return &IT{*layers.NewIT("it", counts, features, width)}
+	return &IT{IT: *layers.NewIT("it", counts, features, width)}
+}
+
+// Params returns those of the units, then those of any calibration.
+func (t *IT) Params() []*layers.Param {
+	if t.Calibration == nil {
+		return t.IT.Params()
+	}
+	return append(t.IT.Params(), t.Calibration.Slopes, t.Calibration.Offsets)
+}
+
+// Logits maps [images, features] to [images, objects], whose softmax is the probabilities.
+func (t *IT) Logits(x *G.Node) *G.Node {
+	if t.Calibration == nil {
+		return op.Times(t.Apply(x), sharpness)
+	}
+	return t.Calibration.Apply(t.Apply(x))
 }
 
 // Scores is Apply outside a graph. Features and scores come a row an image.
 func (t *IT) Scores(features [][]float32) ([][]float32, error) {
 	scores, err := compute(features, t.Apply)
 	return slices.Collect(slices.Chunk(scores, len(t.Counts))), err
+}
+
+// Probabilities is the softmax of Logits outside a graph, a row an image.
+func (t *IT) Probabilities(features [][]float32) ([][]float32, error) {
+	p, err := compute(features, func(x *G.Node) *G.Node { return op.Softmax(t.Logits(x)) })
+	return slices.Collect(slices.Chunk(p, len(t.Counts))), err
 }
 
 // compute runs a layer once, on rows of one length.
@@ -46,24 +73,26 @@ func compute(rows [][]float32, layer func(*G.Node) *G.Node) (y []float32, err er
 // each feature. The weights are the ridge regression of each view's object on
 // the units: (K + ridge I)⁻¹ Y, where K is the units' responses to the views.
 func (t *IT) Fit(views [][]float32, counts []int, ridge float64) error {
-	const least = 1e-6 // variance, for a feature that never changes
 	features, column := len(views[0]), make([]float64, len(views))
 	gains := make([]float32, features)
 	for j := range gains {
 		for i, view := range views {
 			column[i] = float64(view[j])
 		}
-		gains[j] = float32(1 / (stat.PopVariance(column, nil) + least) / float64(features))
+		gains[j] = float32(1 / (stat.PopVariance(column, nil) + leastVariance) / float64(features))
 	}
 	t.Reset(counts, features)
 	copy(t.Views.Data(), slices.Concat(views...))
 	copy(t.Gains.Data(), slices.Repeat(gains, len(views)))
-	weights, _, err := t.regress(ridge)
+	weights, leftOut, err := t.regress(ridge)
 	if err != nil {
 		return err
 	}
 	for i, w := range weights.RawMatrix().Data {
 		t.Weights.Data()[i] = float32(w)
+	}
+	if t.Calibration != nil {
+		t.Calibration.fit(leftOut, t.Owners(), counts)
 	}
 	return nil
 }

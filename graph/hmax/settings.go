@@ -20,12 +20,15 @@ type Settings struct {
 	Sides      []int   `json:"sides" range:"1 32" help:"sizes of prototype, in C1 cells"`
 	Prototypes int     `json:"prototypes" range:"1 16384" help:"prototypes of each size"`
 	Contrast   float64 `json:"contrast" range:"0 10" help:"C1 response at which normalisation sets in; 0 for none"`
+	Margin     int     `json:"margin" range:"0 16" was:"0" help:"silent C1 cells round each band"`
+	Whiten     bool    `json:"whiten" was:"false" help:"turn every second prototype toward what sets it apart"`
 	Sigma      float64 `json:"sigma" range:"0.001 1000" help:"width of an S2 cell's tuning"`
 	Shuffle    bool    `json:"shuffle" help:"scramble the prototypes after imprinting, as a control"`
 	Views      int     `json:"views" range:"1 4096" help:"most pictures of a class to learn from"`
 	Width      float64 `json:"width" range:"0.01 100" help:"of a view unit's tuning, in standard deviations of C2"`
 	Top        string  `json:"top" oneof:"sum max" help:"an object's score: sum of all units, or max of its own"`
 	Ridge      float64 `json:"ridge" range:"1e-6 1000" help:"penalty on the weights of that sum"`
+	Calibrate  bool    `json:"calibrate" was:"false" help:"fit the sum's probabilities to views that are left out"`
 
 	// Stored is the number of views of each class. Training sets it.
 	Stored []int `json:",omitempty"`
@@ -34,15 +37,16 @@ type Settings struct {
 // Defaults returns the settings that recognise best.
 func Defaults() Settings {
 	return Settings{
-		Height: 140, Sides: []int{4, 8, 12, 16}, Prototypes: 250, Contrast: 0.06, Sigma: 0.14,
-		Views: 100, Width: 3, Top: "sum", Ridge: 0.003,
+		Height: 140, Sides: []int{4, 8, 12, 16}, Prototypes: 250, Contrast: 0.06, Margin: 3, Whiten: true,
+		Sigma: 0.4, Views: 100, Width: 3, Top: "sum", Ridge: 0.003, Calibrate: true,
 	}
 }
 
 // Published returns the settings of the source.
 func Published() Settings {
 	s := Defaults()
-	s.Contrast, s.Sigma, s.Top = 0, 0.06, "max"
+	s.Contrast, s.Margin, s.Whiten = 0, 0, false
+	s.Sigma, s.Top, s.Calibrate = 0.06, "max", false
 	return s
 }
 

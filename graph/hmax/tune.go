@@ -32,5 +32,5 @@ func (m *Model) forwardFromC1(p *graph.Pass) *G.Node {
 		distances[i] = s.Apply(bands)
 	}
 	// Each training picture is a stored view, and so already scores well. Softer logits keep it teaching.
-	return op.Times(m.IT.Apply(m.c2().Apply(op.Concat(distances...))), sharpness/3.0)
+	return op.Times(m.IT.Logits(m.c2().Apply(op.Concat(distances...))), 1.0/3)
 }

@@ -112,7 +112,7 @@ func tolerance(l *experiment.Lab, seed int) (experiment.Values, error) {
 					v[c.key(x, level, "response")] += float64(row[j]) / float64(len(scores))
 				}
 				if level == "C2" {
-					if scores, err = m.IT.Scores(shown[i]); err != nil {
+					if scores, err = m.IT.Probabilities(shown[i]); err != nil {
 						return nil, err
 					}
 				}

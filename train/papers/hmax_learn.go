@@ -51,7 +51,7 @@ func (g *objectLab) addClass(class string, seed int) (experiment.Values, error) 
 	if err != nil {
 		return nil, err
 	}
-	scores, err := m.IT.Scores(features)
+	scores, err := m.IT.Probabilities(features)
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +59,7 @@ func (g *objectLab) addClass(class string, seed int) (experiment.Values, error) 
 	isOld := func(c int) bool { return c < len(others) }
 	isNew := func(c int) bool { return !isOld(c) }
 	v := experiment.Values{"after": byClass(test, scores, isOld), "new": byClass(test, scores, isNew)}
-	for i := range scores { // a lesson leaves the old scores as they were
+	for i := range scores { // a lesson leaves the old classes in their order
 		scores[i] = scores[i][:len(others)]
 	}
 	v["before"] = byClass(test, scores, isOld)

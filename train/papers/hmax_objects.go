@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"github.com/viterin/vek/vek32"
 	"gonum.org/v1/gonum/mat"
@@ -20,46 +21,54 @@ import (
 	"github.com/striate/striate/train/experiment"
 )
 
-// An objectLab is labelled pictures, of which a fixed two fifths are for testing.
-// Training pictures are drawn from the rest, on which alone the settings were chosen.
+// An objectLab is labelled pictures. Each seed keeps another two fifths of them for testing, and draws
+// its training pictures from the rest. Settings were chosen without the test pictures of seed 1.
 type objectLab struct {
 	*experiment.Lab
-	name       string
+	name  string
+	all   data.Dataset
+	sizes []int // pictures a class to train on
+
+	seed       int // of the latest draw, whose split this is
 	pool, test data.Dataset
-	sizes      []int                       // pictures a class to train on
-	seen       map[float64][][]layers.Band // the test pictures' C1, by the setting contrast
+	seen       sync.Map // test pictures' C1, by the settings that shape it, the seed and the index
 }
 
-func openObjectLab(l *experiment.Lab) (*objectLab, error) {
-	g := &objectLab{Lab: l, sizes: []int{1, 5, 15, 30}, seen: map[float64][][]layers.Band{}}
+func openObjectLab(l *experiment.Lab) (_ *objectLab, err error) {
+	g := &objectLab{Lab: l, sizes: []int{1, 5, 15, 30}}
 	count := 640
 	if l.Quick {
 		g.sizes, count = []int{1, 5}, 120
 	}
-	source, err := l.Recipes.Open(cmp.Or(l.Data, "shapes"), count)
-	if err != nil {
+	if g.all, err = l.Recipes.Open(cmp.Or(l.Data, "shapes"), count); err != nil {
 		return nil, err
 	}
-	g.name = l.DataName("shapes", source)
-	g.pool, g.test = data.Split(source, 0.4, 0)
-	if l.Quick {
-		g.test = data.Sample(g.test, 100)
-	}
-	if g.test.Len() == 0 || len(g.test.Classes()) < 2 {
+	g.name = l.DataName("shapes", g.all)
+	if g.split(1); g.test.Len() == 0 || len(g.test.Classes()) < 2 {
 		return nil, fmt.Errorf("%s: the experiment needs two classes or more, with pictures to spare for testing",
 			l.Data)
 	}
 	return g, nil
 }
 
+func (g *objectLab) split(seed int) {
+	g.seed = seed
+	g.pool, g.test = data.Split(g.all, 0.4, uint64(seed-1))
+	if g.Quick {
+		g.test = data.Sample(g.test, 100)
+	}
+}
+
 func (g *objectLab) most() int { return slices.Max(g.sizes) }
 
 func (g *objectLab) condition(n int) string {
-	return fmt.Sprintf("%d a class, %d to test, of %s", n, g.test.Len(), g.name)
+	return fmt.Sprintf("%d a class, in the seed's own split of %s", n, g.name)
 }
 
-// draw returns up to n pictures of each class. With one seed, a larger draw holds a smaller.
+// draw makes a seed's split, and returns up to n pictures of each class.
+// With one seed, a larger draw holds a smaller.
 func (g *objectLab) draw(n, seed int) data.Dataset {
+	g.split(seed)
 	var chosen []int
 	counts := map[int]int{-1: n}
 	for _, i := range rand.New(rand.NewPCG(uint64(seed), 0)).Perm(g.pool.Len()) {
@@ -93,16 +102,23 @@ func eachImage[T any](d data.Dataset, use func(*data.Image) (T, error)) ([]T, er
 
 // c2 returns the test pictures' features.
 func (g *objectLab) c2(m *hmax.Model) ([][]float32, error) {
-	if g.seen[m.Settings.Contrast] == nil {
-		seen, err := eachImage(g.test, m.C1)
-		if err != nil {
-			return nil, err
-		}
-		g.seen[m.Settings.Contrast] = seen
-	}
 	features := make([][]float32, g.test.Len())
-	parallel.For(len(features), func(i int) { features[i] = m.C2(g.seen[m.Settings.Contrast][i]) })
-	return features, nil
+	return features, parallel.Try(len(features), func(i int) error {
+		key := fmt.Sprint(m.Settings.Contrast, m.Settings.Margin, g.seed, i)
+		bands, ok := g.seen.Load(key)
+		if !ok {
+			img, err := g.test.Image(i)
+			if err == nil {
+				bands, err = m.C1(img)
+			}
+			if err != nil {
+				return data.Blame(g.test.Label(i).Name, err)
+			}
+			g.seen.Store(key, bands)
+		}
+		features[i] = m.C2(bands.([]layers.Band))
+		return nil
+	})
 }
 
 // byClass is the mean, over the classes of d that count, of the percentage whose best score is the right one.
@@ -129,13 +145,29 @@ func byClass(d data.Dataset, scores [][]float32, counts func(class int) bool) fl
 	return stat.Mean(means, nil)
 }
 
-// readouts scores three ways of reading the features whose views a top level holds.
+// overconfidence is the mean probability of the best class, less the share of those that are right, in points.
+func overconfidence(d data.Dataset, probabilities [][]float32) (points float64) {
+	for i, row := range probabilities {
+		best := vek32.ArgMax(row)
+		points += 100 * float64(row[best])
+		if best == d.Label(i).Class {
+			points -= 100
+		}
+	}
+	return points / float64(len(probabilities))
+}
+
+// readouts scores four ways of reading the features whose views a top level holds.
 func (g *objectLab) readouts(top hmax.IT, features [][]float32) (experiment.Values, error) {
 	scores, err := linearScores(&top, features)
 	if err != nil {
 		return nil, err
 	}
 	values := experiment.Values{"linear": byClass(g.test, scores, nil)}
+	if scores, err = top.Probabilities(features); err != nil {
+		return nil, err
+	}
+	values["own"], values["overconfidence"] = byClass(g.test, scores, nil), overconfidence(g.test, scores)
 	for _, name := range []string{"sum", "max"} {
 		top.Max = name == "max"
 		if scores, err = top.Scores(features); err != nil {
@@ -222,6 +254,7 @@ func (g *objectLab) pixels(training data.Dataset, _ int) (experiment.Values, err
 		counts = append(counts, len(class))
 	}
 	top := hmax.NewIT(counts, 32*32, pixelWidth)
+	top.Calibration = hmax.NewCalibration(len(counts))
 	if err := top.Fit(slices.Concat(views...), counts, pixelRidge); err != nil {
 		return nil, err
 	}
@@ -269,18 +302,18 @@ func hmaxObjects(l *experiment.Lab) (*experiment.Report, error) {
 		return nil, err
 	}
 	s := hmax.Published()
-	published := g.hmax(fmt.Sprint("contrast=", s.Contrast), fmt.Sprint("sigma=", s.Sigma))
+	published := g.hmax(fmt.Sprint("contrast=", s.Contrast), fmt.Sprint("sigma=", s.Sigma), "margin=0", "whiten=false")
 	rows := []struct {
 		model, features string
 		readouts        []string // the first is plotted
 		sizes           []int
 		measure         recogniser
 	}{
-		{"hmax", "C2", []string{"sum", "linear", "max"}, g.sizes, g.hmax()},
-		{"published", "C2 as published", []string{"linear", "sum", "max"}, g.sizes, published},
-		{"tuned", "C2, tuned by gradient", []string{"sum"}, []int{g.most()}, g.hmax(tuneSettings...)},
-		{"random", "C2, random prototypes", []string{"sum"}, g.sizes, g.hmax("shuffle=true")},
-		{"pixels", "raw pixels", []string{"sum", "max"}, g.sizes, g.pixels},
+		{"hmax", "C2", []string{"own", "sum", "linear", "max", "overconfidence"}, g.sizes, g.hmax()},
+		{"published", "C2 as published", []string{"linear", "own", "max"}, g.sizes, published},
+		{"tuned", "C2, tuned by gradient", []string{"own"}, []int{g.most()}, g.hmax(tuneSettings...)},
+		{"random", "C2, random prototypes", []string{"own"}, g.sizes, g.hmax("shuffle=true")},
+		{"pixels", "raw pixels", []string{"own", "max"}, g.sizes, g.pixels},
 		{"lenet", "lenet", []string{"own"}, g.sizes, g.lenet},
 	}
 	r, header := new(experiment.Report), []string{"features", "readout"}
@@ -289,9 +322,9 @@ func hmaxObjects(l *experiment.Lab) (*experiment.Report, error) {
 	}
 	caption := fmt.Sprintf(
 		"Mean accuracy by class (%%) against training pictures a class, on %d test pictures of %s: mean ± standard "+
-			"deviation over %d draws of the training pictures. sum is the weighted sum of view-tuned units, max the "+
-			"best "+
-			"of an object's own, and linear is ridge regression.",
+			"deviation over %d splits. sum is the weighted sum of view-tuned units, max the best of an object's own, "+
+			"linear is ridge regression, and own is the calibrated sum, or lenet's answer. overconfidence is its "+
+			"mean confidence less its accuracy.",
 		g.test.Len(), g.name, l.Seeds)
 	t := r.Add(caption, header...)
 	var curves []plot.Series

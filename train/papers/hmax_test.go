@@ -33,7 +33,7 @@ func TestObjectLabScoresAsEvalDoes(t *testing.T) {
 	m, _ := g.fit(hmax.Name, training, 1, set...)
 	// The classes are of one size, so the mean by class is the plain accuracy.
 	if score, err := train.Evaluate(m, g.test); err != nil || training.Len() != 2*len(data.ShapeNames()) ||
-		math.Abs(100*score.Accuracy-values["sum"]) > 1e-9 {
+		math.Abs(100*score.Accuracy-values["own"]) > 1e-9 {
 		t.Errorf("the experiment gave %v, and eval %v (%v)", values, score, err)
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
+	"github.com/striate/striate/graph/hmax"
 	"github.com/striate/striate/layers"
 	"github.com/striate/striate/layers/op"
 	"github.com/striate/striate/train/recipes"
@@ -39,6 +40,16 @@ func TestSavedModelsGiveTheirAnswers(t *testing.T) {
 				t.Errorf("%s: got %+v", path, got)
 			}
 		}
+	}
+}
+
+func TestSavedSettingsKeepTheirOldDefaults(t *testing.T) {
+	dir := t.TempDir()
+	path := filepath.Join(dir, recipes.ConfigFile)
+	must(0, os.WriteFile(path, []byte(`{"model": "hmax", "settings": {"sigma": 0.14}}`), 0o666))
+	run, fresh := must(recipes.Default().ReadRun(dir)), must(recipes.Default().ReadJob(path))
+	if a, b := run.Settings.(*hmax.Settings), fresh.Settings.(*hmax.Settings); a.Margin != 0 || b.Margin == 0 {
+		t.Errorf("the run has %+v, and a new job from its file %+v", a, b)
 	}
 }
 
