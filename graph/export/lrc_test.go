@@ -17,6 +17,9 @@ func TestLongRangeModelsAgreeWithONNXRuntime(t *testing.T) {
 	sheet := func(links int) graph.Model {
 		s := lrc.Defaults()
 		s.Sheet, s.Links, s.Reach = 16, links, 5
+		if links == 1 {
+			s.Readout, s.Damped = 3, true
+		}
 		return must(lrc.New(s, d.Classes(), 1))
 	}
 	s := lrc.CNNSettings{Size: 32, Fit: "stretch", Widths: []int{4, 8, 8}, Skips: []int{2, 3}, Groups: 2}

@@ -72,7 +72,7 @@ func (m *Model) evidence(c2 []float32, object int) []float32 {
 }
 
 // drawMatches draws, for each size, the prototypes that speak most for the model's
-// answer, with their band and response, and where they matched.
+// answer, with their band and evidence, and where they matched.
 func (m *Model) drawMatches(c view.Context) (*plot.Figure, error) {
 	const best = 4
 	stages, err := probe.Record(m, c.Image)
@@ -97,7 +97,7 @@ func (m *Model) drawMatches(c view.Context) (*plot.Figure, error) {
 			patch := image.Rect(0, 0, (s.Side()+1)*step, (s.Side()+1)*step)
 			corner := image.Pt(at.X-m.Settings.Margin, at.Y-m.Settings.Margin).Mul(step)
 			drawFrame(marked, patch.Add(corner), plot.Colour(rank))
-			caption := fmt.Sprintf("no. %d, band %d: %.2f", j, at.Band, c2[first+j])
+			caption := fmt.Sprintf("no. %d, band %d: %+.1f", j, at.Band, evidence[first+j])
 			glyphs = append(glyphs, drawPrototype(caption, s, j, plot.Colour(rank)))
 		}
 		row := plot.Row(plot.Picture("", marked, side), plot.Row(glyphs...))

@@ -8,4 +8,5 @@
 //
 // The poster gives the penalty but no sizes, rates, pruning rule or accuracies, so
 // all of those are ours. So is the one step in which activity crosses the lateral links.
+// Nor does it say whether the classes see the whole sheet or converge on a part of it, so that is a setting.
 package lrc

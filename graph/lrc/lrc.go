@@ -2,6 +2,7 @@ package lrc
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/striate/striate/internal/kernel"
 	"github.com/striate/striate/internal/settings"
 	"github.com/striate/striate/layers"
+	"github.com/striate/striate/layers/op"
 )
 
 // Name is that of a [Model], in files and on the command line.
@@ -29,6 +31,8 @@ type Settings struct {
 	Reach   float64 `json:"reach" range:"1 400" help:"a link is long if its ends are more units apart than this"`
 	Penalty float64 `json:"penalty" range:"0 1000" help:"λ: the loss gains λ/2 Σ length w² over the lateral links"`
 	Prune   float64 `json:"prune" range:"0 1000" help:"training removes lateral links weaker than this; 0 for none"`
+	Readout float64 `json:"readout" range:"0 400" help:"radius of the central disc that the classes see; 0 for all"`
+	Damped  bool    `json:"damped" help:"scale down what the classifier sees; sgd and momentum set it"`
 }
 
 // Defaults returns 4,096 units with 32 lateral links each. The reach is the paper's; the rest are ours.
@@ -43,10 +47,25 @@ func (s Settings) scatter() layers.Scatter {
 	return layers.Scatter{Side: s.Sheet, Links: s.Links, Long: s.Long, Reach: s.Reach}
 }
 
+// readUnits lists the units that the classifier sees.
+func (s Settings) readUnits() (units []int) {
+	middle := float64(s.Sheet-1) / 2
+	for unit := range s.Sheet * s.Sheet {
+		x, y := float64(unit%s.Sheet), float64(unit/s.Sheet)
+		if s.Readout == 0 || math.Hypot(x-middle, y-middle) <= s.Readout {
+			units = append(units, unit)
+		}
+	}
+	return units
+}
+
 // Check reports the first setting that cannot work.
 func (s Settings) Check() error {
 	if err := settings.Check(s); err != nil {
 		return err
+	}
+	if 0 < s.Readout && s.Readout < 1 {
+		return fmt.Errorf("setting readout: a disc of radius %g may hold no unit: give 1 or more, or 0", s.Readout)
 	}
 	if err := s.scatter().Check(); err != nil {
 		return fmt.Errorf("settings links, long, reach and sheet: %w", err)
@@ -56,6 +75,9 @@ func (s Settings) Check() error {
 
 // FewestWeights implements [graph.Sized].
 func (s Settings) FewestWeights(_ string, classes int) int64 {
+	if s.Readout > 0 {
+		classes = 0 // the disc may be small
+	}
 	return int64(s.Sheet*s.Sheet)*int64(3*s.Field*s.Field+classes) + 3*int64(s.Links)
 }
 
@@ -63,8 +85,8 @@ func (s Settings) FewestWeights(_ string, classes int) int64 {
 //
 //	h = ReLU(Afferent(image));  y = Classifier(ReLU(h + W h + b))
 //
-// The classifier adds up what each unit finds, so only a lateral link can relate
-// one place to another that lies outside its field.
+// The classifier adds up what the units find, so only a lateral link can relate one place to another that
+// lies outside its field. If it sees only a central disc, only a lateral link can bring it the rest of the image.
 type Model struct {
 	Settings Settings
 	Afferent *layers.Convergent
@@ -88,7 +110,7 @@ func New(s Settings, classes []string, seed uint64) (*Model, error) {
 		return nil, err
 	}
 	r := rand.New(rand.NewPCG(seed, 2021))
-	e, err := newEnds(Name, square(s.Size, s.Fit), classes, r, s.Sheet*s.Sheet)
+	e, err := newEnds(Name, square(s.Size, s.Fit), classes, r, len(s.readUnits()))
 	if err != nil {
 		return nil, err
 	}
@@ -113,10 +135,33 @@ func (m *Model) sheet() []*layers.Param {
 	return slices.Concat(m.Afferent.Params(), m.Lateral.Params())
 }
 
+// The loss curves along the classifier's weights in proportion to the units that it sees. So one rate for all
+// weights either throws the classifier about, or leaves the sheet unmoved. A factor of damping / sqrt(units)
+// evens them out. It was chosen on layouts.
+const damping = 2.56
+
 // Forward implements [graph.Model].
 func (m *Model) Forward(p *graph.Pass) *G.Node {
 	h := layers.Named("afferent", m.Afferent.Apply(m.pixels(p)))
-	return m.classify(layers.Named("lateral", m.Lateral.Apply(h)))
+	h = layers.Named("lateral", m.Lateral.Apply(h))
+	if m.Settings.Readout > 0 {
+		h = pick(h, m.Settings.readUnits())
+	}
+	if m.Settings.Damped {
+		h = op.Times(h, float32(damping/math.Sqrt(float64(h.Shape()[1]))))
+	}
+	return m.classify(h)
+}
+
+// pick keeps some of the columns of x, by a link of weight 1 from each.
+func pick(x *G.Node, columns []int) *G.Node {
+	g, n := x.Graph(), len(columns)
+	var ends []float32
+	for to, from := range columns {
+		ends = append(ends, float32(from), float32(to))
+	}
+	ones, zeros := op.Constant(g, slices.Repeat([]float32{1}, n), n), op.Constant(g, make([]float32, n), n)
+	return op.Sparse(x, ones, op.Constant(g, ends, n, 2), op.Finish{Bias: zeros})
 }
 
 // MapStages implements [probe.Mapper]: the sheet is a map, before and after its lateral links.

@@ -161,6 +161,19 @@ func TestCuttingIsZeroingAndMatchedLinksAreAlike(t *testing.T) {
 	}
 }
 
+func TestOnlyLongLinksBringACornerToAConvergentReadout(t *testing.T) {
+	c, plain, marked := brief(), data.NewImage(32, 32, 1), data.NewImage(32, 32, 1)
+	c.Epochs, marked.Pix[0], plain.Pix[500], marked.Pix[500] = 2, 255, 255, 255
+	for _, long := range []float64{0, 0.5} {
+		m := small(func(s *lrc.Settings) { s.Readout, s.Long, s.Damped = 2, long, true })
+		must(train.Fit(m, images, c))
+		answers := must(graph.Predict(m, plain, marked))
+		if sees := !slices.Equal(answers[0].Probabilities, answers[1].Probabilities); sees != (long > 0) {
+			t.Errorf("with a share of %v long, the answers are %v", long, answers)
+		}
+	}
+}
+
 func TestDamagedFilesAreErrors(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "model")
 	for end, want := range map[float32]string{

@@ -13,29 +13,49 @@ import (
 
 // lrcExperiments has one for each of the poster's claims.
 func lrcExperiments() []experiment.Experiment {
-	of := func(name, model, summary string, run func(*lrcLab, *experiment.Report)) experiment.Experiment {
-		return experiment.Experiment{
-			Name: "lrc/" + name, Summary: summary, Seeds: 3, Models: []string{model},
+	of := func(name, summary string, readouts []lrcReadout, run func(*lrcLab, *experiment.Report)) experiment.Experiment {
+		e := experiment.Experiment{
+			Name: "lrc/" + name, Summary: summary, Seeds: 3,
 			Data: "CIFAR-10 or other labelled images, in place of the generated layouts",
-			Run: func(l *experiment.Lab) (*experiment.Report, error) {
-				w, err := openLRCLab(l)
-				if err != nil {
-					return nil, err
-				}
-				r := new(experiment.Report)
-				run(w, r)
-				return r, w.err
-			},
+			Run:  func(l *experiment.Lab) (*experiment.Report, error) { return eachReadout(l, readouts, run) },
+		}
+		for _, readout := range readouts {
+			e.Models = append(e.Models, readout.model)
+		}
+		return e
+	}
+	both := lrcReadouts
+	return []experiment.Experiment{
+		of("links", "accuracy with no lateral links, local ones, and each share of long ones", both, lrcLinks),
+		of("frequency", "what long links gain on low-pass and on high-pass images", both, lrcFrequency),
+		of("penalty", "length, accuracy and survivors under the length penalty", both, lrcPenalty),
+		of("lesion", "cutting the surviving long links, against local ones of like weight", both, lrcLesion),
+		of("shuffled", "whether long links survive on images without long-range structure", both, lrcShuffled),
+		of("cnn", "accuracy for each parameter from dilated skips, against another layer",
+			[]lrcReadout{{model: lrc.CNNName}}, lrcCNN),
+	}
+}
+
+// eachReadout runs an experiment for each readout that was asked for. The figures of all but the first bear its name.
+func eachReadout(
+	l *experiment.Lab, readouts []lrcReadout, run func(*lrcLab, *experiment.Report),
+) (*experiment.Report, error) {
+	w, err := openLRCLab(l)
+	if err != nil {
+		return nil, err
+	}
+	r := new(experiment.Report)
+	for i, readout := range readouts {
+		if len(l.Models) > 0 && !slices.Contains(l.Models, readout.model) {
+			continue
+		}
+		drawn := len(r.Figures)
+		w.readout = readout
+		if run(w, r); i > 0 && len(r.Figures) > drawn {
+			r.Figures[drawn].Name = readout.model
 		}
 	}
-	return []experiment.Experiment{
-		of("links", lrc.Name, "accuracy with no lateral links, local ones, and each share of long ones", lrcLinks),
-		of("frequency", lrc.Name, "what long links gain on low-pass and on high-pass images", lrcFrequency),
-		of("penalty", lrc.Name, "length, accuracy and survivors under the length penalty", lrcPenalty),
-		of("lesion", lrc.Name, "cutting the surviving long links, against local ones of like weight", lrcLesion),
-		of("shuffled", lrc.Name, "whether long links survive on images without long-range structure", lrcShuffled),
-		of("cnn", lrc.CNNName, "accuracy for each parameter from dilated skips, against another layer", lrcCNN),
-	}
+	return r, w.err
 }
 
 // fixed trains a sheet that keeps all its links, free of the penalty.

@@ -16,12 +16,27 @@ import (
 // lrcSide is that of the images in every experiment.
 const lrcSide = 32
 
+// An lrcReadout is a reading of the poster, which does not say what the classes see of the sheet.
+type lrcReadout struct {
+	model, caption string // the first is for the cells, and -models
+	set            []string
+}
+
+var lrcReadouts = []lrcReadout{
+	{lrc.Name, "The classes see the whole sheet.", nil},
+	{
+		"convergent", "The classes see a central disc of radius 4, on a sheet of side 32.",
+		[]string{"sheet=32", "reach=5", "links=16384", "readout=4"},
+	},
+}
+
 // An lrcLab trains the long-range models on one source's images.
 type lrcLab struct {
 	*experiment.Lab
 	name           string
 	training, test data.Dataset
 	set            map[string][]string // for each model, before a trial's own
+	readout        lrcReadout          // of the sheets that are being tried
 	tile           int                 // pixels that a shuffle keeps together
 	err            error               // the first; after it nothing is measured
 }
@@ -108,10 +123,10 @@ func (w *lrcLab) trial(model string, v view, set ...string) (sample experiment.S
 	if w.err != nil {
 		return nil
 	}
-	set = slices.Concat(w.set[model], set)
+	set = slices.Concat(w.set[model], w.readout.set, set)
 	condition := fmt.Sprintf("%s on %d %s images of %s", cmp.Or(strings.Join(set, " "), "defaults"), w.training.Len(),
 		v.name, w.name)
-	sample, w.err = w.Repeat(model, condition, w.Seeds, func(seed int) (experiment.Values, error) {
+	sample, w.err = w.Repeat(cmp.Or(w.readout.model, model), condition, w.Seeds, func(seed int) (experiment.Values, error) {
 		return w.measure(experiment.Plan{Model: model, Set: set, Seed: seed}, viewed{w.training, v}, viewed{w.test, v})
 	})
 	return sample
@@ -170,5 +185,5 @@ func atPart(part int) string { return fmt.Sprintf("%d%%: ", 100*part/lrcParts) }
 // caption begins that of every table.
 func (w *lrcLab) caption(rest string) string {
 	return fmt.Sprintf("Trained on %d images of %s and tested on %d: mean ± standard deviation over %d seeds. %s",
-		w.training.Len(), w.name, w.test.Len(), w.Seeds, rest)
+		w.training.Len(), w.name, w.test.Len(), w.Seeds, strings.TrimSpace(w.readout.caption+" "+rest))
 }

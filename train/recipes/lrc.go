@@ -12,7 +12,10 @@ func lrcRecipes() []Recipe {
 	sheet.Data = "layouts"
 	sheet.Config.Batch, sheet.Config.MinSteps = 128, 500
 	sheet.Inherited = []string{"links", "long"}
-	maps.Copy(sheet.Rates, map[string]float64{"momentum": 0.15, "adagrad": 0.05, "rmsprop": 0.002})
+	maps.Copy(sheet.Rates, map[string]float64{"sgd": 20, "momentum": 3, "adagrad": 0.05, "rmsprop": 0.002})
+	sheet.Precondition = func(settings any, optimizer string) {
+		settings.(*lrc.Settings).Damped = optimizer == "sgd" || optimizer == "momentum" // the others scale each weight
+	}
 
 	shallow := network(lrc.CNNName, "a shallow CNN with a dilated skip that reaches past its receptive field",
 		5000, 8, 0.003)

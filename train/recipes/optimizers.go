@@ -64,6 +64,9 @@ func (j *Job) SetOptimizer(name string) error {
 	} else {
 		c.Decay = usualDecay(name)
 	}
+	if j.Init == "" && r.Precondition != nil {
+		r.Precondition(j.Settings, name)
+	}
 	if j.Init != "" {
 		c.Rate /= 10
 		if spread, ok := j.constantValues()["spread"]; ok {

@@ -12,9 +12,23 @@ import (
 	"testing"
 
 	"github.com/striate/striate/graph"
+	"github.com/striate/striate/graph/lrc"
 	"github.com/striate/striate/train"
 	"github.com/striate/striate/train/recipes"
 )
+
+func TestOnlyANewSheetIsDampedForPlainDescent(t *testing.T) {
+	damped := func(j *recipes.Job, optimizers ...string) bool {
+		for _, name := range optimizers {
+			must(0, j.SetOptimizer(name))
+		}
+		return j.Settings.(*lrc.Settings).Damped
+	}
+	fresh, saved := must(recipes.NewJob("lrc")), must(recipes.Default().FineTune("testdata/v1/lrc.safetensors", ""))
+	if !damped(fresh, "sgd") || damped(fresh, "momentum", "adam") || damped(saved, "sgd") {
+		t.Errorf("the new job has %+v, and the saved one %+v", fresh.Settings, saved.Settings)
+	}
+}
 
 func TestSearchesLearnBars(t *testing.T) {
 	for _, name := range []string{"lbfgs", "cmaes", "de", "pso", "bbo", "ga"} {

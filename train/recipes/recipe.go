@@ -20,6 +20,8 @@ type Recipe struct {
 
 	// Rates are the learning rates that suit the model, by optimizer.
 	Rates map[string]float64
+	// Precondition fits a new model's settings to the optimizer that is chosen for it.
+	Precondition func(settings any, optimizer string)
 	// Stimuli, for a model that learns without labels, makes a job's Count images from its Data.
 	Stimuli func(*Job) (data.Dataset, error)
 	// CheckData refuses, before training starts, images that the model could not learn from.
