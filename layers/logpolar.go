@@ -68,3 +68,30 @@ func onDisc(side int, point func(z complex128) complex128) Retina {
 func (r Retina) Apply(images, fixations *G.Node) *G.Node {
 	return op.Sample(images, fixations, op.Constant(images.Graph(), r.Points, r.Rows, r.Columns, 2))
 }
+
+// ApplySmoothly is Apply for a [LogPolar], with each cell the mean of so many samples along its arc.
+// A single sample would skip whatever lies between the cells of an outer ring.
+func (r Retina) ApplySmoothly(images, fixations *G.Node, samples int) *G.Node {
+	if samples == 1 {
+		return r.Apply(images, fixations)
+	}
+	var sum *G.Node
+	for i := range samples {
+		share := (float64(i)+0.5)/float64(samples) - 0.5 // of a column
+		y := r.Turned(share).Apply(images, fixations)
+		if i > 0 {
+			y = op.Add(sum, y)
+		}
+		sum = y
+	}
+	return op.Times(sum, 1/float32(samples))
+}
+
+// Turned returns a [LogPolar] that is turned counter-clockwise by so many of its columns.
+func (r Retina) Turned(columns float64) Retina {
+	radians := -2 * math.Pi * columns / float64(r.Columns)
+	return newRetina(r.Rows, r.Columns, func(row, column float64) complex128 {
+		point := r.Points[2*(int(row)*r.Columns+int(column)):]
+		return complex(float64(point[0]), float64(point[1])) * cmplx.Rect(1, radians)
+	})
+}

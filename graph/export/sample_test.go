@@ -24,8 +24,9 @@ func TestRetinotopyAgreesWithONNXRuntime(t *testing.T) {
 	}
 	// Pixel noise and hard stripes magnify the rounding in a saccade, so they are for the central view alone.
 	shown := map[string][]sample{"boxes": samples, "whole": append(samples, awkward(r, 45, 71), awkward(r, 200, 90))}
-	for view, learn := range map[string]string{"logpolar": "boxes", "cartesian": "whole"} {
-		t.Run(view, func(t *testing.T) {
+	for _, kind := range [][2]string{{"logpolar", "boxes"}, {"cartesian", "whole"}, {"logpolar", "whole"}} {
+		view, learn := kind[0], kind[1]
+		t.Run(view+" "+learn, func(t *testing.T) {
 			s, c := retinotopy.Defaults(), train.Defaults()
 			s.View, s.Learn, s.Size = view, learn, 16
 			c.Rate, c.Epochs, c.MinSteps, c.Batch = 1e-3, 10, 0, 8

@@ -82,7 +82,7 @@ func (e *Eye) View(img *data.Image, at Fixation) (cortex, disc image.Image, err 
 	// Darkness is sampled, not brightness, so that what lies outside is white.
 	program := graph.NewProgram(func(p *graph.Pass) G.Nodes {
 		darkness := op.Pixels(p.Bytes("field", 3, s.Field, s.Field), []float32{-1, -1, -1}, []float32{255, 255, 255})
-		seen := e.model.Retina.Apply(darkness, p.Floats("window", 4))
+		seen := e.model.sample(e.model.Retina, darkness, p.Floats("window", 4))
 		return G.Nodes{seen, inverse.Apply(seen, p.Floats("whole", 4))}
 	})
 	err = program.Run([]*graph.Features{f}, func(views [][]float32) error {

@@ -3,12 +3,13 @@
 //
 // Departures from the source:
 //   - The "What" network is small by default, not ResNet-101, and pads the angle's axis round.
+//   - On whole images, the fovea suits their size, and each cell of the retina averages its arc.
+//     The answer is then the mean over two turns of the retina.
 //   - On boxes it also learns from fixations that miss, so a logit is the odds against "nothing here".
 //   - The "Where" network, which the source only proposes, is ours.
 package retinotopy
 
 import (
-	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -45,9 +46,6 @@ var (
 
 // New returns an untrained model. Settings left to the data are taken as for [data.Scenes].
 func New(s Settings, classes []string, seed uint64) (*Model, error) {
-	if err := s.Check(); err != nil {
-		return nil, err
-	}
 	switch oriented := data.Oriented(classes); {
 	case s.Network == "auto" && oriented:
 		s.Network = "cnn4"
@@ -57,7 +55,10 @@ func New(s Settings, classes []string, seed uint64) (*Model, error) {
 		return nil, errors.New("setting network: behind this retina cnn6 is blind to rotation, " +
 			"but the classes are angles: choose cnn4")
 	}
-	s.Field = cmp.Or(s.Field, s.widestField())
+	if err := s.Check(); err != nil {
+		return nil, err
+	}
+	s = s.settled()
 	what, err := cnn.New(s.Network, s.what(), classes, seed)
 	if err != nil {
 		return nil, err
@@ -131,7 +132,30 @@ func saccade(windows, interest *G.Node) *G.Node {
 
 // look gives the What network's logits in each window.
 func (m *Model) look(field, windows, seeds *G.Node) *G.Node {
-	return m.What.Apply(layers.Named("retina", m.Retina.Apply(field, windows)), seeds)
+	logits := m.What.Apply(layers.Named("retina", m.sample(m.Retina, field, windows)), seeds)
+	if seeds != nil || m.Settings.Turns == 1 {
+		return logits
+	}
+	// cnn6 pools the columns in fours, so it answers alike only for turns of four. The mean over lesser turns fills in.
+	const stride = 4
+	first, turns := op.Sorted(logits), float64(m.Settings.Turns)
+	for turn := 1.0; turn < turns; turn++ {
+		logits = op.Add(logits, m.What.Apply(m.sample(m.Retina.Turned(stride*turn/turns), field, windows), nil))
+	}
+	for _, x := range op.Sorted(logits) {
+		if len(op.Children(x)) > 0 && !slices.Contains(first, x) {
+			layers.Named("", x) // probes show the first view's stages
+		}
+	}
+	return op.Times(logits, float32(1/turns))
+}
+
+// sample is what a retina gives in each window.
+func (m *Model) sample(retina layers.Retina, field, windows *G.Node) *G.Node {
+	if m.Settings.View == "cartesian" {
+		return retina.Apply(field, windows)
+	}
+	return retina.ApplySmoothly(field, windows, m.Settings.Smooth)
 }
 
 // hedge shares the probability of "nothing here" evenly among the n classes, so that an empty

@@ -11,11 +11,13 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/viterin/vek/vek32"
 	"pgregory.net/rapid"
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/graph/cnn"
+	"github.com/striate/striate/graph/probe"
 	"github.com/striate/striate/layers"
 	"github.com/striate/striate/train"
 )
@@ -139,6 +141,45 @@ func TestAnglesGetANetworkThatSeesRotation(t *testing.T) {
 	s.Network = "cnn6"
 	if _, err := New(s, data.Orientations(), 1); err == nil {
 		t.Error("cnn6 was taken")
+	}
+}
+
+func TestTheRetinaSuitsSmallWholeImagesAndAveragesFineDetail(t *testing.T) {
+	spokes := data.NewImage(64, 64, 1) // one for each column, so that single samples all miss them
+	for i := range spokes.Pix {
+		spokes.Pix[i] = uint8(128 + 100*math.Cos(16*math.Atan2(float64(i/64)-31.5, float64(i%64)-31.5)))
+	}
+	s := Defaults()
+	s.Learn, s.Field = "whole", 32
+	if got := must(New(s, data.ShapeNames(), 1)).Settings; got.Size != 32 || got.Fovea*16 != 3 || got.Smooth != 2 {
+		t.Errorf("at 32 pixels the settings are %+v", got)
+	}
+	for smooth, want := range map[int]float64{0: 128, 1: 228} {
+		s.Size, s.Field, s.Smooth = 16, 64, smooth
+		cortex, _, err := NewEye(must(New(s, data.ShapeNames(), 1))).View(spokes, Fixation{32, 32})
+		must(0, err)
+		if got, _, _, _ := cortex.At(5, 1).RGBA(); math.Abs(float64(got>>8)-want) > 10 {
+			t.Errorf("with smooth=%d a cell of the second ring is %v, not %v", smooth, got>>8, want)
+		}
+	}
+}
+
+func TestTwoTurnsAnswerAlikeBetweenThePoolsStrides(t *testing.T) {
+	img := must(data.Scenes(1, 1).Image(0))
+	for turns, alike := range map[int]bool{0: true, 1: false} {
+		s := Defaults()
+		s.Learn, s.Size, s.Turns = "whole", 24, turns // a quarter turn is six columns
+		m := must(New(s, data.ShapeNames(), 1))
+		p := must(graph.Predict(m, img, data.Rotate(img, 90)))
+		if apart := vek32.ManhattanDistance(p[0].Probabilities, p[1].Probabilities); alike != (apart < 1e-5) {
+			t.Errorf("with turns=%d, a quarter turn moves the probabilities by %v", turns, apart)
+		}
+		paths := map[string]int{}
+		for _, stage := range must(probe.Record(m, img)) {
+			if paths[stage.Path]++; paths[stage.Path] > 1 {
+				t.Errorf("two stages are named %q", stage.Path)
+			}
+		}
 	}
 }
 

@@ -96,6 +96,9 @@ func (c twinLab) scoreTransformed(m *retinotopy.Model) (experiment.Values, error
 	return v, nil
 }
 
+// longTraining is for natural images, which a model that ignores rotation is slow to learn.
+var longTraining = []string{"epochs=24", "batch=128", "min_steps=1200"}
+
 func retinotopyRotation(l *experiment.Lab) (*experiment.Report, error) {
 	c, err := openTwinLab(l)
 	if err != nil {
@@ -106,7 +109,11 @@ func retinotopyRotation(l *experiment.Lab) (*experiment.Report, error) {
 	c.training, c.test = centred(c.training), centred(c.test)
 	samples := make([]experiment.Sample, len(twins))
 	for i, view := range twins {
-		if samples[i], err = c.repeat(view, "rotation", []string{"view=" + view}, c.scoreTransformed); err != nil {
+		set := []string{"view=" + view}
+		if !c.generated && !l.Quick {
+			set = append(set, longTraining...)
+		}
+		if samples[i], err = c.repeat(view, "rotation with a suited retina", set, c.scoreTransformed); err != nil {
 			return nil, err
 		}
 	}
