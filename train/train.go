@@ -123,6 +123,9 @@ func New(m graph.Model, d data.Dataset, c Config) (*Trainer, error) {
 	if t.stepper, err = t.newStepper(free); err != nil {
 		return nil, err
 	}
+	if t.Epochs() == 1 { // no image is shown again
+		t.cache.room.Store(0)
+	}
 	return t, nil
 }
 

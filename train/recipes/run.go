@@ -149,13 +149,17 @@ func readCheckpoint(dir string) (*graph.File, error) {
 
 // runSaving runs a trainer, and saves its checkpoint and history now and then, at the end, and when ctx ends.
 func runSaving(ctx context.Context, t *train.Trainer, dir string, observe Observer) error {
-	next := time.Now().Add(checkpointEvery)
+	next, first := time.Now().Add(checkpointEvery), true
 	save := func() error {
 		start := time.Now()
 		if err := t.Checkpoint(filepath.Join(dir, CheckpointFile)); err != nil {
 			return err
 		}
-		next = time.Now().Add(max(checkpointEvery, 20*time.Since(start))) // at most a twentieth of the time
+		wait := max(checkpointEvery, 20*time.Since(start)) // so that saving takes at most a twentieth of the time
+		if first {                                         // which also reads every label
+			wait, first = checkpointEvery, false
+		}
+		next = time.Now().Add(wait)
 		return writeHistory(filepath.Join(dir, MetricsFile), t.History)
 	}
 	if observe == nil {
