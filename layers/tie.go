@@ -24,13 +24,13 @@ func Invariant(n int) Action { return newAction(n, func(_ Symmetry, i int) int {
 // Regular is the action on n features that each have a copy for every symmetry
 // (Cohen and Welling 2016). Channel 8f + g is feature f after symmetry g.
 func Regular(n int) Action {
+	all := Symmetries()
 	return newAction(8*n, func(s Symmetry, i int) int {
-		copied := Symmetries()[i%8]
+		copied := all[i%8]
 		if s.Mirror {
 			copied = Symmetry{Turns: 4 - copied.Turns, Mirror: !copied.Mirror}
 		}
 		moved := Symmetry{Turns: (copied.Turns + s.Turns) % 4, Mirror: copied.Mirror}
-		all := Symmetries()
 		return i/8*8 + slices.Index(all[:], moved)
 	})
 }
@@ -85,24 +85,22 @@ func (a Action) Of(b Action) (both Action) {
 // turns and mirrors. It returns the number of free weights, and which of them
 // each element of the tensor is, as op.Take wants it.
 func Tie(axes ...Action) (index []int32, free int) {
-	size := 1
-	for _, a := range axes {
-		size *= a.Len()
+	rows, columns := Invariant(1), axes[len(axes)-1]
+	for _, a := range axes[:len(axes)-1] {
+		rows = rows.Of(a)
 	}
-	index = slices.Repeat([]int32{-1}, size)
-	for i := range index {
-		if index[i] >= 0 {
-			continue
-		}
-		for g := range Symmetries() {
-			moved, stride := 0, size
-			for _, a := range axes {
-				stride /= a.Len()
-				moved += stride * a[g][i/stride%a.Len()]
+	width := columns.Len()
+	index = slices.Repeat([]int32{-1}, rows.Len()*width)
+	for row := range rows.Len() {
+		for column := range width {
+			if index[row*width+column] >= 0 {
+				continue
 			}
-			index[moved] = int32(free)
+			for g := range rows {
+				index[rows[g][row]*width+columns[g][column]] = int32(free)
+			}
+			free++
 		}
-		free++
 	}
 	return index, free
 }

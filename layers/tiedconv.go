@@ -25,8 +25,10 @@ func NewTiedConv(path string, r *rand.Rand, in, out Action, window Window, gain 
 	taps := window.Size * window.Size
 	byOutput, free := Tie(out, Taps(window.Size), in)
 	weights := make([]int32, len(byOutput))
-	for i, w := range byOutput {
-		weights[i%(taps*in.Len())*out.Len()+i/(taps*in.Len())] = w
+	for output, fanIn := 0, taps*in.Len(); output < out.Len(); output++ {
+		for i, w := range byOutput[output*fanIn:][:fanIn] {
+			weights[i*out.Len()+output] = w
+		}
 	}
 	biases, sets := Tie(out)
 	shape := []int{free}
