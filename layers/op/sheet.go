@@ -136,5 +136,12 @@ func WeightedProduct(xs, ws G.Nodes, c float32) *G.Node {
 			}
 			return grads
 		},
+		ONNX: func(in []onnx.Value) onnx.Value {
+			sum := in[0].Graph().Of(onnx.Float, 0)
+			for i, x := range xs {
+				sum = sum.Add(in[i].Add(c).Log().Mul(in[n+i].Batched(widened(x, 1)...)))
+			}
+			return sum.Op("Exp").Sub(c)
+		},
 	}.Apply(inputs...)
 }

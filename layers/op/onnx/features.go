@@ -7,6 +7,7 @@ type Features struct {
 	Floats Value // likewise, with Length an image
 	Length int
 	Blank  Value // Bool, [N]: the front end saw nothing
+	Count  Value // of the images, if Bytes and Floats may have a spare row after theirs
 }
 
 // A Map is an orientation.Map for each image of a batch.
