@@ -28,9 +28,10 @@ func (a Augmentation) Move(seed uint64, i int) Move {
 	return Move{Flip: flip && a.Flip, Degrees: within(a.Degrees), Right: within(a.Shift), Down: within(a.Shift)}
 }
 
-// Label returns the label of the moved image: an angle, and its class, move with it. It has no tracing.
+// Label returns the label of the moved image: an angle, and its class, move with it. It has no tracing
+// and no outline.
 func (m Move) Label(label Label) Label {
-	label.Tracing = nil
+	label.Tracing, label.Outline = nil, nil
 	if math.IsNaN(label.Angle) {
 		return label
 	}

@@ -26,6 +26,14 @@ type Label struct {
 	Target *Target
 	// Tracing gives the centre lines of the image's fibres, or is nil if they are not known.
 	Tracing Tracer
+	// Outline gives the shape of the main object, or is nil if that is not known.
+	Outline Outliner
+}
+
+// An Outliner knows which pixels of an image are its main object's.
+type Outliner interface {
+	// Silhouette is grey, of the image's shape though perhaps smaller, and white on the object.
+	Silhouette() *Image
 }
 
 // Subset returns the images of d that have the given indices, in that order.

@@ -49,13 +49,25 @@ func Textures(n int, seed uint64) Dataset {
 	return generateAngles("textures", n, seed, stimuli.Textures)
 }
 
-// Mixed generates all the other stimuli, in the shares that train the built-in detector.
+// Mixed generates all the stimuli above, in the shares that train avs-bank.
 func Mixed(n int, seed uint64) Dataset {
 	objects, bars, gratings, textures := stimuli.Objects, stimuli.SpeckledBars, stimuli.Gratings, stimuli.Textures
 	return generateAngles("mixed", n, seed,
 		objects, bars, objects, gratings, textures, objects, textures, stimuli.Noise, textures, gratings,
 		stimuli.Fibres, objects, bars, gratings, objects, textures, stimuli.Lines, objects, textures, stimuli.Noise)
 }
+
+// Varied generates the stimuli that train the built-in detector: things among others and beside stronger edges, nearly
+// round shapes, cracks, faint lines in shade, pages, strips, mats with and without alignment, and most of [Mixed]'s.
+// The labels of things and cracks have an outline.
+func Varied(n int, seed uint64) Dataset { return generateAngles("varied", n, seed, stimuli.Varied...) }
+
+// Pages generates rows of text, with columns, figures and staves, on paper that may lie on a darker ground.
+func Pages(n int, seed uint64) Dataset { return generateAngles("pages", n, seed, stimuli.Pages) }
+
+// Things generates one long thing, of any form and surface, on plain ground or amid clutter and others like it.
+// The angle is the principal axis of its silhouette.
+func Things(n int, seed uint64) Dataset { return generateAngles("things", n, seed, stimuli.Things) }
 
 // ShapeNames lists the classes of [Shapes].
 func ShapeNames() []string { return stimuli.ShapeNames() }
@@ -143,6 +155,16 @@ func generateClasses(name string, n int, classes []string, draw func(i, class in
 // generateAngles returns n images, of each kind in turn.
 func generateAngles(name string, n int, seed uint64, kinds ...stimuli.Kind) *generated {
 	var measured sync.Map // the angles that are slow to find, by index
+	var silhouettes recent[*stimuli.Image]
+	draw := func(i int) *stimuli.Image {
+		kind := kinds[i%len(kinds)]
+		img, angle := kind.Draw(Random(seed, name, i), i)
+		if kind.Measured() {
+			measured.Store(i, angle)
+		}
+		silhouettes.get(i, func() *stimuli.Image { return img.Silhouette })
+		return img
+	}
 	label := func(i int) Label {
 		if angle, known := measured.Load(i); known {
 			return AngleLabel("", angle.(float64))
@@ -152,17 +174,24 @@ func generateAngles(name string, n int, seed uint64, kinds ...stimuli.Kind) *gen
 		if kind.Measured() {
 			measured.Store(i, angle)
 		}
-		return AngleLabel("", angle)
-	}
-	draw := func(i int) *stimuli.Image {
-		kind := kinds[i%len(kinds)]
-		img, angle := kind.Draw(Random(seed, name, i), i)
-		if kind.Measured() {
-			measured.Store(i, angle)
+		label := AngleLabel("", angle)
+		if kind.Outlined {
+			label.Outline = &outline{&silhouettes, i, draw}
 		}
-		return img
+		return label
 	}
 	return &generated{name: name, n: n, classes: Orientations(), label: label, draw: draw}
+}
+
+// An outline is that of a generated image.
+type outline struct {
+	recent *recent[*stimuli.Image]
+	index  int
+	draw   func(i int) *stimuli.Image
+}
+
+func (o *outline) Silhouette() *Image {
+	return fromStimulus(o.recent.get(o.index, func() *stimuli.Image { return o.draw(o.index).Silhouette }))
 }
 
 func fromStimulus(m *stimuli.Image) *Image {

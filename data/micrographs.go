@@ -3,7 +3,6 @@ package data
 import (
 	"fmt"
 	"math"
-	"sync/atomic"
 
 	"github.com/striate/striate/internal/stimuli"
 )
@@ -13,14 +12,12 @@ import (
 func Micrographs(n int, seed uint64) Dataset { return &micrographs{n: n, seed: seed} }
 
 type micrographs struct {
-	n    int
-	seed uint64
-	// recent holds the last few that were drawn, since a picture and its tracing are asked for in turn.
-	recent [16]atomic.Pointer[micrograph]
+	n      int
+	seed   uint64
+	recent recent[*micrograph]
 }
 
 type micrograph struct {
-	index  int
 	image  *Image
 	points []Point
 }
@@ -35,18 +32,15 @@ func (d *micrographs) Label(i int) Label {
 }
 
 func (d *micrographs) draw(i int) *micrograph {
-	slot := &d.recent[i%len(d.recent)]
-	if m := slot.Load(); m != nil && m.index == i {
+	return d.recent.get(i, func() *micrograph {
+		drawn := stimuli.NewMicrograph(Random(d.seed, "micrographs", i), i)
+		img := FromFloats(drawn.Width, drawn.Height, drawn.Channels, drawn.Values)
+		m := &micrograph{image: img, points: make([]Point, len(drawn.Points))}
+		for j, p := range drawn.Points {
+			m.points[j] = Point(p)
+		}
 		return m
-	}
-	drawn := stimuli.NewMicrograph(Random(d.seed, "micrographs", i), i)
-	img := FromFloats(drawn.Width, drawn.Height, drawn.Channels, drawn.Values)
-	m := &micrograph{index: i, image: img, points: make([]Point, len(drawn.Points))}
-	for j, p := range drawn.Points {
-		m.points[j] = Point(p)
-	}
-	slot.Store(m)
-	return m
+	})
 }
 
 type micrographTracing struct {

@@ -25,15 +25,21 @@ func newCanvas(r *rand.Rand, least, most float64) *canvas {
 	if chance(r, 0.08) {
 		long, channels = uniform(r, most, min(3*most, 800)), 1
 	}
-	c := &canvas{width: int(long), height: int(long), Rand: r}
+	width, height := int(long), int(long)
 	if chance(r, 0.5) {
-		c.height = int(long / logUniform(r, 1, []float64{1.5, 1.5, 1.5, 3}[r.IntN(4)]))
+		height = int(long / logUniform(r, 1, []float64{1.5, 1.5, 1.5, 3}[r.IntN(4)]))
 	}
 	if chance(r, 0.4) {
-		c.width, c.height = c.height, c.width
+		width, height = height, width
 	}
+	return canvasOf(r, width, height, channels)
+}
+
+// canvasOf returns a black canvas.
+func canvasOf(r *rand.Rand, width, height, channels int) *canvas {
+	c := &canvas{width: width, height: height, Rand: r}
 	for range channels {
-		c.planes = append(c.planes, make([]float32, c.width*c.height))
+		c.planes = append(c.planes, make([]float32, width*height))
 	}
 	return c
 }

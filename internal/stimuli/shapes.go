@@ -54,9 +54,7 @@ func (c *canvas) trace(name string, p Pose, pen, wobble float64, ink paint) {
 	}
 }
 
-func greyCanvas(width, height int, r *rand.Rand) *canvas {
-	return &canvas{width, height, [][]float32{make([]float32, width*height)}, r}
-}
+func greyCanvas(width, height int, r *rand.Rand) *canvas { return canvasOf(r, width, height, 1) }
 
 // Shape draws one of the [ShapeNames] cleanly, dark on a light square.
 func Shape(name string, side int, p Pose) *Image {

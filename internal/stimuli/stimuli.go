@@ -13,10 +13,12 @@ import (
 type Image struct {
 	Width, Height, Channels int
 	Pix                     []uint8 // [Channels, Height, Width]
+	// Silhouette is white on the main object, if its kind is outlined. It has the picture's shape, and may be smaller.
+	Silhouette *Image
 }
 
 func newImage(width, height, channels int) *Image {
-	return &Image{width, height, channels, make([]uint8, width*height*channels)}
+	return &Image{Width: width, Height: height, Channels: channels, Pix: make([]uint8, width*height*channels)}
 }
 
 // Plane returns the pixels of channel c, row by row.
@@ -27,6 +29,8 @@ func (m *Image) Plane(c int) []uint8 {
 
 // A Kind is a family of pictures that have an orientation. Most are drawn at a chosen angle.
 type Kind struct {
+	Outlined bool // its pictures have a silhouette
+
 	angle func(r *rand.Rand, i int) float64 // picks picture i's; NaN for none
 	draw  func(r *rand.Rand, angle float64) *Image
 	// measured stands in for both, where the angle is known only once the picture is made.

@@ -3,6 +3,7 @@ package stimuli
 import (
 	"image"
 	"math"
+	"math/cmplx"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -66,6 +67,38 @@ func TestSaltAndPepperShares(t *testing.T) {
 		if math.Abs(counts[0]-p/2) > 0.006 || math.Abs(counts[255]-p/2) > 0.006 ||
 			!slices.Equal(img.Plane(0), img.Plane(2)) {
 			t.Errorf("p = %v: %v black and %v white", p, counts[0], counts[255])
+		}
+	}
+}
+
+func TestSilhouettesLieAlongTheirAngle(t *testing.T) {
+	for name, kind := range map[string]Kind{"things": Things, "cracks": Cracks} {
+		var errs []float64
+		for i := range 100 {
+			img, angle := kind.Draw(rand.New(rand.NewPCG(uint64(i), 9)), i)
+			var mass, sum, squares complex128
+			for j, v := range img.Silhouette.Pix {
+				w, width := complex(float64(v), 0), img.Silhouette.Width
+				z := complex(float64(j%width), -float64(j/width))
+				mass, sum, squares = mass+w, sum+w*z, squares+w*z*z
+			}
+			errs = append(errs, math.Abs(math.Remainder(cmplx.Phase(squares-sum*sum/mass)*90/math.Pi-angle, 180)))
+		}
+		if slices.Sort(errs); !(errs[50] < 0.5 && errs[95] < 4) {
+			t.Errorf("%s: median error %.2f, 95th percentile %.2f", name, errs[50], errs[95])
+		}
+	}
+}
+
+func TestVariedKindsDrawTheAngleThatTheyName(t *testing.T) {
+	for i := range 5 * len(Varied) {
+		kind, seeded := Varied[i%len(Varied)], func() *rand.Rand { return rand.New(rand.NewPCG(uint64(i), 3)) }
+		img, angle := kind.Draw(seeded(), i)
+		if named := kind.Angle(seeded(), i); named != angle && !(math.IsNaN(named) && math.IsNaN(angle)) {
+			t.Errorf("picture %d has the angle %v, but is named %v", i, angle, named)
+		}
+		if len(img.Pix) != img.Width*img.Height*img.Channels || kind.Outlined != (img.Silhouette != nil) {
+			t.Errorf("picture %d is malformed", i)
 		}
 	}
 }

@@ -19,7 +19,7 @@ var generators = map[string]Generator{
 	"bars": data.Bars, "objects": data.Objects, "fibres": data.Fibres, "gratings": data.Gratings,
 	"textures": data.Textures, "lines": data.Lines, "noise": data.Noise, "mixed": data.Mixed, "shapes": data.Shapes,
 	"layouts": data.Layouts, "scenes": data.Scenes, "smooth-bars": data.SmoothBars, "micrographs": data.Micrographs,
-	"cells": data.Cells,
+	"cells": data.Cells, "varied": data.Varied, "things": data.Things, "pages": data.Pages,
 }
 
 // The lists that describe a folder of images, if it has one.
