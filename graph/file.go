@@ -24,9 +24,17 @@ import (
 	"github.com/striate/striate/layers"
 )
 
-// Version is the newest format of model files. Version 2 added the scale and the channel's name of an [Input].
-// A model that has neither is written as version 1.
-const Version = 2
+// Version is that of the model files and runs that this release writes. Version 2 added the scale and the channel's
+// name of an [Input]. Version 3 gave the name avs to another model.
+const Version = 3
+
+// Renamed returns today's name for the model that a file or a run of some version names.
+func Renamed(model string, version int) string {
+	if model == "avs" && version < 3 {
+		return "avs-bank"
+	}
+	return model
+}
 
 // FileName is what a run folder calls its model.
 const FileName = "model.safetensors"
@@ -172,7 +180,7 @@ func (f *File) Model() (string, error) {
 		return "", fmt.Errorf("%s: format version %d is newer than this release reads (%d): upgrade striate",
 			f.Path, version, Version)
 	}
-	return f.Metadata["model"], nil
+	return Renamed(f.Metadata["model"], version), nil
 }
 
 // Restore rebuilds the named model: it fills saved, a pointer to its settings, from the

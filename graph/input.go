@@ -118,13 +118,13 @@ func (f *File) putInput(in Input) error {
 		f.Metadata[mendKey] = "false"
 	}
 	if in.ChannelName != "" {
-		f.Metadata[channelNameKey], f.Metadata["version"] = in.ChannelName, strconv.Itoa(Version)
+		f.Metadata[channelNameKey] = in.ChannelName
 	}
 	if in.Scale == (data.Scale{}) {
 		return nil
 	}
 	scale, err := json.Marshal(in.Scale)
-	f.Metadata[scaleKey], f.Metadata["version"] = string(scale), strconv.Itoa(Version)
+	f.Metadata[scaleKey] = string(scale)
 	return err
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 
 	"github.com/nlpodyssey/safetensors"
 
@@ -34,7 +35,7 @@ func Pack(m Model) (*File, error) {
 	}
 	classes, _ := json.Marshal(spec.Classes)
 	f := &File{Tensors: map[string]safetensors.TensorView{}, Metadata: map[string]string{
-		"format": "striate", "version": "1",
+		"format": "striate", "version": strconv.Itoa(Version),
 		"model": spec.Name, "settings": string(settings), "classes": string(classes),
 	}}
 	f.Put(m.Params())

@@ -55,21 +55,15 @@ func TestSaveRefusesWhatWouldBeLost(t *testing.T) {
 	}
 }
 
-func TestInputIsSavedInTheLeastVersion(t *testing.T) {
-	for input, version := range map[graph.Input]string{
-		{}:                                   "1",
-		{Channel: 2}:                         "1",
-		{ChannelName: "DAPI"}:                "2",
-		{Scale: data.Scale{White: 4095.125}}: "2",
-	} {
+func TestInputIsSaved(t *testing.T) {
+	for _, input := range []graph.Input{{}, {Channel: 2}, {ChannelName: "DAPI"}, {Scale: data.Scale{White: 4095.125}}} {
 		m, path := must(lrc.NewCNN(lrc.CNNDefaults(), []string{"a", "b"}, 1)), filepath.Join(t.TempDir(), "model")
 		*m.Spec().Input = input
 		if err := graph.Save(m, path); err != nil {
 			t.Fatal(err)
 		}
-		got, written := *must(lrc.LoadCNN(path)).Spec().Input, must(graph.ReadFile(path)).Metadata["version"]
-		if got != input || written != version {
-			t.Errorf("%+v came back as %+v, in version %s", input, got, written)
+		if got := *must(lrc.LoadCNN(path)).Spec().Input; got != input {
+			t.Errorf("%+v came back as %+v", input, got)
 		}
 	}
 }

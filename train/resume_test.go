@@ -156,8 +156,8 @@ func TestAClassifierKeepsOneScale(t *testing.T) {
 	unbroken, resumed = fresh(), fresh()
 	must(train.Fit(unbroken, stretched{d}, c))
 	old := checkpointAt(t, 5, fresh(), stretched{d}, c)
-	if err := resume(t, old, resumed, d, c); err != nil || old.Metadata["version"] != "1" {
-		t.Fatal(err, old.Metadata["version"])
+	if err := resume(t, old, resumed, d, c); err != nil || old.Metadata["scale"] != "" {
+		t.Fatal(err, old.Metadata["scale"])
 	}
 	if !slices.Equal(weights(resumed), weights(unbroken)) {
 		t.Error("the run of version 1 differs")

@@ -25,7 +25,7 @@ func must[T any](x T, err error) T {
 }
 
 func paper() graph.Model { return must(avs.NewPaper(avs.PaperDefaults(), data.Orientations(), 1)) }
-func bank() graph.Model  { return must(avs.NewBank(avs.BankDefaults(), data.Orientations(), 1)) }
+func bank() graph.Model  { return must(avs.NewBank(avs.TextureDefaults(), data.Orientations(), 1)) }
 
 func brief() train.Config {
 	c := train.Defaults()

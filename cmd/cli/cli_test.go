@@ -173,7 +173,7 @@ func TestErrorsAreOneLineWithTheRightCode(t *testing.T) {
 			"train -resume r -lr 1":              "-resume",
 			"train -data list.csv -n 5":          "-n",
 			"train -init builtin -model avs144":  "avs144 has no built-in weights",
-			"train -freeze axon":                 "dendrite, texture",
+			"train -freeze axon":                 "dendrite, network",
 			"train -init a -config b":            "-config",
 			"train -data split.csv -holdout 0.5": "of its own",
 			"eval -data bars -channel 2":         "only to files",

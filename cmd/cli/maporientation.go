@@ -30,8 +30,9 @@ func (c *command) orientationFlags() mapKind {
 	mapper := func(model graph.Model) (survey.Mapper, error) {
 		switch model.(type) {
 		case *avs.Field:
-		case *avs.Bank:
-			logrus.Warnf("%s gives one angle an image, so the maps are the built-in %s's", avs.BankName, avs.FieldName)
+		case *avs.Detector, *avs.Bank:
+			logrus.Warnf("%s gives one angle an image, so the maps are the built-in %s's",
+				model.Spec().Name, avs.FieldName)
 		default:
 			return nil, nil
 		}

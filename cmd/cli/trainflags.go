@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/striate/striate/data"
+	"github.com/striate/striate/graph"
 	"github.com/striate/striate/train/recipes"
 )
 
@@ -69,7 +70,7 @@ func (f trainFlags) start(c *command) (job *recipes.Job, err error) {
 			err = misuse{err}
 		}
 	}
-	if err == nil && c.given("model") && job.Model != *f.model {
+	if err == nil && c.given("model") && job.Model != *f.model && job.Model != graph.Renamed(*f.model, 1) {
 		err = misusef("-model is %s, but %s holds %s", *f.model, cmp.Or(*f.config, *f.init), job.Model)
 	}
 	return job, err

@@ -1,43 +1,28 @@
 package avs
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
 
 	G "gorgonia.org/gorgonia"
-	"gorgonia.org/tensor"
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
-	"github.com/striate/striate/internal/settings"
 	"github.com/striate/striate/layers"
 	"github.com/striate/striate/layers/op"
 )
 
 // BankName is what the command and model files call a [Bank].
-const BankName = "avs"
+const BankName = "avs-bank"
 
-// BankSettings shape a [Bank].
-type BankSettings struct {
-	Thresholds []int `json:"thresholds" range:"1 400" help:"on-off thresholds beside 0, in % of a typical edge"`
-	Somas      int   `json:"somas" range:"1 64" help:"dendritic neurons, each in eight turned and mirrored copies"`
-	Branches   int   `json:"branches" range:"1 16" help:"branches on each soma"`
-}
-
-// BankDefaults returns the settings of the built-in detector.
-func BankDefaults() BankSettings {
-	return BankSettings{Thresholds: []int{30, 75, 170}, Somas: 8, Branches: 3}
-}
-
-// Bank is the dendritic detector run at several thresholds and scales. Each
+// Bank is the small detector of the first release, which called it avs. Each
 // scale proposes an angle for its texture, a sheet of cells proposes the long
 // axis of the main object, and the answer is their weighted mean. Every stage
 // is built on [layers.Oriented] features, so it follows a mirror or a quarter
 // turn exactly.
 type Bank struct {
-	Settings BankSettings
+	Settings TextureSettings
 	Dendrite *layers.Dendrite
 	texture  texture
 	object   object
@@ -45,52 +30,10 @@ type Bank struct {
 	input    graph.Input
 }
 
-// proposed is the width of what a proposal tells the judge about itself.
-const proposed = 16
-
-// A proposal is a candidate for the answer: a unit vector, its description in
-// S, and a score for how far it should be trusted.
-type proposal struct {
-	layers.Oriented
-	score *G.Node
-}
-
-// A proposer ends a pathway.
-type proposer struct {
-	last  *layers.Orientation
-	angle layers.Mix
-	score *layers.Dense
-}
-
-func newProposer(path string, r *rand.Rand, in layers.Widths, vectors int) proposer {
-	p := proposer{
-		layers.NewOrientation(path, r, in, layers.Widths{S: proposed, Vectors: vectors}),
-		layers.NewMix(path+"/angle", r, vectors, 1),
-		layers.NewDense(path+"/score", r, 1, false, proposed),
-	}
-	clear(p.score.W[0].Data())
-	return p
-}
-
-func (p proposer) params() []*layers.Param {
-	return slices.Concat(p.last.Params(), p.angle.Params(), p.score.Params())
-}
-
-func (p proposer) apply(x layers.Oriented) proposal {
-	x = p.angle.Apply(p.last.Apply(x))
-	// With the length in the score, the softmax can simply add up the vectors.
-	return proposal{x.Unit(), op.Add(p.score.Apply(x.S), G.Must(G.Log(x.Length())))}
-}
-
 // NewBank returns an untrained model. Its classes must be [data.Orientations].
-func NewBank(s BankSettings, classes []string, seed uint64) (*Bank, error) {
-	if err := settings.Check(s); err != nil {
+func NewBank(s TextureSettings, classes []string, seed uint64) (*Bank, error) {
+	if err := s.check(BankName, classes); err != nil {
 		return nil, err
-	} else if len(s.Thresholds) == 0 {
-		return nil, fmt.Errorf("setting thresholds: %s needs at least one", BankName)
-	} else if !data.Oriented(classes) {
-		return nil, fmt.Errorf("%s learns angles, but the classes are %q: "+
-			"give an angle_deg column, or choose another model", BankName, classes)
 	}
 	r := rand.New(rand.NewPCG(seed, 0))
 	m := &Bank{Settings: s, Dendrite: layers.NewDendrite("dendrite", r, s.Somas, s.Branches, 8)}
@@ -135,25 +78,11 @@ func (m *Bank) Params() []*layers.Param {
 	return slices.Concat(m.Dendrite.Params(), m.texture.params(), m.object.params(), m.judge.Params())
 }
 
-// Responses returns each soma's column of responses to each on-off code: [256, somas].
-func (m *Bank) Responses(g *G.ExprGraph) layers.Oriented {
-	return layers.Column(m.Dendrite.Tabulate(g, ringInputs()))
-}
-
-// ringInputs is the eight on-off outputs for each code: [256, 8].
-func ringInputs() *tensor.Dense {
-	codes := make([]float32, layers.Codes*8)
-	for i := range codes {
-		codes[i] = float32(i / 8 >> (i % 8) & 1)
-	}
-	return op.Tensor(codes, layers.Codes, 8)
-}
-
 // Forward implements [graph.Model].
 func (m *Bank) Forward(p *graph.Pass) *G.Node {
-	in, responses := m.inputs(p), m.Responses(p.Graph)
+	in, responses := m.inputs(p), column(m.Dendrite, p.Graph)
 	object, guess := m.object.propose(responses, in)
-	texture := m.texture.propose(responses, in)
+	texture := m.texture.propose("pool", responses, in.scaleInputs)
 	agreement := op.Add(op.Mul(object.A, texture.A), op.Mul(object.B, texture.B))
 	verdict := m.judge.Apply(op.Concat(object.S, texture.S, object.score, texture.Length(), agreement))
 
@@ -168,6 +97,3 @@ func (m *Bank) Forward(p *graph.Pass) *G.Node {
 	}
 	return answer
 }
-
-// absent is a score of 0 where present is 1, and of far below any other where it is 0.
-func absent(present *G.Node) *G.Node { return op.Times(op.Plus(present, -1), 1e4) }

@@ -48,7 +48,7 @@ func predicting(m graph.Model, images []*data.Image) func(b *testing.B) {
 	}
 }
 
-func BenchmarkBankPredict(b *testing.B) {
+func BenchmarkPredict(b *testing.B) {
 	for _, c := range [][2]int{{128, 100}, {128, 1}, {2048, 2}} {
 		b.Run(fmt.Sprintf("%dpx_x%d", c[0], c[1]), predicting(avs.Default(), sized(b, c[0], c[1])))
 	}
@@ -70,5 +70,13 @@ func BenchmarkMap(b *testing.B) {
 			}
 			rate(b, 1)
 		})
+	}
+}
+
+// BenchmarkFirstAnswer is what a command pays before it has answered for one small image.
+func BenchmarkFirstAnswer(b *testing.B) {
+	img := must(data.Bars(1, 1).Image(0))
+	for b.Loop() {
+		must(graph.Predict(avs.Default(), img))
 	}
 }

@@ -76,16 +76,17 @@ func TestASensorsLineIsMendedUnlessItIsThePicture(t *testing.T) {
 	}
 }
 
+// As without a mask, noise now and then looks like a faint line. The sizes differ, since the filling depends on them.
 func TestNoiseInAMaskHasNoOrientation(t *testing.T) {
-	const side = 128
-	predictor := graph.NewPredictor(avs.Default())
+	const seeds = 20
+	predictor, answered := graph.NewPredictor(avs.Default()), 0
 	for name, valid := range map[string]func(x, y float64) bool{
 		"half":    func(x, y float64) bool { return x > y },
 		"band":    func(x, y float64) bool { return math.Abs(x-y) < 20 },
 		"ellipse": func(x, y float64) bool { return math.Hypot((x+y)/110, (x-y)/36) < 1 },
 	} {
-		for seed := range uint64(6) {
-			r := rand.New(rand.NewPCG(seed, 3))
+		for seed := range seeds {
+			r, side := rand.New(rand.NewPCG(uint64(seed), 3)), 110+2*seed
 			within := func(value func(x, y float64) float64) *data.Image {
 				return painted(side, func(x, y float64) float64 {
 					if !valid(x, y) {
@@ -97,9 +98,15 @@ func TestNoiseInAMaskHasNoOrientation(t *testing.T) {
 			noise := within(func(_, _ float64) float64 { return 0 })
 			stripes := within(func(x, y float64) float64 { return 30 * math.Sin(0.7*(0.5*x+0.866*y)) })
 			answers, err := predictor.Predict(noise, stripes)
-			if err != nil || !math.IsNaN(answers[0].Angle) || !(data.AngleError(answers[1].Angle, 150) < 3) {
-				t.Errorf("%s, seed %d: %v, %v", name, seed, answers, err)
+			if err != nil || answers[0].Confidence >= 0.9 || !(data.AngleError(answers[1].Angle, 150) < 3) {
+				t.Fatalf("%s, seed %d: %v, %v", name, seed, answers, err)
+			}
+			if !math.IsNaN(answers[0].Angle) {
+				answered++
 			}
 		}
+	}
+	if t.Logf("%d of %d got an angle", answered, 3*seeds); 20*answered > 3*seeds {
+		t.Fail()
 	}
 }

@@ -11,6 +11,7 @@
 //     weights turned to give the other three. Without these it learns slowly;
 //   - salt and pepper is mended, and a shaded image has its own scale and thresholds.
 //
-// [Bank], avs, runs the same dendrites at several thresholds and scales, and
-// gives a continuous angle with a confidence. It is not from the paper.
+// The others are our own. [Field], avs-map, gives the angle at each pixel, and
+// [Detector], avs, one angle for an image, with a confidence. They share a front
+// end with the paper's stages. [Bank], avs-bank, is a smaller and quicker detector.
 package avs

@@ -75,7 +75,7 @@ func (s FieldSettings) Check() error {
 type Field struct {
 	Settings FieldSettings
 	input    graph.Input
-	cells    *fieldCells
+	cones    *cones
 	network  *fieldNetwork
 }
 
@@ -85,7 +85,8 @@ func NewField(s FieldSettings, _ []string, seed uint64) (*Field, error) {
 		return nil, err
 	}
 	r := rand.New(rand.NewPCG(seed, 0))
-	return &Field{s, graph.Input{Stored: true}, newFieldCells(r, s), newFieldNetwork(r, s)}, nil
+	front := newCones("dendrite", r, coneSettings{s.Thresholds, s.Somas, s.Branches, s.Neuron == "convolution"})
+	return &Field{s, graph.Input{Stored: true}, front, newFieldNetwork(r, s)}, nil
 }
 
 // Spec implements [graph.Model].
@@ -97,7 +98,7 @@ func (m *Field) Spec() graph.Spec {
 }
 
 // Params implements [graph.Model].
-func (m *Field) Params() []*layers.Param { return slices.Concat(m.cells.params(), m.network.params) }
+func (m *Field) Params() []*layers.Param { return slices.Concat(m.cones.params(), m.network.params) }
 
 // halo is how far, in pixels, an answer may depend on the cells' codes, rounded up for a tile.
 func (m *Field) halo() int { return roundUp(m.network.reach, retina.Alignment) }
@@ -139,8 +140,8 @@ func cropAt(x, y int) image.Rectangle { return image.Rect(x, y, x+cropSide, y+cr
 
 // encodeCrop leaves room for the codes of three channels, so that grey and colour images can share a batch.
 func (m *Field) encodeCrop(img *data.Image, crop image.Rectangle, f *graph.Features) {
-	m.cells.encode(img, crop, crop, f)
-	f.GrowBytes((colours - img.Channels) * m.cells.banks() * pyramidArea(crop.Size()))
+	m.cones.encode(img, crop, crop, f, nil)
+	f.GrowBytes((colours - img.Channels) * m.cones.banks() * pyramidArea(crop.Size()))
 }
 
 // Example implements train.Sampler: a crop at a random place, and what the tracing says of it.
@@ -166,13 +167,13 @@ func (m *Field) Example(img *data.Image, label data.Label, r *rand.Rand, f *grap
 func (m *Field) Forward(p *graph.Pass) *G.Node {
 	size := image.Pt(cropSide, cropSide)
 	if !p.Training {
-		return m.network.apply(m.cells.pool(p, size, colours)).vectors
+		return m.network.apply(m.cones.pool(p, size, colours)).vectors
 	}
 	vectors := p.Floats("traced vectors", vectorTargets)
 	lengths := p.Floats("traced lengths", lengthTargets)
 	guide := p.Floats("traced guide", guideTargets)
 	weight := op.Reshape(p.Floats("weight", 1), -1)
-	out := m.network.apply(m.cells.pool(p, size, colours))
+	out := m.network.apply(m.cones.pool(p, size, colours))
 	p.Losses = append(p.Losses,
 		op.Mul(weight, imageLoss("vector loss", out.vectors, vectors, vectorLoss)),
 		op.Mul(weight, imageLoss("length loss", out.lengths, lengths, lengthLoss(orientation.CellBins))),

@@ -35,12 +35,15 @@ func (m *Field) MapONNX(images onnx.Value, translate graph.Translator) onnx.Map 
 	frame := frameONNX(images)
 
 	p := graph.NewPass(graph.Shape{Batch: 2}, false)
-	cones := m.cells.pool(p, image.Pt(retina.Alignment, retina.Alignment), 1)
+	cones := m.cones.pool(p, image.Pt(retina.Alignment, retina.Alignment), 1)
 	out := m.network.apply(cones)
-	outputs := translate(m.cells.conesONNX(frame.pad(images), cones, translate), out.lengths, out.vectors)
+	frames := frame.pad(images)
+	outputs := translate(m.cones.conesONNX(frames, cones, translate), out.lengths, out.vectors)
+	coarse := translate(m.cones.conesONNX(reducedONNX(frames), cones, translate), out.lengths)[0]
 
 	// As in writeLengths and angleWriter.add.
-	lengths := exponentiateONNX(outputs[0]).Sub(doubt).Max(0)
+	lengthsOf := func(logarithms onnx.Value) onnx.Value { return exponentiateONNX(logarithms).Sub(doubt).Max(0) }
+	lengths := addCoarseONNX(lengthsOf(outputs[0]), lengthsOf(coarse))
 	vectors := frame.crop(unblock(outputs[1]))
 	a, b, odds := vectors.At(3, 0), vectors.At(3, 1), exponentiateONNX(vectors.At(3, 2))
 	invalid := images.At(3, 0).Op("IsNaN")
@@ -56,13 +59,12 @@ func (m *Field) MapONNX(images onnx.Value, translate graph.Translator) onnx.Map 
 
 // conesONNX is encode and pool for frames, [N, H, W, C]. The pools are those of a grey tile, which each channel
 // goes through as an image of its own.
-func (c *fieldCells) conesONNX(
+func (c *cones) conesONNX(
 	frames onnx.Value, pools [retina.Octaves]*G.Node, translate graph.Translator,
 ) map[*G.Node]onnx.Value {
 	n, channels := frames.Dim(0), frames.Dim(3)
-	planes := frames.Transpose(0, 3, 1, 2).Reshape(n.Mul(channels), 1, frames.Dim(1), frames.Dim(2))
 	cones := map[*G.Node]onnx.Value{}
-	for octave, sight := range onnxretina.Look(planes, c.thresholds) {
+	for octave, sight := range onnxretina.Look(channelPlanes(frames), c.thresholds) {
 		codes := op.Children(pools[octave])[1]
 		pooled := translate(map[*G.Node]onnx.Value{codes: sight.Codes}, pools[octave])[0]
 		height, width := pooled.Dim(1), pooled.Dim(2)
@@ -71,6 +73,37 @@ func (c *fieldCells) conesONNX(
 		cones[pools[octave]] = pooled.Add(c.offset()).Log().Mul(shares).Sum(1).Op("Exp").Sub(c.offset())
 	}
 	return cones
+}
+
+// channelPlanes makes each channel an image: [N, H, W, C] -> [N C, 1, H, W].
+func channelPlanes(frames onnx.Value) onnx.Value {
+	return frames.Transpose(0, 3, 1, 2).Reshape(frames.Dim(0).Mul(frames.Dim(3)), 1, frames.Dim(1), frames.Dim(2))
+}
+
+// centre pads both ends of the height and width of [N, H, W, C] by so much.
+func centre(x, down, across onnx.Value, fill float64) onnx.Value {
+	return x.Op("Pad", x.Graph().List(0, down, across, 0, 0, down, across, 0), fill)
+}
+
+// reducedONNX is the frames' reductions, in frames of their own.
+func reducedONNX(frames onnx.Value) onnx.Value {
+	small := onnxretina.Reduced(channelPlanes(frames))
+	small = small.Reshape(frames.Dim(0), frames.Dim(3), small.Dim(2), small.Dim(3)).Transpose(0, 2, 3, 1)
+	margin := func(axis int) onnx.Value { return small.Dim(axis).Mul(-1).Op("Mod", retina.Alignment).Div(2) }
+	return centre(small, margin(1), margin(2), math.NaN())
+}
+
+// addCoarseONNX is addCoarse.
+func addCoarseONNX(fine, coarse onnx.Value) onnx.Value {
+	const by, bins = retina.Reduction, orientation.CellBins
+	margin := func(axis int) onnx.Value { return coarse.Dim(axis).Mul(by).Sub(fine.Dim(axis)).Div(2) }
+	down, across := margin(1), margin(2)
+	blocks := centre(fine, down, across, 0).Reshape(coarse.Dim(0), coarse.Dim(1), by, coarse.Dim(2), by, bins)
+	nearby, c := onnx.Const(fine.Graph(), onnx.Float, nearbyBins, bins, bins), coarse.Sub(coarseDoubt).Max(0).Mul(by)
+	seen := blocks.Sum(2, 4).MatMul(nearby).Mul(finePreference).Div(c.MatMul(nearby).Add(1e-6))
+	missed := c.Mul(seen.Mul(-1).Add(1).Max(0)).Div(by * by)
+	all := blocks.Add(missed.Unsqueeze(2, 4)).Reshape(coarse.Dim(0), coarse.Dim(1).Mul(by), coarse.Dim(2).Mul(by), bins)
+	return all.Slice(1, down, down.Add(fine.Dim(1))).Slice(2, across, across.Add(fine.Dim(2)))
 }
 
 // sharesONNX is shareEnergy along axis 1.

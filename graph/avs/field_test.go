@@ -38,12 +38,12 @@ func smallField(t *testing.T) *Field {
 func TestAFieldLearnsThroughItsDendrites(t *testing.T) {
 	m, c := smallField(t), train.Defaults()
 	c.Solver, c.Rate, c.Epochs, c.MinSteps, c.Batch = optim.NewSOAP(0), 0.01, 1, 0, 4
-	start := slices.Clone(m.cells.dendrite.Synapse.W.Data())
+	start := slices.Clone(m.cones.dendrite.Synapse.W.Data())
 	if _, err := train.Fit(m, data.Micrographs(400, 1), c); err != nil {
 		t.Fatal(err)
 	}
 	score, err := m.Score(data.Micrographs(21, 2))
-	if err != nil || score["local_error"] > 28 || slices.Equal(start, m.cells.dendrite.Synapse.W.Data()) {
+	if err != nil || score["local_error"] > 28 || slices.Equal(start, m.cones.dendrite.Synapse.W.Data()) {
 		t.Errorf("score %v, where chance is 45; %v", score, err)
 	}
 }
@@ -65,7 +65,7 @@ func TestConesAreTheProductOfThePools(t *testing.T) {
 		red, blue := pool.Unit(unit), pool.Unit(32+unit)
 		for i, got := range cone.Unit(unit) {
 			and := math.Sqrt(float64((1 + red[i]) * (1 + blue[i])))
-			if want := (and - 1 - 2*float64(m.cells.banks())) / 2; math.Abs(float64(got)-want) > 1e-3 {
+			if want := and - 1; math.Abs(float64(got)-want) > 1e-3 {
 				t.Fatalf("unit %d, cell %d: %v, want %v", unit, i, got, want)
 			}
 		}

@@ -43,7 +43,7 @@ type tileKind struct {
 	angles   bool
 }
 
-// NewMapper returns a mapper for a [Field]'s present weights. A [Bank] gives one angle an image and no map, so it
+// NewMapper returns a mapper for a [Field]'s present weights. A [Detector] gives one angle an image and no map, so it
 // stands for [DefaultField].
 func NewMapper(m graph.Model, window float64) (*Mapper, error) {
 	if !(0 <= window && window <= MaxWindow) {
@@ -52,9 +52,9 @@ func NewMapper(m graph.Model, window float64) (*Mapper, error) {
 	switch m := m.(type) {
 	case *Field:
 		return &Mapper{model: m, window: window}, nil
-	case *Bank:
-		field := DefaultField()
-		field.input.Channel, field.input.ChannelName = m.input.Channel, m.input.ChannelName
+	case *Detector, *Bank:
+		field, input := DefaultField(), m.Spec().Input
+		field.input.Channel, field.input.ChannelName = input.Channel, input.ChannelName
 		return &Mapper{model: field, window: window}, nil
 	}
 	return nil, fmt.Errorf("an orientation map needs the model %s, but the weights are of %s", FieldName, m.Spec().Name)
@@ -76,32 +76,21 @@ func (m *Mapper) MapArrays(img *data.Image, arrays orientation.Arrays) (*orienta
 	} else if err := checkPicture(img); err != nil {
 		return nil, err
 	}
-	frame := frameOf(img)
-	out := &orientation.Map{Width: img.Width, Height: img.Height, Image: img, Cells: orientation.NewCells(frame)}
+	out := &orientation.Map{Width: img.Width, Height: img.Height, Image: img}
 	var angles *angleWriter
 	if arrays&orientation.Angles != 0 {
 		angles = newAngleWriter(out, m.window)
 	}
-	tiles := tilesOf(frame, m.model.halo())
-	program := m.program(tileKind{tiles[0].seen.Size(), img.Channels, angles != nil})
-	err = parallel.Try(len(tiles), func(i int) error {
-		f := features.Get().(*graph.Features)
-		defer features.Put(f)
-		f.Reset()
-		m.model.cells.encode(img, frame, tiles[i].seen, f)
-		return program.Run([]*graph.Features{f}, func(outputs [][]float32) error {
-			if !allFinite(outputs) {
-				return fmt.Errorf("the %s model's outputs overflow: its weights are not usable", FieldName)
-			}
-			writeLengths(out.Cells, tiles[i], outputs[0])
-			if angles != nil {
-				angles.add(tiles[i], outputs[1])
-			}
-			return nil
-		})
-	})
-	if err != nil {
+	reduced := newReduction(frameOf(img), img.Channels)
+	if out.Cells, err = m.measure(img, angles, reduced); err != nil {
 		return nil, err
+	}
+	if small := reduced.image(); small != nil {
+		coarse, err := m.measure(small, nil, nil)
+		if err != nil {
+			return nil, err
+		}
+		addCoarse(out.Cells, coarse)
 	}
 	if angles != nil {
 		angles.finish()
@@ -112,6 +101,29 @@ func (m *Mapper) MapArrays(img *data.Image, arrays orientation.Arrays) (*orienta
 	return out, nil
 }
 
+// measure takes an image through the model, a tile at a time. It also fills the angles and the reduction, if given.
+func (m *Mapper) measure(img *data.Image, angles *angleWriter, reduced *reduction) (orientation.Cells, error) {
+	frame := frameOf(img)
+	cells, tiles := orientation.NewCells(frame), tilesOf(frame, m.model.halo())
+	program := m.program(tileKind{tiles[0].seen.Size(), img.Channels, angles != nil})
+	return cells, parallel.Try(len(tiles), func(i int) error {
+		f := features.Get().(*graph.Features)
+		defer features.Put(f)
+		f.Reset()
+		m.model.cones.encode(img, frame, tiles[i].seen, f, reduced.writer(tiles[i]))
+		return program.Run([]*graph.Features{f}, func(outputs [][]float32) error {
+			if !allFinite(outputs) {
+				return fmt.Errorf("the %s model's outputs overflow: its weights are not usable", FieldName)
+			}
+			writeLengths(cells, tiles[i], outputs[0])
+			if angles != nil {
+				angles.add(tiles[i], outputs[1])
+			}
+			return nil
+		})
+	})
+}
+
 var features = sync.Pool{New: func() any { return new(graph.Features) }}
 
 func allFinite(outputs [][]float32) bool {
@@ -120,11 +132,11 @@ func allFinite(outputs [][]float32) bool {
 
 // program returns that for a kind of tile. Only a few are kept, since each holds the memory of a run on each core.
 func (m *Mapper) program(kind tileKind) *graph.Program {
-	const kept = 3
+	const kept = 4
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	p := tileProgram{kind, graph.NewProgram(func(p *graph.Pass) G.Nodes {
-		out := m.model.network.apply(m.model.cells.pool(p, kind.size, kind.channels))
+		out := m.model.network.apply(m.model.cones.pool(p, kind.size, kind.channels))
 		if kind.angles {
 			return G.Nodes{out.lengths, out.vectors}
 		}

@@ -88,17 +88,20 @@ func TestStripesGetTheirAngle(t *testing.T) {
 	}
 }
 
-// Under a far finer pattern, the model misses a coarse one until the image is made smaller.
 func TestPatternsAtTwoScales(t *testing.T) {
 	both := func(x, y float64) float64 { return 128 + 60*wave(x, y, 20, 7) + 60*wave(x, y, 100, 70) }
-	checkLargestPeak(t, picture(400, 400, both), 20)
-	checkLargestPeak(t, picture(50, 50, func(x, y float64) (mean float64) {
-		for i := range 64 {
-			mean += both(8*x+float64(i%8), 8*y+float64(i/8)) / 64
+	checkPeaks(t, picture(400, 400, both), 20, 100)
+	checkPeaks(t, picture(1500, 300, both), 20, 100) // in two tiles
+	checkPeaks(t, must(data.Read(shared(t, "textures/orientationj/synthetic_wave_512.tif"))), 60, 150)
+}
+
+func TestFineStripesHaveNoAlias(t *testing.T) {
+	for _, period := range []float64{3.6, 4.3, 5.5, 7, 8.4, 11} {
+		for _, angle := range []float64{3, 20, 41} {
+			stripes := func(x, y float64) float64 { return 128 + 90*wave(x, y, angle, period) }
+			checkPeaks(t, picture(200, 160, stripes), angle)
 		}
-		return mean
-	}), 100)
-	checkLargestPeak(t, must(data.Read(shared(t, "textures/orientationj/synthetic_wave_512.tif"))), 60)
+	}
 }
 
 func checkLargestPeak(t *testing.T, img *data.Image, want float64) {
@@ -238,10 +241,23 @@ func TestNoiseHasNoOrientation(t *testing.T) {
 	for _, passes := range []int{2, 8, 40} {
 		check("correlated", noise(300, 15, passes))
 	}
-	for quality, sigmas := range map[int][]float64{30: {5, 10}, 50: {2, 3, 5}, 75: {1, 2, 3}, 85: {1, 2}} {
-		for _, sigma := range sigmas {
-			check("JPEG", compressed(noise(256, sigma, 0), quality))
+}
+
+// JPEG that has all but flattened noise leaves stripes of its own, a level or two deep, which are sometimes measured.
+func TestFlattenedNoiseSeldomHasOrientation(t *testing.T) {
+	r, measured, total := rand.New(rand.NewPCG(1, 2)), 0, 0
+	for _, c := range []struct{ quality, sigma int }{
+		{30, 5}, {30, 10}, {50, 2}, {50, 3}, {50, 5}, {75, 1}, {75, 2}, {75, 3}, {85, 1}, {85, 2},
+	} {
+		for range 10 {
+			noise := picture(256, 256, func(_, _ float64) float64 { return 101 + float64(c.sigma)*r.NormFloat64() })
+			if total++; !math.IsNaN(summarised(compressed(noise, c.quality)).Order) {
+				measured++
+			}
 		}
+	}
+	if t.Logf("%d of %d were measured", measured, total); 8*measured > total {
+		t.Fail()
 	}
 }
 

@@ -1,6 +1,7 @@
 package avs_test
 
 import (
+	"math"
 	"slices"
 	"testing"
 
@@ -10,7 +11,7 @@ import (
 )
 
 func TestBankStagesAreMaps(t *testing.T) {
-	m := must(avs.NewBank(avs.BankDefaults(), data.Orientations(), 1))
+	m := must(avs.NewBank(avs.TextureDefaults(), data.Orientations(), 1))
 	bar := data.NewPattern("bar")
 	bar.Offset = 20
 	stages := must(probe.Record(m, must(bar.Image())))
@@ -25,5 +26,28 @@ func TestBankStagesAreMaps(t *testing.T) {
 	}
 	if attend := must(stages.Find("object/attend/edges")); !slices.Equal(attend.Shape(), []int{16, 16}) {
 		t.Errorf("attention has the shape %v", attend.Shape())
+	}
+}
+
+func TestDetectorShowsThePapersStages(t *testing.T) {
+	red := data.NewImage(128, 128, 3)
+	for y := 20; y < 32; y++ {
+		copy(red.Plane(0)[y*128+30:], slices.Repeat([]uint8{200}, 70))
+	}
+	stages := must(probe.Record(avs.Default(), red))
+	pool, cone := must(stages.Find("pool")), must(stages.Find("cone"))
+	if !slices.Equal(pool.Shape(), []int{3, 16, 32, 32}) || !slices.Equal(cone.Shape(), []int{16, 32, 32}) {
+		t.Fatalf("pool is %v, and cone %v", pool.Shape(), cone.Shape())
+	}
+	// Green sees nothing, and abstains: at the bar's edge the cones follow red.
+	const edge, ground = 5*32 + 16, 25*32 + 16
+	for unit := range 16 {
+		inRed, inGreen, and := pool.Unit(unit), pool.Unit(16+unit), cone.Unit(unit)
+		if inGreen[edge] != inGreen[ground] || math.Abs(float64(inRed[edge]-and[edge])) > 1e-3 {
+			t.Errorf("unit %d: red %v, green %v, cone %v", unit, inRed[edge], inGreen[edge], and[edge])
+		}
+	}
+	if mask := must(stages.Find("object/attend/extent")).Unit(0); mask[6*32+16] < 0.5 || mask[ground] > 0.01 {
+		t.Errorf("the mask is %v on the bar, and %v off it", mask[6*32+16], mask[ground])
 	}
 }

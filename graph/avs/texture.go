@@ -1,13 +1,96 @@
 package avs
 
 import (
+	"fmt"
 	"math/rand/v2"
+	"slices"
 
 	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
 
+	"github.com/striate/striate/data"
+	"github.com/striate/striate/internal/settings"
 	"github.com/striate/striate/layers"
 	"github.com/striate/striate/layers/op"
 )
+
+// TextureSettings shape the pathway that counts on-off codes over the whole image.
+type TextureSettings struct {
+	Thresholds []int `json:"thresholds" range:"1 400" help:"on-off thresholds beside 0, in % of a typical edge"`
+	Somas      int   `json:"somas" range:"1 64" help:"dendritic neurons, each in eight turned and mirrored copies"`
+	Branches   int   `json:"branches" range:"1 16" help:"branches on each soma"`
+}
+
+// TextureDefaults returns those of the built-in detector.
+func TextureDefaults() TextureSettings {
+	return TextureSettings{Thresholds: []int{30, 75, 170}, Somas: 8, Branches: 3}
+}
+
+// check refuses settings and classes with which the named model cannot work.
+func (s TextureSettings) check(model string, classes []string) error {
+	if len(s.Thresholds) == 0 {
+		return fmt.Errorf("setting thresholds: %s needs at least one", model)
+	}
+	if !data.Oriented(classes) {
+		return fmt.Errorf("%s learns angles, but the classes are %q: "+
+			"give an angle_deg column, or choose another model", model, classes)
+	}
+	return settings.Check(s)
+}
+
+// column returns each soma's column of responses to each on-off code: [256, somas].
+func column(d *layers.Dendrite, g *G.ExprGraph) layers.Oriented {
+	return layers.Column(d.Tabulate(g, ringInputs()))
+}
+
+// ringInputs is the eight on-off outputs for each code: [256, 8].
+func ringInputs() *tensor.Dense {
+	codes := make([]float32, layers.Codes*8)
+	for i := range codes {
+		codes[i] = float32(i / 8 >> (i % 8) & 1)
+	}
+	return op.Tensor(codes, layers.Codes, 8)
+}
+
+// proposed is the width of what a proposal says about itself, by which it is weighed.
+const proposed = 16
+
+// A proposal is a candidate for the answer: a unit vector, its description in
+// S, and a score for how far it should be trusted.
+type proposal struct {
+	layers.Oriented
+	score *G.Node
+}
+
+// A proposer ends a pathway.
+type proposer struct {
+	last  *layers.Orientation
+	angle layers.Mix
+	score *layers.Dense
+}
+
+func newProposer(path string, r *rand.Rand, in layers.Widths, vectors int) proposer {
+	p := proposer{
+		layers.NewOrientation(path, r, in, layers.Widths{S: proposed, Vectors: vectors}),
+		layers.NewMix(path+"/angle", r, vectors, 1),
+		layers.NewDense(path+"/score", r, 1, false, proposed),
+	}
+	clear(p.score.W[0].Data())
+	return p
+}
+
+func (p proposer) params() []*layers.Param {
+	return slices.Concat(p.last.Params(), p.angle.Params(), p.score.Params())
+}
+
+func (p proposer) apply(x layers.Oriented) proposal {
+	x = p.angle.Apply(p.last.Apply(x))
+	// With the length in the score, the softmax can simply add up the vectors.
+	return proposal{x.Unit(), op.Add(p.score.Apply(x.S), G.Must(G.Log(x.Length())))}
+}
+
+// absent is a score of 0 where present is 1, and of far below any other where it is 0.
+func absent(present *G.Node) *G.Node { return op.Times(op.Plus(present, -1), 1e4) }
 
 // texture proposes an angle at each scale, from the somas' responses pooled
 // over the image at each threshold. All scales share its weights, and its
@@ -17,7 +100,7 @@ type texture struct {
 	proposer
 }
 
-func newTexture(r *rand.Rand, s BankSettings) texture {
+func newTexture(r *rand.Rand, s TextureSettings) texture {
 	pooled, hidden := (1+len(s.Thresholds))*s.Somas, layers.Widths{S: 24, Vectors: 12}
 	t := texture{
 		layers.NewOrientation("texture/0", r, layers.Widths{S: pooled + facts, Vectors: pooled}, hidden),
@@ -49,9 +132,10 @@ func startAsMean(first layers.Mix, rest ...layers.Mix) {
 
 func (t texture) params() []*layers.Param { return append(t.first.Params(), t.proposer.params()...) }
 
-func (t texture) propose(responses layers.Oriented, in bankInputs) layers.Oriented {
+// propose gives the pooled responses a path.
+func (t texture) propose(path string, responses layers.Oriented, in scaleInputs) layers.Oriented {
 	n, scales, somas := in.counts.Shape()[0], in.counts.Shape()[1], responses.S.Shape()[1]
-	pooled := layers.Named("pool", layers.SumPool(in.counts, op.Concat(responses.S, responses.A, responses.B)))
+	pooled := layers.Named(path, layers.SumPool(in.counts, op.Concat(responses.S, responses.A, responses.B)))
 	part := func(i int) *G.Node { return op.Reshape(op.Columns(pooled, i*somas, (i+1)*somas), n, scales, -1) }
 	total := op.Plus(part(0), 0.5)
 	each := t.apply(t.first.Apply(layers.Oriented{

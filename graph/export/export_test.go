@@ -93,7 +93,7 @@ func TestGraphvizShowsText(t *testing.T) {
 }
 
 func TestStagesHoldEachParameterOnce(t *testing.T) {
-	m := must(avs.NewBank(avs.BankDefaults(), data.Orientations(), 1))
+	m := must(avs.NewBank(avs.TextureDefaults(), data.Orientations(), 1))
 	var held []*layers.Param
 	for _, s := range stages(must(newTrace(m, 1<<13)), m.Params()) {
 		held = append(held, s.params...)

@@ -53,6 +53,9 @@ func buildONNX(m graph.Model) (*onnx.Graph, error) {
 	if err != nil {
 		return nil, err
 	}
+	if features.Count.Exists() {
+		outputs = outputs.Slice(0, 0, features.Count)
+	}
 	if len(spec.Classes) > 0 {
 		answer(spec, outputs, features.Blank)
 		return g, nil

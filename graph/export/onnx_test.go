@@ -38,12 +38,12 @@ func paper(classes []string, change func(*avs.PaperSettings)) graph.Model {
 
 func TestONNXAgrees(t *testing.T) {
 	interpreter(t)
-	small := avs.BankDefaults()
+	small := avs.TextureDefaults()
 	small.Thresholds, small.Somas, small.Branches = []int{400}, 1, 1
 	for name, m := range map[string]graph.Model{
-		"avs":       shaken(must(avs.NewBank(avs.BankDefaults(), data.Orientations(), 1))),
-		"avs small": shaken(must(avs.NewBank(small, data.Orientations(), 1))),
-		"avs144":    paper(data.Orientations(), func(s *avs.PaperSettings) { s.Threshold = 10 }),
+		"avs-bank":       shaken(must(avs.NewBank(avs.TextureDefaults(), data.Orientations(), 1))),
+		"avs-bank small": shaken(must(avs.NewBank(small, data.Orientations(), 1))),
+		"avs144":         paper(data.Orientations(), func(s *avs.PaperSettings) { s.Threshold = 10 }),
 		"avs144 literal": paper(data.Orientations(), func(s *avs.PaperSettings) {
 			s.Levels, s.Branches, s.Turn, s.Silence, s.Soften, s.Hidden = 1, 1, "never", false, false, nil
 			s.Adapt, s.Despeckle = false, false
@@ -66,9 +66,17 @@ func TestBuiltinAgrees(t *testing.T) {
 }
 
 // A model may shrug off a wrong count, so compare the features themselves.
-func TestBankFeaturesAreExact(t *testing.T) {
+func TestFeaturesAreExact(t *testing.T) {
 	interpreter(t)
-	m, g := must(avs.NewBank(avs.BankDefaults(), data.Orientations(), 1)), new(onnx.Graph)
+	checkFeatures(t, must(avs.NewBank(avs.TextureDefaults(), data.Orientations(), 1)))
+	checkFeatures(t, avs.Default())
+}
+
+func checkFeatures(t *testing.T, m interface {
+	graph.Model
+	graph.Exportable
+}) {
+	g := new(onnx.Graph)
 	f := m.EncodeONNX(g)
 	g.Output("bytes", f.Bytes, "N", "B")
 	g.Output("floats", f.Floats, "N", f.Length)
@@ -167,7 +175,7 @@ func TestUntranslatable(t *testing.T) {
 }
 
 func TestONNXIsRepeatable(t *testing.T) {
-	m := must(avs.NewBank(avs.BankDefaults(), data.Orientations(), 1))
+	m := must(avs.NewBank(avs.TextureDefaults(), data.Orientations(), 1))
 	if first := encoded(t, m); !bytes.Equal(first, encoded(t, m)) {
 		t.Error("one model gave two files")
 	}

@@ -25,7 +25,12 @@ const reach = (4*Surround + 12) << (Octaves - 1)
 
 // Adapted is a retina of ON and OFF cells whose thresholds follow the contrast around them, as horizontal cells make
 // them. It answers alike to faint and bright structure, at any gain and offset. It keeps its memory between calls.
-type Adapted struct{ bench }
+type Adapted struct {
+	bench
+	// Of the last look:
+	levels, roots [Octaves]plane
+	tile          image.Rectangle // in the first level
+}
 
 // Sight is what the cells make of one colour channel at one scale.
 type Sight struct {
@@ -41,14 +46,44 @@ func (a *Adapted) Look(
 ) {
 	a.lent = 0
 	seen := tile.Inset(-reach).Intersect(frame)
-	level := a.read(img, channel, seen)
+	a.levels[0], a.tile = a.read(img, channel, seen), tile.Sub(seen.Min)
 	for octave, sight := range sights {
-		part := tile.Sub(seen.Min)
-		part.Min, part.Max = part.Min.Div(1<<octave), part.Max.Div(1<<octave)
 		if octave > 0 {
-			level = a.halve(a.smooth(level))
+			a.levels[octave] = a.halve(a.smooth(a.levels[octave-1]))
 		}
-		a.compare(sight, level, part, thresholds)
+		a.roots[octave] = a.rootContrast(a.levels[octave])
+		a.compare(sight, octave, thresholds)
+	}
+}
+
+const (
+	// Reduction is the factor by which [Adapted.Reduced] shortens a side.
+	Reduction = 4
+	// ReductionBlurs are of the second octave. They leave a fiftieth of stripes that the reduction would alias.
+	ReductionBlurs = 4
+	// LeastKept is the root of the least share of the contrast that must survive the reduction. Less may be only an
+	// alias, or moiré, which cells that adapt would see as plainly as anything else.
+	LeastKept = 0.45
+)
+
+// Reduced calls keep with each row of the last tile that was looked at, made smaller by [Reduction]. It is NaN where
+// there is only finer structure.
+func (a *Adapted) Reduced(keep func(y int, row []float32)) {
+	p := a.levels[1]
+	for range ReductionBlurs {
+		p = a.blur(p)
+	}
+	p = a.halve(p)
+	fine, coarse := a.halve(a.roots[0]), a.double(a.rootContrast(p))
+	part := image.Rectangle{a.tile.Min.Div(Reduction), a.tile.Max.Div(Reduction)}
+	for y := part.Min.Y; y < part.Max.Y; y++ {
+		row, before, after := p.row(y), fine.row(y), coarse.row(y)
+		for x := part.Min.X; x < part.Max.X; x++ {
+			if after[x] < LeastKept*before[x] {
+				row[x] = unknown
+			}
+		}
+		keep(y-part.Min.Y, row[part.Min.X:part.Max.X])
 	}
 }
 
@@ -71,16 +106,18 @@ func (a *Adapted) read(img *data.Image, channel int, area image.Rectangle) plane
 // rootContrast is the mean root of the differences within about six pixels, for each 2x2 block. Its square is a typical
 // difference that one bright speck hardly moves.
 func (a *Adapted) rootContrast(level plane) plane {
-	p := a.halve(a.smooth(a.halve(a.around(level, kernel.BlockContrast))))
+	p := a.halve(a.smooth(a.halve(a.around(level, kernel.BlockContrast, kernel.BlockMean))))
 	for range Surround {
 		p = a.smooth(p)
 	}
 	return a.smooth(a.double(p))
 }
 
-// compare fills the sight of a part of a level.
-func (a *Adapted) compare(s Sight, level plane, part image.Rectangle, thresholds []float32) {
-	roots, width, height := a.rootContrast(level), part.Dx(), part.Dy()
+// compare fills the tile's sight at an octave.
+func (a *Adapted) compare(s Sight, octave int, thresholds []float32) {
+	level, roots := a.levels[octave], a.roots[octave]
+	part := image.Rectangle{a.tile.Min.Div(1 << octave), a.tile.Max.Div(1 << octave)}
+	width, height := part.Dx(), part.Dy()
 	contrast := a.floats(width)
 	for y := range height {
 		if y%2 == 0 {

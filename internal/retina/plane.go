@@ -3,6 +3,8 @@ package retina
 import (
 	"math"
 
+	"github.com/viterin/vek/vek32"
+
 	"github.com/striate/striate/internal/kernel"
 )
 
@@ -51,19 +53,31 @@ func (b *bench) plane(width, height int) plane {
 }
 
 // around gives each pixel the mean of a measure over the four 2x2 blocks that hold it.
-func (b *bench) around(p plane, measure func(dst, upper, lower []float32)) plane {
+func (b *bench) around(p plane, measure, mean func(dst, upper, lower []float32)) plane {
 	out, above, below := b.plane(p.width, p.height), b.floats(p.width+1), b.floats(p.width+1)
 	measure(above, p.bordered(-1), p.bordered(0))
 	for y := range p.height {
 		measure(below, p.bordered(y), p.bordered(y+1))
-		kernel.BlockMean(out.row(y), above, below)
+		mean(out.row(y), above, below)
 		above, below = below, above
 	}
 	return out
 }
 
 // smooth filters by (1, 2, 1)/4 along both axes.
-func (b *bench) smooth(p plane) plane { return b.around(p, kernel.BlockMean) }
+func (b *bench) smooth(p plane) plane { return b.around(p, kernel.BlockMean, kernel.BlockMean) }
+
+// blur is smooth, but a pixel beside an unknown one becomes unknown.
+func (b *bench) blur(p plane) plane {
+	other := b.floats(p.width + 1)
+	mean := func(dst, upper, lower []float32) {
+		n := len(dst)
+		vek32.Add_Into(dst, upper[:n], lower[1:n+1])
+		vek32.Add_Inplace(dst, vek32.Add_Into(other, upper[1:n+1], lower[:n]))
+		vek32.MulNumber_Inplace(dst, 0.25)
+	}
+	return b.around(p, mean, mean)
+}
 
 // halve is the mean of each 2x2 block, of a plane whose sides are even.
 func (b *bench) halve(p plane) plane {

@@ -52,13 +52,32 @@ func (s *Scanner) Pyramid(img *data.Image) (levels []Level, views [Views]Level) 
 		levels = append(levels, last)
 	}
 	const side = Grid << (Views - 1)
-	long := max(last.Width, last.Height)
-	fit := func(n int) int { return (n*side + 2*long) / (8 * long) * 8 }
-	views[0] = shrink(last.Image, fit(last.Width), fit(last.Height), Scale{long, side})
+	scale := Scale{max(last.Width, last.Height), side}
+	views[0] = shrink(last.Image, scale.fit(last.Width), scale.fit(last.Height), scale)
 	for i := 1; i < Views; i++ {
 		views[i] = shrink(views[i-1].Image, views[i-1].Width/2, views[i-1].Height/2, Scale{2, 1})
 	}
 	return levels, views
+}
+
+// fit is the length in a view of n pixels.
+func (s Scale) fit(n int) int { return (n*s.Den + 2*s.Num) / (8 * s.Num) * 8 }
+
+// View is like the first of [Scanner.Pyramid]'s, with another long side, which is a multiple of 8. It is made from the
+// coarsest level that is as long, or else from the finest, and holds until the next call.
+func (s *Scanner) View(levels []Level, side int) *data.Image {
+	src := levels[0].Image
+	for _, l := range levels {
+		if max(l.Width, l.Height) >= side {
+			src = l.Image
+		}
+	}
+	scale := Scale{max(src.Width, src.Height), side}
+	view := imageIn(&s.view, scale.fit(src.Width), scale.fit(src.Height), src.Channels)
+	if len(view.Pix) > 0 {
+		s.Resample(view, src, scale, FullRange(src))
+	}
+	return view
 }
 
 // Windowed reports whether the level has any 3x3 window.

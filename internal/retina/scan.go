@@ -68,6 +68,7 @@ type Scanner struct {
 	spikes   []int
 	mask     []uint8
 	levels   [][]uint8
+	view     []uint8
 	filters  map[[4]int]kernel.Taps
 }
 

@@ -219,7 +219,7 @@ func detector() candidate {
 func (c *barLab) candidates() []candidate {
 	all := []candidate{
 		detector(),
-		{row: "avs (our extension)", model: avs.BankName, set: steps(250), noisy: true},
+		{row: "avs (our extension)", model: avs.Name, set: steps(250), noisy: true},
 		{row: "lenet", model: "lenet", rates: []float64{3e-4, 1e-3, 3e-3}},
 		{row: "cnn4", model: "cnn4", rates: []float64{3e-4, 1e-3, 3e-3}},
 		{row: "efficientnet_b0", model: "efficientnet_b0", rates: []float64{1e-3, 3e-3}, heavy: true},

@@ -44,7 +44,7 @@ const bounds = " A figure after ≥ is a lower bound: that CNN's training ended 
 
 func avsExperiments() []experiment.Experiment {
 	const objects = "real objects, as a CSV of file and angle_deg"
-	models := []string{avs.PaperName, avs.BankName, "lenet", "cnn4", "efficientnet_b0", "resnet50"}
+	models := []string{avs.PaperName, avs.Name, "lenet", "cnn4", "efficientnet_b0", "resnet50"}
 	in := func(run func(*barLab) (*experiment.Report, error)) func(*experiment.Lab) (*experiment.Report, error) {
 		return func(l *experiment.Lab) (*experiment.Report, error) { return run(newBarLab(l)) }
 	}

@@ -12,10 +12,7 @@ import (
 	"github.com/striate/striate/internal/settings"
 )
 
-// configVersion is written into each run's config.json. One of version 1 names none.
-const configVersion = 2
-
-// A config is a config.json of any version.
+// A config is a config.json of any [graph.Version]. One of version 1 names none.
 type config struct {
 	*Job
 	Version int  `json:"version"`
@@ -40,7 +37,7 @@ func (r *Registry) ReadRun(dir string) (*Job, error) {
 			c.weights = filepath.Join(dir, name)
 		}
 	}
-	if c.weights != "" && c.Version < configVersion {
+	if c.weights != "" && c.Version < 2 {
 		c.version1 = &version1{byFile: c.ByFile}
 	}
 	return c.Job, nil
@@ -63,12 +60,17 @@ func (r *Registry) parseConfig(text []byte, ofRun bool) (c config, err error) {
 	var head struct {
 		Model   string
 		Version int
+		Train   map[string]json.RawMessage
 	}
 	if err := json.Unmarshal(text, &head); err != nil {
 		return c, err
 	}
-	if head.Version > configVersion {
+	if head.Version > graph.Version {
 		return c, fmt.Errorf("version %d is newer than this release reads: upgrade striate", head.Version)
+	}
+	const everyKey = 15 // of training, in version 1. A run's file has them all, wherever it has been copied to.
+	if ofRun || len(head.Train) >= everyKey {
+		head.Model = graph.Renamed(head.Model, head.Version)
 	}
 	if c.Job, err = r.NewJob(head.Model); err != nil {
 		return c, err
@@ -82,6 +84,7 @@ func (r *Registry) parseConfig(text []byte, ofRun bool) (c config, err error) {
 	if err := strict.Decode(&c); err != nil {
 		return c, err
 	}
+	c.Model = head.Model
 	c.keepChanged(c.Config.Constants)
 	return c, c.Check()
 }
@@ -90,7 +93,7 @@ func (r *Registry) parseConfig(text []byte, ofRun bool) (c config, err error) {
 func (j *Job) writeConfig(dir string) error {
 	saved := j.anchored()
 	saved.Config.Constants = j.constantValues() // all of them, in case the defaults change
-	return writeJSON(filepath.Join(dir, ConfigFile), config{Job: &saved, Version: configVersion})
+	return writeJSON(filepath.Join(dir, ConfigFile), config{Job: &saved, Version: graph.Version})
 }
 
 // forgetRun makes a job that [Registry.ReadRun] returned a new one.

@@ -136,3 +136,13 @@ func FuzzLoad(f *testing.F) {
 		}
 	})
 }
+
+func TestAnOldRunOfAVSIsRepeatedAsItWas(t *testing.T) {
+	typed := filepath.Join(t.TempDir(), recipes.ConfigFile)
+	must(0, os.WriteFile(typed, []byte(`{"model": "avs", "settings": {"somas": 2}, "train": {"epochs": 2}}`), 0o666))
+	for path, want := range map[string]string{"testdata/v1/run-avs/config.json": "avs-bank", typed: "avs"} {
+		if job := must(recipes.Default().ReadJob(path)); job.Model != want {
+			t.Errorf("%s trains %s", path, job.Model)
+		}
+	}
+}

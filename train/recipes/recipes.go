@@ -16,7 +16,7 @@ import (
 // All returns the recipe of every model in striate, the default first.
 func All() []Recipe {
 	return slices.Concat(
-		[]Recipe{bank(), field(), paper(), dendriticRecipe(), dnmRecipe(), hmaxRecipe()},
+		[]Recipe{detector(), field(), paper(), bank(), dendriticRecipe(), dnmRecipe(), hmaxRecipe()},
 		cnns(),
 		cortices(),
 		lrcRecipes(),

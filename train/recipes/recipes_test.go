@@ -113,7 +113,6 @@ func TestFineTuningLearnsAnotherConvention(t *testing.T) {
 	job := must(recipes.Default().FineTune(avs.Builtin, ""))
 	m, d := must(job.Build(data.Orientations())), tilted{data.Gratings(128, 1)}
 	before := must(train.Evaluate(m, d))
-	job.Config.MinSteps = 40
 	must(train.Fit(m, d, job.Config))
 	if after := must(train.Evaluate(m, d)); after.MeanError > 0.8*before.MeanError {
 		t.Errorf("before: %v; after: %v", before, after)
@@ -129,8 +128,8 @@ func (d tilted) Label(i int) data.Label {
 }
 
 func TestBuiltinRecipeIsValid(t *testing.T) {
-	if job := must(recipes.Default().ReadJob("../../graph/avs/builtin.json")); job.Model != avs.BankName ||
-		job.Data != "mixed" {
+	if job := must(recipes.Default().ReadJob("../../graph/avs/builtin.json")); job.Model != avs.Name ||
+		job.Data != "varied" {
 		t.Errorf("got %+v", job)
 	}
 }

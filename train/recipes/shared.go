@@ -21,7 +21,7 @@ import (
 
 // Encode returns the job's config.json, which holds from any folder.
 func (j *Job) Encode() ([]byte, error) {
-	return json.Marshal(config{Job: new(j.anchored()), Version: configVersion})
+	return json.Marshal(config{Job: new(j.anchored()), Version: graph.Version})
 }
 
 // DecodeJob is [Registry.ReadJob] for the file's contents.

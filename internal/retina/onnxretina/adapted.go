@@ -27,6 +27,16 @@ func Look(level onnx.Value, thresholds []float32) (sights [retina.Octaves]Sight)
 	return sights
 }
 
+// Reduced is [retina.Adapted.Reduced] for such frames.
+func Reduced(level onnx.Value) onnx.Value {
+	p := halve(smooth(level))
+	for range retina.ReductionBlurs {
+		p = blocks(blocks(bordered(p), 1).sum().Mul(0.25), 1).sum().Mul(0.25)
+	}
+	p = halve(p)
+	return rootContrast(p).Doubled().Lt(halve(rootContrast(level)).Mul(retina.LeastKept)).Where(math.NaN(), p)
+}
+
 func rootContrast(level onnx.Value) onnx.Value {
 	p := halve(smooth(halve(around(level, blockContrast))))
 	for range retina.Surround {

@@ -20,13 +20,34 @@ type View struct {
 	Seen onnx.Value
 }
 
-// Pyramid is [retina.Scanner.Pyramid]. In place of the levels, it stacks what measure gives for each.
-func Pyramid(img onnx.Value, measure func(Level) []onnx.Value) (levels []onnx.Value, views [retina.Views]View) {
-	g := img.Graph()
-	number := func(n int) onnx.Value { return g.Of(onnx.Int64, n) }
+// A Pyramid is what [retina.Scanner.Pyramid] gives, and more.
+type Pyramid struct {
+	Levels []onnx.Value // in place of the levels, stacks of what was measured of each
+	Views  [retina.Views]View
+	Large  View // [retina.Scanner.View]
+}
+
+func fullRange(img onnx.Value) stretch {
 	low, high := img.Least().Cast(onnx.Int64), img.Greatest().Cast(onnx.Int64)
-	black, gain := low.Cast(onnx.Float), number(255).Div(high.Sub(low).Max(1)).Cast(onnx.Float)
-	stretchIf := func(first onnx.Value) stretch { return stretch{first.Where(black, 0), first.Where(gain, 1)} }
+	return stretch{low.Cast(onnx.Float), img.Graph().Of(onnx.Int64, 255).Div(high.Sub(low).Max(1)).Cast(onnx.Float)}
+}
+
+// viewOf resamples a level to a long side.
+func viewOf(level onnx.Value, side int, by stretch) View {
+	width, height := Size(level)
+	long := width.Max(height)
+	fit := func(n onnx.Value) onnx.Value { return n.Mul(side).Add(long.Mul(2)).Div(long.Mul(8)).Mul(8) }
+	view := resample(level, fit(width).Max(8), fit(height).Max(8), scale{long, long.Graph().Of(onnx.Int64, side)}, by)
+	return View{Level{view, by.gain}, fit(width.Min(height)).Gt(0)}
+}
+
+// NewPyramid measures each level of an image. Its large view has the given long side.
+func NewPyramid(img onnx.Value, largeSide int, measure func(Level) []onnx.Value) (p Pyramid) {
+	g, full := img.Graph(), fullRange(img)
+	number := func(n int) onnx.Value { return g.Of(onnx.Int64, n) }
+	stretchIf := func(first onnx.Value) stretch {
+		return stretch{first.Where(full.black, 0), first.Where(full.gain, 1)}
+	}
 	halve := func(src, first onnx.Value) onnx.Value {
 		return resample(src, src.Dim(2).Div(2), src.Dim(0).Div(2), scale{number(2), number(1)}, stretchIf(first))
 	}
@@ -38,24 +59,24 @@ func Pyramid(img onnx.Value, measure func(Level) []onnx.Value) (levels []onnx.Va
 			func() onnx.Value { return halve(level, first) },
 			func() onnx.Value { return level },
 		)
-		return []onnx.Value{half}, measure(Level{level, first.Where(1, gain)})
+		source := half.Dim(0).Max(half.Dim(2)).Ge(largeSide).If(
+			func() onnx.Value { return half },
+			func() onnx.Value { return state[1] },
+		)
+		return []onnx.Value{half, source}, measure(Level{level, first.Where(1, full.gain)})
 	}
-	end, levels := halvings.Add(1).Loop([]onnx.Value{img}, descend)
+	var end []onnx.Value
+	end, p.Levels = halvings.Add(1).Loop([]onnx.Value{img, img}, descend)
+	p.Large = viewOf(end[1], largeSide, fullRange(end[1]))
 
-	const side = retina.Grid << (retina.Views - 1)
-	width, height := Size(end[0])
-	long := width.Max(height)
-	fit := func(n onnx.Value) onnx.Value { return n.Mul(side).Add(long.Mul(2)).Div(long.Mul(8)).Mul(8) }
-	seen := fit(width.Min(height)).Gt(0)
-	toSide := scale{long, number(side)}
-	view := resample(end[0], fit(width).Max(8), fit(height).Max(8), toSide, stretchIf(halvings.Eq(0)))
-	for i := range views {
+	view := viewOf(end[0], retina.Grid<<(retina.Views-1), stretchIf(halvings.Eq(0)))
+	for i := range p.Views {
 		if i > 0 {
-			view = halve(view, g.Of(onnx.Bool, 0))
+			view.Image = halve(view.Image, g.Of(onnx.Bool, 0))
 		}
-		views[i] = View{Level{view, gain}, seen}
+		p.Views[i] = View{Level{view.Image, full.gain}, view.Seen}
 	}
-	return levels, views
+	return p
 }
 
 // halvings counts those of img that begin from a long side of at least from, and leave a window.

@@ -17,9 +17,10 @@ import (
 	"github.com/striate/striate/layers/op"
 )
 
-// fieldCells are a [Field]'s dendritic stage. Each octave has a bank of ON cells and one of OFF cells at each
-// threshold. Each bank has somas of its own, in eight turned and mirrored copies.
-type fieldCells struct {
+// cones are the front end of a [Field] and of a [Detector], from the on-off cells to the cone AND. In each colour
+// channel, each octave has a bank of ON cells and one of OFF cells at each threshold. Each bank has somas of its own,
+// in eight turned and mirrored copies.
+type cones struct {
 	thresholds []float32
 	somas      int // in a bank
 	dendrite   *layers.Dendrite
@@ -28,19 +29,27 @@ type fieldCells struct {
 	copies [retina.Octaves][]int32
 }
 
-func (c *fieldCells) banks() int { return 2 * len(c.thresholds) }
+func (c *cones) banks() int { return 2 * len(c.thresholds) }
 
-func newFieldCells(r *rand.Rand, s FieldSettings) *fieldCells {
-	c := &fieldCells{somas: s.Somas}
+// coneSettings are those of a model's settings that shape its cones.
+type coneSettings struct {
+	Thresholds      []int
+	Somas, Branches int
+	Convolution     bool
+}
+
+// newCones gives its dendrites a path.
+func newCones(path string, r *rand.Rand, s coneSettings) *cones {
+	c := &cones{somas: s.Somas}
 	for _, t := range s.Thresholds {
 		c.thresholds = append(c.thresholds, float32(t)/100)
 	}
 	neurons := retina.Octaves * c.banks() * s.Somas
-	if s.Neuron == "convolution" {
+	if s.Convolution {
 		// A branch has 16 weights, and a filter 8 and a bias.
 		c.control = layers.NewDense("convolution", r, neurons*((16*s.Branches+4)/9), true, 8)
 	} else {
-		c.dendrite = layers.NewDendrite("dendrite", r, neurons, s.Branches, 8)
+		c.dendrite = layers.NewDendrite(path, r, neurons, s.Branches, 8)
 		c.dendrite.Soften()
 	}
 	for octave := range c.copies {
@@ -68,13 +77,13 @@ var unmoved = func() (codes [8][layers.Codes]int) {
 
 // responseIndex finds a unit's response to a code among the responses. Unit 8s + g is soma s after symmetry g, which
 // answers as soma s would before it.
-func (c *fieldCells) responseIndex(octave, bank, unit int, code uint8) int {
+func (c *cones) responseIndex(octave, bank, unit int, code uint8) int {
 	return ((unmoved[unit%8][code]*retina.Octaves+octave)*c.banks()+bank)*c.somas + unit/8
 }
 
 func conePath(octave int) string { return fmt.Sprint("cone/", octave+1) }
 
-func (c *fieldCells) params() []*layers.Param {
+func (c *cones) params() []*layers.Param {
 	if c.control != nil {
 		return c.control.Params()
 	}
@@ -82,7 +91,7 @@ func (c *fieldCells) params() []*layers.Param {
 }
 
 // responses are those of every bank's somas to each code: [256, octaves*banks*somas].
-func (c *fieldCells) responses(g *G.ExprGraph) *G.Node {
+func (c *cones) responses(g *G.ExprGraph) *G.Node {
 	if c.control != nil {
 		filters := c.control.Apply(op.Input(g, "onoff", ringInputs()))
 		return op.Times(layers.Membrane(filters, retina.Octaves*c.banks()*c.somas), 0.25)
@@ -93,7 +102,10 @@ func (c *fieldCells) responses(g *G.ExprGraph) *G.Node {
 var retinas = sync.Pool{New: func() any { return new(retina.Adapted) }}
 
 // encode appends the codes of a tile, for each channel and octave, and then each channel's share of the contrast.
-func (c *fieldCells) encode(img *data.Image, frame, tile image.Rectangle, f *graph.Features) {
+// If reduced is not nil, it is given each channel's rows from [retina.Adapted.Reduced].
+func (c *cones) encode(
+	img *data.Image, frame, tile image.Rectangle, f *graph.Features, reduced func(channel, y int, row []float32),
+) {
 	eye := retinas.Get().(*retina.Adapted)
 	defer retinas.Put(eye)
 	area := pyramidArea(tile.Size())
@@ -106,7 +118,9 @@ func (c *fieldCells) encode(img *data.Image, frame, tile image.Rectangle, f *gra
 			sights[octave] = retina.Sight{Codes: codes[:c.banks()*n], Contrast: contrasts[:n/4]}
 			codes, contrasts = codes[c.banks()*n:], contrasts[n/4:]
 		}
-		eye.Look(sights, img, channel, frame, tile, c.thresholds)
+		if eye.Look(sights, img, channel, frame, tile, c.thresholds); reduced != nil {
+			eye.Reduced(func(y int, row []float32) { reduced(channel, y, row) })
+		}
 	}
 	shareEnergy(shares, img.Channels)
 }
@@ -142,11 +156,16 @@ func shareEnergy(contrasts []float32, channels int) {
 }
 
 // offset takes a pool of centred and halved responses to (1 + S)/2.
-func (c *fieldCells) offset() float32 { return 0.5 * (1 + 2*float32(c.banks())) }
+func (c *cones) offset() float32 { return 0.5 * (1 + 2*float32(c.banks())) }
 
-// pool takes what encode wrote for a tile, with room for the codes of so many channels, and returns each octave's
-// responses, summed over the banks and over 2x2 pixels, and joined by the cone AND: [N, h/2, w/2, 8 somas].
-func (c *fieldCells) pool(p *graph.Pass, size image.Point, room int) (joined [retina.Octaves]*G.Node) {
+// pool takes what encode wrote for a tile, with room for the codes of so many channels. Its shares are the last floats.
+func (c *cones) pool(p *graph.Pass, size image.Point, room int) [retina.Octaves]*G.Node {
+	return c.join(p, size, room, p.Tail("shares", pyramidArea(size)/4))
+}
+
+// join returns each octave's responses, summed over the banks and over 2x2 pixels, and joined by the cone AND:
+// [N, h/2, w/2, 8 somas]. The shares are [N, channels, cells].
+func (c *cones) join(p *graph.Pass, size image.Point, room int, shares *G.Node) (joined [retina.Octaves]*G.Node) {
 	codes := make([][retina.Octaves]*G.Node, room)
 	for channel := range codes {
 		for octave := range retina.Octaves {
@@ -155,7 +174,6 @@ func (c *fieldCells) pool(p *graph.Pass, size image.Point, room int) (joined [re
 		}
 	}
 	cells := pyramidArea(size) / 4
-	shares := p.Tail("shares", cells)
 	// Somas start near a half. Centred and halved, their sums suit the network; the AND takes them as they were.
 	channels, responses := shares.Shape()[1], op.Times(op.Plus(c.responses(p.Graph), -0.5), 0.5)
 	shares = op.Reshape(shares, p.Shape.Batch, -1)

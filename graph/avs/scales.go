@@ -14,30 +14,45 @@ import (
 )
 
 const (
-	cells     = retina.Grid * retina.Grid
-	cellFacts = 2 // see describeCells
-	facts     = 7 // about a scale: see describe
+	viewSide = retina.Grid << (retina.Views - 1) // the long side of the first view
+	facts    = 7                                 // about a scale: see describe
 	// mostWindows is the most that a scale's counts are scaled down to, so
 	// that large images look like those of training.
 	mostWindows = 1 << 15
 )
 
-// bankInputs are a batch's features, in the order in which Encode writes them.
-// The L scales are the views and then the pyramid's levels, finest first.
-type bankInputs struct {
-	codes      *G.Node // bytes: for each view and threshold but 0, a square plane with the view at its centre
+// A pyramid is an image at every scale, in its scanner's memory.
+type pyramid struct {
+	*retina.Scanner
+	levels []retina.Level
+	views  [retina.Views]retina.Level
+}
+
+// see cleans an image up, and lends its pyramid to look.
+func see(img *data.Image, look func(pyramid)) error {
+	img = eightBits(img)
+	if err := retina.Check(img); err != nil {
+		return err
+	}
+	p := pyramid{Scanner: scanners.Get().(*retina.Scanner)}
+	defer scanners.Put(p.Scanner)
+	p.levels, p.views = p.Pyramid(p.Despeckle(img))
+	look(p)
+	return nil
+}
+
+// scaleInputs are the counts of on-off codes at L scales: the views, and then the pyramid's levels, finest first.
+type scaleInputs struct {
 	asymmetric *G.Node // [N, 2]: 0 where the image's symmetry makes A or B exactly 0
-	cells      *G.Node // [N, cells, cellFacts]
 	counts     *G.Node // [N, L, thresholds, 256]
 	facts      *G.Node // [N, L, facts]
 	present    *G.Node // [N, L]
 }
 
-func (m *Bank) inputs(p *graph.Pass) (in bankInputs) {
-	n, counts := p.Shape.Batch, (1+len(m.Settings.Thresholds))*layers.Codes
-	in.codes = p.Bytes("codes", m.viewBytes())
+// scales takes what encodeScales wrote.
+func (s TextureSettings) scales(p *graph.Pass) (in scaleInputs) {
+	n, counts := p.Shape.Batch, (1+len(s.Thresholds))*layers.Codes
 	in.asymmetric = p.Floats("asymmetric", 2)
-	in.cells = p.Floats("cells", cells, cellFacts)
 	scales := p.Tail("scales", counts+facts)
 	length := scales.Shape()[1]
 	in.counts = op.Reshape(op.Columns(scales, 0, counts), n, length, -1, layers.Codes)
@@ -46,69 +61,41 @@ func (m *Bank) inputs(p *graph.Pass) (in bankInputs) {
 	return in
 }
 
-// blocks is the side of a cell, in pixels, in each plane of codes.
-func (s BankSettings) blocks() (blocks []int) {
-	for v := range retina.Views {
-		blocks = append(blocks, slices.Repeat([]int{1 << (retina.Views - 1 - v)}, len(s.Thresholds))...)
-	}
-	return blocks
-}
-
-func (m *Bank) viewBytes() int {
-	return len(m.Settings.Thresholds) * cells * (1<<(2*retina.Views) - 1) / 3
-}
-
-// Encode implements [graph.Model].
-func (m *Bank) Encode(img *data.Image, f *graph.Features) error {
-	img = eightBits(img)
-	if err := retina.Check(img); err != nil {
-		return err
-	}
-	scanner := scanners.Get().(*retina.Scanner)
-	defer scanners.Put(scanner)
-	levels, views := scanner.Pyramid(scanner.Despeckle(img))
-	scales := append(views[:], levels...)
+// encodeScales appends the last of an image's floats. If keep is not nil, it is given each row of each view's codes,
+// at each threshold but 0.
+func (s TextureSettings) encodeScales(p pyramid, f *graph.Features, keep func(view, bank, y int, codes []uint8)) {
+	scales := append(p.views[:], p.levels...)
 	contrasts, strongest := make([]retina.Contrast, len(scales)), 0.0
 	for i, l := range scales {
 		if l.Windowed() {
-			contrasts[i] = scanner.Contrast(l)
+			contrasts[i] = p.Contrast(l)
 			strongest = max(strongest, energy(contrasts[i], l))
 		}
 	}
-
-	planes, banks := f.GrowBytes(m.viewBytes()), 1+len(m.Settings.Thresholds)
+	banks := 1 + len(s.Thresholds)
 	width := banks*layers.Codes + facts
-	floats := f.GrowFloats(2 + cells*cellFacts + len(scales)*width)
-	describeCells(floats[2:], views[retina.Views-1].Image)
-	counts, thresholds := scanner.Counts(banks*layers.Codes), make([]uint8, banks)
+	floats := f.GrowFloats(2 + len(scales)*width)
+	counts, thresholds := p.Counts(banks*layers.Codes), make([]uint8, banks)
 	for i, l := range scales {
-		var keep func(t, y int, codes []uint8)
-		if i < retina.Views {
-			side := retina.Grid << (retina.Views - 1 - i)
-			centred := planes[(side-l.Height)/2*side+(side-l.Width)/2+1:]
-			planes = planes[(banks-1)*side*side:]
-			keep = func(t, y int, codes []uint8) {
-				if t > 0 {
-					copy(centred[((t-1)*side+y)*side:], codes)
-				}
-			}
-		}
 		if !l.Windowed() {
 			continue
 		}
-		for t, percent := range m.Settings.Thresholds {
+		for t, percent := range s.Thresholds {
 			thresholds[1+t] = contrasts[i].Threshold(percent)
 		}
 		clear(counts)
-		scanner.CountBank(counts, l, thresholds, keep)
-		out := floats[2+cells*cellFacts+i*width:][:width]
+		p.CountBank(counts, l, thresholds, func(t, y int, codes []uint8) {
+			if keep != nil && i < retina.Views && t > 0 {
+				keep(i, t-1, y, codes)
+			}
+		})
+		out := floats[2+i*width:][:width]
 		describe(out[len(counts):], i, contrasts[i], energy(contrasts[i], l)/max(strongest, 1e-9), thin(out, counts))
 		if i == retina.Views {
 			floats[0], floats[1] = asymmetric(counts, 1), asymmetric(counts, 2)
 			f.Blank = floats[0]+floats[1] == 0
 		}
 	}
-	return nil
 }
 
 // energy is the mean squared difference between neighbours, in the image's own grey levels.
@@ -173,28 +160,6 @@ func asymmetric(counts []uint32, part int) float32 {
 		}
 	}
 	return 0
-}
-
-// describeCells writes, for each cell that the coarsest view covers, how deep
-// inside the picture it lies, and how far its colour is from the median colour.
-// The second stands in for the paper's brightness input, and survives inversion.
-func describeCells(out []float32, view *data.Image) {
-	var distance [cells]int
-	n, furthest := view.Width*view.Height, 1
-	for c := 0; n > 0 && c < view.Channels; c++ {
-		median := twiceMedian(view.Plane(c))
-		for i, v := range view.Plane(c) {
-			distance[i] = max(distance[i], 2*int(v)-median, median-2*int(v))
-			furthest = max(furthest, distance[i])
-		}
-	}
-	for y := range view.Height {
-		row := out[((retina.Grid-view.Height)/2+y)*retina.Grid*cellFacts+(retina.Grid-view.Width)/2*cellFacts:]
-		for x := range view.Width {
-			row[x*cellFacts] = float32(1+min(x, y, view.Width-1-x, view.Height-1-y, 3)) / 4
-			row[x*cellFacts+1] = 2 * float32(distance[y*view.Width+x]) / float32(furthest)
-		}
-	}
 }
 
 // twiceMedian is the sum of the two middle values of an even number.

@@ -33,7 +33,7 @@ type object struct {
 	proposer
 }
 
-func newObject(r *rand.Rand, s BankSettings) object {
+func newObject(r *rand.Rand, s TextureSettings) object {
 	blocks, glimpsed := s.blocks(), layers.Widths{S: cellHidden + 1, Vectors: cellVectors + 1}
 	twoGlimpses := layers.Widths{S: 2*glimpsed.S + facts, Vectors: 2 * glimpsed.Vectors}
 	o := object{

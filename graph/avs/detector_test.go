@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
@@ -57,30 +58,34 @@ func cropped(img *data.Image, width, height int) *data.Image {
 	return out
 }
 
-func TestBankIsSmall(t *testing.T) {
-	if n := graph.CountParams(avs.Default().Params()); n >= 10000 {
-		t.Errorf("%d parameters", n)
-	}
+func TestEveryParameterLearns(t *testing.T) {
+	config := train.Defaults()
+	config.MinSteps = 0
+	checkLearns(t, config, data.Mixed(256, 1), func() graph.Model {
+		return must(avs.NewBank(avs.TextureDefaults(), data.Orientations(), 1))
+	})
+	config.Batch, config.Rate = 16, 0.006
+	checkLearns(t, config, data.Varied(64, 1), func() graph.Model {
+		return must(avs.New(avs.Defaults(), data.Orientations(), 1))
+	})
 }
 
-func TestEveryBankParameterLearns(t *testing.T) {
-	fresh := func() *avs.Bank { return must(avs.NewBank(avs.BankDefaults(), data.Orientations(), 1)) }
-	m, config := fresh(), train.Defaults()
-	config.MinSteps = 0
-	history := must(train.Fit(m, data.Mixed(256, 1), config))
+func checkLearns(t *testing.T, config train.Config, d data.Dataset, fresh func() graph.Model) {
+	m := fresh()
+	history := must(train.Fit(m, d, config))
 	for i, p := range fresh().Params() {
 		if slices.Equal(p.Data(), m.Params()[i].Data()) {
-			t.Errorf("%s did not move", p.Path)
+			t.Errorf("%s: %s did not move", m.Spec().Name, p.Path)
 		}
 	}
 	if first, last := history[0].Loss, history[len(history)-1].Loss; last > 0.7*first {
-		t.Errorf("the loss went from %v to %v", first, last)
+		t.Errorf("%s: the loss went from %v to %v", m.Spec().Name, first, last)
 	}
 }
 
 func TestAnswerFollowsMirrorAndQuarterTurn(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		img := must(data.Mixed(20, rapid.Uint64().Draw(t, "seed")).Image(rapid.IntRange(0, 19).Draw(t, "kind")))
+		img := must(data.Varied(49, rapid.Uint64().Draw(t, "seed")).Image(rapid.IntRange(0, 48).Draw(t, "kind")))
 		img = cropped(img, max(3, img.Width-rapid.IntRange(0, 200).Draw(t, "narrower")),
 			max(3, img.Height-rapid.IntRange(0, 9).Draw(t, "lower")))
 		p := must(builtin.Predict(img, mirrored(img), data.Rotate(img, 90)))
@@ -160,7 +165,7 @@ func TestGratings(t *testing.T) {
 		}
 	}
 	t.Logf("mean error %.2f, worst %.2f", stat.Mean(errs, nil), slices.Max(errs))
-	if stat.Mean(errs, nil) > 0.5 || slices.Max(errs) > 2 {
+	if stat.Mean(errs, nil) > 0.22 || slices.Max(errs) > 2 {
 		t.Fail()
 	}
 }
@@ -281,7 +286,7 @@ func TestPhotos(t *testing.T) {
 		must(train.Evaluate(avs.Default(), data.SaltAndPepper(d, 0.1, 1)))
 	t.Logf("%v; in noise %.2f; %d of %d in the wrong class; %d of the misses in the least confident fifth", clean,
 		noisy.MeanError, wrong, near, doubted)
-	if misses > 5 || clean.MeanError > 0.75*5.63 || noisy.MeanError > clean.MeanError+1 || wrong > 4 || misses > 0 &&
+	if misses > 2 || clean.MeanError > 1.6 || noisy.MeanError > clean.MeanError+1 || wrong > 4 || misses > 0 &&
 		2*doubted <= misses {
 		t.Fail()
 	}
@@ -302,7 +307,7 @@ func TestTexturesTurnWithTheImage(t *testing.T) {
 
 func TestSameAnswerInAnyBatchOnAnyCores(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	all := images(data.Mixed(45, 3))
+	all := images(data.Varied(45, 3))
 	for _, cores := range []int{1, 2, 7} {
 		runtime.GOMAXPROCS(cores)
 		for i, got := range must(builtin.Predict(all...)) {
@@ -311,5 +316,14 @@ func TestSameAnswerInAnyBatchOnAnyCores(t *testing.T) {
 				t.Fatalf("%d cores, image %d: %+v, but alone %+v", cores, i, got, alone)
 			}
 		}
+	}
+}
+
+func TestDivergenceSaysWhatToDo(t *testing.T) {
+	config := train.Defaults()
+	config.Optimizer, config.Rate, config.Clip, config.MinSteps, config.Batch = "sgd", 1e6, 0, 0, 4
+	_, err := train.Fit(must(avs.New(avs.Defaults(), data.Orientations(), 1)), data.Things(8, 1), config)
+	if err == nil || !strings.Contains(err.Error(), "learning rate") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -1,0 +1,79 @@
+package avs
+
+import (
+	"slices"
+
+	G "gorgonia.org/gorgonia"
+
+	"github.com/striate/striate/data"
+	"github.com/striate/striate/graph"
+	"github.com/striate/striate/internal/retina"
+)
+
+const (
+	cells     = retina.Grid * retina.Grid
+	cellFacts = 2 // see describeCells
+)
+
+// bankInputs are a batch's features, in the order in which Encode writes them.
+type bankInputs struct {
+	codes *G.Node // bytes: for each view and threshold but 0, a square plane with the view at its centre
+	cells *G.Node // [N, cells, cellFacts]
+	scaleInputs
+}
+
+func (m *Bank) inputs(p *graph.Pass) bankInputs {
+	return bankInputs{p.Bytes("codes", m.viewBytes()), p.Floats("cells", cells, cellFacts), m.Settings.scales(p)}
+}
+
+// blocks is the side of a cell, in pixels, in each plane of codes.
+func (s TextureSettings) blocks() (blocks []int) {
+	for v := range retina.Views {
+		blocks = append(blocks, slices.Repeat([]int{1 << (retina.Views - 1 - v)}, len(s.Thresholds))...)
+	}
+	return blocks
+}
+
+func (m *Bank) viewBytes() int {
+	return len(m.Settings.Thresholds) * cells * (1<<(2*retina.Views) - 1) / 3
+}
+
+// Encode implements [graph.Model].
+func (m *Bank) Encode(img *data.Image, f *graph.Features) error {
+	return see(img, func(p pyramid) {
+		planes, banks := f.GrowBytes(m.viewBytes()), len(m.Settings.Thresholds)
+		var centred [retina.Views][]uint8 // from where each view's first code goes
+		for v, l := range p.views {
+			side := viewSide >> v
+			centred[v] = planes[(side-l.Height)/2*side+(side-l.Width)/2+1:]
+			planes = planes[banks*side*side:]
+		}
+		describeCells(f.GrowFloats(cells*cellFacts), p.views[retina.Views-1].Image)
+		m.Settings.encodeScales(p, f, func(v, bank, y int, codes []uint8) {
+			side := viewSide >> v
+			copy(centred[v][(bank*side+y)*side:], codes)
+		})
+	})
+}
+
+// describeCells writes, for each cell that the coarsest view covers, how deep
+// inside the picture it lies, and how far its colour is from the median colour.
+// The second stands in for the paper's brightness input, and survives inversion.
+func describeCells(out []float32, view *data.Image) {
+	var distance [cells]int
+	n, furthest := view.Width*view.Height, 1
+	for c := 0; n > 0 && c < view.Channels; c++ {
+		median := twiceMedian(view.Plane(c))
+		for i, v := range view.Plane(c) {
+			distance[i] = max(distance[i], 2*int(v)-median, median-2*int(v))
+			furthest = max(furthest, distance[i])
+		}
+	}
+	for y := range view.Height {
+		row := out[((retina.Grid-view.Height)/2+y)*retina.Grid*cellFacts+(retina.Grid-view.Width)/2*cellFacts:]
+		for x := range view.Width {
+			row[x*cellFacts] = float32(1+min(x, y, view.Width-1-x, view.Height-1-y, 3)) / 4
+			row[x*cellFacts+1] = 2 * float32(distance[y*view.Width+x]) / float32(furthest)
+		}
+	}
+}
