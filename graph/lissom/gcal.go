@@ -40,6 +40,7 @@ type GCALSettings struct {
 	Spots  float64 `json:"spots" range:"0.01 100" help:"spots in each image, for each unit of cortical area"`
 	Length float64 `json:"length" range:"0.01 100" help:"a spot's sigma along it"`
 	Width  float64 `json:"width" range:"0.01 100" help:"a spot's sigma across it"`
+	Dark   float64 `json:"dark" range:"0 1" help:"share of spots that are dark; above 0, the ground is grey"`
 	Shared
 }
 
@@ -90,7 +91,7 @@ func (s GCALSettings) Input() Input {
 		shared: s.Shared, retina: newLGN(s.wirings()[0].Source).Retina, lgn: true,
 		spots:  max(1, int(s.Spots*s.Area*s.Area)),
 		length: math.Sqrt2 * s.Length * retinaDensity, width: math.Sqrt2 * s.Width * retinaDensity,
-		spread: (s.Area + 0.5) * retinaDensity,
+		spread: (s.Area + 0.5) * retinaDensity, dark: s.Dark,
 	}
 }
 

@@ -22,25 +22,36 @@ type Input struct {
 	// Spots are exp(-u²/length² - v²/width²), centred in a square of side spread.
 	spots                 int
 	length, width, spread float64
+	dark                  float64 // their share that is darker than the ground
 }
 
 // Spots generates n images of Gaussian spots at random places and angles. Where
-// spots overlap, the brighter shows.
+// spots overlap, the stronger shows.
 func (in Input) Spots(n int, seed uint64) data.Dataset {
 	const faint = 6.3 // the exponent past which a pixel rounds to black
-	return stimuli{in, "spots", n, in.spots, seed, func(r *rand.Rand, retina *image.Gray) {
+	ground := uint8(0)
+	if in.dark > 0 {
+		ground = 128
+	}
+	return stimuli{in, "spots", n, in.spots, seed, ground, func(r *rand.Rand, retina *image.Gray) {
 		middle := float64(in.retina-1) / 2
 		cx, cy := middle+in.spread*(r.Float64()-0.5), middle+in.spread*(r.Float64()-0.5)
 		sin, cos := math.Sincos(math.Pi * r.Float64())
 		ux, uy, vx, vy := cos/in.length, -sin/in.length, sin/in.width, cos/in.width
 		across := math.Sqrt(faint) * math.Hypot(in.length*cos, in.width*sin)
 		down := math.Sqrt(faint) * math.Hypot(in.length*sin, in.width*cos)
+		peak := float64(255-ground) * in.shared.Contrast
+		if r.Float64() < in.dark {
+			peak = -peak
+		}
 		for y := max(0, int(cy-down)); y <= min(in.retina-1, int(cy+down)); y++ {
 			row := retina.Pix[y*retina.Stride:]
 			for x := max(0, int(cx-across)); x <= min(in.retina-1, int(cx+across)); x++ {
 				dx, dy := float64(x)-cx, float64(y)-cy
 				if u, v := dx*ux+dy*uy, dx*vx+dy*vy; u*u+v*v < faint {
-					row[x] = max(row[x], uint8(255*in.shared.Contrast*math.Exp(-u*u-v*v)+0.5))
+					if step := peak * math.Exp(-u*u-v*v); math.Abs(step) > math.Abs(float64(row[x])-float64(ground)) {
+						row[x] = uint8(float64(ground) + step + 0.5)
+					}
 				}
 			}
 		}
@@ -85,7 +96,7 @@ func (in Input) Patches(photos data.Dataset, n int, seed uint64) (data.Dataset, 
 	if err != nil {
 		return nil, err
 	}
-	return stimuli{in, "patches", n, 1, seed, func(r *rand.Rand, retina *image.Gray) {
+	return stimuli{in, "patches", n, 1, seed, 0, func(r *rand.Rand, retina *image.Gray) {
 		scene, half := scenes[r.IntN(len(scenes))], float64(in.retina)/2
 		margin := math.Sqrt2*half + 1 // so that a patch at any angle lies inside
 		place := func() float64 { return margin + r.Float64()*(float64(scene.Stride)-2*margin) }
@@ -126,6 +137,7 @@ type stimuli struct {
 	name     string
 	n, parts int // images, and the parts of each that the eyes may share
 	seed     uint64
+	ground   uint8
 	paint    func(r *rand.Rand, retina *image.Gray) // draws a part
 }
 
@@ -138,6 +150,9 @@ func (s stimuli) Label(i int) data.Label {
 
 func (s stimuli) Image(i int) (*data.Image, error) {
 	img, r := data.NewImage(s.shared.Eyes*s.retina, s.retina, 1), data.Random(s.seed, s.name, i)
+	for j := 0; s.ground > 0 && j < len(img.Pix); j++ {
+		img.Pix[j] = s.ground
+	}
 	for range s.parts {
 		part := r.Uint64()
 		for eye := range s.shared.Eyes {

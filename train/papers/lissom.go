@@ -236,7 +236,13 @@ func ocularColumns(l *experiment.Lab) (*experiment.Report, error) {
 func pinwheels(l *experiment.Lab) (*experiment.Report, error) {
 	r := &mapRun{name: "spots", model: lissom.GCALName, settings: new(lissom.GCALDefaults()),
 		steps: runLength(l, 20000)}
-	report, err := compareMaps(l, orientationMeasures, r)
+	runs := []*mapRun{r}
+	if l.Data != "" { // the control for photos, which have dark lines as well as bright ones
+		s := lissom.GCALDefaults()
+		s.Dark = 0.5
+		runs = append(runs, &mapRun{name: "bright and dark spots", model: r.model, settings: &s, steps: r.steps})
+	}
+	report, err := compareMaps(l, orientationMeasures, runs...)
 	if err != nil {
 		return nil, err
 	}
