@@ -18,7 +18,7 @@ type Settings struct {
 	View    string  `json:"view" oneof:"logpolar cartesian" help:"how the retina samples: logpolar or cartesian"`
 	Size    int     `json:"size" range:"0 512" help:"rings, and angles, of the retina; 0 suits the images"`
 	Fovea   float64 `json:"fovea" range:"0 0.9" help:"innermost ring's radius over the outermost's; 0 suits the images"`
-	Smooth  int     `json:"smooth" range:"0 16" was:"1" help:"samples averaged along each cell's arc; 0 suits the images"`
+	Smooth  int     `json:"smooth" range:"0 16" was:"1" help:"samples averaged along a cell's arc; 0 suits the data"`
 	Turns   int     `json:"turns" range:"0 4" was:"1" help:"turns of the retina that cnn6 averages to answer; 0 suits"`
 	Field   int     `json:"field" range:"0 1024" help:"side that images are stretched to; 0 takes it from the data"`
 	Learn   string  `json:"learn" oneof:"auto boxes whole" help:"from boxes, or whole images; auto takes any boxes"`
@@ -33,13 +33,14 @@ func Defaults() Settings {
 
 // Check reports the first setting that cannot work.
 func (s Settings) Check() error {
-	if known := append(cnn.Names(), "auto"); !slices.Contains(known, s.Network) {
+	switch known := append(cnn.Names(), "auto"); {
+	case !slices.Contains(known, s.Network):
 		return settings.Unknown("network", s.Network, known)
-	} else if 0 < s.Field && s.Field < leastField {
+	case 0 < s.Field && s.Field < leastField:
 		return fmt.Errorf("setting field: %d is below the least, %d", s.Field, leastField)
-	} else if 0 < s.Size && s.Size < leastField {
+	case 0 < s.Size && s.Size < leastField:
 		return fmt.Errorf("setting size: %d is below the least, %d", s.Size, leastField)
-	} else if s.Turns > 1 && !s.turnable() {
+	case s.Turns > 1 && !s.turnable():
 		return errors.New("setting turns cannot apply: only cnn6 behind the log-polar retina ignores rotation")
 	}
 	return settings.Check(s)

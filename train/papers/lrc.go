@@ -11,9 +11,12 @@ import (
 	"github.com/striate/striate/train/experiment"
 )
 
+// An lrcRun adds an experiment's results for one readout to a report.
+type lrcRun func(*lrcLab, *experiment.Report)
+
 // lrcExperiments has one for each of the poster's claims.
 func lrcExperiments() []experiment.Experiment {
-	of := func(name, summary string, readouts []lrcReadout, run func(*lrcLab, *experiment.Report)) experiment.Experiment {
+	of := func(name, summary string, readouts []lrcReadout, run lrcRun) experiment.Experiment {
 		e := experiment.Experiment{
 			Name: "lrc/" + name, Summary: summary, Seeds: 3,
 			Data: "CIFAR-10 or other labelled images, in place of the generated layouts",
@@ -37,9 +40,7 @@ func lrcExperiments() []experiment.Experiment {
 }
 
 // eachReadout runs an experiment for each readout that was asked for. The figures of all but the first bear its name.
-func eachReadout(
-	l *experiment.Lab, readouts []lrcReadout, run func(*lrcLab, *experiment.Report),
-) (*experiment.Report, error) {
+func eachReadout(l *experiment.Lab, readouts []lrcReadout, run lrcRun) (*experiment.Report, error) {
 	w, err := openLRCLab(l)
 	if err != nil {
 		return nil, err

@@ -126,7 +126,8 @@ func (w *lrcLab) trial(model string, v view, set ...string) (sample experiment.S
 	set = slices.Concat(w.set[model], w.readout.set, set)
 	condition := fmt.Sprintf("%s on %d %s images of %s", cmp.Or(strings.Join(set, " "), "defaults"), w.training.Len(),
 		v.name, w.name)
-	sample, w.err = w.Repeat(cmp.Or(w.readout.model, model), condition, w.Seeds, func(seed int) (experiment.Values, error) {
+	name := cmp.Or(w.readout.model, model)
+	sample, w.err = w.Repeat(name, condition, w.Seeds, func(seed int) (experiment.Values, error) {
 		return w.measure(experiment.Plan{Model: model, Set: set, Seed: seed}, viewed{w.training, v}, viewed{w.test, v})
 	})
 	return sample
