@@ -12,6 +12,7 @@ import (
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
+	"github.com/striate/striate/graph/avs"
 )
 
 func must[T any](x T, err error) T {
@@ -141,6 +142,10 @@ func agree(t *testing.T, m graph.Model, samples []sample) {
 func (s session) agrees(t *testing.T, m graph.Model, samples []sample) {
 	t.Helper()
 	predictor, classes := graph.NewPredictor(m), m.Spec().Classes
+	limit := 1e-4
+	if m.Spec().Name == avs.Name { // its peaks of line power are sharp enough to magnify the first answer's rounding
+		limit = 1e-3
+	}
 	var worst, worstAngle float64
 	count := 0
 	for i, sample := range samples {
@@ -153,7 +158,7 @@ func (s session) agrees(t *testing.T, m graph.Model, samples []sample) {
 			if data.Oriented(classes) {
 				angle = float64(s.output(t, i, "angle")[n])
 			}
-			if !(gap <= 1e-4) || data.AngleError(angle, want.Angle) > 0.1 || angle < 0 || angle >= 180 {
+			if !(gap <= limit) || data.AngleError(angle, want.Angle) > 0.1 || angle < 0 || angle >= 180 {
 				t.Errorf("%s, image %d: probabilities differ by %.2g, and the angle is %v for %v", sample.name, n, gap,
 					angle, want.Angle)
 			}

@@ -95,7 +95,9 @@ func blockContrast(p onnx.Value, step int) onnx.Value {
 // blockMean is [kernel.BlockMean].
 func blockMean(p onnx.Value, step int) onnx.Value {
 	unknown := p.Op("IsNaN")
-	return blocks(unknown.Where(0, p), step).sum().Div(blocks(unknown.Not().Cast(onnx.Float), step).sum())
+	known := unknown.Not().Cast(onnx.Float).Op("AveragePool", // whose sums are exact, in any order
+		onnx.Attr("kernel_shape", []int{2, 2}), onnx.Attr("strides", []int{step, step}))
+	return blocks(unknown.Where(0, p), step).sum().Div(known.Mul(4))
 }
 
 // around gives each pixel the mean of a measure over the four blocks that hold it.
