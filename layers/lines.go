@@ -27,8 +27,8 @@ func LineTurns() (radians []float64) {
 // A LinePeak is the direction in which straight lines are sharpest.
 type LinePeak struct {
 	Vector *G.Node // (cos 2θ, sin 2θ): [N, 2]
-	// Facts, [N, LineFacts], are logarithms of the order of 1: of the peak's power over the mean of the turns, and over
-	// the other peak's; of its lines' frequency; of its width; and of how far it is from the heading.
+	// Facts, [N, LineFacts], are logarithms of the order of 1: of the peak's power over the mean of the turns; of its
+	// lines' frequency; of its width; of how far it is from the heading; and of its power over the other peak's.
 	Facts *G.Node
 }
 
@@ -37,10 +37,11 @@ type LinePeak struct {
 // It has no weights, and passes no gradient.
 func Lines(planes, headings *G.Node) (along, across LinePeak) {
 	const sharpness = 10 // ours: the power is raised to this, which leaves only the top of the highest peak
-	g, n, turns := planes.Graph(), planes.Shape()[0], len(LineTurns())
+	radians := LineTurns()
+	g, n, turns := planes.Graph(), planes.Shape()[0], len(radians)
 	var table []float32 // for each turn δ: cos 2δ, sin 2δ, and δ and δ² in degrees
 	mean := make([]float32, turns)
-	for i, turn := range LineTurns() {
+	for i, turn := range radians {
 		sin, cos := math.Sincos(2 * turn)
 		degrees := float32(turn * 180 / math.Pi)
 		table, mean[i] = append(table, float32(cos), float32(sin), degrees, degrees*degrees), 1/float32(turns)
@@ -50,7 +51,7 @@ func Lines(planes, headings *G.Node) (along, across LinePeak) {
 
 	headings = op.Detach(headings)
 	a, b := column(headings, 0), column(headings, 1)
-	all := op.Reshape(op.LinePower(planes, headings, LineTurns()), n, -1)
+	all := op.Reshape(op.LinePower(planes, headings, radians), n, -1)
 	var peaks [2]LinePeak
 	var heights [2]*G.Node
 	for i, name := range []string{"along", "across"} {

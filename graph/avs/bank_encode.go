@@ -42,16 +42,16 @@ func (m *Bank) viewBytes() int {
 func (m *Bank) Encode(img *data.Image, f *graph.Features) error {
 	return see(img, func(p pyramid) {
 		planes, banks := f.GrowBytes(m.viewBytes()), len(m.Settings.Thresholds)
-		var centred [retina.Views][]uint8 // from where each view's first code goes
+		var starts [retina.Views][]uint8 // from where each view's first code goes
 		for v, l := range p.views {
 			side := viewSide >> v
-			centred[v] = planes[(side-l.Height)/2*side+(side-l.Width)/2+1:]
+			starts[v] = planes[centred(l.Image, side)+1:]
 			planes = planes[banks*side*side:]
 		}
 		describeCells(f.GrowFloats(cells*cellFacts), p.views[retina.Views-1].Image)
 		m.Settings.encodeScales(p, f, func(v, bank, y int, codes []uint8) {
 			side := viewSide >> v
-			copy(centred[v][(bank*side+y)*side:], codes)
+			copy(starts[v][(bank*side+y)*side:], codes)
 		})
 	})
 }
@@ -60,17 +60,9 @@ func (m *Bank) Encode(img *data.Image, f *graph.Features) error {
 // inside the picture it lies, and how far its colour is from the median colour.
 // The second stands in for the paper's brightness input, and survives inversion.
 func describeCells(out []float32, view *data.Image) {
-	var distance [cells]int
-	n, furthest := view.Width*view.Height, 1
-	for c := 0; n > 0 && c < view.Channels; c++ {
-		median := twiceMedian(view.Plane(c))
-		for i, v := range view.Plane(c) {
-			distance[i] = max(distance[i], 2*int(v)-median, median-2*int(v))
-			furthest = max(furthest, distance[i])
-		}
-	}
+	distance, _, furthest := fromMedian(view)
 	for y := range view.Height {
-		row := out[((retina.Grid-view.Height)/2+y)*retina.Grid*cellFacts+(retina.Grid-view.Width)/2*cellFacts:]
+		row := out[(centred(view, retina.Grid)+y*retina.Grid)*cellFacts:]
 		for x := range view.Width {
 			row[x*cellFacts] = float32(1+min(x, y, view.Width-1-x, view.Height-1-y, 3)) / 4
 			row[x*cellFacts+1] = 2 * float32(distance[y*view.Width+x]) / float32(furthest)

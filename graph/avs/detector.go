@@ -1,6 +1,7 @@
 package avs
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"image"
@@ -72,7 +73,7 @@ type Detector struct {
 
 // New returns an untrained model. Its classes must be [data.Orientations].
 func New(s Settings, classes []string, seed uint64) (*Detector, error) {
-	if err := errors.Join(s.Check(), s.check(Name, classes)); err != nil {
+	if err := cmp.Or(s.Check(), s.check(Name, classes)); err != nil {
 		return nil, err
 	}
 	r := rand.New(rand.NewPCG(seed, 0))

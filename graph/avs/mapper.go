@@ -81,12 +81,13 @@ func (m *Mapper) MapArrays(img *data.Image, arrays orientation.Arrays) (*orienta
 	if arrays&orientation.Angles != 0 {
 		angles = newAngleWriter(out, m.window)
 	}
-	reduced := newReduction(frameOf(img), img.Channels)
-	if out.Cells, err = m.measure(img, angles, reduced); err != nil {
+	frame := frameOf(img)
+	reduced := newReduction(frame, img.Channels)
+	if out.Cells, err = m.measure(img, frame, angles, reduced); err != nil {
 		return nil, err
 	}
 	if small := reduced.image(); small != nil {
-		coarse, err := m.measure(small, nil, nil)
+		coarse, err := m.measure(small, frameOf(small), nil, nil)
 		if err != nil {
 			return nil, err
 		}
@@ -102,8 +103,9 @@ func (m *Mapper) MapArrays(img *data.Image, arrays orientation.Arrays) (*orienta
 }
 
 // measure takes an image through the model, a tile at a time. It also fills the angles and the reduction, if given.
-func (m *Mapper) measure(img *data.Image, angles *angleWriter, reduced *reduction) (orientation.Cells, error) {
-	frame := frameOf(img)
+func (m *Mapper) measure(
+	img *data.Image, frame image.Rectangle, angles *angleWriter, reduced *reduction,
+) (orientation.Cells, error) {
 	cells, tiles := orientation.NewCells(frame), tilesOf(frame, m.model.halo())
 	program := m.program(tileKind{tiles[0].seen.Size(), img.Channels, angles != nil})
 	return cells, parallel.Try(len(tiles), func(i int) error {

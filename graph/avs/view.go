@@ -72,12 +72,12 @@ func invert(pix []uint8) {
 	}
 }
 
-// describeBrightness stands in for the paper's brightness input. For each cell that the view covers it writes: 1; how
-// central the cell is; the furthest that any channel is from its median; and the channels' mean above their medians.
-func describeBrightness(out []float32, view *data.Image) {
-	var distance, above [sheetSide * sheetSide]int
-	width, height, furthest := view.Width, view.Height, 1
-	for c := 0; len(view.Pix) > 0 && c < view.Channels; c++ {
+// fromMedian gives, in half levels, the furthest that any channel of each pixel is from that channel's median, the sum
+// of the channels above their medians, and the greatest distance, which is at least 1.
+func fromMedian(view *data.Image) (distance, above []int, furthest int) {
+	n := view.Width * view.Height
+	distance, above, furthest = make([]int, n), make([]int, n), 1
+	for c := 0; n > 0 && c < view.Channels; c++ {
 		median := twiceMedian(view.Plane(c))
 		for i, v := range view.Plane(c) {
 			d := 2*int(v) - median
@@ -85,6 +85,14 @@ func describeBrightness(out []float32, view *data.Image) {
 			furthest = max(furthest, distance[i])
 		}
 	}
+	return distance, above, furthest
+}
+
+// describeBrightness stands in for the paper's brightness input. For each cell that the view covers it writes: 1; how
+// central the cell is; the furthest that any channel is from its median; and the channels' mean above their medians.
+func describeBrightness(out []float32, view *data.Image) {
+	width, height := view.Width, view.Height
+	distance, above, furthest := fromMedian(view)
 	for i := range width * height {
 		x, y := i%width, i/width
 		cell := out[(centred(view, sheetSide)+y*sheetSide+x)*brightnessFacts:]
