@@ -119,6 +119,10 @@ func addFour(s, t, x, y, b []float32, stride int) {
 
 // AddScaled adds gain times the start of x to sums.
 func AddScaled(sums []float32, gain float32, x []float32) {
+	if n := len(sums); hasSIMD() && n >= 8 {
+		addScaledSIMD(&sums[0], at(x, 0, n), n, gain)
+		return
+	}
 	for j, v := range x[:len(sums)] {
 		sums[j] += gain * v
 	}

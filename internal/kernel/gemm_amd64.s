@@ -360,3 +360,61 @@ l12:
 	JNZ          l11
 	VZEROUPPER
 	RET
+
+// func addScaledSIMD(sums *float32, x *float32, n int, gain float32)
+// Requires: AVX, AVX2, SSE
+TEXT ·addScaledSIMD(SB), $0-28
+	MOVQ         sums+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVSS        gain+24(FP), X0
+	VBROADCASTSS X0, Y0
+	MOVQ         n+16(FP), DX
+	ANDQ         $0x00000007, DX
+	VMOVQ        DX, X1
+	VPBROADCASTD X1, Y1
+	VPCMPGTD     laneNumbers<>+0(SB), Y1, Y1
+	XORQ         DX, DX
+
+l13:
+	MOVQ    n+16(FP), BX
+	SUBQ    DX, BX
+	CMPQ    BX, $0x08
+	JLT     l14
+	VMOVUPS (CX)(DX*4), Y2
+	VMULPS  Y0, Y2, Y2
+	VMOVUPS (AX)(DX*4), Y3
+	VADDPS  Y3, Y2, Y2
+	VMOVUPS Y2, (AX)(DX*4)
+	ADDQ    $0x08, DX
+	JMP     l13
+
+l14:
+	TESTQ      BX, BX
+	JEQ        l15
+	VMASKMOVPS (CX)(DX*4), Y1, Y2
+	VMULPS     Y0, Y2, Y0
+	VMASKMOVPS (AX)(DX*4), Y1, Y2
+	VADDPS     Y2, Y0, Y0
+	VMASKMOVPS Y0, Y1, (AX)(DX*4)
+
+l15:
+	VZEROUPPER
+	RET
+
+DATA laneNumbers<>+0(SB)/4, $0x00000000
+DATA laneNumbers<>+4(SB)/4, $0x00000001
+DATA laneNumbers<>+8(SB)/4, $0x00000002
+DATA laneNumbers<>+12(SB)/4, $0x00000003
+DATA laneNumbers<>+16(SB)/4, $0x00000004
+DATA laneNumbers<>+20(SB)/4, $0x00000005
+DATA laneNumbers<>+24(SB)/4, $0x00000006
+DATA laneNumbers<>+28(SB)/4, $0x00000007
+DATA laneNumbers<>+32(SB)/4, $0x00000008
+DATA laneNumbers<>+36(SB)/4, $0x00000009
+DATA laneNumbers<>+40(SB)/4, $0x0000000a
+DATA laneNumbers<>+44(SB)/4, $0x0000000b
+DATA laneNumbers<>+48(SB)/4, $0x0000000c
+DATA laneNumbers<>+52(SB)/4, $0x0000000d
+DATA laneNumbers<>+56(SB)/4, $0x0000000e
+DATA laneNumbers<>+60(SB)/4, $0x0000000f
+GLOBL laneNumbers<>(SB), RODATA|NOPTR, $64

@@ -361,3 +361,62 @@ l12:
 	SUB $1, R8, R8
 	CBNZ R8, l11
 	RET
+
+// func addScaledSIMD(sums *float32, x *float32, n int, gain float32)
+TEXT ·addScaledSIMD(SB), 0, $0-28
+	MOVD $constants<>(SB), R0
+	MOVD sums+0(FP), R1
+	MOVD x+8(FP), R2
+	FMOVS gain+24(FP), F0
+	VDUP V0.S[0], V0.S4
+	MOVD n+16(FP), R3
+	AND $0x00000007, R3, R3
+	FMOVD R3, F1
+	VDUP V1.S[0], V1.S4
+	FMOVQ 0(R0), F2
+	FMOVQ 16(R0), F3
+	CMGT_S(2, 1, 2)
+	CMGT_S(3, 1, 1)
+	ADD_S(2, 1, 1)
+	VADDV V1.S4, V1
+	FMOVS F1, R0
+	NEGW R0, R0
+	MOVD $0, R3
+
+l13:
+	MOVD n+16(FP), R4
+	SUB R3, R4, R4
+	CMP $0x08, R4
+	BLT l14
+	ADD R3<<2, R2, R4
+	FLDPQ 0(R4), (F1, F2)
+	FMUL(0, 1, 1)
+	FMUL(0, 2, 2)
+	ADD R3<<2, R1, R4
+	FLDPQ 0(R4), (F3, F4)
+	FADD(3, 1, 1)
+	FADD(4, 2, 2)
+	FSTPQ (F1, F2), 0(R4)
+	ADD $0x08, R3, R3
+	B l13
+
+l14:
+	CBZ R4, l15
+	ADD R3<<2, R2, R2
+	LOADPART(0, R2, R0, V1, V2, F1, F2)
+	FMUL(0, 1, 1)
+	FMUL(0, 2, 0)
+	ADD R3<<2, R1, R1
+	LOADPART(0, R1, R0, V2, V3, F2, F3)
+	FADD(2, 1, 1)
+	FADD(3, 0, 0)
+	STOREPART(0, R1, R0, V1, V0, F1, F0)
+
+l15:
+	RET
+
+GLOBL constants<>(SB), RODATA|NOPTR, $32
+DATA constants<>+0(SB)/8, $0x0000000100000000
+DATA constants<>+8(SB)/8, $0x0000000300000002
+DATA constants<>+16(SB)/8, $0x0000000500000004
+DATA constants<>+24(SB)/8, $0x0000000700000006

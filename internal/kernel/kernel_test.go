@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"math"
+	"math/cmplx"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -192,5 +193,40 @@ func TestUpdateGivesTheSameBits(t *testing.T) {
 			Update(&rule, w[:n], floats(r, n), m, v)
 		}
 		return slices.Concat(w, m, v)
+	})
+}
+
+func TestAddScaled(t *testing.T) {
+	agree(t, 1e-6, func(r *rand.Rand, n int) []float32 {
+		sums := floats(r, n+spare)
+		AddScaled(sums[:n], r.Float32(), floats(r, n))
+		return sums
+	})
+}
+
+func TestPhasedPower(t *testing.T) {
+	agree(t, 1e-3, func(r *rand.Rand, n int) []float32 {
+		terms, frequencies := 1+r.IntN(16), 1+r.IntN(20)
+		out, spectra := floats(r, 2*n+spare), floats(r, 2*terms*frequencies)
+		cos, sin, phase := make([]float32, n), make([]float32, n), 0.0
+		for j := range n {
+			phase = r.NormFloat64()
+			cos[j], sin[j] = float32(math.Cos(phase)), float32(math.Sin(phase))
+		}
+		PhasedPower(out[:n], out[n:], cos, sin, spectra, terms)
+
+		var want float64 // the last step's first measure, term by term
+		for f := range frequencies {
+			var p complex128
+			for s := range terms {
+				c := spectra[2*(s*frequencies+f):]
+				p += complex128(complex(c[0], c[1])) * cmplx.Rect(1, phase*float64(s*(f+1)))
+			}
+			want += real(p * cmplx.Conj(p))
+		}
+		if got := float64(out[n-1]); math.Abs(got-want) > 1e-3*max(1, want) {
+			t.Errorf("the power is %v, want %v", got, want)
+		}
+		return out
 	})
 }

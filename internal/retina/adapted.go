@@ -100,7 +100,7 @@ func (a *Adapted) read(img *data.Image, channel int, area image.Rectangle) plane
 		img.Row(row[left:right], channel, y, inside.Min.X)
 		forget(row[right:])
 	}
-	return p
+	return p.sealed()
 }
 
 // rootContrast is the mean root of the differences within about six pixels, for each 2x2 block. Its square is a typical

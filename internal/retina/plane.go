@@ -27,6 +27,16 @@ func forget(pix []float32) {
 	}
 }
 
+// sealed writes the border.
+func (p plane) sealed() plane {
+	forget(p.bordered(-1))
+	forget(p.bordered(p.height))
+	for i := p.width + 2; i < len(p.pix); i += p.width + 2 {
+		p.pix[i-1], p.pix[i] = unknown, unknown
+	}
+	return p
+}
+
 // A bench lends memory for planes, and takes it all back at once.
 type bench struct {
 	blocks [][]float32
@@ -41,27 +51,28 @@ func (b *bench) floats(n int) []float32 {
 	return grow(&b.blocks[b.lent-1], n)
 }
 
-// plane returns one whose inside is yet to be written.
+// plane returns one that is yet to be written, and then sealed.
 func (b *bench) plane(width, height int) plane {
-	p := plane{width, height, b.floats((width + 2) * (height + 2))}
-	forget(p.bordered(-1))
-	forget(p.bordered(height))
-	for y := range height {
-		p.bordered(y)[0], p.bordered(y)[width+1] = unknown, unknown
-	}
-	return p
+	return plane{width, height, b.floats((width + 2) * (height + 2))}
 }
 
-// around gives each pixel the mean of a measure over the four 2x2 blocks that hold it.
+// bandPixels keeps a band of rows in the first-level cache.
+const bandPixels = 2048
+
+// around gives each pixel the mean of a measure over the four 2x2 blocks that hold it. It takes a band of rows as one
+// long row, so the blocks that span two borders are computed too, and unused.
 func (b *bench) around(p plane, measure, mean func(dst, upper, lower []float32)) plane {
-	out, above, below := b.plane(p.width, p.height), b.floats(p.width+1), b.floats(p.width+1)
-	measure(above, p.bordered(-1), p.bordered(0))
-	for y := range p.height {
-		measure(below, p.bordered(y), p.bordered(y+1))
-		mean(out.row(y), above, below)
-		above, below = below, above
+	line := p.width + 2
+	band := min(p.height, 1+bandPixels/line) * line
+	out, blocks := b.plane(p.width, p.height), b.floats(band+line)
+	measure(blocks[:line], p.pix, p.pix[line:])
+	for first := line; first <= p.height*line; first += band {
+		n := min(band, (p.height+1)*line-first)
+		measure(blocks[line:][:n-1], p.pix[first:], p.pix[first+line:])
+		mean(out.pix[first+1:][:n-2], blocks, blocks[line:])
+		copy(blocks, blocks[n:][:line])
 	}
-	return out
+	return out.sealed()
 }
 
 // smooth filters by (1, 2, 1)/4 along both axes.
@@ -69,7 +80,7 @@ func (b *bench) smooth(p plane) plane { return b.around(p, kernel.BlockMean, ker
 
 // blur is smooth, but a pixel beside an unknown one becomes unknown.
 func (b *bench) blur(p plane) plane {
-	other := b.floats(p.width + 1)
+	other := b.floats(p.width + 2 + bandPixels)
 	mean := func(dst, upper, lower []float32) {
 		n := len(dst)
 		vek32.Add_Into(dst, upper[:n], lower[1:n+1])
@@ -88,7 +99,7 @@ func (b *bench) halve(p plane) plane {
 			row[x] = means[2*x]
 		}
 	}
-	return out
+	return out.sealed()
 }
 
 // double repeats each pixel in a 2x2 block.
@@ -98,7 +109,7 @@ func (b *bench) double(p plane) plane {
 		twice(out.row(2*y), p.row(y))
 		copy(out.row(2*y+1), out.row(2*y))
 	}
-	return out
+	return out.sealed()
 }
 
 func twice(dst, src []float32) {

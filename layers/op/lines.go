@@ -2,11 +2,9 @@ package op
 
 import (
 	"math"
-	"math/cmplx"
 	"sync"
 
 	"github.com/viterin/vek/vek32"
-	"gonum.org/v1/gonum/dsp/fourier"
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
@@ -58,58 +56,60 @@ func LinePower(planes, headings *G.Node, turns []float64) *G.Node {
 
 // A shearer is the memory for one plane.
 type shearer struct {
-	fft        *fourier.FFT
 	transposed [LineSide * LineSide]float32
-	row        [LineSide]float32
-	spectra    [segments][LineSide/2 + 1]complex128
+	profiles   [segments * LineSide]float32
+	spectra    [segments * 2 * frequencies]float32
 }
 
-var shearers = sync.Pool{New: func() any { return &shearer{fft: fourier.NewFFT(LineSide)} }}
+var shearers = sync.Pool{New: func() any { return new(shearer) }}
+
+// fourier takes a profile to f P: [LineSide, frequencies, real and imaginary].
+var fourier = sync.OnceValue(func() (table []float32) {
+	var sines, cosines [LineSide]float64
+	for i := range sines {
+		sines[i], cosines[i] = math.Sincos(-2 * math.Pi * float64(i) / LineSide)
+	}
+	for x := range LineSide {
+		for cycles := 1; cycles <= frequencies; cycles++ {
+			f, phase := float64(cycles)/LineSide, x*cycles%LineSide
+			table = append(table, float32(f*cosines[phase]), float32(f*sines[phase]))
+		}
+	}
+	return table
+})
 
 // measure takes the lines x = x0 + sign tan(tilt + turn) y, with y from the middle row.
 func (s *shearer) measure(out, plane []float32, tilt float64, turns []float64, sign float64) {
 	slope := sign * math.Tan(tilt)
 	for segment := range segments {
-		s.transform(segment, plane, slope)
+		s.shear(segment, plane, slope)
 	}
-	var sums, steps [frequencies]complex128
+	clear(s.spectra[:])
+	kernel.MulAdd(matrix(s.spectra[:], 2*frequencies), matrix(s.profiles[:], LineSide),
+		matrix(fourier(), 2*frequencies), segments, 2*frequencies, LineSide)
+
+	n := len(turns)
+	cos, sin := make([]float32, n), make([]float32, n)
 	for t, turn := range turns {
 		// Each segment lies so many pixels to the side of the last, which is a step of phase at each frequency.
 		shift := (sign*math.Tan(tilt+turn) - slope) * segmentRows
-		by, step := cmplx.Rect(1, 2*math.Pi*shift/LineSide), complex(1, 0)
-		for f := range steps {
-			step *= by
-			steps[f], sums[f] = step, 0
-		}
-		for segment := segments - 1; segment >= 0; segment-- { // by Horner's rule
-			for f, p := range (*[frequencies]complex128)(s.spectra[segment][1:]) {
-				sums[f] = sums[f]*steps[f] + p
-			}
-		}
-		var first, second float64
-		for i, p := range sums {
-			f := float64(i+1) / LineSide
-			power := f * f * (real(p)*real(p) + imag(p)*imag(p))
-			first, second = first+power, second+f*power
-		}
-		out[t], out[len(turns)+t] = float32(first), float32(second)
+		y, x := math.Sincos(2 * math.Pi * shift / LineSide)
+		cos[t], sin[t] = float32(x), float32(y)
 	}
+	kernel.PhasedPower(out[:n], out[n:], cos, sin, s.spectra[:], segments)
+	vek32.MulNumber_Inplace(out[n:], 1.0/LineSide)
 }
 
-// transform sums a segment's rows along a slope, wrapping round, and keeps the sum's spectrum.
-func (s *shearer) transform(segment int, plane []float32, slope float64) {
+// shear sums a segment's rows along a slope, wrapping round.
+func (s *shearer) shear(segment int, plane []float32, slope float64) {
 	var twice [2 * LineSide]float32
 	for y := segment * segmentRows; y < (segment+1)*segmentRows; y++ {
 		start := LineSide/2 - slope*(float64(y)-(LineSide-1)/2.0)
-		share, row := float32(start-math.Floor(start)), plane[y*LineSide:][:LineSide]
-		vek32.Add_Inplace(twice[int(start):][:LineSide], vek32.MulNumber_Into(s.row[:], row, 1-share))
-		vek32.Add_Inplace(twice[int(start)+1:][:LineSide], vek32.MulNumber_Into(s.row[:], row, share))
+		share, row := float32(start-math.Floor(start)), plane[y*LineSide:]
+		kernel.AddScaled(twice[int(start):][:LineSide], 1-share, row)
+		kernel.AddScaled(twice[int(start)+1:][:LineSide], share, row)
 	}
-	var profile [LineSide]float64
-	for x := range profile {
-		profile[x] = float64(twice[x] + twice[LineSide+x])
-	}
-	s.fft.Coefficients(s.spectra[segment][:], profile[:])
+	kernel.Add(s.profiles[segment*LineSide:][:LineSide], twice[:LineSide], twice[LineSide:])
 }
 
 func linePowerONNX(planes, headings onnx.Value, turns []float64) onnx.Value {

@@ -16,6 +16,19 @@ func gemmKernels() {
 			gemm(rows, vectors)
 		}
 	}
+	addScaled()
+}
+
+// addScaled rounds each product, as the plain loop does on amd64.
+func addScaled() {
+	s := isa{name: portable, lanes: 8}
+	s.text("addScaled", "sums, x *float32, n int, gain float32")
+	sums, x, gain := number("sums"), number("x"), s.vector()
+	a.VBROADCASTSS(a.Load(a.Param("gain"), a.XMM()), gain)
+	s.sweep()(func(p part, j reg.Register) {
+		p.add(s.of(a.VMULPS, p.load(indexed(x, j, 4)), gain), indexed(sums, j, 4))
+	})
+	done()
 }
 
 // gemm adds A B to a strip of C, a tile of rows x 8*vectors at a time.
