@@ -49,7 +49,7 @@ func (m *Bank) Encode(img *data.Image, f *graph.Features) error {
 			planes = planes[banks*side*side:]
 		}
 		describeCells(f.GrowFloats(cells*cellFacts), p.views[retina.Views-1].Image)
-		m.Settings.encodeScales(p, f, func(v, bank, y int, codes []uint8) {
+		m.Settings.encodeScales(p, f, false, func(v, bank, y int, codes []uint8) {
 			side := viewSide >> v
 			copy(starts[v][(bank*side+y)*side:], codes)
 		})

@@ -8,7 +8,8 @@ import (
 
 // EncodeONNX implements graph.Exportable.
 func (m *Bank) EncodeONNX(g *onnx.Graph) onnx.Features {
-	return m.Settings.encodeONNX(g, m.viewBytes(), cells*cellFacts, func(p onnxretina.Pyramid) (_, _ onnx.Value) {
+	bytes, floats := m.viewBytes(), cells*cellFacts
+	return m.Settings.encodeONNX(g, bytes, floats, false, func(p onnxretina.Pyramid) (_, _ onnx.Value) {
 		var planes []onnx.Value
 		for i, view := range p.Views {
 			l, windowed := view.Windowed()

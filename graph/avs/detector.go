@@ -104,7 +104,7 @@ func (m *Detector) Encode(img *data.Image, f *graph.Features) error {
 	return see(img, func(p pyramid) {
 		m.encodeView(p, f)
 		encodeLines(f.GrowFloats(layers.LineSide*layers.LineSide), p.View(p.levels, layers.LineSide))
-		m.Settings.encodeScales(p, f, nil)
+		m.Settings.encodeScales(p, f, true, nil)
 	})
 }
 

@@ -67,13 +67,15 @@ type fieldOutputs struct {
 	vectors *G.Node
 }
 
-// population reads four angle bins, at 22.5° and each 45° on, as a vector, and passes the confidence.
-var population = []float32{
-	1, 1, 0, 0,
-	-1, 1, 0, 0,
-	-1, -1, 0, 0,
-	1, -1, 0, 0,
-	0, 0, 1, 0,
+// population reads four angle bins, at 22.5° and each 45° on, as a vector, and passes the confidence. It does so for
+// each of a cell's pixels at once: [4 x 5, 4 x 4].
+func population(g *G.ExprGraph) *G.Node {
+	pixel := [5][4]float32{{1, 1}, {-1, 1}, {-1, -1}, {1, -1}, {2: 1}}
+	table := make([]float32, 20*16)
+	for row := range 20 {
+		copy(table[16*row+4*(row/5):], pixel[row%5][:])
+	}
+	return op.Constant(g, table, 20, 16)
 }
 
 func (n *fieldNetwork) apply(cones [retina.Octaves]*G.Node) fieldOutputs {
@@ -83,10 +85,10 @@ func (n *fieldNetwork) apply(cones [retina.Octaves]*G.Node) fieldOutputs {
 	tuned := n.tuned[1].Apply(n.tuned[0].Apply(up8, nil), nil)
 	fine2 := n.fine2.apply(cones[0])
 	up2 := n.up2.apply(n.fine4.apply(up8, down4, fine2), fine2)
-	bins := op.Reshape(n.vectors.Apply(up2, nil), append(up2.Shape().Clone()[:3], 4, 5)...)
+	vectors := op.MatMul(n.vectors.Apply(up2, nil), population(up2.Graph()))
 	return fieldOutputs{
 		lengths: layers.Named("lengths", n.lengths.Apply(tuned, nil)),
 		guide:   n.guide.Apply(up2, nil),
-		vectors: layers.Named("vectors", op.MatMul(bins, op.Constant(up2.Graph(), population, 5, 4))),
+		vectors: layers.Named("vectors", op.Reshape(vectors, append(up2.Shape().Clone()[:3], 4, 4)...)),
 	}
 }

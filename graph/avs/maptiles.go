@@ -13,8 +13,9 @@ type tile struct {
 	kept image.Rectangle // the part that lies far enough inside to be as it would in the whole frame
 }
 
-// tileSide is the most that a tile has, unless the halo needs more. Its run takes about 150 MB.
-const tileSide = 1024
+// tileSide is the most that a tile has, unless the halo needs more. Two span a camera's 2048 pixels, with their halos.
+// A run takes about 190 MB.
+const tileSide = 1152
 
 func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
 

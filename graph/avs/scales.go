@@ -61,9 +61,11 @@ func (s TextureSettings) scales(p *graph.Pass) (in scaleInputs) {
 	return in
 }
 
-// encodeScales appends the last of an image's floats. If keep is not nil, it is given each row of each view's codes,
-// at each threshold but 0.
-func (s TextureSettings) encodeScales(p pyramid, f *graph.Features, keep func(view, bank, y int, codes []uint8)) {
+// encodeScales appends the last of an image's floats. If sampled, it counts only as many windows as it needs.
+// If keep is not nil, it is given each row of each view's codes, at each threshold but 0.
+func (s TextureSettings) encodeScales(
+	p pyramid, f *graph.Features, sampled bool, keep func(view, bank, y int, codes []uint8),
+) {
 	scales := append(p.views[:], p.levels...)
 	contrasts, strongest := make([]retina.Contrast, len(scales)), 0.0
 	for i, l := range scales {
@@ -83,14 +85,19 @@ func (s TextureSettings) encodeScales(p pyramid, f *graph.Features, keep func(vi
 		for t, percent := range s.Thresholds {
 			thresholds[1+t] = contrasts[i].Threshold(percent)
 		}
+		spacing := 1
+		if sampled {
+			spacing = contrasts[i].Spacing()
+		}
 		clear(counts)
-		p.CountBank(counts, l, thresholds, func(t, y int, codes []uint8) {
+		p.CountBank(counts, l, spacing, thresholds, func(t, y int, codes []uint8) {
 			if keep != nil && i < retina.Views && t > 0 {
 				keep(i, t-1, y, codes)
 			}
 		})
 		out := floats[2+i*width:][:width]
-		describe(out[len(counts):], i, contrasts[i], energy(contrasts[i], l)/max(strongest, 1e-9), thin(out, counts))
+		thinned := thin(out, counts) / float32(spacing)
+		describe(out[len(counts):], i, contrasts[i], energy(contrasts[i], l)/max(strongest, 1e-9), thinned)
 		if i == retina.Views {
 			floats[0], floats[1] = asymmetric(counts, 1), asymmetric(counts, 2)
 			f.Blank = floats[0]+floats[1] == 0

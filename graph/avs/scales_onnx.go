@@ -10,16 +10,21 @@ import (
 // encodeONNX is see and encodeScales, after so many bytes and floats of the model's own. Every image is
 // given as many scales as the largest could have; those that it lacks are zeros.
 func (s TextureSettings) encodeONNX(
-	g *onnx.Graph, bytes, floats int, own func(onnxretina.Pyramid) (bytes, floats onnx.Value),
+	g *onnx.Graph, bytes, floats int, sampled bool, own func(onnxretina.Pyramid) (bytes, floats onnx.Value),
 ) onnx.Features {
 	const scales = retina.Views + onnxretina.MaxLevels
 	percents := append([]int{0}, s.Thresholds...)
-	// measure gives a level's counts, and then its energy and its contrast's three numbers.
+	// measure gives a level's counts, and then its energy, its contrast's three numbers and its spacing.
 	measure := func(l onnxretina.Level) []onnx.Value {
 		c := l.Contrast()
 		sum, squares, windows := c.Sum.Cast(onnx.Float), c.Squares.Cast(onnx.Float), c.Windows.Cast(onnx.Float)
 		energy := squares.Div(windows.Mul(4).Mul(l.Gain.Square()))
-		return []onnx.Value{l.CountBank(c.Thresholds(percents)), onnx.Stack(0, energy, sum, squares, windows)}
+		spacing := c.Sum.Mul(0).Add(1)
+		if sampled {
+			spacing = c.Spacing()
+		}
+		about := onnx.Stack(0, energy, sum, squares, windows, spacing.Cast(onnx.Float))
+		return []onnx.Value{l.CountBank(spacing, c.Thresholds(percents)), about}
 	}
 	out := onnxretina.Each(g.Images(), func(img onnx.Value) []onnx.Value {
 		p := onnxretina.NewPyramid(onnxretina.Despeckle(img), layers.LineSide, measure)
@@ -75,7 +80,7 @@ func describeONNX(counts, contrasts onnx.Value) onnx.Value {
 		exists,
 		i.Lt(retina.Views).Cast(onnx.Float),
 		i.Eq(retina.Views).Cast(onnx.Float),
-		windows.Max(1).Mul(thinned).Min(4 * mostWindows).Log().Div(2).Sub(4),
+		windows.Max(1).Mul(thinned).Div(contrasts.At(1, 4).Max(1)).Min(4 * mostWindows).Log().Div(2).Sub(4),
 		energy.Div(energy.Greatest().Max(1e-9)).Add(0.003).Log().Div(2),
 		sum.Square().Div(windows.Mul(squares).Mul(4).Add(1)).Add(0.001).Log().Div(2).Add(1),
 		sum.Div(squares.Add(1)),

@@ -31,7 +31,7 @@ func (s TextureSettings) stages(d *layers.Dendrite, img *data.Image) (probe.Stag
 	}
 	windows := newMosaic(levels[0].Image, axis)
 	counts := make([]uint32, len(thresholds)*layers.Codes)
-	scanner.CountBank(counts, levels[0], thresholds, func(t, y int, codes []uint8) {
+	scanner.CountBank(counts, levels[0], 1, thresholds, func(t, y int, codes []uint8) {
 		for i, code := range codes {
 			windows.planes[t][y*windows.width+1+i] = 1 + uint16(code)
 		}

@@ -14,7 +14,7 @@ func (m *Detector) EncodeONNX(g *onnx.Graph) onnx.Features {
 	area := pyramidArea(image.Pt(viewSide, viewSide))
 	bytes := colours * m.cones.banks() * area
 	floats := colours*area/4 + sheetSide*sheetSide*brightnessFacts + layers.LineSide*layers.LineSide
-	f := m.Settings.encodeONNX(g, bytes, floats, func(p onnxretina.Pyramid) (_, _ onnx.Value) {
+	f := m.Settings.encodeONNX(g, bytes, floats, true, func(p onnxretina.Pyramid) (_, _ onnx.Value) {
 		// As in brightMiddle.
 		above := aboveMedianONNX(p.Views[1])
 		dark := above.Cast(onnx.Int64).Mul(bumpsONNX(above)).Sum(1, 2).Lt(0).Unsqueeze(1, 2)

@@ -11,7 +11,7 @@ type narrow struct{ direct }
 
 func (s narrow) pays() bool {
 	plain := s.Groups == 1 && s.Y.Dilation == 1 && s.X.Dilation == 1
-	return plain && 2*s.Out <= kernel.Lanes() && s.X.Out() > 3*kernel.Lanes()/2
+	return plain && s.Out <= min(8, 3*kernel.Lanes()/4) && s.X.Out() > 3*kernel.Lanes()/2
 }
 
 // run is the floats in one row of a window.

@@ -37,7 +37,7 @@ func (s *source) Read(p []byte) (int, error) {
 func (s *source) from(offset int64) *bufio.Reader {
 	s.offset, s.exhausted = offset, false
 	if s.buffer == nil {
-		s.buffer = bufio.NewReader(s)
+		s.buffer = bufio.NewReaderSize(s, int(min(s.file.Size(), 1<<16)))
 	}
 	s.buffer.Reset(s)
 	return s.buffer

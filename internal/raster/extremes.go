@@ -36,53 +36,67 @@ type reach struct {
 func (p Planes) reaches() (lowest, highest []reach) {
 	row := make([]float64, p.Width)
 	for i := range p.Channels * p.Height {
-		c, y, low, high := i/p.Height, i%p.Height, math.Inf(1), math.Inf(-1)
-		if p.Kind == Unsigned && p.Size() == 2 && p.Width > 0 {
-			least, greatest := kernel.Span16(view[uint16](p.row(c, y)))
-			low, high = float64(least), float64(greatest)
-		} else {
-			p.values(row, c, y)
-			for _, v := range row { // min and max would take NaN
-				if v < low {
-					low = v
-				}
-				if v > high {
-					high = v
-				}
-			}
-		}
+		c, y := i/p.Height, i%p.Height
+		low, high := p.bounds(row, c, y, 0)
 		lowest, highest = append(lowest, reach{c, y, -low}), append(highest, reach{c, y, high})
 	}
 	return lowest, highest
 }
 
-// peaks scans the rows that reach furthest first, and so can soon stop.
-func (p Planes) peaks(sign float64, ignored int, reaches []reach) *peaks {
-	found := &peaks{sign: sign, keep: ignored + 1, floor: math.Inf(-1), furthest: math.Inf(-1)}
-	var rows [3][]float64 // with a margin of NaN, which no comparison picks
-	for i := range rows {
-		rows[i] = slices.Repeat([]float64{math.NaN()}, p.Width+2)
+// bounds hold the values of a row from column x on, for as many as scratch has room.
+func (p Planes) bounds(scratch []float64, c, y, x int) (low, high float64) {
+	if p.Kind == Unsigned && p.Size() == 2 && len(scratch) > 0 {
+		least, greatest := kernel.Span16(view[uint16](p.row(c, y))[x:][:len(scratch)])
+		return float64(least), float64(greatest)
 	}
+	low, high = math.Inf(1), math.Inf(-1)
+	p.values(scratch, c, y, x)
+	for _, v := range scratch { // min and max would take NaN
+		if v < low {
+			low = v
+		}
+		if v > high {
+			high = v
+		}
+	}
+	return low, high
+}
+
+// peaks scans the rows that reach furthest first, and so can soon stop. In each it scans only the pieces that reach.
+func (p Planes) peaks(sign float64, ignored int, reaches []reach) *peaks {
+	const piece = 128
+	found := &peaks{sign: sign, keep: ignored + 1, floor: math.Inf(-1), furthest: math.Inf(-1)}
+	var rows [3][piece + 2]float64
 	slices.SortFunc(reaches, func(a, b reach) int { return cmp.Compare(b.bound, a.bound) })
 	for _, r := range reaches {
-		if r.bound <= found.floor {
-			break
-		}
-		for i := range rows {
-			y, row := r.y-1+i, rows[i][1:p.Width+1]
-			inside := 0 <= y && y < p.Height
-			if inside {
-				p.values(row, r.channel, y)
+		for x := 0; x < p.Width && r.bound > found.floor; x += piece {
+			n := min(piece, p.Width-x)
+			if low, high := p.bounds(rows[1][:n], r.channel, r.y, x); max(sign*low, sign*high) <= found.floor {
+				continue
 			}
-			for x := 0; (!inside || p.Kind == Float) && x < len(row); x++ {
-				if !inside || math.Abs(row[x]) > largest {
-					row[x] = math.NaN()
-				}
+			for i := range rows {
+				p.usable(rows[i][:n+2], r.channel, r.y-1+i, x-1)
 			}
+			found.scan(rows[0][:n+2], rows[1][:n+2], rows[2][:n+2])
 		}
-		found.scan(&rows)
 	}
 	return found
+}
+
+// usable is values for a stretch that may pass the edges by a pixel. There, and for a value that is too large to be a
+// measurement, it gives NaN, which no comparison picks.
+func (p Planes) usable(dst []float64, c, y, x int) {
+	from, to := max(x, 0)-x, min(x+len(dst), p.Width)-x
+	inside := 0 <= y && y < p.Height
+	dst[0], dst[len(dst)-1] = math.NaN(), math.NaN()
+	if inside {
+		p.values(dst[from:to], c, y, x+from)
+	}
+	for i := 0; (!inside || p.Kind == Float) && i < len(dst); i++ {
+		if !inside || math.Abs(dst[i]) > largest {
+			dst[i] = math.NaN()
+		}
+	}
 }
 
 // peaks keeps the most extreme values in one direction.
@@ -94,16 +108,17 @@ type peaks struct {
 	furthest float64   // of any pixel, even a lone one
 }
 
-// scan takes in the middle one of three rows.
-func (p *peaks) scan(rows *[3][]float64) {
-	for x, v := range rows[1] {
-		if v *= p.sign; !(v > p.floor) {
+// scan takes in the middle one of three rows, but for its ends.
+func (p *peaks) scan(above, row, below []float64) {
+	for x := 1; x < len(row)-1; x++ {
+		v := p.sign * row[x]
+		if !(v > p.floor) {
 			continue
 		}
 		p.furthest = max(p.furthest, v)
 		support := p.floor
 		for _, w := range [...]float64{
-			rows[0][x-1], rows[0][x], rows[0][x+1], rows[1][x-1], rows[1][x+1], rows[2][x-1], rows[2][x], rows[2][x+1],
+			above[x-1], above[x], above[x+1], row[x-1], row[x+1], below[x-1], below[x], below[x+1],
 		} {
 			if w *= p.sign; w > support {
 				support = w

@@ -8,7 +8,7 @@ func (p Planes) sample() (values []float64) {
 	values = make([]float64, 0, min(side, p.Width)*min(side, p.Height))
 	row := make([]float64, p.Width)
 	for k := range min(side, p.Height) {
-		p.values(row, k%p.Channels, k*p.Height/min(side, p.Height))
+		p.values(row, k%p.Channels, k*p.Height/min(side, p.Height), 0)
 		for x := k % (1 + p.Width/side); x < p.Width; x += 1 + p.Width/side {
 			if math.Abs(row[x]) <= largest {
 				values = append(values, row[x])
@@ -45,7 +45,7 @@ func (p Planes) closeGaps(sample []float64, low, high float64) (float64, float64
 		}
 		between, row := 0, make([]float64, p.Width)
 		for i := range p.Height * p.Channels {
-			p.values(row, i%p.Channels, i/p.Channels)
+			p.values(row, i%p.Channels, i/p.Channels, 0)
 			for _, v := range row {
 				if past := sign * (v - edge) / spread; 1 < past && past < room {
 					between++

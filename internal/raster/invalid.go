@@ -26,7 +26,7 @@ func (p *Planes) markNoData(value float64) {
 	for y := range p.Height {
 		clear(matches)
 		for c := range p.Channels {
-			p.values(row, c, y)
+			p.values(row, c, y, 0)
 			for x, v := range row {
 				if v != value {
 					continue

@@ -13,7 +13,7 @@ func (p Planes) Mended() (_ Planes, faulty bool) {
 	}
 	size := p.Size()
 	stored := make([]byte, p.Height*size)
-	columns := faultyLines(p.Width, p.Height, func(row []float64, y int) { p.values(row, 0, y) })
+	columns := faultyLines(p.Width, p.Height, func(row []float64, y int) { p.values(row, 0, y, 0) })
 	rows := faultyLines(p.Height, p.Width, func(column []float64, x int) {
 		Stride(stored, 1, p.Pix[x*size:], p.Width, size)
 		decode(column, stored, p.Type)

@@ -53,10 +53,10 @@ func (p Planes) Row(dst []float32, c, y, x int) {
 	blank(dst, p.Margin, y*p.Width+x)
 }
 
-// values is Row at full precision, of a whole row with its margin.
-func (p Planes) values(dst []float64, c, y int) {
-	decode(dst, p.row(c, y), p.Type)
-	blank(dst, p.Invalid, y*p.Width)
+// values is Row at full precision, and with the margin's values.
+func (p Planes) values(dst []float64, c, y, x int) {
+	decode(dst, p.row(c, y)[x*p.Size():], p.Type)
+	blank(dst, p.Invalid, y*p.Width+x)
 }
 
 // blank puts NaN where there are marks, of which the first to count is marks[from].

@@ -43,7 +43,7 @@ func (p Planes) Quantise(low, high float64) Planes {
 		values := make([]float64, p.Width)
 		for c := range p.Channels {
 			for y := range p.Height {
-				p.values(values, c, y)
+				p.values(values, c, y, 0)
 				quantise(out.row(c, y), values, low, high)
 			}
 		}

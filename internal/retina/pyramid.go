@@ -110,40 +110,49 @@ func (s *Scanner) Contrast(l Level) Contrast {
 	return c
 }
 
-// ellipse is 255 for the windows of a strip that are centred in the ellipse
-// inscribed in the interior. It holds the same picture however that is turned.
-func (s *Scanner) ellipse(l Level, strip Strip) []uint8 {
-	draw := func(mask []uint8) []uint8 {
-		clear(mask)
-		in := l.interior()
+// masksOf are 255 for the windows of a strip that pass a sieve, and for those of them that are centred in the ellipse
+// inscribed in the interior. That holds the same picture however it is turned.
+func (s *Scanner) masksOf(v sieve, strip Strip) (whole, ellipse []uint8) {
+	n := strip.Rows * v.Width
+	draw := func(both []uint8) []uint8 {
+		clear(both[n:])
+		in := v.interior()
 		for row := range strip.Rows {
-			// Inside, (u/Dx)² + (v/Dy)² <= 1, where u and v are twice the distances from the centre.
-			v := 2*(strip.Top+row) + 1 - l.Height
-			first := sort.Search((l.Width+1)/2, func(x int) bool {
-				u := 2*x + 1 - l.Width
-				return u*u*in.Dy()*in.Dy()+v*v*in.Dx()*in.Dx() <= in.Dx()*in.Dx()*in.Dy()*in.Dy()
+			passed := v.row(strip.Top + row)
+			copy(both[row*v.Width:], passed)
+			// Inside, (a/Dx)² + (b/Dy)² <= 1, where a and b are twice the distances from the centre.
+			b := 2*(strip.Top+row) + 1 - v.Height
+			first := sort.Search((v.Width+1)/2, func(x int) bool {
+				a := 2*x + 1 - v.Width
+				return a*a*in.Dy()*in.Dy()+b*b*in.Dx()*in.Dx() <= in.Dx()*in.Dx()*in.Dy()*in.Dy()
 			})
-			if 2*first < l.Width {
-				fill(mask[row*l.Width:][first-1 : l.Width-first-1])
+			if 2*first < v.Width {
+				copy(both[n+row*v.Width+first-1:], passed[first-1:v.Width-first-1])
 			}
 		}
-		return mask[:strip.N]
+		return both
 	}
-	if l.Width*l.Height > 1<<17 { // too many strips to keep
-		return draw(grow(&s.mask, strip.Rows*l.Width))
+	var both []uint8
+	if v.Width*v.Height > 1<<17 { // too many strips to keep
+		both = draw(grow(&s.mask, 2*n))
+	} else {
+		key := [4]int{v.Width, v.Height, v.spacing, strip.Top}
+		both = cached(&s.ellipses, key, func() []uint8 { return draw(make([]uint8, 2*n)) })
 	}
-	return cached(&s.ellipses, [3]int{l.Width, l.Height, strip.Top}, func() []uint8 {
-		return draw(make([]uint8, strip.Rows*l.Width))
-	})
+	return both[:strip.N], both[n:][:strip.N]
 }
 
-// CountBank adds a level's codes to counts, [thresholds, 256], where a neighbour
+// CountBank adds one in so many of a level's codes to counts, [thresholds, 256], where a neighbour
 // is like the centre only if it is so in every channel. The first threshold
 // covers the whole level, and the others the ellipse in its interior. If keep is
 // not nil, it is given each row of codes, from the second column to the last but one.
-func (s *Scanner) CountBank(counts []uint32, l Level, thresholds []uint8, keep func(t, y int, codes []uint8)) {
+func (s *Scanner) CountBank(
+	counts []uint32, l Level, spacing int, thresholds []uint8, keep func(t, y int, codes []uint8),
+) {
+	sieve := s.sieve(l, spacing)
 	Strips(l.Image, 1, l.Height-1, func(strip Strip) {
-		all, mask, ellipse := s.Codes(strip, thresholds...), s.Mask(strip, 1), s.ellipse(l, strip)
+		all := s.Codes(strip, thresholds...)
+		mask, ellipse := s.masksOf(sieve, strip)
 		for t := range thresholds {
 			codes := all[t*strip.N:][:strip.N]
 			kernel.Count(counts[t*256:], codes, mask, codes, 1)

@@ -2,6 +2,7 @@ package retina
 
 import (
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -104,5 +105,34 @@ func TestDespeckleSparesLines(t *testing.T) {
 	}
 	if specks > 40 || line < 60 || !slices.Equal(before, noisy.Pix) {
 		t.Errorf("%d of about 1000 specks are left, and %d of the line's 100 pixels", specks, line)
+	}
+}
+
+// A sample has its share of each count, and is the same sample when the picture is turned.
+func TestSievedCounts(t *testing.T) {
+	var s Scanner
+	r := rand.New(rand.NewPCG(1, 2))
+	noise, line := data.NewImage(701, 520, 1), data.NewImage(701, 520, 1)
+	for i := range noise.Pix {
+		noise.Pix[i] = uint8(r.IntN(40) + 30*(i%701/4%2))
+	}
+	fill(line.Pix[100*701 : 101*701])
+	spacing := s.Contrast(Level{noise, 1}).Spacing()
+	if plain := s.Contrast(Level{line, 1}).Spacing(); spacing < 8 || plain != 1 {
+		t.Fatalf("the spacing is %d in noise, and %d for one line", spacing, plain)
+	}
+	count := func(img *data.Image, spacing int) []uint32 {
+		counts := make([]uint32, 2*256)
+		s.CountBank(counts, Level{img, 1}, spacing, []uint8{5, 20}, nil)
+		return counts
+	}
+	whole, sample, turned := count(noise, 1), count(noise, spacing), count(data.Rotate(noise, 90), spacing)
+	for i, n := range whole {
+		if want := float64(n) / float64(spacing); math.Abs(float64(sample[i])-want) > 5*math.Sqrt(want+1) {
+			t.Errorf("code %d: %d are sampled, of %d", i, sample[i], n)
+		}
+		if moved := i&^255 | int(bits.RotateLeft8(uint8(i), 2)); turned[moved] != sample[i] {
+			t.Errorf("code %d: %d are sampled, but %d after a quarter turn", i, sample[i], turned[moved])
+		}
 	}
 }

@@ -59,7 +59,8 @@ type Scanner struct {
 	codes    []uint8
 	counts   []uint32
 	masks    map[[3]int][]uint8
-	ellipses map[[3]int][]uint8
+	ellipses map[[4]int][]uint8
+	sieves   map[[2]int][]uint8
 	tall     []int16
 	clean    []uint8
 	framed   []uint8

@@ -130,23 +130,36 @@ func (c Contrast) Thresholds(percents []int) onnx.Value {
 	return c.Squares.Mul(percents).Div(divisor).Min(255).Cast(onnx.Float).Unsqueeze(1)
 }
 
+// Spacing is [retina.Contrast.Spacing].
+func (c Contrast) Spacing() onnx.Value {
+	edges := c.Sum.Div(c.Squares.Mul(4).Div(c.Sum.Add(c.Sum.Eq(0).Cast(onnx.Int64))).Max(1))
+	return edges.Div(retina.EnoughEdges).Min(retina.MostSpacing).Max(1)
+}
+
+// scatter is package retina's, for twice the distances from the centre.
+func scatter(u onnx.Value) onnx.Value {
+	return u.Square().Op("Mod", retina.ScatterPrime).Mul(retina.ScatterFactor).Op("Mod", retina.ScatterPrime)
+}
+
 // Codes is those of a whole level, which should be small: [H-2, thresholds, W-2].
 func (l Level) Codes(thresholds onnx.Value) onnx.Value {
 	return OnOff(distances(l.Image.Cast(onnx.Float)), thresholds)
 }
 
 // CountBank is [retina.Scanner.CountBank]: Int32, [thresholds, 256].
-func (l Level) CountBank(thresholds onnx.Value) onnx.Value {
+func (l Level) CountBank(spacing, thresholds onnx.Value) onnx.Value {
 	width, height := Size(l.Image)
 	banks, dx, dy := thresholds.Dim(0), interior(width), interior(height)
 	bank := banks.Range().Unsqueeze(1)
 	// Inside the ellipse, (u/dx)² + (v/dy)² <= 1, where u and v are twice the distances from the centre.
 	twice := func(first, count, n onnx.Value) onnx.Value { return count.Range().Add(first).Mul(2).Add(1).Sub(n) }
-	across := twice(l.Image.Graph().Of(onnx.Int64, 1), width.Sub(2), width).Mul(dy).Square()
+	u := twice(l.Image.Graph().Of(onnx.Int64, 1), width.Sub(2), width)
+	across, passing := u.Mul(dy).Square(), scatter(u).Mul(-1).Op("Mod", spacing)
 	zeros := l.Image.Graph().Zeros(onnx.Int32, banks.Mul(256))
 	counts := Scan(l.Image, zeros, func(counts, strip, top onnx.Value) onnx.Value {
-		room := dx.Mul(dy).Square().Sub(twice(top, strip.Dim(0).Sub(2), height).Mul(dx).Square())
-		kept := across.Le(room.Unsqueeze(1, 2)).Or(bank.Eq(0)).Cast(onnx.Float)
+		v := twice(top, strip.Dim(0).Sub(2), height).Unsqueeze(1, 2)
+		room, passed := dx.Mul(dy).Square().Sub(v.Mul(dx).Square()), passing.Eq(scatter(v).Op("Mod", spacing))
+		kept := across.Le(room).Or(bank.Eq(0)).And(passed).Cast(onnx.Float)
 		return Count(counts, OnOff(distances(strip), thresholds).Mul(kept).Add(bank.Mul(256).Cast(onnx.Float)))
 	})
 	return Contrasting(counts.Reshape(-1, 256))
