@@ -14,6 +14,7 @@ import (
 
 	"github.com/nlpodyssey/safetensors"
 
+	"github.com/striate/striate/internal/kernel"
 	"github.com/striate/striate/internal/npy"
 	"github.com/striate/striate/internal/settings"
 	"github.com/striate/striate/layers"
@@ -120,7 +121,7 @@ func (f *File) putArray(a npy.Array) error {
 	if err := npy.CheckShape(a.Shape, a.Data); err != nil {
 		return fmt.Errorf("tensor %q: %w", a.Name, err)
 	}
-	if i := slices.IndexFunc(a.Data, notFinite); i >= 0 {
+	if i := kernel.FirstNotFinite(a.Data); i >= 0 {
 		index := make([]int, len(a.Shape))
 		for axis, n := range slices.Backward(a.Shape) {
 			index[axis], i = i%n, i/n

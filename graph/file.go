@@ -10,7 +10,6 @@ import (
 	"io"
 	"io/fs"
 	"maps"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,6 +19,7 @@ import (
 	"github.com/nlpodyssey/safetensors"
 
 	"github.com/striate/striate/internal/atomicfile"
+	"github.com/striate/striate/internal/kernel"
 	"github.com/striate/striate/internal/settings"
 	"github.com/striate/striate/layers"
 )
@@ -259,11 +259,9 @@ func (f *File) Get(params []*layers.Param) error {
 		if _, err := binary.Decode(t.Data(), binary.LittleEndian, p.Data()); err != nil {
 			return fmt.Errorf("%s: tensor %s: %w", f.Path, p.Path, err)
 		}
-		if slices.ContainsFunc(p.Data(), notFinite) {
+		if !kernel.Finite(p.Data()) {
 			return fmt.Errorf("%s: the file is damaged: tensor %s holds NaN or infinity", f.Path, p.Path)
 		}
 	}
 	return nil
 }
-
-func notFinite(x float32) bool { return !(math.Abs(float64(x)) <= math.MaxFloat32) }

@@ -8,6 +8,7 @@ import (
 	"github.com/viterin/vek/vek32"
 
 	"github.com/striate/striate/data"
+	"github.com/striate/striate/internal/kernel"
 	"github.com/striate/striate/layers/op"
 )
 
@@ -104,7 +105,7 @@ func (s Spec) Class(outputs []float32, blank bool) int {
 
 // Answer is [Spec.Read], with an error for outputs that are not finite or a model that has no classes.
 func (s Spec) Answer(outputs []float32, blank bool) (Prediction, error) {
-	if slices.ContainsFunc(outputs, notFinite) {
+	if !kernel.Finite(outputs) {
 		return noAnswer(), fmt.Errorf("the %s model's outputs overflow: its weights are not usable", s.Name)
 	}
 	return s.Read(outputs, blank), s.Answers()

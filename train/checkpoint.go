@@ -1,12 +1,15 @@
 package train
 
 import (
+	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
@@ -45,6 +48,29 @@ func (t *Trainer) Checkpoint(path string) error {
 		return err
 	}
 	return f.Write(path)
+}
+
+// saveEvery is the most work that a crash can lose, unless saving is slow.
+const saveEvery = 5 * time.Second
+
+// RunSaving is [Trainer.Run] that calls save, which should take a checkpoint: now and then, at the end, and when ctx
+// ends. It calls observe after each step.
+func (t *Trainer) RunSaving(ctx context.Context, observe func(), save func() error) error {
+	next := time.Now().Add(saveEvery)
+	err := t.Run(ctx, func() error {
+		if observe(); time.Now().Before(next) {
+			return nil
+		}
+		t.digest() // which is slow only the first time
+		start := time.Now()
+		err := save()
+		next = time.Now().Add(max(saveEvery, 20*time.Since(start))) // so saving takes at most a twentieth of the time
+		return err
+	})
+	if err != nil && !errors.Is(err, ctx.Err()) {
+		return err
+	}
+	return cmp.Or(save(), err)
 }
 
 // Resume takes up the run that a checkpoint holds. The trainer must be new, with

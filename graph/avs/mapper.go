@@ -12,6 +12,7 @@ import (
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/data/orientation"
 	"github.com/striate/striate/graph"
+	"github.com/striate/striate/internal/kernel"
 	"github.com/striate/striate/internal/parallel"
 )
 
@@ -114,7 +115,7 @@ func (m *Mapper) measure(
 		f.Reset()
 		m.model.cones.encode(img, frame, tiles[i].seen, f, reduced.writer(tiles[i]))
 		return program.Run([]*graph.Features{f}, func(outputs [][]float32) error {
-			if !allFinite(outputs) {
+			if slices.ContainsFunc(outputs, func(x []float32) bool { return !kernel.Finite(x) }) {
 				return fmt.Errorf("the %s model's outputs overflow: its weights are not usable", FieldName)
 			}
 			writeLengths(cells, tiles[i], outputs[0])
@@ -127,10 +128,6 @@ func (m *Mapper) measure(
 }
 
 var features = sync.Pool{New: func() any { return new(graph.Features) }}
-
-func allFinite(outputs [][]float32) bool {
-	return !slices.ContainsFunc(outputs, func(x []float32) bool { return 0*vek32.Sum(x) != 0 })
-}
 
 // program returns that for a kind of tile. Only a few are kept, since each holds the memory of a run on each core.
 func (m *Mapper) program(kind tileKind) *graph.Program {

@@ -230,3 +230,16 @@ func TestPhasedPower(t *testing.T) {
 		return out
 	})
 }
+
+func TestFirstNotFinite(t *testing.T) {
+	x := slices.Repeat([]float32{math.MaxFloat32}, 100)
+	if !Finite(x) || !Finite(nil) {
+		t.Error("numbers whose sum overflows are finite, as are none")
+	}
+	for _, v := range []float64{math.NaN(), math.Inf(1), math.Inf(-1)} {
+		clear(x)
+		if x[37] = float32(v); FirstNotFinite(x) != 37 {
+			t.Errorf("%v is found at %d", v, FirstNotFinite(x))
+		}
+	}
+}

@@ -1,13 +1,11 @@
 package papers
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"time"
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
@@ -94,23 +92,13 @@ func runResuming(ctx context.Context, t *train.Trainer, path string) (seconds fl
 		return 0, err
 	}
 	before, total := t.Progress()
-	start, saved := cputime.Used(), time.Now()
-	save := func() error {
+	start := cputime.Used()
+	err = t.RunSaving(ctx, func() {}, func() error {
 		if done, _ := t.Progress(); path == "" || done == total {
 			return nil
 		}
-		saved = time.Now()
 		return t.Checkpoint(path)
-	}
-	err = t.Run(ctx, func() error {
-		if time.Since(saved) < time.Minute {
-			return nil
-		}
-		return save()
 	})
-	if errors.Is(err, context.Canceled) {
-		err = cmp.Or(save(), err)
-	}
 	if err != nil {
 		return 0, err
 	}

@@ -69,7 +69,7 @@ func (r *Registry) parseConfig(text []byte, ofRun bool) (c config, err error) {
 		return c, fmt.Errorf("version %d is newer than this release reads: upgrade striate", head.Version)
 	}
 	const everyKey = 15 // of training, in version 1. A run's file has them all, wherever it has been copied to.
-	if ofRun || len(head.Train) >= everyKey {
+	if ofRun = ofRun || len(head.Train) >= everyKey; ofRun {
 		head.Model = graph.Renamed(head.Model, head.Version)
 	}
 	if c.Job, err = r.NewJob(head.Model); err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
+	"github.com/striate/striate/graph/avs"
 	"github.com/striate/striate/graph/hmax"
 	"github.com/striate/striate/layers"
 	"github.com/striate/striate/layers/op"
@@ -50,6 +51,9 @@ func TestSavedSettingsKeepTheirOldDefaults(t *testing.T) {
 	run, fresh := must(recipes.Default().ReadRun(dir)), must(recipes.Default().ReadJob(path))
 	if a, b := run.Settings.(*hmax.Settings), fresh.Settings.(*hmax.Settings); a.Margin != 0 || b.Margin == 0 {
 		t.Errorf("the run has %+v, and a new job from its file %+v", a, b)
+	}
+	if s := must(recipes.Default().ReadJob("testdata/v1/run/config.json")).Settings.(*avs.PaperSettings); s.Adapt {
+		t.Errorf("an old run is repeated with %+v", s)
 	}
 }
 

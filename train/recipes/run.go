@@ -1,7 +1,6 @@
 package recipes
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
-	"time"
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
@@ -28,9 +26,6 @@ const (
 	CheckpointFile = "checkpoint.safetensors"
 	FiguresFolder  = "figures"
 )
-
-// checkpointEvery is the most work that a crash can lose.
-const checkpointEvery = 5 * time.Second
 
 // A Result is a finished run.
 type Result struct {
@@ -147,36 +142,18 @@ func readCheckpoint(dir string) (*graph.File, error) {
 	return checkpoint, err
 }
 
-// runSaving runs a trainer, and saves its checkpoint and history now and then, at the end, and when ctx ends.
+// runSaving runs a trainer, and keeps its checkpoint and history in a folder.
 func runSaving(ctx context.Context, t *train.Trainer, dir string, observe Observer) error {
-	next, first := time.Now().Add(checkpointEvery), true
-	save := func() error {
-		start := time.Now()
-		if err := t.Checkpoint(filepath.Join(dir, CheckpointFile)); err != nil {
-			return err
-		}
-		wait := max(checkpointEvery, 20*time.Since(start)) // so that saving takes at most a twentieth of the time
-		if first {                                         // which also reads every label
-			wait, first = checkpointEvery, false
-		}
-		next = time.Now().Add(wait)
-		return writeHistory(filepath.Join(dir, MetricsFile), t.History)
-	}
 	if observe == nil {
 		observe = func(*train.Trainer) {}
 	}
 	observe(t)
-	err := t.Run(ctx, func() error {
-		observe(t)
-		if time.Now().After(next) {
-			return save()
+	return t.RunSaving(ctx, func() { observe(t) }, func() error {
+		if err := t.Checkpoint(filepath.Join(dir, CheckpointFile)); err != nil {
+			return err
 		}
-		return nil
+		return writeHistory(filepath.Join(dir, MetricsFile), t.History)
 	})
-	if err != nil && !errors.Is(err, ctx.Err()) {
-		return err
-	}
-	return cmp.Or(save(), err)
 }
 
 // anchored returns the job with absolute paths, so that it runs from any folder.

@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"path/filepath"
 	"slices"
 
 	"github.com/striate/striate/graph"
+	"github.com/striate/striate/internal/kernel"
 	"github.com/striate/striate/layers"
 	"github.com/striate/striate/train"
 )
@@ -65,9 +65,7 @@ func (r runner) run(ctx context.Context, j *Job) (Trial, error) {
 	return trial, writeJSON(filepath.Join(r.dir, FoldsFile), trial.Folds)
 }
 
-func overflowed(p *layers.Param) bool {
-	return slices.ContainsFunc(p.Data(), func(w float32) bool { return !(math.Abs(float64(w)) <= math.MaxFloat32) })
-}
+func overflowed(p *layers.Param) bool { return !kernel.Finite(p.Data()) }
 
 // train takes the steps that remain.
 func (r runner) train(ctx context.Context, t *train.Trainer) error {
