@@ -62,13 +62,17 @@ func newCSV(text string, separator rune) *csv.Reader {
 	return r
 }
 
-// columnNames spells headings one way: "Angle (deg)" and "Angle (°)" are angle_deg.
+// columnName spells a heading one way: "Angle (deg)" and "Angle (°)" are angle_deg.
+func columnName(cell string) string {
+	cell = strings.ReplaceAll(strings.ReplaceAll(cell, "°", " deg "), "º", " deg ")
+	words := strings.FieldsFunc(cell, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return strings.ToLower(strings.Join(words, "_"))
+}
+
 func columnNames(cells []string) []string {
 	names := make([]string, len(cells))
 	for i, cell := range cells {
-		cell = strings.ReplaceAll(strings.ReplaceAll(cell, "°", " deg "), "º", " deg ")
-		words := strings.FieldsFunc(cell, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-		names[i] = strings.ToLower(strings.Join(words, "_"))
+		names[i] = columnName(cell)
 	}
 	return names
 }
@@ -91,7 +95,8 @@ func (s *sheet) readRows(r *csv.Reader, above int) error {
 			cells[i] = strings.TrimSpace(cell)
 		}
 		// Joining two lists leaves the second one's header among the rows.
-		if strings.Join(cells, "") == "" || slices.Equal(columnNames(cells), s.columns) {
+		names := func(cell, column string) bool { return columnName(cell) == column }
+		if strings.Join(cells, "") == "" || slices.EqualFunc(cells, s.columns, names) {
 			continue
 		}
 		cells = append(cells, make([]string, max(len(s.columns)-len(cells), 0))...)

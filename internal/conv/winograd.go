@@ -48,16 +48,28 @@ func (s winograd) table(t kernel.Transform) []int32 {
 		height, width, channels = s.Y.Out(), s.X.Out(), s.Out
 		pixel = func(a Axis, i int) int { return Axis{In: a.Out()}.Source(i) }
 	}
-	var table []int32
-	for _, top := range s.Y.starts() {
-		for _, left := range s.X.starts() {
-			for e := range side * side {
-				y, x := pixel(s.Y, top+e/side*s.Y.Dilation), pixel(s.X, left+e%side*s.X.Dilation)
-				offset := (y*width + x) * channels
-				if y < 0 || x < 0 {
-					offset = -1
+	// along gives the pixels of each tile on one axis.
+	along := func(a Axis) (tiles [][]int) {
+		for _, start := range a.starts() {
+			pixels := make([]int, side)
+			for i := range pixels {
+				pixels[i] = pixel(a, start+i*a.Dilation)
+			}
+			tiles = append(tiles, pixels)
+		}
+		return tiles
+	}
+	table, across := make([]int32, 0, s.tiles()*side*side), along(s.X)
+	for _, rows := range along(s.Y) {
+		for _, columns := range across {
+			for _, y := range rows {
+				for _, x := range columns {
+					offset := (y*width + x) * channels
+					if y < 0 || x < 0 {
+						offset = -1
+					}
+					table = append(table, int32(offset))
 				}
-				table = append(table, int32(offset))
 			}
 		}
 	}

@@ -10,11 +10,20 @@ type Matrix struct {
 
 type gemmKernel func(c, a, b *float32, tiles, k, cRow, aRow, aCol, bRow int)
 
-var (
-	fourRows = [...]gemmKernel{gemm4x8SIMD, gemm4x16SIMD, gemm4x24SIMD}
-	oneRow   = [...]gemmKernel{gemm1x8SIMD, gemm1x16SIMD, gemm1x24SIMD}
-	padding  = sync.Pool{New: func() any { return new([]float32) }}
-)
+// A gemmTile is a kernel, and the rows that it takes at a time.
+type gemmTile struct {
+	rows int
+	body gemmKernel
+}
+
+// gemmTiles are for one, two and three vectors of columns, tallest first. Fewer than eight sums wait on one another.
+var gemmTiles = [...][]gemmTile{
+	{{8, gemm8x8SIMD}, {4, gemm4x8SIMD}, {1, gemm1x8SIMD}},
+	{{4, gemm4x16SIMD}, {1, gemm1x16SIMD}},
+	{{4, gemm4x24SIMD}, {1, gemm1x24SIMD}},
+}
+
+var padding = sync.Pool{New: func() any { return new([]float32) }}
 
 // MulAdd adds A B to C, where A is m x k and B is k x n. The rows of B and C
 // must be contiguous. A row of the result does not depend on the other rows.
@@ -30,11 +39,12 @@ func MulAdd(c, a, b Matrix, m, n, k int) {
 		if (n-j)/8 == 4 {    // two and two are quicker than three and one
 			v = 2
 		}
-		if m >= 4 {
-			fourRows[v-1](&c.Data[j], &a.Data[0], &b.Data[j], m/4, k, c.Row, a.Row, a.Col, b.Row)
-		}
-		if i := m &^ 3; i < m {
-			oneRow[v-1](&c.Data[i*c.Row+j], &a.Data[i*a.Row], &b.Data[j], m-i, k, c.Row, a.Row, a.Col, b.Row)
+		i := 0
+		for _, t := range gemmTiles[v-1] {
+			if tiles := (m - i) / t.rows; tiles > 0 {
+				t.body(&c.Data[i*c.Row+j], &a.Data[i*a.Row], &b.Data[j], tiles, k, c.Row, a.Row, a.Col, b.Row)
+				i += tiles * t.rows
+			}
 		}
 		j += 8 * v
 	}

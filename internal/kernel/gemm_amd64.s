@@ -361,6 +361,92 @@ l12:
 	VZEROUPPER
 	RET
 
+// func gemm8x8SIMD(c *float32, a *float32, b *float32, tiles int, k int, cRow int, aRow int, aCol int, bRow int)
+// Requires: AVX, FMA3
+TEXT ·gemm8x8SIMD(SB), NOSPLIT, $0-72
+	MOVQ c+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ k+32(FP), DX
+	MOVQ cRow+40(FP), BX
+	MOVQ aRow+48(FP), SI
+	MOVQ aCol+56(FP), DI
+	MOVQ bRow+64(FP), R8
+	SHLQ $0x02, BX
+	SHLQ $0x02, SI
+	SHLQ $0x02, DI
+	SHLQ $0x02, R8
+	LEAQ (SI)(SI*2), R9
+	MOVQ tiles+24(FP), R10
+	LEAQ (R10), R10
+
+l13:
+	LEAQ    (AX), R11
+	VMOVUPS (R11), Y0
+	ADDQ    BX, R11
+	VMOVUPS (R11), Y1
+	ADDQ    BX, R11
+	VMOVUPS (R11), Y2
+	ADDQ    BX, R11
+	VMOVUPS (R11), Y3
+	ADDQ    BX, R11
+	VMOVUPS (R11), Y4
+	ADDQ    BX, R11
+	VMOVUPS (R11), Y5
+	ADDQ    BX, R11
+	VMOVUPS (R11), Y6
+	ADDQ    BX, R11
+	VMOVUPS (R11), Y7
+	ADDQ    BX, R11
+	LEAQ    (CX), R11
+	MOVQ    b+16(FP), R12
+	LEAQ    (CX)(SI*4), R13
+	LEAQ    (DX), R14
+
+l14:
+	VMOVUPS      (R12), Y8
+	VBROADCASTSS (R11), Y9
+	VFMADD231PS  Y9, Y8, Y0
+	VBROADCASTSS (R11)(SI*1), Y9
+	VFMADD231PS  Y9, Y8, Y1
+	VBROADCASTSS (R11)(SI*2), Y9
+	VFMADD231PS  Y9, Y8, Y2
+	VBROADCASTSS (R11)(R9*1), Y9
+	VFMADD231PS  Y9, Y8, Y3
+	VBROADCASTSS (R13), Y9
+	VFMADD231PS  Y9, Y8, Y4
+	VBROADCASTSS (R13)(SI*1), Y9
+	VFMADD231PS  Y9, Y8, Y5
+	VBROADCASTSS (R13)(SI*2), Y9
+	VFMADD231PS  Y9, Y8, Y6
+	VBROADCASTSS (R13)(R9*1), Y9
+	VFMADD231PS  Y9, Y8, Y7
+	ADDQ         DI, R11
+	ADDQ         DI, R13
+	ADDQ         R8, R12
+	DECQ         R14
+	JNZ          l14
+	VMOVUPS      Y0, (AX)
+	ADDQ         BX, AX
+	VMOVUPS      Y1, (AX)
+	ADDQ         BX, AX
+	VMOVUPS      Y2, (AX)
+	ADDQ         BX, AX
+	VMOVUPS      Y3, (AX)
+	ADDQ         BX, AX
+	VMOVUPS      Y4, (AX)
+	ADDQ         BX, AX
+	VMOVUPS      Y5, (AX)
+	ADDQ         BX, AX
+	VMOVUPS      Y6, (AX)
+	ADDQ         BX, AX
+	VMOVUPS      Y7, (AX)
+	ADDQ         BX, AX
+	LEAQ         (CX)(SI*8), CX
+	DECQ         R10
+	JNZ          l13
+	VZEROUPPER
+	RET
+
 // func addScaledSIMD(sums *float32, x *float32, n int, gain float32)
 // Requires: AVX, AVX2, SSE
 TEXT ·addScaledSIMD(SB), $0-28
@@ -375,29 +461,29 @@ TEXT ·addScaledSIMD(SB), $0-28
 	VPCMPGTD     laneNumbers<>+0(SB), Y1, Y1
 	XORQ         DX, DX
 
-l13:
+l15:
 	MOVQ    n+16(FP), BX
 	SUBQ    DX, BX
 	CMPQ    BX, $0x08
-	JLT     l14
+	JLT     l16
 	VMOVUPS (CX)(DX*4), Y2
 	VMULPS  Y0, Y2, Y2
 	VMOVUPS (AX)(DX*4), Y3
 	VADDPS  Y3, Y2, Y2
 	VMOVUPS Y2, (AX)(DX*4)
 	ADDQ    $0x08, DX
-	JMP     l13
+	JMP     l15
 
-l14:
+l16:
 	TESTQ      BX, BX
-	JEQ        l15
+	JEQ        l17
 	VMASKMOVPS (CX)(DX*4), Y1, Y2
 	VMULPS     Y0, Y2, Y0
 	VMASKMOVPS (AX)(DX*4), Y1, Y2
 	VADDPS     Y2, Y0, Y0
 	VMASKMOVPS Y0, Y1, (AX)(DX*4)
 
-l15:
+l17:
 	VZEROUPPER
 	RET
 

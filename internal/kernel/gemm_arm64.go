@@ -16,5 +16,7 @@ func gemm4x16SIMD(c *float32, a *float32, b *float32, tiles int, k int, cRow int
 
 func gemm4x24SIMD(c *float32, a *float32, b *float32, tiles int, k int, cRow int, aRow int, aCol int, bRow int)
 
+func gemm8x8SIMD(c *float32, a *float32, b *float32, tiles int, k int, cRow int, aRow int, aCol int, bRow int)
+
 //go:noescape
 func addScaledSIMD(sums *float32, x *float32, n int, gain float32)

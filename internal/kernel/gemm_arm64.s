@@ -362,6 +362,97 @@ l12:
 	CBNZ R8, l11
 	RET
 
+// func gemm8x8SIMD(c *float32, a *float32, b *float32, tiles int, k int, cRow int, aRow int, aCol int, bRow int)
+TEXT ·gemm8x8SIMD(SB), NOSPLIT, $0-72
+	MOVD c+0(FP), R0
+	MOVD a+8(FP), R1
+	MOVD k+32(FP), R2
+	MOVD cRow+40(FP), R3
+	MOVD aRow+48(FP), R4
+	MOVD aCol+56(FP), R5
+	MOVD bRow+64(FP), R6
+	LSL $0x02, R3, R3
+	LSL $0x02, R4, R4
+	LSL $0x02, R5, R5
+	LSL $0x02, R6, R6
+	ADD R4<<1, R4, R7
+	MOVD tiles+24(FP), R8
+
+l13:
+	FLDPQ 0(R0), (F0, F1)
+	ADD R3, R0, R9
+	FLDPQ 0(R9), (F2, F3)
+	ADD R3, R9, R9
+	FLDPQ 0(R9), (F4, F5)
+	ADD R3, R9, R9
+	FLDPQ 0(R9), (F6, F7)
+	ADD R3, R9, R9
+	FLDPQ 0(R9), (F8, F9)
+	ADD R3, R9, R9
+	FLDPQ 0(R9), (F10, F11)
+	ADD R3, R9, R9
+	FLDPQ 0(R9), (F12, F13)
+	ADD R3, R9, R9
+	FLDPQ 0(R9), (F14, F15)
+	MOVD b+16(FP), R9
+	ADD R4<<2, R1, R10
+	MOVD R1, R11
+	MOVD R2, R12
+
+l14:
+	FLDPQ 0(R9), (F16, F17)
+	FMOVS 0(R11), F18
+	FMLA0(18, 16, 0)
+	FMLA0(18, 17, 1)
+	FMOVS (R11)(R4), F18
+	FMLA0(18, 16, 2)
+	FMLA0(18, 17, 3)
+	ADD R4<<1, R11, R13
+	FMOVS 0(R13), F18
+	FMLA0(18, 16, 4)
+	FMLA0(18, 17, 5)
+	FMOVS (R11)(R7), F18
+	FMLA0(18, 16, 6)
+	FMLA0(18, 17, 7)
+	FMOVS 0(R10), F18
+	FMLA0(18, 16, 8)
+	FMLA0(18, 17, 9)
+	FMOVS (R10)(R4), F18
+	FMLA0(18, 16, 10)
+	FMLA0(18, 17, 11)
+	ADD R4<<1, R10, R13
+	FMOVS 0(R13), F18
+	FMLA0(18, 16, 12)
+	FMLA0(18, 17, 13)
+	FMOVS (R10)(R7), F18
+	FMLA0(18, 16, 14)
+	FMLA0(18, 17, 15)
+	ADD R5, R11, R11
+	ADD R5, R10, R10
+	ADD R6, R9, R9
+	SUB $1, R12, R12
+	CBNZ R12, l14
+	FSTPQ (F0, F1), 0(R0)
+	ADD R3, R0, R0
+	FSTPQ (F2, F3), 0(R0)
+	ADD R3, R0, R0
+	FSTPQ (F4, F5), 0(R0)
+	ADD R3, R0, R0
+	FSTPQ (F6, F7), 0(R0)
+	ADD R3, R0, R0
+	FSTPQ (F8, F9), 0(R0)
+	ADD R3, R0, R0
+	FSTPQ (F10, F11), 0(R0)
+	ADD R3, R0, R0
+	FSTPQ (F12, F13), 0(R0)
+	ADD R3, R0, R0
+	FSTPQ (F14, F15), 0(R0)
+	ADD R3, R0, R0
+	ADD R4<<3, R1, R1
+	SUB $1, R8, R8
+	CBNZ R8, l13
+	RET
+
 // func addScaledSIMD(sums *float32, x *float32, n int, gain float32)
 TEXT ·addScaledSIMD(SB), 0, $0-28
 	MOVD $constants<>(SB), R0
@@ -383,11 +474,11 @@ TEXT ·addScaledSIMD(SB), 0, $0-28
 	NEGW R0, R0
 	MOVD $0, R3
 
-l13:
+l15:
 	MOVD n+16(FP), R4
 	SUB R3, R4, R4
 	CMP $0x08, R4
-	BLT l14
+	BLT l16
 	ADD R3<<2, R2, R4
 	FLDPQ 0(R4), (F1, F2)
 	FMUL(0, 1, 1)
@@ -398,10 +489,10 @@ l13:
 	FADD(4, 2, 2)
 	FSTPQ (F1, F2), 0(R4)
 	ADD $0x08, R3, R3
-	B l13
+	B l15
 
-l14:
-	CBZ R4, l15
+l16:
+	CBZ R4, l17
 	ADD R3<<2, R2, R2
 	LOADPART(0, R2, R0, V1, V2, F1, F2)
 	FMUL(0, 1, 1)
@@ -412,7 +503,7 @@ l14:
 	FADD(3, 0, 0)
 	STOREPART(0, R1, R0, V1, V0, F1, F0)
 
-l15:
+l17:
 	RET
 
 GLOBL constants<>(SB), RODATA|NOPTR, $32

@@ -16,4 +16,6 @@ var gemm4x16SIMD func(c *float32, a *float32, b *float32, tiles int, k int, cRow
 
 var gemm4x24SIMD func(c *float32, a *float32, b *float32, tiles int, k int, cRow int, aRow int, aCol int, bRow int)
 
+var gemm8x8SIMD func(c *float32, a *float32, b *float32, tiles int, k int, cRow int, aRow int, aCol int, bRow int)
+
 var addScaledSIMD func(sums *float32, x *float32, n int, gain float32)

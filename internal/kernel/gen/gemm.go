@@ -16,6 +16,7 @@ func gemmKernels() {
 			gemm(rows, vectors)
 		}
 	}
+	gemm(8, 1)
 	addScaled()
 }
 
@@ -50,14 +51,20 @@ func gemm(rows, vectors int) {
 			}
 			a.ADDQ(cRow, p)
 		}
-		pa, pb := clone(left), number("b")
+		quartets, pb := []reg.Register{clone(left)}, number("b") // where each four rows of A are
+		if rows > 4 {
+			quartets = append(quartets, sum(indexed(left, aRow, 4)))
+		}
 		repeat(k, func() {
 			var b [3]reg.VecVirtual
 			for v := range vectors {
 				b[v] = a.YMM()
 				a.VMOVUPS(at(pb, 32*v), b[v])
 			}
-			column := []o.Mem{at(pa, 0), indexed(pa, aRow, 1), indexed(pa, aRow, 2), indexed(pa, aRow3, 1)}
+			var column []o.Mem
+			for _, pa := range quartets {
+				column = append(column, at(pa, 0), indexed(pa, aRow, 1), indexed(pa, aRow, 2), indexed(pa, aRow3, 1))
+			}
 			for r, m := range column[:rows] {
 				x := a.YMM()
 				a.VBROADCASTSS(m, x)
@@ -65,7 +72,9 @@ func gemm(rows, vectors int) {
 					a.VFMADD231PS(x, b[v], tile[r][v])
 				}
 			}
-			a.ADDQ(aCol, pa)
+			for _, pa := range quartets {
+				a.ADDQ(aCol, pa)
+			}
 			a.ADDQ(bRow, pb)
 		})
 		for r := range tile {
