@@ -10,6 +10,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -151,6 +152,9 @@ func (c *command) runVerb(v verb, args []string) error {
 		return misusef("%s takes only flags, but was given %q: see striate %[1]s -h", v.name, operands[0])
 	case v.operands != "" && v.operands[0] != '[' && len(operands) == 0:
 		return misusef("%s needs %s", v.name, v.operands)
+	}
+	if runtime.GOOS == "windows" {
+		operands = expandWildcards(operands)
 	}
 	c.preferFolders()
 	return work(operands)
