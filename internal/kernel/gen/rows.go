@@ -103,8 +103,12 @@ func (s isa) rowKernel(name string, variants int, maps bool, body func(spot)) {
 	}
 	choose(number("act"), variants, func(act int) {
 		held := map[float32]vector{}
-		if s.masks() && act >= actSiLU { // AVX2 has too few registers
-			for _, x := range append(series, 60, -60, rounder, -math.Log2E, math.Ln2) {
+		if act >= actSiLU {
+			constants := append(series, 60, -60, rounder, -math.Log2E, math.Ln2)
+			if !s.masks() { // AVX2 has too few registers for all
+				constants = series
+			}
+			for _, x := range constants {
 				held[x] = s.constant(x)
 			}
 		}
