@@ -43,19 +43,17 @@ func PoolCodes(table, codes *G.Node) *G.Node {
 	}.Apply(table, codes)
 }
 
-// poolCodesONNX looks up one bank and one corner of the blocks at a time, which needs little memory.
+// poolCodesONNX looks up one corner of the blocks at a time, which needs less memory than all four.
 func poolCodesONNX(table, codes onnx.Value, banks, somas int) (sum onnx.Value) {
-	table = table.Transpose(1, 2, 0, 3).Reshape(banks, 256, somas)
-	for bank := range banks {
-		responses, plane := table.At(0, bank), codes.At(1, bank).Cast(onnx.Int32)
-		for corner := range 4 {
-			starts, ends := []int{corner / 2, corner % 2}, []int{math.MaxInt32, math.MaxInt32}
-			term := responses.At(0, plane.Op("Slice", starts, ends, []int{1, 2}, []int{2, 2}))
-			if sum.Exists() {
-				term = sum.Add(term)
-			}
-			sum = term
+	table = table.Transpose(1, 2, 0, 3).Reshape(banks*256, somas)
+	rows := codes.Cast(onnx.Int32).Add(codes.Graph().Of(onnx.Int32, banks).Range().Mul(256).Unsqueeze(1, 2))
+	for corner := range 4 {
+		starts, ends := []int{corner / 2, corner % 2}, []int{math.MaxInt32, math.MaxInt32}
+		term := table.At(0, rows.Op("Slice", starts, ends, []int{2, 3}, []int{2, 2})).Sum(1)
+		if sum.Exists() {
+			term = sum.Add(term)
 		}
+		sum = term
 	}
 	return sum
 }

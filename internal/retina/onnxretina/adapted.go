@@ -31,14 +31,14 @@ func Look(level onnx.Value, thresholds []float32) (sights [retina.Octaves]Sight)
 func Reduced(level onnx.Value) onnx.Value {
 	p := halve(smooth(level))
 	for range retina.ReductionBlurs {
-		p = blocks(blocks(bordered(p), 1).sum().Mul(0.25), 1).sum().Mul(0.25)
+		p = blockSum(blockSum(bordered(p), 1).Mul(0.25), 1).Mul(0.25)
 	}
 	p = halve(p)
 	return rootContrast(p).Doubled().Lt(halve(rootContrast(level)).Mul(retina.LeastKept)).Where(math.NaN(), p)
 }
 
 func rootContrast(level onnx.Value) onnx.Value {
-	p := halve(smooth(halve(around(level, blockContrast))))
+	p := halve(smooth(halve(blockMean(blockContrast(bordered(level)), 1))))
 	for range retina.Surround {
 		p = smooth(p)
 	}
@@ -50,7 +50,7 @@ func signedCodes(level, contrast onnx.Value, thresholds []float32) onnx.Value {
 	padded := bordered(level)
 	var neighbours, codes []onnx.Value
 	for _, n := range kernel.Ring {
-		neighbours = append(neighbours, inset(padded, n[0]+1, n[1]+1, 2, 1))
+		neighbours = append(neighbours, inset(padded, n[0]+1, n[1]+1, 2))
 	}
 	differences := onnx.Concat(1, neighbours...).Sub(level)
 	noise := level.Abs().Mul(kernel.RoundingNoise)
@@ -66,44 +66,36 @@ func signedCodes(level, contrast onnx.Value, thresholds []float32) onnx.Value {
 
 func bordered(p onnx.Value) onnx.Value { return p.Op("Pad", []int{0, 0, 1, 1, 0, 0, 1, 1}, math.NaN()) }
 
-// inset is the pixel at (x, y) in each window that reaches so far right and down, for windows that are step apart.
-func inset(p onnx.Value, x, y, reach, step int) onnx.Value {
+// inset is the pixel at (x, y) in each window that reaches so far right and down.
+func inset(p onnx.Value, x, y, reach int) onnx.Value {
 	ends := []int{y - reach, x - reach}
 	for i, end := range ends {
 		if end == 0 {
 			ends[i] = math.MaxInt32
 		}
 	}
-	return p.Op("Slice", []int{y, x}, ends, []int{2, 3}, []int{step, step})
+	return p.Op("Slice", []int{y, x}, ends, []int{2, 3})
 }
 
-// A block is the corners of 2x2 blocks: those of one diagonal, then those of the other.
-type block [4]onnx.Value
-
-func blocks(p onnx.Value, step int) block {
-	return block{inset(p, 0, 0, 1, step), inset(p, 1, 1, 1, step), inset(p, 1, 0, 1, step), inset(p, 0, 1, 1, step)}
+// blockSum adds the diagonals of each 2x2 block apart, and then the two.
+func blockSum(p onnx.Value, step int) onnx.Value {
+	diagonals := onnx.Const(p.Graph(), onnx.Float, []int{1, 0, 0, 1, 0, 1, 1, 0}, 2, 1, 2, 2)
+	return p.Op("Conv", diagonals, onnx.Attr("strides", []int{step, step})).Op("ReduceSum", []int{1})
 }
-
-func (b block) sum() onnx.Value { return b[0].Add(b[1]).Add(b[2].Add(b[3])) }
 
 // blockContrast is [kernel.BlockContrast].
-func blockContrast(p onnx.Value, step int) onnx.Value {
-	b := blocks(p, step)
-	return b[0].Sub(b[1]).Abs().Add(b[2].Sub(b[3]).Abs()).Op("Sqrt")
+func blockContrast(p onnx.Value) onnx.Value {
+	a, b, c, d := inset(p, 0, 0, 1), inset(p, 1, 0, 1), inset(p, 0, 1, 1), inset(p, 1, 1, 1)
+	return a.Sub(d).Abs().Add(b.Sub(c).Abs()).Op("Sqrt")
 }
 
-// blockMean is [kernel.BlockMean].
+// blockMean is [kernel.BlockMean], for blocks that are step apart.
 func blockMean(p onnx.Value, step int) onnx.Value {
 	unknown := p.Op("IsNaN")
-	known := unknown.Not().Cast(onnx.Float).Op("AveragePool", // whose sums are exact, in any order
+	known := unknown.Where(0, p.Graph().Of(onnx.Float, 4)).Op("AveragePool", // whose sums are exact, in any order
 		onnx.Attr("kernel_shape", []int{2, 2}), onnx.Attr("strides", []int{step, step}))
-	return blocks(unknown.Where(0, p), step).sum().Div(known.Mul(4))
+	return blockSum(unknown.Where(0, p), step).Div(known)
 }
 
-// around gives each pixel the mean of a measure over the four blocks that hold it.
-func around(p onnx.Value, measure func(p onnx.Value, step int) onnx.Value) onnx.Value {
-	return blockMean(measure(bordered(p), 1), 1)
-}
-
-func smooth(p onnx.Value) onnx.Value { return around(p, blockMean) }
+func smooth(p onnx.Value) onnx.Value { return blockMean(blockMean(bordered(p), 1), 1) }
 func halve(p onnx.Value) onnx.Value  { return blockMean(p, 2) }
