@@ -17,6 +17,7 @@ import (
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
 	"github.com/striate/striate/graph/avs"
+	"github.com/striate/striate/graph/probe"
 	_ "github.com/striate/striate/internal/seeded"
 	"github.com/striate/striate/train"
 )
@@ -80,6 +81,16 @@ func checkLearns(t *testing.T, config train.Config, d data.Dataset, fresh func()
 	}
 	if first, last := history[0].Loss, history[len(history)-1].Loss; last > 0.7*first {
 		t.Errorf("%s: the loss went from %v to %v", m.Spec().Name, first, last)
+	}
+}
+
+// A stage whose rectifiers have died hides from the network all that it takes.
+func TestNoStageOfTheBuiltinNetworkIsSilent(t *testing.T) {
+	stages := must(probe.Record(avs.Default(), must(data.Bars(4, 1).Image(0))))
+	for _, name := range []string{"down2", "down4", "down8", "down16", "up8", "up4", "up2"} {
+		if values := must(must(stages.Find("network/" + name)).Floats()); slices.Min(values) == slices.Max(values) {
+			t.Errorf("%s is %v everywhere", name, values[0])
+		}
 	}
 }
 
