@@ -2,4 +2,4 @@
 
 package pages
 
-func advise([]float32) {}
+func advise([]byte) {}

@@ -64,39 +64,40 @@ func (p Planes) bounds(scratch []float64, c, y, x int) (low, high float64) {
 
 // peaks scans the rows that reach furthest first, and so can soon stop. In each it scans only the pieces that reach.
 func (p Planes) peaks(sign float64, ignored int, reaches []reach) *peaks {
-	const piece = 128
+	const piece = 64
 	found := &peaks{sign: sign, keep: ignored + 1, floor: math.Inf(-1), furthest: math.Inf(-1)}
-	var rows [3][piece + 2]float64
+	scratch := make([]float64, piece)
 	slices.SortFunc(reaches, func(a, b reach) int { return cmp.Compare(b.bound, a.bound) })
 	for _, r := range reaches {
 		for x := 0; x < p.Width && r.bound > found.floor; x += piece {
-			n := min(piece, p.Width-x)
-			if low, high := p.bounds(rows[1][:n], r.channel, r.y, x); max(sign*low, sign*high) <= found.floor {
+			values := scratch[:min(piece, p.Width-x)]
+			if low, high := p.bounds(values, r.channel, r.y, x); max(sign*low, sign*high) <= found.floor {
 				continue
 			}
-			for i := range rows {
-				p.usable(rows[i][:n+2], r.channel, r.y-1+i, x-1)
+			p.values(values, r.channel, r.y, x)
+			for i, v := range values {
+				if sign*v > found.floor && math.Abs(v) <= largest {
+					found.add(sign*v, p.support(sign, r.channel, x+i, r.y))
+				}
 			}
-			found.scan(rows[0][:n+2], rows[1][:n+2], rows[2][:n+2])
 		}
 	}
 	return found
 }
 
-// usable is values for a stretch that may pass the edges by a pixel. There, and for a value that is too large to be a
-// measurement, it gives NaN, which no comparison picks.
-func (p Planes) usable(dst []float64, c, y, x int) {
-	from, to := max(x, 0)-x, min(x+len(dst), p.Width)-x
-	inside := 0 <= y && y < p.Height
-	dst[0], dst[len(dst)-1] = math.NaN(), math.NaN()
-	if inside {
-		p.values(dst[from:to], c, y, x+from)
-	}
-	for i := 0; (!inside || p.Kind == Float) && i < len(dst); i++ {
-		if !inside || math.Abs(dst[i]) > largest {
-			dst[i] = math.NaN()
+// support is the greatest of a pixel's eight neighbours, each times sign, or -Inf if none holds a measurement.
+func (p Planes) support(sign float64, c, x, y int) float64 {
+	var row [3]float64
+	greatest, left, right := math.Inf(-1), max(x-1, 0), min(x+2, p.Width)
+	for j := max(y-1, 0); j < min(y+2, p.Height); j++ {
+		p.values(row[:right-left], c, j, left)
+		for i, v := range row[:right-left] {
+			if centre := j == y && left+i == x; !centre && sign*v > greatest && math.Abs(v) <= largest {
+				greatest = sign * v
+			}
 		}
 	}
+	return greatest
 }
 
 // peaks keeps the most extreme values in one direction.
@@ -108,30 +109,16 @@ type peaks struct {
 	furthest float64   // of any pixel, even a lone one
 }
 
-// scan takes in the middle one of three rows, but for its ends.
-func (p *peaks) scan(above, row, below []float64) {
-	for x := 1; x < len(row)-1; x++ {
-		v := p.sign * row[x]
-		if !(v > p.floor) {
-			continue
-		}
-		p.furthest = max(p.furthest, v)
-		support := p.floor
-		for _, w := range [...]float64{
-			above[x-1], above[x], above[x+1], row[x-1], row[x+1], below[x-1], below[x], below[x+1],
-		} {
-			if w *= p.sign; w > support {
-				support = w
-			}
-		}
-		if support > p.floor {
-			p.values = append(p.values, min(v, support))
-		}
-		if len(p.values) > 2*p.keep {
-			slices.Sort(p.values)
-			p.values = slices.Delete(p.values, 0, len(p.values)-p.keep)
-			p.floor = p.values[0]
-		}
+// add takes in a value that passes the floor.
+func (p *peaks) add(v, support float64) {
+	p.furthest = max(p.furthest, v)
+	if support > p.floor {
+		p.values = append(p.values, min(v, support))
+	}
+	if len(p.values) > 2*p.keep {
+		slices.Sort(p.values)
+		p.values = slices.Delete(p.values, 0, len(p.values)-p.keep)
+		p.floor = p.values[0]
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"image"
 	"math"
 	"slices"
+
+	"github.com/striate/striate/internal/pages"
 )
 
 // Planes is a picture's stored values, grey or RGB, one plane after another.
@@ -23,7 +25,7 @@ type Planes struct {
 
 // NewPlanes returns a picture of zeros.
 func NewPlanes(width, height, channels int, t Type) Planes {
-	pix := make([]byte, width*height*channels*t.Size())
+	pix := pages.Bytes(width * height * channels * t.Size())
 	return Planes{Width: width, Height: height, Channels: channels, Type: t, Pix: pix}
 }
 

@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/striate/striate/internal/pages"
 )
 
 // Range is the range of a deep picture's values, less hot pixels and what lies far beyond the rest.
@@ -95,7 +97,7 @@ func quantiseByTable(samples []uint16, low, high float64) []uint8 {
 	}
 	quantise(table[first:], values, low, high)
 	copy(table[end:], whites)
-	levels := make([]uint8, len(samples))
+	levels := pages.Bytes(len(samples))[:len(samples)]
 	for i, v := range samples {
 		levels[i] = table[v]
 	}

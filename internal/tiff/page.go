@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/striate/striate/internal/pages"
 	"github.com/striate/striate/internal/raster"
 )
 
@@ -28,7 +29,7 @@ func (f *File) Page(i int, maxPixels int64) (*raster.Raster, error) {
 	}
 	page := l.Raster
 	page.Stride = l.Width * l.Samples * l.Size()
-	page.Pix = make([]byte, page.Stride*l.Height)
+	page.Pix = pages.Bytes(page.Stride * l.Height)
 	read := f.decodeBlocks
 	if l.compression == uncompressed && l.planes == 1 && l.blockWidth == l.Width && l.bits%8 == 0 && !l.reversed {
 		read = f.copyStrips
