@@ -146,14 +146,17 @@ func (c *barLab) ratios() (*experiment.Report, error) {
 	results := make([][]experiment.Sample, len(barSets)) // [barSet][candidate]
 	var curves []plot.Series
 	for k, e := range candidates {
-		accuracies, seconds := []string{e.row}, []string{e.row}
-		curve := plot.Series{Name: e.row, Dashed: e.noisy}
-		for i, on := range barSets {
+		for i, on := range slices.Backward(barSets) { // the quickest first
 			s, err := c.enter(e, on, "test", c.clean)
 			if err != nil {
 				return nil, err
 			}
 			results[i] = append(results[i], s)
+		}
+		accuracies, seconds := []string{e.row}, []string{e.row}
+		curve := plot.Series{Name: e.row, Dashed: e.noisy}
+		for i, on := range barSets {
+			s := results[i][k]
 			if on == large {
 				accuracies = append(accuracies, bounded(s, "accuracy", 2))
 				continue

@@ -97,7 +97,7 @@ func (c twinLab) scoreTransformed(m *retinotopy.Model) (experiment.Values, error
 }
 
 // longTraining is for natural images, which a model that ignores rotation is slow to learn.
-var longTraining = []string{"epochs=24", "batch=128", "min_steps=1200"}
+var longTraining = []string{"epochs=36", "batch=128", "min_steps=1200"}
 
 func retinotopyRotation(l *experiment.Lab) (*experiment.Report, error) {
 	c, err := openTwinLab(l)
