@@ -85,11 +85,11 @@ l2:
 	RET
 
 // func addBytesSIMD(sums []float32, x []uint8, weight float32)
-// Requires: AVX, AVX2, SSE
+// Requires: AVX, AVX2
 TEXT ·addBytesSIMD(SB), NOSPLIT, $0-52
 	MOVQ         sums_base+0(FP), AX
 	MOVQ         x_base+24(FP), CX
-	MOVSS        weight+48(FP), X0
+	VMOVSS       weight+48(FP), X0
 	VBROADCASTSS X0, Y0
 	MOVQ         sums_len+8(FP), DX
 	XORQ         BX, BX

@@ -80,13 +80,13 @@ l2:
 	RET
 
 // func signedCodesSIMD(codes []byte, stride int, pix []float32, width int, contrast []float32, thresholds []float32, noise float32)
-// Requires: AVX, AVX2, CMOV, SSE
+// Requires: AVX, AVX2, CMOV
 TEXT ·signedCodesSIMD(SB), NOSPLIT, $0-116
 	MOVQ         stride+24(FP), AX
 	MOVQ         width+56(FP), CX
 	MOVQ         contrast_base+64(FP), DX
 	MOVQ         thresholds_base+88(FP), BX
-	MOVSS        noise+112(FP), X0
+	VMOVSS       noise+112(FP), X0
 	VBROADCASTSS X0, Y0
 	MOVQ         contrast_len+72(FP), SI
 	LEAQ         -8(SI), DI

@@ -448,11 +448,11 @@ l14:
 	RET
 
 // func addScaledSIMD(sums *float32, x *float32, n int, gain float32)
-// Requires: AVX, AVX2, SSE
+// Requires: AVX, AVX2
 TEXT ·addScaledSIMD(SB), $0-28
 	MOVQ         sums+0(FP), AX
 	MOVQ         x+8(FP), CX
-	MOVSS        gain+24(FP), X0
+	VMOVSS       gain+24(FP), X0
 	VBROADCASTSS X0, Y0
 	MOVQ         n+16(FP), DX
 	ANDQ         $0x00000007, DX

@@ -5,13 +5,13 @@
 #include "textflag.h"
 
 // func weighFields1SIMD(sums *float32, weights *float32, source *float32, corners *int32, mask *int32, n int, rows int, width int, stride int, size int, strips int, gain float32, floor float32)
-// Requires: AVX, AVX2, FMA3, MMX+, SSE
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·weighFields1SIMD(SB), NOSPLIT, $0-96
 	MOVQ         mask+32(FP), AX
 	VMOVUPS      (AX), Y0
-	MOVSS        gain+88(FP), X1
+	VMOVSS       gain+88(FP), X1
 	VBROADCASTSS X1, Y1
-	MOVSS        floor+92(FP), X2
+	VMOVSS       floor+92(FP), X2
 	VBROADCASTSS X2, Y2
 	MOVQ         sums+0(FP), AX
 	MOVQ         weights+8(FP), CX
@@ -102,13 +102,13 @@ l2:
 	RET
 
 // func weighFields2SIMD(sums *float32, weights *float32, source *float32, corners *int32, mask *int32, n int, rows int, width int, stride int, size int, strips int, gain float32, floor float32)
-// Requires: AVX, AVX2, FMA3, MMX+, SSE
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·weighFields2SIMD(SB), NOSPLIT, $0-96
 	MOVQ         mask+32(FP), AX
 	VMOVUPS      (AX), Y0
-	MOVSS        gain+88(FP), X1
+	VMOVSS       gain+88(FP), X1
 	VBROADCASTSS X1, Y1
-	MOVSS        floor+92(FP), X2
+	VMOVSS       floor+92(FP), X2
 	VBROADCASTSS X2, Y2
 	MOVQ         sums+0(FP), AX
 	MOVQ         weights+8(FP), CX
@@ -201,13 +201,13 @@ l8:
 	RET
 
 // func weighFields3SIMD(sums *float32, weights *float32, source *float32, corners *int32, mask *int32, n int, rows int, width int, stride int, size int, strips int, gain float32, floor float32)
-// Requires: AVX, AVX2, FMA3, MMX+, SSE
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·weighFields3SIMD(SB), NOSPLIT, $0-96
 	MOVQ         mask+32(FP), AX
 	VMOVUPS      (AX), Y0
-	MOVSS        gain+88(FP), X1
+	VMOVSS       gain+88(FP), X1
 	VBROADCASTSS X1, Y1
-	MOVSS        floor+92(FP), X2
+	VMOVSS       floor+92(FP), X2
 	VBROADCASTSS X2, Y2
 	MOVQ         sums+0(FP), AX
 	MOVQ         weights+8(FP), CX
@@ -303,13 +303,13 @@ l14:
 	RET
 
 // func weighFields4SIMD(sums *float32, weights *float32, source *float32, corners *int32, mask *int32, n int, rows int, width int, stride int, size int, strips int, gain float32, floor float32)
-// Requires: AVX, AVX2, FMA3, MMX+, SSE
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·weighFields4SIMD(SB), NOSPLIT, $0-96
 	MOVQ         mask+32(FP), AX
 	VMOVUPS      (AX), Y0
-	MOVSS        gain+88(FP), X1
+	VMOVSS       gain+88(FP), X1
 	VBROADCASTSS X1, Y1
-	MOVSS        floor+92(FP), X2
+	VMOVSS       floor+92(FP), X2
 	VBROADCASTSS X2, Y2
 	MOVQ         sums+0(FP), AX
 	MOVQ         weights+8(FP), CX
@@ -432,16 +432,16 @@ l26:
 	RET
 
 // func hebbSIMD(weights *float32, x *float32, mask *int32, n int, rate float32, faintest float32)
-// Requires: AVX, AVX2, FMA3, SSE
+// Requires: AVX, AVX2, FMA3
 TEXT ·hebbSIMD(SB), NOSPLIT, $0-40
 	MOVQ         weights+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+24(FP), DX
 	MOVQ         mask+16(FP), BX
 	VMOVUPS      (BX), Y0
-	MOVSS        rate+32(FP), X1
+	VMOVSS       rate+32(FP), X1
 	VBROADCASTSS X1, Y1
-	MOVSS        faintest+36(FP), X2
+	VMOVSS       faintest+36(FP), X2
 	VBROADCASTSS X2, Y2
 	VPXOR        Y3, Y3, Y3
 	VPXOR        Y4, Y4, Y4

@@ -83,8 +83,7 @@ func signedCodes() {
 	a.TEXT("signedCodesSIMD", a.NOSPLIT,
 		"func(codes []byte, stride int, pix []float32, width int, contrast, thresholds []float32, noise float32)")
 	stride, width, contrast, thresholds := number("stride"), number("width"), base("contrast"), base("thresholds")
-	noise := a.YMM()
-	a.VBROADCASTSS(a.Load(a.Param("noise"), a.XMM()), noise)
+	noise := everyLane("noise")
 	cover(length("contrast"), 8, func(x reg.Register) {
 		p := sum(indexed(base("pix"), x, 4))
 		rows := [3]o.Mem{at(p, 0), indexed(p, width, 4), indexed(p, width, 8)}

@@ -24,8 +24,7 @@ func gemmKernels() {
 func addScaled() {
 	s := isa{name: portable, lanes: 8}
 	s.text("addScaled", "sums, x *float32, n int, gain float32")
-	sums, x, gain := number("sums"), number("x"), s.vector()
-	a.VBROADCASTSS(a.Load(a.Param("gain"), a.XMM()), gain)
+	sums, x, gain := number("sums"), number("x"), everyLane("gain")
 	s.sweep()(func(p part, j reg.Register) {
 		p.add(s.of(a.VMULPS, p.load(indexed(x, j, 4)), gain), indexed(sums, j, 4))
 	})

@@ -18,13 +18,6 @@ func hebbKernels() {
 	hebb()
 }
 
-// everyLane returns a vector with a float32 parameter in every lane.
-func everyLane(name string) reg.VecVirtual {
-	v := a.YMM()
-	a.VBROADCASTSS(a.Load(a.Param(name), a.XMM()), v)
-	return v
-}
-
 // addLanes leaves the sum of v's lanes in its first.
 func addLanes(v reg.VecVirtual) {
 	t := a.XMM()

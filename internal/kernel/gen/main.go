@@ -5,13 +5,16 @@ package main
 import (
 	"errors"
 	"flag"
+	"fmt"
 	"log"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 
 	a "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/ir"
+	o "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/pass"
 
 	"github.com/striate/striate/internal/kernel/gen/neon"
@@ -58,8 +61,16 @@ func generate(stem string) {
 			write(path+"_arm64.s", "!purego", neon.Translate(f, portable)),
 			write(path+"_arm64.go", "!purego", declarations(f, true)),
 			write(path+"_other.go", "!(amd64 || arm64) || purego", declarations(f, false)))
-	}), pass.Compile)
+	}), pass.InstructionPass(refuseSSE), pass.Compile)
 	a.Generate()
+}
+
+// refuseSSE keeps out the older encoding, which among AVX instructions stalls some processors for hundreds of cycles.
+func refuseSSE(i *ir.Instruction) error {
+	if i.Opcode[0] != 'V' && slices.ContainsFunc(i.Operands, o.IsXMM) {
+		return fmt.Errorf("%s is an SSE instruction: use V%[1]s", i.Opcode)
+	}
+	return nil
 }
 
 // declarations gives a nil variable for each body that a processor lacks.

@@ -66,7 +66,7 @@ func (b *body) half(opcode string, imm o.U8, x []*value) *value {
 		return b.macro(name, x[0], x[1])
 	}
 	switch opcode {
-	case "VMOVUPS", "VMOVAPS", "VMOVDQU", "VMOVDQA", "VMOVSS", "MOVSS":
+	case "VMOVUPS", "VMOVAPS", "VMOVDQU", "VMOVDQA", "VMOVSS":
 		return x[0]
 	case "VFMADD231PS", "VFMADD231SS":
 		return b.onto(x[2], "FMLA", x[0], x[1])
