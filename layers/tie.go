@@ -74,8 +74,11 @@ func (a Action) Beside(b Action) (both Action) {
 // Of returns the action on a's places when each holds a set of b's channels, as the pixels of a block do.
 func (a Action) Of(b Action) (both Action) {
 	for g := range both {
-		for i := range a.Len() * b.Len() {
-			both[g] = append(both[g], a[g][i/b.Len()]*b.Len()+b[g][i%b.Len()])
+		both[g] = make([]int, 0, a.Len()*b.Len())
+		for _, place := range a[g] {
+			for _, channel := range b[g] {
+				both[g] = append(both[g], place*b.Len()+channel)
+			}
 		}
 	}
 	return both

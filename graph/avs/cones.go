@@ -53,6 +53,7 @@ func newCones(path string, r *rand.Rand, s coneSettings) *cones {
 		c.dendrite.Soften()
 	}
 	for octave := range c.copies {
+		c.copies[octave] = make([]int32, 0, 8*s.Somas*c.banks()*layers.Codes)
 		for group := 0; group < 8*s.Somas; group += kernel.ResponseGroup {
 			for i := range c.banks() * layers.Codes {
 				for unit := group; unit < group+kernel.ResponseGroup; unit++ {

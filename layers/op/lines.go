@@ -64,7 +64,8 @@ type shearer struct {
 var shearers = sync.Pool{New: func() any { return new(shearer) }}
 
 // fourier takes a profile to f P: [LineSide, frequencies, real and imaginary].
-var fourier = sync.OnceValue(func() (table []float32) {
+var fourier = sync.OnceValue(func() []float32 {
+	table := make([]float32, 0, LineSide*2*frequencies)
 	var sines, cosines [LineSide]float64
 	for i := range sines {
 		sines[i], cosines[i] = math.Sincos(-2 * math.Pi * float64(i) / LineSide)
