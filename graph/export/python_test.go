@@ -12,7 +12,6 @@ import (
 
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/graph"
-	"github.com/striate/striate/graph/avs"
 )
 
 func must[T any](x T, err error) T {
@@ -142,10 +141,7 @@ func agree(t *testing.T, m graph.Model, samples []sample) {
 func (s session) agrees(t *testing.T, m graph.Model, samples []sample) {
 	t.Helper()
 	predictor, classes := graph.NewPredictor(m), m.Spec().Classes
-	limit := 1e-4
-	if m.Spec().Name == avs.Name { // its peaks of line power are sharp enough to magnify the first answer's rounding
-		limit = 1e-3
-	}
+	const limit = 1e-4
 	var worst, worstAngle float64
 	count := 0
 	for i, sample := range samples {
