@@ -8,6 +8,7 @@ import (
 	"gorgonia.org/tensor"
 
 	"github.com/striate/striate/graph"
+	"github.com/striate/striate/internal/kernel"
 	"github.com/striate/striate/layers/op"
 )
 
@@ -36,11 +37,11 @@ func imageLoss(kind string, y, targets *G.Node, loss func(y, targets, gradient [
 // The range to which exponentiate holds its arguments.
 const leastExponent, mostExponent = -30, 8
 
-// exponentiate writes exp(x), with x held to where no length or logit matters, and vek is right.
+// exponentiate writes exp(x), with x held to where no length or logit matters.
 func exponentiate(dst, x []float32) {
 	vek32.MinimumNumber_Into(dst, x, mostExponent)
 	vek32.MaximumNumber_Inplace(dst, leastExponent)
-	vek32.Exp_Inplace(dst)
+	kernel.Exp(dst, dst[:len(x)], 0)
 }
 
 // lengthLoss is Poisson's, Σ λ - t log λ, of the lengths λ = exp(y) against the traced ones, t, in cells of so many

@@ -4,8 +4,6 @@ import (
 	"image"
 	"slices"
 
-	"github.com/viterin/vek/vek32"
-
 	"github.com/striate/striate/data"
 	"github.com/striate/striate/data/orientation"
 	"github.com/striate/striate/internal/kernel"
@@ -77,13 +75,13 @@ func addCoarse(fine, coarse orientation.Cells) {
 			for bin, length := range coarse.At(x, y) {
 				lengths[bin] = by * max(0, length-coarseDoubt)
 			}
-			eachCell(fine, area, func(cell []float32) { vek32.Add_Inplace(lengths[bins:], cell) })
+			eachCell(fine, area, func(cell []float32) { kernel.Add(lengths[bins:], lengths[bins:], cell) })
 			rows := func(x []float32) kernel.Matrix { return kernel.Matrix{Data: x, Row: bins, Col: 1} }
 			kernel.MulAdd(rows(nearby[:]), rows(lengths[:]), rows(nearbyBins), 2, bins, bins)
 			for bin := range bins {
 				lengths[bin] *= max(0, 1-finePreference*nearby[bins+bin]/(nearby[bin]+1e-6)) / (by * by)
 			}
-			eachCell(fine, area, func(cell []float32) { vek32.Add_Inplace(cell, lengths[:bins]) })
+			eachCell(fine, area, func(cell []float32) { kernel.Add(cell, cell, lengths[:]) })
 		}
 	}
 }

@@ -110,21 +110,24 @@ func encodeLines(plane []float32, view *data.Image) {
 		return
 	}
 	row := func(y int) []float32 { return plane[centred(view, layers.LineSide)+y*layers.LineSide:][:width] }
-	var sum float64
+	totals, across := make([]float32, width), make([]float32, width)
 	for y := range height {
 		for c := range view.Channels {
 			kernel.AddBytes(row(y), view.Plane(c)[y*width:], float32(colours/view.Channels))
 		}
-		sum += float64(vek32.Sum(row(y)))
+		kernel.Add(totals, totals, row(y))
 	}
-	across := make([]float32, width)
-	for x := range across {
+	var sum float64
+	for x, total := range totals {
+		sum += float64(total)
 		across[x] = float32(bump(x, width)) / float32(width*width)
 	}
+	means, faded := vek32.Repeat(float32(sum/float64(width*height)), width), make([]float32, width)
 	for y := range height {
-		vek32.SubNumber_Inplace(row(y), float32(sum/float64(width*height)))
-		vek32.Mul_Inplace(row(y), across)
-		vek32.MulNumber_Inplace(row(y), float32(bump(y, height))/float32(height*height))
+		kernel.Subtract(faded, row(y), means)
+		kernel.Multiply(faded, faded, across)
+		clear(row(y))
+		kernel.AddScaled(row(y), float32(bump(y, height))/float32(height*height), faded)
 	}
 }
 

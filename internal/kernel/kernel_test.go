@@ -243,3 +243,28 @@ func TestFirstNotFinite(t *testing.T) {
 		}
 	}
 }
+
+func TestAddLogs(t *testing.T) {
+	agree(t, 1e-6, func(r *rand.Rand, n int) []float32 {
+		rows := 1 + r.IntN(4)
+		sums, x := floats(r, rows*n+spare), floats(r, rows*n)
+		AddLogs(sums[:rows*n], x, floats(r, rows), 1.001+float32(r.ExpFloat64()))
+		return sums
+	})
+}
+
+func TestExp(t *testing.T) {
+	agree(t, 1e-6, func(r *rand.Rand, n int) []float32 {
+		x := floats(r, n+spare)
+		x[0] *= 100
+		Exp(x, x[:n], r.Float32())
+		return x
+	})
+	EachBody(func(name string) {
+		x, sums := slices.Repeat([]float32{float32(math.NaN())}, 8), make([]float32, 8)
+		AddLogs(sums, x, []float32{1}, 1)
+		if Exp(sums, sums, 0); Finite(sums[:1]) {
+			t.Errorf("%s: NaN becomes %v", name, sums[0])
+		}
+	})
+}

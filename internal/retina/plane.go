@@ -83,8 +83,9 @@ func (b *bench) blur(p plane) plane {
 	other := b.floats(p.width + 2 + bandPixels)
 	mean := func(dst, upper, lower []float32) {
 		n := len(dst)
-		vek32.Add_Into(dst, upper[:n], lower[1:n+1])
-		vek32.Add_Inplace(dst, vek32.Add_Into(other, upper[1:n+1], lower[:n]))
+		kernel.Add(dst, upper, lower[1:])
+		kernel.Add(other[:n], upper[1:], lower)
+		kernel.Add(dst, dst, other)
 		vek32.MulNumber_Inplace(dst, 0.25)
 	}
 	return b.around(p, mean, mean)

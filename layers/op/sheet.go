@@ -95,36 +95,26 @@ func WeightedProduct(xs, ws G.Nodes, c float32) *G.Node {
 	for i, x := range xs {
 		need(len(ws) == n && size(x) == size(xs[0]) && size(ws[i])*width == size(x), "weighted product", inputs...)
 	}
-	weigh := func(x, w []float32) {
-		for row, weight := range w {
-			for j, values := 0, x[row*width:][:width]; j < width; j++ {
-				values[j] *= weight
-			}
-		}
-	}
 	// dx = dy (c + y) w / (c + x)
 	back := Op{Kind: "weighted product'", Shape: xs[0].Shape(), Run: func(dx []float32, in Args) {
 		vek32.AddNumber_Into(dx, in.Floats(0), c)
 		vek32.Inv_Inplace(dx)
-		weigh(dx, in.Floats(1))
+		for row, weight := range in.Floats(1) {
+			vek32.MulNumber_Inplace(dx[row*width:][:width], weight)
+		}
 		vek32.Mul_Inplace(dx, in.Floats(2))
 	}}
 	return Op{
 		Kind: "weighted product", Shape: xs[0].Shape(), Fixed: n,
 		Run: func(out []float32, in Args) {
 			const rows = 256 // at a time, to stay in the cache
-			term := make([]float32, rows*width)
-			for from := 0; from < len(out); from += len(term) {
-				y := out[from:min(from+len(term), len(out))]
+			for from := 0; from < len(out); from += rows * width {
+				y := out[from:min(from+rows*width, len(out))]
 				clear(y)
 				for i := range n {
-					log := vek32.AddNumber_Into(term, in.Floats(i)[from:][:len(y)], c)
-					vek32.Log_Inplace(log)
-					weigh(log, in.Floats(n + i)[from/width:][:len(y)/width])
-					vek32.Add_Inplace(y, log)
+					kernel.AddLogs(y, in.Floats(i)[from:], in.Floats(n + i)[from/width:][:len(y)/width], c)
 				}
-				vek32.Exp_Inplace(y)
-				vek32.SubNumber_Inplace(y, c)
+				kernel.Exp(y, y, -c)
 			}
 		},
 		Diff: func(in G.Nodes, y, dy *G.Node) (grads G.Nodes) {

@@ -138,8 +138,13 @@ const rounder = 3 << 22
 // series is that of exp(-r), highest power first.
 var series = []float32{1.0 / 720, -1.0 / 120, 1.0 / 24, -1.0 / 6, 0.5, -1, 1}
 
-// sigmoid is 1 / (1 + 2ⁿ exp(-r)), where z = r - n ln 2 for a whole n.
 func (c spot) sigmoid(z vector) vector {
+	decay, one := c.decay(z), c.fixed(1)
+	return c.of(a.VDIVPS, one, c.of(a.VADDPS, one, decay))
+}
+
+// decay is exp(-z), as 2ⁿ exp(-r), where z = r - n ln 2 for a whole n.
+func (c spot) decay(z vector) vector {
 	r := c.of(a.VMAXPS, c.fixed(-60), c.of(a.VMINPS, c.fixed(60), z))
 	n, e, shift := c.vector(), c.vector(), c.fixed(rounder)
 	a.VMOVAPS(shift, n)
@@ -150,6 +155,5 @@ func (c spot) sigmoid(z vector) vector {
 		a.VFMADD213PS(c.fixed(x), r, e)
 	}
 	a.VPSLLD(o.U8(23), n, n)
-	one := c.fixed(1)
-	return c.of(a.VDIVPS, one, c.of(a.VADDPS, one, c.of(a.VPADDD, e, n)))
+	return c.of(a.VPADDD, e, n)
 }
