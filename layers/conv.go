@@ -35,6 +35,10 @@ func (w Window) axes() op.Window {
 	return op.Window{rows, columns}
 }
 
+func (w Window) filtering(groups int) op.Filtering {
+	return op.Filtering{Window: w.axes(), Groups: groups}
+}
+
 // Conv is a convolution with what usually follows it, computed together:
 //
 //	Activation(Norm(x * W) + B + residual)
@@ -47,6 +51,11 @@ type Conv struct {
 	Norm       *BatchNorm // or nil; it has its own bias, so B is then left out
 	Groups     int        // of channels, each filtered apart from the others
 	Activation Activation
+	BFloat16   bool // see [op.Filtering]
+}
+
+func (c *Conv) filtering() op.Filtering {
+	return op.Filtering{Window: c.Window.axes(), Groups: c.Groups, BFloat16: c.BFloat16}
 }
 
 // NewConv returns a layer with He's uniform weights, and a bias of 0.
@@ -74,7 +83,7 @@ func (c *Conv) Apply(x *G.Node, training bool) *G.Node { return c.Residual(x, ni
 // Residual is Apply with a residual, of the output's shape, added before the activation.
 func (c *Conv) Residual(x, residual *G.Node, training bool) *G.Node {
 	g, f := x.Graph(), op.Finish{Residual: residual, Act: c.Activation}
-	convolve := func(f op.Finish) *G.Node { return op.Conv(x, c.W.Node(g), c.Window.axes(), c.Groups, f) }
+	convolve := func(f op.Finish) *G.Node { return op.Conv(x, c.W.Node(g), c.filtering(), f) }
 	switch {
 	case c.Norm != nil && training:
 		return c.Norm.normalise(convolve(op.Finish{}), f)
@@ -93,7 +102,7 @@ func (c *Conv) Pooled(x *G.Node, pool Window, training bool) *G.Node {
 		return MaxPool(c.Apply(x, training), pool)
 	}
 	g := x.Graph()
-	return c.Activation.Apply(op.PooledConv(x, c.W.Node(g), c.B.Node(g), c.Window.axes(), c.Groups, pool.axes()))
+	return c.Activation.Apply(op.PooledConv(x, c.W.Node(g), c.B.Node(g), c.filtering(), pool.axes()))
 }
 
 // MaxPool is the largest of each window, in each channel. Padding with zeros takes no part.

@@ -142,7 +142,7 @@ func (c *DendriteConv) respond(x *G.Node, neurons func(x *G.Node, window Window,
 	if c.Silence {
 		if c.Cells == nil {
 			filters := differenceFilters(g, c.Window.Size, c.Channels.Len())
-			contrasts = op.Conv(x, filters, c.Window.axes(), c.Channels.Len(), op.Finish{})
+			contrasts = op.Conv(x, filters, c.Window.filtering(c.Channels.Len()), op.Finish{})
 		}
 		o = op.Mul(o, anyPositive(contrasts, c.Outputs().Len()))
 	}
@@ -170,7 +170,7 @@ func unfold(x *G.Node, window Window) *G.Node {
 		identity[i*inputs+i] = 1
 	}
 	filters := op.Constant(x.Graph(), identity, window.Size, window.Size, channels, inputs)
-	return op.Conv(x, filters, window.axes(), 1, op.Finish{})
+	return op.Conv(x, filters, window.filtering(1), op.Finish{})
 }
 
 // anyPositive is 1 where any channel of x is over 0, and otherwise 0, in each of width channels.

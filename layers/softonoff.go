@@ -55,7 +55,7 @@ func (c *SoftOnOff) drive(x *G.Node) *G.Node {
 	gains := op.Times(G.Must(G.Exp(op.Times(c.LogThreshold.Node(g), -1))), c.Sharpness)
 	filters = op.Mul(filters, op.Take(gains, kinds, filters.Shape()...))
 	bias := op.Constant(g, slices.Repeat([]float32{-c.Sharpness}, cells), cells)
-	return op.Conv(x, filters, c.Window.axes(), channels, op.Finish{Bias: bias})
+	return op.Conv(x, filters, c.Window.filtering(channels), op.Finish{Bias: bias})
 }
 
 // differenceFilters give each channel's centre - neighbour, then neighbour - centre,

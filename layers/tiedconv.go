@@ -54,5 +54,5 @@ func (c *TiedConv) Apply(x, residual *G.Node) *G.Node {
 	g, side, outputs := x.Graph(), c.Window.Size, len(c.biases)
 	w := op.Take(c.W.Node(g), c.weights, side, side, c.inputs, outputs)
 	finish := op.Finish{Bias: op.Take(c.B.Node(g), c.biases, outputs), Residual: residual, Act: c.Activation}
-	return op.Conv(x, w, c.Window.axes(), 1, finish)
+	return op.Conv(x, w, c.Window.filtering(1), finish)
 }

@@ -45,11 +45,7 @@ func report(b *testing.B, work func()) {
 
 // BenchmarkNetworks times a step of Adam, and a prediction, on 32 RGB images of 128 x 128.
 func BenchmarkNetworks(b *testing.B) {
-	bars := data.Bars(batch, 1)
-	var images []*data.Image
-	for i := range batch {
-		images = append(images, must(bars.Image(i)))
-	}
+	bars, images := data.Bars(batch, 1), someBars(batch)
 	for _, name := range Names() {
 		b.Run(name, func(b *testing.B) {
 			m := must(New(name, Defaults(), bars.Classes(), 1))

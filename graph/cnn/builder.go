@@ -15,6 +15,7 @@ type stage func(x, seeds *G.Node) *G.Node
 type builder struct {
 	r        *rand.Rand
 	wrap     layers.Wrap
+	bfloat16 bool
 	side     int // of the images; the small networks keep it up to date
 	channels int // after the last convolution
 	stages   []stage
@@ -41,6 +42,7 @@ func (b *builder) conv(u unit) *layers.Conv {
 	}
 	window := layers.Window{Size: u.size, Stride: u.stride, Pad: u.size / 2, Wrap: b.wrap}
 	c := layers.NewConv(u.path, b.r, b.channels, u.outputs, groups, window)
+	c.BFloat16 = b.bfloat16
 	c.B, c.Norm, c.Activation = nil, layers.NewBatchNorm(u.norm, u.outputs), u.activation
 	b.params, b.channels = append(b.params, c.Params()...), u.outputs
 	return c

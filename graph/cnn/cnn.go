@@ -97,7 +97,7 @@ func New(name string, s Settings, classes []string, seed uint64) (*Model, error)
 		return nil, fmt.Errorf("%s needs two classes or more, and has %q", name, classes)
 	}
 	a := architectures[i]
-	b := &builder{r: rand.New(rand.NewPCG(seed, 1998)), side: s.Size, channels: 3}
+	b := &builder{r: rand.New(rand.NewPCG(seed, 1998)), side: s.Size, channels: 3, bfloat16: s.BFloat16}
 	b.wrap = map[string]layers.Wrap{"rows": layers.WrapRows, "columns": layers.WrapColumns}[s.Wrap]
 	classifier := layers.NewDense(a.classifier, b.r, len(classes), false, a.build(b))
 	w := classifier.W[0].Data()

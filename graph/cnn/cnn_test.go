@@ -24,7 +24,7 @@ func must[T any](x T, err error) T {
 }
 
 func tiny(name string, classes []string, seed uint64) *Model {
-	return must(New(name, Settings{32, "crop", "none"}, classes, seed))
+	return must(New(name, Settings{Size: 32, Fit: "crop", Wrap: "none", BFloat16: true}, classes, seed))
 }
 
 func same(a, b []*layers.Param) bool {
@@ -67,7 +67,7 @@ func TestRunsRepeatOnAnyCoresAndAcrossACheckpoint(t *testing.T) {
 
 // A false label, or a cache that kept one view of each image, would teach nothing here.
 func TestLearnsOrientationUnderAugmentation(t *testing.T) {
-	m, c := must(New("cnn4", Settings{16, "crop", "none"}, data.Orientations(), 1)), train.Defaults()
+	m, c := must(New("cnn4", Settings{Size: 16, Fit: "crop", Wrap: "none"}, data.Orientations(), 1)), train.Defaults()
 	c.Rate, c.MinSteps, c.Batch, c.Flip, c.Rotate = 3e-3, 300, 16, true, 180
 	must(train.Fit(m, stripes{0, 16}, c)) // all at 0 degrees, so only augmentation shows the other classes
 	path := filepath.Join(t.TempDir(), "model")
@@ -154,7 +154,9 @@ func (p pictures) Image(int) (*data.Image, error) { return p.img, nil }
 
 func TestBadInputIsAnError(t *testing.T) {
 	for want, s := range map[string]Settings{
-		"below the least": {15, "crop", "none"}, "outside": {513, "crop", "none"}, "unknown fit": {32, "wrap", "none"},
+		"below the least": {Size: 15, Fit: "crop", Wrap: "none"},
+		"outside":         {Size: 513, Fit: "crop", Wrap: "none"},
+		"unknown fit":     {Size: 32, Fit: "wrap", Wrap: "none"},
 	} {
 		if _, err := New("lenet", s, data.Orientations(), 1); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v gives %v, want %q", s, err, want)
@@ -165,7 +167,7 @@ func TestBadInputIsAnError(t *testing.T) {
 		if name == "lenet" { // which has no padding
 			wrap = "none"
 		}
-		m := must(New(name, Settings{smallest, "pad", wrap}, data.Orientations(), 1))
+		m := must(New(name, Settings{Size: smallest, Fit: "pad", Wrap: wrap}, data.Orientations(), 1))
 		must(graph.Predict(m, data.NewImage(1, 1, 1), data.NewImage(300, 2, 3)))
 		if _, err := graph.Predict(m, &data.Image{Width: 4, Height: 4, Channels: 3}); err == nil {
 			t.Errorf("%s answers for an image with no pixels", name)

@@ -18,10 +18,12 @@ type Settings struct {
 	Size int    `json:"size" range:"0 512" help:"side to resize images to, from 16; 0 takes their own, up to 128"`
 	Fit  string `json:"fit" oneof:"pad crop stretch" help:"how an oblong image is made square: pad, crop or stretch"`
 	Wrap string `json:"wrap" oneof:"none rows columns" help:"axis padded with its opposite edge: none, rows or columns"`
+	// BFloat16 is that of [op.Filtering], for every convolution.
+	BFloat16 bool `json:"bfloat16" was:"false" help:"multiply in bfloat16 where it is quicker; false for float32"`
 }
 
 // Defaults returns the settings for ordinary pictures.
-func Defaults() Settings { return Settings{Fit: "pad", Wrap: "none"} }
+func Defaults() Settings { return Settings{Fit: "pad", Wrap: "none", BFloat16: true} }
 
 // Check reports the first setting that cannot work.
 func (s Settings) Check() error {

@@ -29,7 +29,7 @@ func (b *builder) halve(size, pad int, widths ...int) (features int) {
 	for i, width := range widths {
 		path := fmt.Sprint("conv", i+1)
 		c := layers.NewConv(path, b.r, b.channels, width, 1, layers.Window{Size: size, Pad: pad, Wrap: b.wrap})
-		c.Activation = layers.ReLU
+		c.Activation, c.BFloat16 = layers.ReLU, b.bfloat16
 		b.add(path, func(x, _ *G.Node) *G.Node { return c.Pooled(x, layers.Window{Size: 2, Stride: 2}, false) })
 		b.params, b.channels, b.side = append(b.params, c.Params()...), width, (b.side+2*pad-size+1)/2
 	}

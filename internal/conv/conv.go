@@ -43,7 +43,8 @@ func (a Axis) Source(i int) int {
 type Shape struct {
 	Images          int
 	Y, X            Axis
-	In, Out, Groups int // channels, and the groups into which both fall
+	In, Out, Groups int  // channels, and the groups into which both fall
+	BFloat16        bool // may serve for the factors of products
 }
 
 // Check says why a shape cannot work.
@@ -68,6 +69,16 @@ func (s Shape) pixels() int  { return s.Y.Out() * s.X.Out() }
 func (s Shape) inputs() int  { return s.Images * s.Y.In * s.X.In * s.In }
 func (s Shape) outputs() int { return s.Images * s.pixels() * s.Out }
 func (s Shape) weights() int { return s.taps() * s.In / s.Groups * s.Out }
+
+func (s Shape) bfloat16() bool { return s.BFloat16 && kernel.HasBFloat16() }
+
+// factors says whether products are in bfloat16. Under these widths, rounding costs more than it saves.
+func (s Shape) factors() kernel.Factors {
+	if s.bfloat16() && s.Out/s.Groups >= 32 && s.taps()*s.In/s.Groups >= 16 {
+		return kernel.Rounded
+	}
+	return kernel.Exact
+}
 
 // A method is one way to compute a convolution and its two gradients. Each
 // returns a plan, which holds tables and no results, and may run many times.

@@ -90,7 +90,7 @@ func TestAnyShape(t *testing.T) {
 			var s Shape
 			for s.Check() != nil {
 				g := 1 + r.IntN(3)
-				s = Shape{1 + r.IntN(3), axis(), axis(), g * (1 + r.IntN(9)), g * (1 + r.IntN(12)), g}
+				s = Shape{1 + r.IntN(3), axis(), axis(), g * (1 + r.IntN(9)), g * (1 + r.IntN(12)), g, false}
 				switch kind {
 				case 1:
 					s.In = 2 + r.IntN(80)
@@ -130,7 +130,7 @@ func TestPooledGradientIsTheWeightsGradientOfWhatIsRouted(t *testing.T) {
 
 func square(images, side, size, stride, in, out, groups int) Shape {
 	a := Axis{side, size, stride, size / 2, 1, false}
-	return Shape{images, a, a, in, out, groups}
+	return Shape{images, a, a, in, out, groups, false}
 }
 
 // large shapes span several blocks of each method.
@@ -145,9 +145,54 @@ func TestLargeShapes(t *testing.T) {
 	}
 }
 
+// rounded is x with 8 significant bits, ties going to the even.
+func rounded(x []float32) (y []float32) {
+	for _, v := range x {
+		fraction, exponent := math.Frexp(float64(v))
+		y = append(y, float32(math.Ldexp(math.RoundToEven(256*fraction)/256, exponent)))
+	}
+	return y
+}
+
+// relativeError is the length of got - want, over want's.
+func relativeError(got []float32, want []float64) float64 {
+	var wrong, whole float64
+	for i, v := range want {
+		wrong, whole = wrong+math.Pow(float64(got[i])-v, 2), whole+v*v
+	}
+	return math.Sqrt(wrong / whole)
+}
+
+func TestBFloat16RoundsTheFactorsAndNothingElse(t *testing.T) {
+	if !kernel.HasBFloat16() {
+		t.Skip("the processor has no quick bfloat16")
+	}
+	r := rand.New(rand.NewPCG(3, 4))
+	shapes := []Shape{large[0], large[1], large[4], Dense(20, 601, 33), square(2, 20, 7, 2, 3, 64, 1)}
+	for range 30 {
+		groups := 1 + r.IntN(4)/3
+		in, out := groups*(32+r.IntN(40)), groups*(32+r.IntN(40))
+		shapes = append(shapes, square(1+r.IntN(4), 1+r.IntN(12), 1+2*r.IntN(2), 1+r.IntN(3)/2, in, out, groups))
+	}
+	for _, s := range shapes {
+		s.BFloat16 = true
+		x, w, dy := floats(r, s.inputs()), floats(r, s.weights()), floats(r, s.outputs())
+		want, limit := plain(s, rounded(x), rounded(w), rounded(dy)), 1e-6
+		if _, ok := s.method().(winograd); ok { // which rounds after its transforms, and magnifies that
+			want, limit = plain(s, x, w, dy), 0.02
+		}
+		for k, got := range compute(s, r, x, w, dy, kernel.Finish{}) {
+			if e := relativeError(got, want[k]); !(e < limit) {
+				t.Errorf("%T%+v: %s is off by %.2g", s.method(), s, []string{"y", "dx", "dw"}[k], e)
+			}
+		}
+	}
+}
+
 func TestCoresDoNotChangeTheBits(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	for _, s := range large {
+	for i, s := range slices.Concat(large, large) {
+		s.BFloat16 = i >= len(large)
 		var results [][]float32
 		for _, cores := range []int{1, 2, 7} {
 			runtime.GOMAXPROCS(cores)

@@ -66,7 +66,7 @@ func (s direct) forward() Plan {
 			for g := range s.Groups {
 				multiply(kernel.Product{
 					Out: y[g*out:], OutRows: rows, A: x[g*in:], ARows: corners, ACols: window,
-					B: w[g*out:], BRow: s.Out, N: out, Finish: f.From(g*out, g*out),
+					B: w[g*out:], BRow: s.Out, N: out, Factors: s.factors(), Finish: f.From(g*out, g*out),
 				})
 			}
 		})
@@ -80,7 +80,7 @@ func (s direct) weightGradient() Gradient {
 		s.withPadding(x, func(x []float32) {
 			reduce(kernel.Product{
 				Out: dw, OutRows: rows, A: x, ARows: window, ACols: corners,
-				B: dy, BRow: s.Out, N: s.Out / s.Groups,
+				B: dy, BRow: s.Out, N: s.Out / s.Groups, Factors: s.factors(),
 			}, s.Groups, s.In/s.Groups)
 		})
 	}
@@ -124,7 +124,8 @@ func (s direct) inputGradient() Gradient {
 					sums := (*buffer)[int(window[tap])+g*in:]
 					blocked(&kernel.Product{
 						Out: sums, OutRows: corners, A: dy[first*s.pixels()*s.Out+g*out:], ARows: rows, ACols: terms,
-						B: (*transpose)[tap*s.Out+g*out*run:], BRow: run, Finish: kernel.Finish{Addend: sums},
+						B: (*transpose)[tap*s.Out+g*out*run:], BRow: run, Factors: s.factors(),
+						Finish: kernel.Finish{Addend: sums},
 					}, top, bottom, 0, run, 0, out)
 				}
 			}
@@ -140,7 +141,7 @@ func (s direct) inputGradient() Gradient {
 // pointGradient is inputGradient for windows of one pixel, which cannot overlap.
 func (s direct) pointGradient() Gradient {
 	corners, terms := s.corners(s.Images), grid(loop{s.Out, 1})
-	if n := len(corners); n <= 64 && n*s.In == s.inputs() {
+	if n := len(corners); n <= 64 && n*s.In == s.inputs() && s.factors() == kernel.Exact {
 		// With so few rows, it is cheaper to transpose dy and dx than w: dxᵀ = w dyᵀ.
 		run := Dense(s.In, s.Out, n).Forward()
 		return func(dx, dy, w []float32) {
@@ -160,7 +161,7 @@ func (s direct) pointGradient() Gradient {
 		defer batchBuffers.put(transpose)
 		multiply(kernel.Product{
 			Out: dx, OutRows: corners, A: dy, ARows: rows, ACols: terms,
-			B: *transpose, BRow: s.In, N: s.In,
+			B: *transpose, BRow: s.In, N: s.In, Factors: s.factors(),
 		})
 	}
 }

@@ -13,6 +13,14 @@ const (
 	tileRows   = 24 // which register tiles of 4, 6 and 8 rows all divide
 )
 
+// enlarged is a side of a block, doubled for factors that take half the room and cost more to pack.
+func enlarged(p *kernel.Product, side int) int {
+	if p.Factors == kernel.Rounded {
+		return 2 * side
+	}
+	return side
+}
+
 // blocked runs part of a product on one core: some rows, columns and terms.
 func blocked(whole *kernel.Product, top, bottom, left, right, first, last int) {
 	width := kernel.Panel()
@@ -23,6 +31,9 @@ func blocked(whole *kernel.Product, top, bottom, left, right, first, last int) {
 	pack := ragged && bottom-top >= 48 || bottom-top > 8 && whole.BRow%256 == 0
 	p := kernel.Product{A: whole.A, ARows: whole.ARows[top:bottom], OutRows: whole.OutRows[top:bottom]}
 	depth, columns := split(last-first, blockDepth, 1), split(right-left, width, kernel.Lanes())
+	if p.Factors = whole.Factors; p.Factors == kernel.Rounded { // it packs both factors itself
+		pack, depth, columns = false, split(last-first, enlarged(whole, blockDepth), 2), partition{right - left, right - left}
+	}
 	for d := range depth.count() {
 		from, to := depth.bounds(d)
 		p.ACols = whole.ACols[first+from : first+to]
@@ -45,7 +56,7 @@ func blocked(whole *kernel.Product, top, bottom, left, right, first, last int) {
 
 // multiply runs a product on all cores.
 func multiply(p kernel.Product) {
-	rows := split(len(p.ARows), max(blockRows, 1<<20/(len(p.ACols)*p.N)), tileRows)
+	rows := split(len(p.ARows), max(enlarged(&p, blockRows), 1<<20/(len(p.ACols)*p.N)), tileRows)
 	columns := splitForCores(p.N, kernel.Panel(), rows.count())
 	parallel.For(rows.count()*columns.count(), func(i int) {
 		top, bottom := rows.bounds(i / columns.count())
@@ -57,7 +68,7 @@ func multiply(p kernel.Product) {
 // reduce is multiply for long sums into a small, whole output, with no finish.
 // The columns of B, and so of the output, fall into groups, whose parts of A are step apart.
 func reduce(p kernel.Product, groups, step int) {
-	rows, columns := split(len(p.ARows), blockRows, tileRows), split(p.N, 256, 64)
+	rows, columns := split(len(p.ARows), enlarged(&p, blockRows), tileRows), split(p.N, enlarged(&p, 256), 64)
 	blocks := rows.count() * columns.count()
 	terms := split(len(p.ACols), max(4*blockDepth, ceil(len(p.ACols), ceil(sumTasks, blocks*groups))), 1)
 	sumParts(p.Out, terms.count(), blocks*groups, func(out []float32, part, i int) {

@@ -3,6 +3,7 @@ package kernel
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -37,5 +38,39 @@ func TestSigmoidMatchesItsDefinition(t *testing.T) {
 	}
 	if nan := float32(math.NaN()); !math.IsNaN(float64(sigmoid(nan))) {
 		t.Error("NaN is lost, so a diverging run would go unseen")
+	}
+}
+
+// Small whole numbers are exact in bfloat16, so the results must be equal.
+func TestRoundedProductsReadAnyTablesAndNothingStale(t *testing.T) {
+	if !HasBFloat16() {
+		t.Skip("the processor has no quick bfloat16")
+	}
+	r := rand.New(rand.NewPCG(3, 4))
+	whole := func(n int) []float32 {
+		x := make([]float32, n)
+		for i := range x {
+			x[i] = float32(r.IntN(31) - 15)
+		}
+		return x
+	}
+	for range 200 {
+		m, n, k := 1+r.IntN(40), 1+r.IntN(300), 1+r.IntN(70)
+		p := Product{
+			OutRows: ascending(r, m, n), ARows: ascending(r, m, 1), ACols: ascending(r, k, 1), BRow: n + 1, N: n,
+		}
+		p.Out, p.A, p.B = make([]float32, m*(n+3)), whole(3*(m+k)), whole(k*p.BRow)
+		p.Run()
+		want := slices.Clone(p.Out)
+		p.Factors = Rounded
+
+		spoilt := p
+		spoilt.A = slices.Repeat([]float32{float32(math.NaN())}, len(p.A))
+		if spoilt.Run(); Finite(p.Out) {
+			t.Fatal("NaN is lost, so a diverging run would go unseen")
+		}
+		if p.Run(); !slices.Equal(p.Out, want) {
+			t.Fatalf("%d x %d x %d: got %v, want %v", m, n, k, p.Out, want)
+		}
 	}
 }

@@ -175,7 +175,7 @@ func TestWinograd(t *testing.T) {
 		table := ascending(r, tiles*kind.Side()*kind.Side(), n)
 		x := floats(r, len(table)*(n+3)+spare)
 		table[r.IntN(len(table))] = -1
-		p := Planes{floats(r, 36*(tiles*(n+1)+2)+spare), tiles*(n+1) + 2, n + 1, n}
+		p := Planes{floats(r, 36*(tiles*(n+1)+2)+spare), tiles*(n+1) + 2, n + 1, n, NoPairs}
 		if kind != Input {
 			kind.Contract(x, p, table, anyFinish(r, n, len(x)))
 			x = append(x, floats(r, len(x))...)

@@ -13,6 +13,7 @@ type Product struct {
 	Out, A, B             []float32
 	OutRows, ARows, ACols []int32
 	BRow, N               int
+	Factors               Factors
 	Finish
 }
 
@@ -29,6 +30,13 @@ func (p *Product) Run() {
 	outEnd := int(p.OutRows[m-1]) + p.N
 	_, _, _ = p.Out[outEnd-1], p.A[p.ARows[m-1]+p.ACols[k-1]], p.B[(k-1)*p.BRow+p.N-1]
 	body, panel := widest(productSIMD, productAVX512), Panel()
+	switch p.Factors {
+	case Rounded:
+		p.roundAndRun(outEnd)
+		return
+	case Paired:
+		body = productBF16
+	}
 	for j := 0; j < p.N; j += panel {
 		body(&p.Out[j], &p.A[0], &p.B[j], &p.OutRows[0], &p.ARows[0], &p.ACols[0], m, min(panel, p.N-j), k, p.BRow,
 			at(p.Scale, j, p.N), at(p.Bias, j, p.N), at(p.Addend, j, outEnd), flag(p.Rectify))

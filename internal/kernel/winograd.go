@@ -66,9 +66,37 @@ func withRoots(roots []float64) (rounded [6]float32) {
 type Planes struct {
 	Data          []float32
 	Plane, Row, N int
+	Pairs         Pairs
 }
 
-func (p Planes) checked(tiles int) *float32 { return at(p.Data, 0, 35*p.Plane+(tiles-1)*p.Row+p.N) }
+// Pairs says which neighbours [Transform.Expand] puts in one float's place, as [Paired] factors.
+// An odd one out is paired with zero.
+type Pairs int
+
+// All but NoPairs need [HasBFloat16].
+const (
+	NoPairs Pairs = iota
+	ChannelPairs
+	TilePairs
+)
+
+// Size is the rows, and the floats in each, that some tiles of n channels take. Pairs are written in whole vectors.
+func (p Pairs) Size(tiles, n int) (rows, floats int) {
+	switch p {
+	case ChannelPairs:
+		return tiles, (n + 15) / 16 * 8
+	case TilePairs:
+		return (tiles + 1) / 2, (n + 15) / 16 * 16
+	}
+	return tiles, n
+}
+
+func (p Planes) checked(tiles int) *float32 {
+	rows, n := p.Pairs.Size(tiles, p.N)
+	return at(p.Data, 0, 35*p.Plane+(rows-1)*p.Row+n)
+}
+
+type expander func(x, planes *float32, table *int32, tiles, n, row, plane, kind int)
 
 // Expand writes M X Mᵀ for each tile X. The table has the offsets in x of each
 // tile's pixels, row by row; a negative one stands for zeros.
@@ -76,7 +104,8 @@ func (t Transform) Expand(p Planes, x []float32, table []int32) {
 	side := t.Side()
 	tiles := len(table) / (side * side)
 	if hasSIMD() {
-		widest(expandSIMD, expandAVX512)(&x[0], p.checked(tiles), &table[0], tiles, p.N, p.Row, p.Plane, int(t))
+		body := [...]expander{widest(expandSIMD, expandAVX512), expandChannelsBF16, expandTilesBF16}[p.Pairs]
+		body(&x[0], p.checked(tiles), &table[0], tiles, p.N, p.Row, p.Plane, int(t))
 		return
 	}
 	b := blocks.Get().(*block)

@@ -15,3 +15,9 @@ func expandAVX512(x *float32, planes *float32, table *int32, tiles int, n int, r
 
 //go:noescape
 func contractAVX512(out *float32, planes *float32, table *int32, tiles int, n int, row int, plane int, kind int, scale *float32, bias *float32, addend *float32, rectify int)
+
+//go:noescape
+func expandChannelsBF16(x *float32, planes *float32, table *int32, tiles int, n int, row int, plane int, kind int)
+
+//go:noescape
+func expandTilesBF16(x *float32, planes *float32, table *int32, tiles int, n int, row int, plane int, kind int)

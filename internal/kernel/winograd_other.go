@@ -11,3 +11,7 @@ var contractSIMD func(out *float32, planes *float32, table *int32, tiles int, n 
 var expandAVX512 func(x *float32, planes *float32, table *int32, tiles int, n int, row int, plane int, kind int)
 
 var contractAVX512 func(out *float32, planes *float32, table *int32, tiles int, n int, row int, plane int, kind int, scale *float32, bias *float32, addend *float32, rectify int)
+
+var expandChannelsBF16 func(x *float32, planes *float32, table *int32, tiles int, n int, row int, plane int, kind int)
+
+var expandTilesBF16 func(x *float32, planes *float32, table *int32, tiles int, n int, row int, plane int, kind int)

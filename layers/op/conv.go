@@ -11,14 +11,30 @@ import (
 	"github.com/striate/striate/layers/op/onnx"
 )
 
+// A Filtering is how the filters of a [Conv] meet its images.
+type Filtering struct {
+	Window Window
+	Groups int // of channels, each filtered apart from the others
+	// BFloat16 lets wide layers round the factors of their products to 8 significant bits, on processors where that is
+	// quicker. Sums, results and the ONNX form stay float32.
+	BFloat16 bool
+}
+
+// over is [Window.over] for a convolution by w.
+func (how Filtering) over(x, w *G.Node) (conv.Shape, tensor.Shape) {
+	s, shape := how.Window.over(x, "conv", last(w), how.Groups)
+	s.BFloat16 = how.BFloat16
+	return s, shape
+}
+
 // Conv convolves x, [N, H, W, C], with the filters w, [rows, columns, C/groups, outputs], and finishes the sums.
-func Conv(x, w *G.Node, window Window, groups int, f Finish) *G.Node {
+func Conv(x, w *G.Node, how Filtering, f Finish) *G.Node {
 	if !f.Act.fuses() {
-		return Activate(Conv(x, w, window, groups, f.linear()), f.Act)
+		return Activate(Conv(x, w, how, f.linear()), f.Act)
 	}
-	s, shape := window.over(x, "conv", last(w), groups)
+	s, shape := how.over(x, w)
 	inputs := append(G.Nodes{x, w}, f.nodes()...)
-	filters := tensor.Shape{s.Y.Size, s.X.Size, s.In / groups, s.Out}
+	filters := tensor.Shape{s.Y.Size, s.X.Size, s.In / s.Groups, s.Out}
 	need(slices.Equal(w.Shape(), filters) && f.fits(shape), "conv", inputs...)
 	plan := sync.OnceValue(s.Forward)
 	return Op{
@@ -36,14 +52,14 @@ func Conv(x, w *G.Node, window Window, groups int, f Finish) *G.Node {
 				d.Bias = channelSums(dy)
 			}
 			if scale != nil {
-				d.Scale = channelSums(Mul(dy, Conv(x, w, window, groups, Finish{})))
+				d.Scale = channelSums(Mul(dy, Conv(x, w, how, Finish{})))
 				dy = Gate(dy, scale)
 			}
 			dx, dw := planned(x, s.InputGradient, dy, w), planned(w, s.WeightGradient, x, dy)
 			return append(G.Nodes{dx, dw}, d.nodes()...)
 		},
 		ONNX: func(in []onnx.Value) onnx.Value {
-			y := slideONNX("Conv", s, in[0], in[1].Transpose(3, 2, 0, 1), onnx.Attr("group", groups))
+			y := slideONNX("Conv", s, in[0], in[1].Transpose(3, 2, 0, 1), onnx.Attr("group", s.Groups))
 			scale, bias, residual := unpack(f, in[2:])
 			if scale.Exists() {
 				y = y.Mul(scale.Reshape(1, s.Out, 1, 1))
@@ -87,9 +103,9 @@ func maxPool(x *G.Node, window Window) Op {
 
 // PooledConv is MaxPool of a Conv with a bias. Where there are few input
 // channels, it takes the gradients of w and the bias straight from the pools' winners.
-func PooledConv(x, w, bias *G.Node, window Window, groups int, pool Window) *G.Node {
-	z := Conv(x, w, window, groups, Finish{Bias: bias})
-	s, _ := window.over(x, "conv", last(w), groups)
+func PooledConv(x, w, bias *G.Node, how Filtering, pool Window) *G.Node {
+	z := Conv(x, w, how, Finish{Bias: bias})
+	s, _ := how.over(x, w)
 	if !s.GainsFromPooling() {
 		return MaxPool(z, pool)
 	}
@@ -114,5 +130,5 @@ func AveragePool(x *G.Node, window Window) *G.Node {
 	s, _ := window.pooling(x, "average pool")
 	area := s.Y.Size * s.X.Size
 	w := Constant(x.Graph(), slices.Repeat([]float32{1 / float32(area)}, area*s.In), s.Y.Size, s.X.Size, 1, s.In)
-	return Conv(x, w, window, s.In, Finish{})
+	return Conv(x, w, Filtering{Window: window, Groups: s.In}, Finish{})
 }

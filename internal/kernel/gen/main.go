@@ -61,7 +61,7 @@ func generate(stem string) {
 			write(path+"_arm64.s", "!purego", neon.Translate(f, portable)),
 			write(path+"_arm64.go", "!purego", declarations(f, true)),
 			write(path+"_other.go", "!(amd64 || arm64) || purego", declarations(f, false)))
-	}), pass.InstructionPass(refuseSSE), pass.Compile)
+	}), pass.InstructionPass(refuseSSE), pass.Compile, pass.InstructionPass(encodeUnknown))
 	a.Generate()
 }
 

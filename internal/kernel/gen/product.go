@@ -85,13 +85,17 @@ func (s isa) tile(parts []part, rows int, i reg.Register, end o.LabelRef) {
 			}
 		}
 		for r, start := range starts {
-			if s.masks() && len(parts) == 1 {
+			if s.masks() && len(parts) == 1 && !s.paired() {
 				a.VFMADD231PS_BCST(indexed(start, col, 4), weights[0], sums[r][0])
 				continue
 			}
 			x := s.broadcast(indexed(start, col, 4))
 			for v := range parts {
-				a.VFMADD231PS(x, weights[v], sums[r][v])
+				if s.paired() {
+					dotPairs(x, weights[v], sums[r][v])
+				} else {
+					a.VFMADD231PS(x, weights[v], sums[r][v])
+				}
 			}
 		}
 		a.LEAQ(indexed(b, bRow, 4), b)

@@ -9,11 +9,17 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-func init() { families["winograd"] = eachISA(isa.winograd) }
+func init() {
+	families["winograd"] = func() {
+		eachISA(isa.winograd)()
+		bfloat.expandChannels()
+		bfloat.expandTiles()
+	}
+}
 
-// winograd writes the transforms. Package kernel derives the same matrices from
-// their points, and is tested against these.
-func (s isa) winograd() {
+// matrices are those of the filter, the output and the input. Package kernel derives the same from their points,
+// and is tested against these.
+var matrices = func() [][][]float32 {
 	const r, h = math.Sqrt2, math.Sqrt2 / 2
 	input := [][]float32{
 		{1, 0, -2.5, 0, 1, 0},
@@ -33,12 +39,48 @@ func (s isa) winograd() {
 		{1, r, 2, 2 * r}, {1, -r, 2, -2 * r},
 		{0, 0, 0, 1},
 	}
-	const params = "planes *float32, table *int32, tiles, n, row, plane, kind int"
-	matrices := [][][]float32{filter, output, input}
-	s.text("expand", "x, "+params)
-	s.eachTile(matrices, s.expand)
-	s.text("contract", "out, "+params+", "+finishParams)
-	s.eachTile(matrices[:2], s.contract)
+	return [][][]float32{filter, output, input}
+}()
+
+const tileParams = "planes *float32, table *int32, tiles, n, row, plane, kind int"
+
+func (s isa) winograd() {
+	s.text("expand", "x, "+tileParams)
+	s.eachTile(matrices, 4, nextRow, func(t tileSpot, m [][]float32) { t.expand(m, t.store) })
+	s.text("contract", "out, "+tileParams+", "+finishParams)
+	s.eachTile(matrices[:2], 4, nextRow, s.contract)
+}
+
+func nextRow(planes reg.Register) { advance(planes, "row") }
+
+// expandChannels writes rows of bfloat16.
+func (s isa) expandChannels() {
+	s.text("expandChannels", "x, "+tileParams)
+	s.eachTile(matrices, 2, nextRow, func(t tileSpot, m [][]float32) {
+		t.expand(m, func(v vector, to o.Mem) { a.VMOVUPS(s.rounded(v, v).AsY(), to) })
+	})
+}
+
+// expandTiles writes an even tile to the low halves of a row, which clears the high halves, and the next to those.
+// A bfloat16 is the high half of a float32, so adding half its last bit rounds it.
+func (s isa) expandTiles() {
+	s.text("expandTiles", "x, "+tileParams)
+	word := func(bits uint32) vector { return s.constant(math.Float32frombits(bits)) }
+	halfBit, sixteen, shift := word(0x8000), word(16), word(16)
+	halves, written := a.GP32(), a.K()
+	a.MOVL(o.U32(0xffffffff), halves)
+	a.KMOVD(halves, written)
+	s.eachTile(matrices, 4, func(planes reg.Register) {
+		a.VPXORD(sixteen, shift, shift)
+		a.XORL(o.U32(0x55555555), halves)
+		a.KMOVD(halves, written)
+		a.TESTL(o.U32(1), halves)
+		unless(a.JEQ, func() { nextRow(planes) })
+	}, func(t tileSpot, m [][]float32) {
+		t.expand(m, func(v vector, to o.Mem) {
+			a.VMOVDQU16(s.of(a.VPSRLVD, s.of(a.VPADDD, v, halfBit), shift), written, to)
+		})
+	})
 }
 
 // A tileSpot is one vector of a tile's channels.
@@ -50,7 +92,8 @@ type tileSpot struct {
 	constants map[float32]vector
 }
 
-func (s isa) eachTile(matrices [][][]float32, body func(t tileSpot, m [][]float32)) {
+// eachTile runs body on planes whose numbers have so many bytes. next moves them on to the next tile.
+func (s isa) eachTile(matrices [][][]float32, bytes uint8, next func(reg.Register), body func(tileSpot, [][]float32)) {
 	spare := sum(a.AllocLocal(s.bytes(36 + 16 + 1)).Offset(s.bytes(1)))
 	a.ANDQ(o.I32(-s.bytes(1)), spare)
 	planes, stride, sweep := number("planes"), number("plane"), s.sweep()
@@ -65,15 +108,15 @@ func (s isa) eachTile(matrices [][][]float32, body func(t tileSpot, m [][]float3
 		}
 		repeat(number("tiles"), func() {
 			sweep(func(p part, j reg.Register) {
-				next := sum(indexed(planes, j, 4))
+				plane := sum(indexed(planes, j, bytes))
 				t.part, t.j, t.plane = p, j, func() o.Mem {
-					here := clone(next)
-					a.LEAQ(indexed(next, stride, 4), next)
+					here := clone(plane)
+					a.LEAQ(indexed(plane, stride, 4), plane)
 					return at(here, 0)
 				}
 				body(t, m)
 			})
-			advance(planes, "row")
+			next(planes)
 			a.ADDQ(o.U32(4*len(m[0])*len(m[0])), t.table)
 		})
 	})
@@ -130,13 +173,13 @@ func (t tileSpot) present(i int, body func(offset reg.Register)) {
 }
 
 // expand reads the tile by columns, so its planes come out by rows.
-func (s isa) expand(t tileSpot, m [][]float32) {
+func (t tileSpot) expand(m [][]float32, store func(vector, o.Mem)) {
 	x := sum(indexed(number("x"), t.j, 4))
 	t.sandwich(m, func(c, r int) vector {
-		v := s.zero()
+		v := t.zero()
 		t.present(r*len(m[0])+c, func(offset reg.Register) { t.loadInto(indexed(x, offset, 4), v) })
 		return v
-	}, func(_, _ int, v vector) { t.store(v, t.plane()) })
+	}, func(_, _ int, v vector) { store(v, t.plane()) })
 }
 
 func (s isa) contract(t tileSpot, m [][]float32) {
