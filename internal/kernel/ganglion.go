@@ -48,7 +48,11 @@ const RoundingNoise = 0x1p-20
 func SignedCodes(codes []uint8, stride int, pix []float32, width int, contrast, thresholds []float32) {
 	_, _ = codes[(2*len(thresholds)-1)*stride+len(contrast)-1], pix[2*width+len(contrast)+1]
 	if hasSIMD() && len(contrast) >= 8 {
-		signedCodesSIMD(codes, stride, pix, width, contrast, thresholds, RoundingNoise)
+		body := signedCodesSIMD
+		if len(contrast) >= 16 {
+			body = widest(body, signedCodesAVX512)
+		}
+		body(codes, stride, pix, width, contrast, thresholds, RoundingNoise)
 		return
 	}
 	for x, c := range contrast {
@@ -101,7 +105,7 @@ func (p Pooling) each(x int, visit func(cell, response *[ResponseGroup]float32))
 // Sum writes the cells.
 func (p Pooling) Sum() {
 	if p.check(); hasSIMD() {
-		poolingSumSIMD(p.Cells, p.Table, p.Codes, p.N, p.Banks, p.CellStride, p.Plane)
+		widest(poolingSumSIMD, poolingSumAVX512)(p.Cells, p.Table, p.Codes, p.N, p.Banks, p.CellStride, p.Plane)
 		return
 	}
 	for x := range p.N {
@@ -113,7 +117,7 @@ func (p Pooling) Sum() {
 // Spread adds each cell to its responses in the table: the transpose of Sum.
 func (p Pooling) Spread() {
 	if p.check(); hasSIMD() {
-		poolingSpreadSIMD(p.Cells, p.Table, p.Codes, p.N, p.Banks, p.CellStride, p.Plane)
+		widest(poolingSpreadSIMD, poolingSpreadAVX512)(p.Cells, p.Table, p.Codes, p.N, p.Banks, p.CellStride, p.Plane)
 		return
 	}
 	for x := range p.N {

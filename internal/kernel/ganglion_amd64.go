@@ -8,8 +8,20 @@ func blockMeanSIMD(dst []float32, upper []float32, lower []float32)
 
 func blockContrastSIMD(dst []float32, upper []float32, lower []float32)
 
+//go:noescape
 func signedCodesSIMD(codes []byte, stride int, pix []float32, width int, contrast []float32, thresholds []float32, noise float32)
 
+//go:noescape
 func poolingSumSIMD(cells []float32, table []float32, codes []byte, n int, banks int, stride int, plane int)
 
+//go:noescape
 func poolingSpreadSIMD(cells []float32, table []float32, codes []byte, n int, banks int, stride int, plane int)
+
+//go:noescape
+func signedCodesAVX512(codes []byte, stride int, pix []float32, width int, contrast []float32, thresholds []float32, noise float32)
+
+//go:noescape
+func poolingSumAVX512(cells []float32, table []float32, codes []byte, n int, banks int, stride int, plane int)
+
+//go:noescape
+func poolingSpreadAVX512(cells []float32, table []float32, codes []byte, n int, banks int, stride int, plane int)

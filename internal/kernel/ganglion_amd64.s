@@ -81,7 +81,7 @@ l2:
 
 // func signedCodesSIMD(codes []byte, stride int, pix []float32, width int, contrast []float32, thresholds []float32, noise float32)
 // Requires: AVX, AVX2, CMOV
-TEXT ·signedCodesSIMD(SB), NOSPLIT, $0-116
+TEXT ·signedCodesSIMD(SB), $0-116
 	MOVQ         stride+24(FP), AX
 	MOVQ         width+56(FP), CX
 	MOVQ         contrast_base+64(FP), DX
@@ -114,7 +114,7 @@ l3:
 	VSUBPS  Y1, Y8, Y8
 	VMOVUPS 8(R9)(CX*4), Y9
 	VSUBPS  Y1, Y9, Y9
-	VPXOR   Y10, Y10, Y10
+	VXORPS  Y10, Y10, Y10
 	VSUBPS  Y1, Y10, Y10
 	VMAXPS  Y10, Y1, Y1
 	VMULPS  Y0, Y1, Y1
@@ -127,57 +127,57 @@ l4:
 	VBROADCASTSS (BX)(R11*4), Y10
 	VMULPS       (DX)(R8*4), Y10, Y10
 	VADDPS       Y1, Y10, Y10
-	VPXOR        Y11, Y11, Y11
-	VPXOR        Y12, Y12, Y12
-	VPXOR        Y13, Y13, Y13
+	VXORPS       Y11, Y11, Y11
+	VXORPS       Y12, Y12, Y12
+	VXORPS       Y13, Y13, Y13
 	VSUBPS       Y10, Y13, Y13
+	VPADDD       Y11, Y11, Y11
 	VCMPPS       $0x1e, Y10, Y2, Y14
-	VPADDD       Y11, Y11, Y11
 	VPSUBD       Y14, Y11, Y11
+	VPADDD       Y12, Y12, Y12
 	VCMPPS       $0x1e, Y2, Y13, Y14
-	VPADDD       Y12, Y12, Y12
 	VPSUBD       Y14, Y12, Y12
+	VPADDD       Y11, Y11, Y11
 	VCMPPS       $0x1e, Y10, Y3, Y14
-	VPADDD       Y11, Y11, Y11
 	VPSUBD       Y14, Y11, Y11
+	VPADDD       Y12, Y12, Y12
 	VCMPPS       $0x1e, Y3, Y13, Y14
-	VPADDD       Y12, Y12, Y12
 	VPSUBD       Y14, Y12, Y12
+	VPADDD       Y11, Y11, Y11
 	VCMPPS       $0x1e, Y10, Y4, Y14
-	VPADDD       Y11, Y11, Y11
 	VPSUBD       Y14, Y11, Y11
+	VPADDD       Y12, Y12, Y12
 	VCMPPS       $0x1e, Y4, Y13, Y14
-	VPADDD       Y12, Y12, Y12
 	VPSUBD       Y14, Y12, Y12
+	VPADDD       Y11, Y11, Y11
 	VCMPPS       $0x1e, Y10, Y5, Y14
-	VPADDD       Y11, Y11, Y11
 	VPSUBD       Y14, Y11, Y11
+	VPADDD       Y12, Y12, Y12
 	VCMPPS       $0x1e, Y5, Y13, Y14
-	VPADDD       Y12, Y12, Y12
 	VPSUBD       Y14, Y12, Y12
+	VPADDD       Y11, Y11, Y11
 	VCMPPS       $0x1e, Y10, Y6, Y14
-	VPADDD       Y11, Y11, Y11
 	VPSUBD       Y14, Y11, Y11
+	VPADDD       Y12, Y12, Y12
 	VCMPPS       $0x1e, Y6, Y13, Y14
-	VPADDD       Y12, Y12, Y12
 	VPSUBD       Y14, Y12, Y12
+	VPADDD       Y11, Y11, Y11
 	VCMPPS       $0x1e, Y10, Y7, Y14
-	VPADDD       Y11, Y11, Y11
 	VPSUBD       Y14, Y11, Y11
+	VPADDD       Y12, Y12, Y12
 	VCMPPS       $0x1e, Y7, Y13, Y14
-	VPADDD       Y12, Y12, Y12
 	VPSUBD       Y14, Y12, Y12
+	VPADDD       Y11, Y11, Y11
 	VCMPPS       $0x1e, Y10, Y8, Y14
-	VPADDD       Y11, Y11, Y11
 	VPSUBD       Y14, Y11, Y11
+	VPADDD       Y12, Y12, Y12
 	VCMPPS       $0x1e, Y8, Y13, Y14
-	VPADDD       Y12, Y12, Y12
 	VPSUBD       Y14, Y12, Y12
-	VCMPPS       $0x1e, Y10, Y9, Y10
 	VPADDD       Y11, Y11, Y11
+	VCMPPS       $0x1e, Y10, Y9, Y10
 	VPSUBD       Y10, Y11, Y11
-	VCMPPS       $0x1e, Y9, Y13, Y10
 	VPADDD       Y12, Y12, Y12
+	VCMPPS       $0x1e, Y9, Y13, Y10
 	VPSUBD       Y10, Y12, Y12
 	VPACKUSDW    Y12, Y11, Y11
 	VPACKUSWB    Y11, Y11, Y11
@@ -196,8 +196,8 @@ l4:
 	RET
 
 // func poolingSumSIMD(cells []float32, table []float32, codes []byte, n int, banks int, stride int, plane int)
-// Requires: AVX, AVX2
-TEXT ·poolingSumSIMD(SB), NOSPLIT, $0-104
+// Requires: AVX
+TEXT ·poolingSumSIMD(SB), $0-104
 	MOVQ cells_base+0(FP), AX
 	MOVQ codes_base+48(FP), CX
 	MOVQ n+72(FP), DX
@@ -205,46 +205,46 @@ TEXT ·poolingSumSIMD(SB), NOSPLIT, $0-104
 	LEAQ (DX), SI
 
 l5:
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	VPXOR Y6, Y6, Y6
-	VPXOR Y7, Y7, Y7
-	LEAQ  (CX), DI
-	MOVQ  table_base+24(FP), R8
-	MOVQ  banks+80(FP), R9
-	LEAQ  (R9), R9
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	LEAQ   (CX), DI
+	MOVQ   table_base+24(FP), R8
+	MOVQ   banks+80(FP), R9
+	LEAQ   (R9), R9
 
 l6:
 	MOVBQZX (DI), R10
 	SHLQ    $0x06, R10
 	VADDPS  (R8)(R10*1), Y0, Y0
-	VADDPS  32(R8)(R10*1), Y4, Y4
+	VADDPS  32(R8)(R10*1), Y1, Y1
 	MOVBQZX 1(DI), R10
 	SHLQ    $0x06, R10
-	VADDPS  (R8)(R10*1), Y1, Y1
-	VADDPS  32(R8)(R10*1), Y5, Y5
+	VADDPS  (R8)(R10*1), Y2, Y2
+	VADDPS  32(R8)(R10*1), Y3, Y3
 	MOVBQZX (DI)(DX*2), R10
 	SHLQ    $0x06, R10
-	VADDPS  (R8)(R10*1), Y2, Y2
-	VADDPS  32(R8)(R10*1), Y6, Y6
+	VADDPS  (R8)(R10*1), Y4, Y4
+	VADDPS  32(R8)(R10*1), Y5, Y5
 	MOVBQZX 1(DI)(DX*2), R10
 	SHLQ    $0x06, R10
-	VADDPS  (R8)(R10*1), Y3, Y3
+	VADDPS  (R8)(R10*1), Y6, Y6
 	VADDPS  32(R8)(R10*1), Y7, Y7
 	ADDQ    BX, DI
 	ADDQ    $0x00004000, R8
 	DECQ    R9
 	JNZ     l6
-	VADDPS  Y3, Y0, Y0
-	VADDPS  Y2, Y1, Y1
-	VADDPS  Y1, Y0, Y0
+	VADDPS  Y6, Y0, Y0
+	VADDPS  Y4, Y2, Y2
+	VADDPS  Y2, Y0, Y0
 	VMOVUPS Y0, (AX)
-	VADDPS  Y7, Y4, Y0
-	VADDPS  Y6, Y5, Y1
+	VADDPS  Y7, Y1, Y0
+	VADDPS  Y5, Y3, Y1
 	VADDPS  Y1, Y0, Y0
 	VMOVUPS Y0, 32(AX)
 	MOVQ    stride+88(FP), DI
@@ -257,7 +257,7 @@ l6:
 
 // func poolingSpreadSIMD(cells []float32, table []float32, codes []byte, n int, banks int, stride int, plane int)
 // Requires: AVX
-TEXT ·poolingSpreadSIMD(SB), NOSPLIT, $0-104
+TEXT ·poolingSpreadSIMD(SB), $0-104
 	MOVQ cells_base+0(FP), AX
 	MOVQ codes_base+48(FP), CX
 	MOVQ n+72(FP), DX
@@ -275,27 +275,35 @@ l7:
 l8:
 	MOVBQZX (DI), R10
 	SHLQ    $0x06, R10
-	VADDPS  (R8)(R10*1), Y0, Y2
+	VMOVUPS (R8)(R10*1), Y2
+	VADDPS  Y2, Y0, Y2
 	VMOVUPS Y2, (R8)(R10*1)
-	VADDPS  32(R8)(R10*1), Y1, Y2
+	VMOVUPS 32(R8)(R10*1), Y2
+	VADDPS  Y2, Y1, Y2
 	VMOVUPS Y2, 32(R8)(R10*1)
 	MOVBQZX 1(DI), R10
 	SHLQ    $0x06, R10
-	VADDPS  (R8)(R10*1), Y0, Y2
+	VMOVUPS (R8)(R10*1), Y2
+	VADDPS  Y2, Y0, Y2
 	VMOVUPS Y2, (R8)(R10*1)
-	VADDPS  32(R8)(R10*1), Y1, Y2
+	VMOVUPS 32(R8)(R10*1), Y2
+	VADDPS  Y2, Y1, Y2
 	VMOVUPS Y2, 32(R8)(R10*1)
 	MOVBQZX (DI)(DX*2), R10
 	SHLQ    $0x06, R10
-	VADDPS  (R8)(R10*1), Y0, Y2
+	VMOVUPS (R8)(R10*1), Y2
+	VADDPS  Y2, Y0, Y2
 	VMOVUPS Y2, (R8)(R10*1)
-	VADDPS  32(R8)(R10*1), Y1, Y2
+	VMOVUPS 32(R8)(R10*1), Y2
+	VADDPS  Y2, Y1, Y2
 	VMOVUPS Y2, 32(R8)(R10*1)
 	MOVBQZX 1(DI)(DX*2), R10
 	SHLQ    $0x06, R10
-	VADDPS  (R8)(R10*1), Y0, Y2
+	VMOVUPS (R8)(R10*1), Y2
+	VADDPS  Y2, Y0, Y2
 	VMOVUPS Y2, (R8)(R10*1)
-	VADDPS  32(R8)(R10*1), Y1, Y2
+	VMOVUPS 32(R8)(R10*1), Y2
+	VADDPS  Y2, Y1, Y2
 	VMOVUPS Y2, 32(R8)(R10*1)
 	ADDQ    BX, DI
 	ADDQ    $0x00004000, R8
@@ -306,5 +314,218 @@ l8:
 	ADDQ    $0x02, CX
 	DECQ    SI
 	JNZ     l7
+	VZEROUPPER
+	RET
+
+// func signedCodesAVX512(codes []byte, stride int, pix []float32, width int, contrast []float32, thresholds []float32, noise float32)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV
+TEXT ·signedCodesAVX512(SB), $0-116
+	MOVQ         stride+24(FP), AX
+	MOVQ         width+56(FP), CX
+	MOVQ         contrast_base+64(FP), DX
+	MOVQ         thresholds_base+88(FP), BX
+	VMOVSS       noise+112(FP), X0
+	VBROADCASTSS X0, Z0
+	VBROADCASTSS float0<>+0(SB), Z1
+	MOVQ         contrast_len+72(FP), SI
+	LEAQ         -16(SI), DI
+	XORQ         R8, R8
+
+l9:
+	CMPQ    R8, DI
+	CMOVQGT DI, R8
+	MOVQ    pix_base+32(FP), R9
+	LEAQ    (R9)(R8*4), R9
+	VMOVUPS 4(R9)(CX*4), Z2
+	VMOVUPS 8(R9)(CX*8), Z3
+	VSUBPS  Z2, Z3, Z3
+	VMOVUPS 4(R9)(CX*8), Z4
+	VSUBPS  Z2, Z4, Z4
+	VMOVUPS (R9)(CX*8), Z5
+	VSUBPS  Z2, Z5, Z5
+	VMOVUPS (R9)(CX*4), Z6
+	VSUBPS  Z2, Z6, Z6
+	VMOVUPS (R9), Z7
+	VSUBPS  Z2, Z7, Z7
+	VMOVUPS 4(R9), Z8
+	VSUBPS  Z2, Z8, Z8
+	VMOVUPS 8(R9), Z9
+	VSUBPS  Z2, Z9, Z9
+	VMOVUPS 8(R9)(CX*4), Z10
+	VSUBPS  Z2, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VSUBPS  Z2, Z11, Z11
+	VMAXPS  Z11, Z2, Z2
+	VMULPS  Z0, Z2, Z2
+	MOVQ    codes_base+0(FP), R9
+	LEAQ    (R9)(R8*1), R9
+	MOVQ    thresholds_len+96(FP), R10
+	XORQ    R11, R11
+
+l10:
+	VBROADCASTSS (BX)(R11*4), Z11
+	VMULPS       (DX)(R8*4), Z11, Z11
+	VADDPS       Z2, Z11, Z11
+	VXORPS       Z12, Z12, Z12
+	VXORPS       Z13, Z13, Z13
+	VXORPS       Z14, Z14, Z14
+	VSUBPS       Z11, Z14, Z14
+	VCMPPS       $0x1e, Z11, Z3, K1
+	VPADDD       Z12, Z12, Z12
+	VPADDD       Z1, Z12, K1, Z12
+	VCMPPS       $0x1e, Z3, Z14, K1
+	VPADDD       Z13, Z13, Z13
+	VPADDD       Z1, Z13, K1, Z13
+	VCMPPS       $0x1e, Z11, Z4, K1
+	VPADDD       Z12, Z12, Z12
+	VPADDD       Z1, Z12, K1, Z12
+	VCMPPS       $0x1e, Z4, Z14, K1
+	VPADDD       Z13, Z13, Z13
+	VPADDD       Z1, Z13, K1, Z13
+	VCMPPS       $0x1e, Z11, Z5, K1
+	VPADDD       Z12, Z12, Z12
+	VPADDD       Z1, Z12, K1, Z12
+	VCMPPS       $0x1e, Z5, Z14, K1
+	VPADDD       Z13, Z13, Z13
+	VPADDD       Z1, Z13, K1, Z13
+	VCMPPS       $0x1e, Z11, Z6, K1
+	VPADDD       Z12, Z12, Z12
+	VPADDD       Z1, Z12, K1, Z12
+	VCMPPS       $0x1e, Z6, Z14, K1
+	VPADDD       Z13, Z13, Z13
+	VPADDD       Z1, Z13, K1, Z13
+	VCMPPS       $0x1e, Z11, Z7, K1
+	VPADDD       Z12, Z12, Z12
+	VPADDD       Z1, Z12, K1, Z12
+	VCMPPS       $0x1e, Z7, Z14, K1
+	VPADDD       Z13, Z13, Z13
+	VPADDD       Z1, Z13, K1, Z13
+	VCMPPS       $0x1e, Z11, Z8, K1
+	VPADDD       Z12, Z12, Z12
+	VPADDD       Z1, Z12, K1, Z12
+	VCMPPS       $0x1e, Z8, Z14, K1
+	VPADDD       Z13, Z13, Z13
+	VPADDD       Z1, Z13, K1, Z13
+	VCMPPS       $0x1e, Z11, Z9, K1
+	VPADDD       Z12, Z12, Z12
+	VPADDD       Z1, Z12, K1, Z12
+	VCMPPS       $0x1e, Z9, Z14, K1
+	VPADDD       Z13, Z13, Z13
+	VPADDD       Z1, Z13, K1, Z13
+	VCMPPS       $0x1e, Z11, Z10, K1
+	VPADDD       Z12, Z12, Z12
+	VPADDD       Z1, Z12, K1, Z12
+	VCMPPS       $0x1e, Z10, Z14, K1
+	VPADDD       Z13, Z13, Z13
+	VPADDD       Z1, Z13, K1, Z13
+	VPMOVDB      Z12, (R9)
+	VPMOVDB      Z13, (R9)(AX*1)
+	LEAQ         (R9)(AX*2), R9
+	ADDQ         $0x00000001, R11
+	CMPQ         R11, R10
+	JLT          l10
+	ADDQ         $0x00000010, R8
+	CMPQ         R8, SI
+	JLT          l9
+	VZEROUPPER
+	RET
+
+DATA float0<>+0(SB)/4, $0x00000001
+GLOBL float0<>(SB), RODATA|NOPTR, $4
+
+// func poolingSumAVX512(cells []float32, table []float32, codes []byte, n int, banks int, stride int, plane int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·poolingSumAVX512(SB), $0-104
+	MOVQ cells_base+0(FP), AX
+	MOVQ codes_base+48(FP), CX
+	MOVQ n+72(FP), DX
+	MOVQ plane+96(FP), BX
+	LEAQ (DX), SI
+
+l11:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	LEAQ   (CX), DI
+	MOVQ   table_base+24(FP), R8
+	MOVQ   banks+80(FP), R9
+	LEAQ   (R9), R9
+
+l12:
+	MOVBQZX (DI), R10
+	SHLQ    $0x06, R10
+	VADDPS  (R8)(R10*1), Z0, Z0
+	MOVBQZX 1(DI), R10
+	SHLQ    $0x06, R10
+	VADDPS  (R8)(R10*1), Z1, Z1
+	MOVBQZX (DI)(DX*2), R10
+	SHLQ    $0x06, R10
+	VADDPS  (R8)(R10*1), Z2, Z2
+	MOVBQZX 1(DI)(DX*2), R10
+	SHLQ    $0x06, R10
+	VADDPS  (R8)(R10*1), Z3, Z3
+	ADDQ    BX, DI
+	ADDQ    $0x00004000, R8
+	DECQ    R9
+	JNZ     l12
+	VADDPS  Z3, Z0, Z0
+	VADDPS  Z2, Z1, Z1
+	VADDPS  Z1, Z0, Z0
+	VMOVUPS Z0, (AX)
+	MOVQ    stride+88(FP), DI
+	LEAQ    (AX)(DI*4), AX
+	ADDQ    $0x02, CX
+	DECQ    SI
+	JNZ     l11
+	VZEROUPPER
+	RET
+
+// func poolingSpreadAVX512(cells []float32, table []float32, codes []byte, n int, banks int, stride int, plane int)
+// Requires: AVX, AVX512F
+TEXT ·poolingSpreadAVX512(SB), $0-104
+	MOVQ cells_base+0(FP), AX
+	MOVQ codes_base+48(FP), CX
+	MOVQ n+72(FP), DX
+	MOVQ plane+96(FP), BX
+	LEAQ (DX), SI
+
+l13:
+	VMOVUPS (AX), Z0
+	LEAQ    (CX), DI
+	MOVQ    table_base+24(FP), R8
+	MOVQ    banks+80(FP), R9
+	LEAQ    (R9), R9
+
+l14:
+	MOVBQZX (DI), R10
+	SHLQ    $0x06, R10
+	VMOVUPS (R8)(R10*1), Z1
+	VADDPS  Z1, Z0, Z1
+	VMOVUPS Z1, (R8)(R10*1)
+	MOVBQZX 1(DI), R10
+	SHLQ    $0x06, R10
+	VMOVUPS (R8)(R10*1), Z1
+	VADDPS  Z1, Z0, Z1
+	VMOVUPS Z1, (R8)(R10*1)
+	MOVBQZX (DI)(DX*2), R10
+	SHLQ    $0x06, R10
+	VMOVUPS (R8)(R10*1), Z1
+	VADDPS  Z1, Z0, Z1
+	VMOVUPS Z1, (R8)(R10*1)
+	MOVBQZX 1(DI)(DX*2), R10
+	SHLQ    $0x06, R10
+	VMOVUPS (R8)(R10*1), Z1
+	VADDPS  Z1, Z0, Z1
+	VMOVUPS Z1, (R8)(R10*1)
+	ADDQ    BX, DI
+	ADDQ    $0x00004000, R8
+	DECQ    R9
+	JNZ     l14
+	MOVQ    stride+88(FP), DI
+	LEAQ    (AX)(DI*4), AX
+	ADDQ    $0x02, CX
+	DECQ    SI
+	JNZ     l13
 	VZEROUPPER
 	RET

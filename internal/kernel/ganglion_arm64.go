@@ -8,8 +8,17 @@ func blockMeanSIMD(dst []float32, upper []float32, lower []float32)
 
 func blockContrastSIMD(dst []float32, upper []float32, lower []float32)
 
+//go:noescape
 func signedCodesSIMD(codes []byte, stride int, pix []float32, width int, contrast []float32, thresholds []float32, noise float32)
 
+//go:noescape
 func poolingSumSIMD(cells []float32, table []float32, codes []byte, n int, banks int, stride int, plane int)
 
+//go:noescape
 func poolingSpreadSIMD(cells []float32, table []float32, codes []byte, n int, banks int, stride int, plane int)
+
+var signedCodesAVX512 func(codes []byte, stride int, pix []float32, width int, contrast []float32, thresholds []float32, noise float32)
+
+var poolingSumAVX512 func(cells []float32, table []float32, codes []byte, n int, banks int, stride int, plane int)
+
+var poolingSpreadAVX512 func(cells []float32, table []float32, codes []byte, n int, banks int, stride int, plane int)

@@ -13,3 +13,9 @@ var signedCodesSIMD func(codes []byte, stride int, pix []float32, width int, con
 var poolingSumSIMD func(cells []float32, table []float32, codes []byte, n int, banks int, stride int, plane int)
 
 var poolingSpreadSIMD func(cells []float32, table []float32, codes []byte, n int, banks int, stride int, plane int)
+
+var signedCodesAVX512 func(codes []byte, stride int, pix []float32, width int, contrast []float32, thresholds []float32, noise float32)
+
+var poolingSumAVX512 func(cells []float32, table []float32, codes []byte, n int, banks int, stride int, plane int)
+
+var poolingSpreadAVX512 func(cells []float32, table []float32, codes []byte, n int, banks int, stride int, plane int)

@@ -56,8 +56,10 @@ func faultyLines(n, length int, readCut func(dst []float64, at int)) (lines []in
 		for i := 2; i < n-2; i++ {
 			overLeft, overRight := v[i]-v[i-1], v[i]-v[i+1]
 			steps := (math.Abs(v[i-1]-v[i-2]) + math.Abs(v[i+1]-v[i+2])) / 2 // a drawing has no noise, and so none
-			if math.Abs(overLeft) > sharpness*steps && math.Abs(overRight) > sharpness*steps &&
-				(overLeft > 0) == (overRight > 0) && steps > 0 {
+			// This is twice the smaller difference if they have one sign, and otherwise at most 0. So one rare test
+			// serves for three that the processor could not foresee.
+			standsOut := math.Abs(overLeft+overRight) - math.Abs(overLeft-overRight)
+			if standsOut > 2*sharpness*steps && steps > 0 {
 				hits[i]++
 				reachesEdge[i] = reachesEdge[i] || min(cut, cuts-1-cut) < endCuts
 			}

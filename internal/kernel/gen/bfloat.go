@@ -18,9 +18,6 @@ func init() {
 	}
 }
 
-// bfloat is AVX-512 with its instructions for bfloat16.
-var bfloat = isa{name: "BF16", lanes: 16, widest: 4}
-
 // paired reports whether each lane of a product's factors holds two terms, in bfloat16.
 func (s isa) paired() bool { return s == bfloat }
 

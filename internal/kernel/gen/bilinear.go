@@ -92,7 +92,7 @@ func blendKernel() {
 // addBytesKernel does not fuse its product and sum, so that it rounds as the plain loop does.
 func addBytesKernel() {
 	a.TEXT("addBytesSIMD", a.NOSPLIT, "func(sums []float32, x []uint8, weight float32)")
-	sums, x, weight := base("sums"), base("x"), everyLane("weight")
+	sums, x, weight := base("sums"), base("x"), avx2.everyLane("weight")
 	each(length("sums"), 8, func(i reg.Register) {
 		v := a.YMM()
 		a.VPMOVZXBD(indexed(x, i, 1), v)

@@ -12,9 +12,10 @@ func init() {
 	families["ganglion"] = func() {
 		blockMean()
 		blockContrast()
-		signedCodes()
-		pooling("poolingSumSIMD", false)
-		pooling("poolingSpreadSIMD", true)
+		eachISA(isa.signedCodes, func(s isa) {
+			s.pooling("poolingSum", false)
+			s.pooling("poolingSpread", true)
+		})()
 	}
 }
 
@@ -79,62 +80,85 @@ func blockContrast() {
 }
 
 // signedCodes shifts each comparison into a code from the right, so it takes the last neighbour first.
-func signedCodes() {
-	a.TEXT("signedCodesSIMD", a.NOSPLIT,
-		"func(codes []byte, stride int, pix []float32, width int, contrast, thresholds []float32, noise float32)")
+func (s isa) signedCodes() {
+	s.text("signedCodes",
+		"codes []byte, stride int, pix []float32, width int, contrast, thresholds []float32, noise float32")
 	stride, width, contrast, thresholds := number("stride"), number("width"), base("contrast"), base("thresholds")
-	noise := everyLane("noise")
-	cover(length("contrast"), 8, func(x reg.Register) {
+	noise, load := s.everyLane("noise"), part{isa: s}.load
+	negate := func(v vector) vector { return s.of(a.VSUBPS, s.zero(), v) }
+	shiftIn := s.shifter()
+	cover(length("contrast"), s.lanes, func(x reg.Register) {
 		p := sum(indexed(base("pix"), x, 4))
 		rows := [3]o.Mem{at(p, 0), indexed(p, width, 4), indexed(p, width, 8)}
-		centre := loadYMM(rows[1].Offset(4))
-		var differences []reg.VecVirtual
+		centre := load(rows[1].Offset(4))
+		var differences []vector
 		for _, n := range [8][2]int{{1, 1}, {0, 1}, {-1, 1}, {-1, 0}, {-1, -1}, {0, -1}, {1, -1}, {1, 0}} {
-			differences = append(differences, ymm(a.VSUBPS, loadYMM(rows[1+n[1]].Offset(4+4*n[0])), centre))
+			differences = append(differences, s.of(a.VSUBPS, load(rows[1+n[1]].Offset(4+4*n[0])), centre))
 		}
-		floor := ymm(a.VMULPS, ymm(a.VMAXPS, centre, ymm(a.VSUBPS, zero(), centre)), noise)
+		floor := s.of(a.VMULPS, s.of(a.VMAXPS, centre, negate(centre)), noise)
 		out := sum(indexed(base("codes"), x, 1))
 		each(length("thresholds"), 1, func(t reg.Register) {
-			limit := a.YMM()
-			a.VBROADCASTSS(indexed(thresholds, t, 4), limit)
+			limit := s.broadcast(indexed(thresholds, t, 4))
 			a.VMULPS(indexed(contrast, x, 4), limit, limit)
 			a.VADDPS(floor, limit, limit)
-			on, off, negative := zero(), zero(), ymm(a.VSUBPS, zero(), limit)
-			shiftIn := func(code, passed reg.VecVirtual) {
-				a.VPADDD(code, code, code)
-				a.VPSUBD(passed, code, code)
-			}
+			on, off, negative := s.zero(), s.zero(), negate(limit)
 			for _, d := range differences {
-				shiftIn(on, compare(d, whereGreater, limit))
-				shiftIn(off, compare(negative, whereGreater, d))
+				shiftIn(on, d, limit)
+				shiftIn(off, negative, d)
 			}
-			high := a.XMM()
-			a.VPACKUSDW(off, on, on)
-			a.VPACKUSWB(on, on, on)
-			a.VEXTRACTI128(o.U8(1), on, high)
-			a.VPUNPCKLDQ(high, on.AsX(), high)
-			a.VMOVQ(high, at(out, 0))
-			a.VMOVHPS(high, indexed(out, stride, 1))
+			s.storeBytes(on, off, at(out, 0), indexed(out, stride, 1))
 			a.LEAQ(indexed(out, stride, 2), out)
 		})
 	})
 	done()
 }
 
+// shifter returns what doubles a code, and adds 1 where x > y.
+func (s isa) shifter() func(code, x, y vector) {
+	if !s.masks() {
+		return func(code, x, y vector) {
+			a.VPADDD(code, code, code)
+			a.VPSUBD(compare(x, whereGreater, y), code, code)
+		}
+	}
+	one := s.constant(math.Float32frombits(1))
+	return func(code, x, y vector) {
+		greater := a.K()
+		a.VCMPPS(o.U8(whereGreater), y, x, greater)
+		a.VPADDD(code, code, code)
+		a.VPADDD(one, code, greater, code)
+	}
+}
+
+// storeBytes writes the lanes of u and of v, which are under 256, as bytes. It may overwrite u.
+func (s isa) storeBytes(u, v vector, first, second o.Mem) {
+	if s.masks() {
+		a.VPMOVDB(u, first)
+		a.VPMOVDB(v, second)
+		return
+	}
+	high := a.XMM()
+	a.VPACKUSDW(v, u, u)
+	a.VPACKUSWB(u, u, u)
+	a.VEXTRACTI128(o.U8(1), u, high)
+	a.VPUNPCKLDQ(high, u.AsX(), high)
+	a.VMOVQ(high, first)
+	a.VMOVHPS(high, second)
+}
+
 // pooling keeps a total for each of a block's pixels, so that the additions do not wait for one another.
-func pooling(name string, spread bool) {
-	a.TEXT(name, a.NOSPLIT, "func(cells, table []float32, codes []byte, n, banks, stride, plane int)")
+func (s isa) pooling(name string, spread bool) {
+	s.text(name, "cells, table []float32, codes []byte, n, banks, stride, plane int")
 	cells, codes, n, plane := base("cells"), base("codes"), number("n"), number("plane")
+	vectors := 16 / s.lanes // in a response
 	repeat(n, func() {
-		var totals [4][2]reg.VecVirtual
-		for v := range 2 {
-			if spread {
-				totals[0][v] = loadYMM(at(cells, 32*v))
-				continue
-			}
-			for i := range totals {
-				totals[i][v] = zero()
-			}
+		var totals [4][]vector
+		for i := 0; !spread && i < len(totals); i++ {
+			totals[i] = s.zeros(vectors)
+		}
+		var cell []vector
+		for v := 0; spread && v < vectors; v++ {
+			cell = append(cell, part{isa: s}.load(at(cells, s.bytes(v))))
 		}
 		p, table := clone(codes), base("table")
 		repeat(number("banks"), func() {
@@ -142,20 +166,20 @@ func pooling(name string, spread bool) {
 				row := a.GP64()
 				a.MOVBQZX(code, row)
 				a.SHLQ(o.U8(6), row)
-				for v, total := range totals[i] {
-					if response := indexed(table, row, 1).Offset(32 * v); spread {
-						a.VMOVUPS(ymm(a.VADDPS, totals[0][v], response), response)
+				for v := range vectors {
+					if response := indexed(table, row, 1).Offset(s.bytes(v)); spread {
+						part{isa: s}.add(cell[v], response)
 					} else {
-						a.VADDPS(response, total, total)
+						a.VADDPS(response, totals[i][v], totals[i][v])
 					}
 				}
 			}
 			a.ADDQ(plane, p)
 			a.ADDQ(o.U32(256*64), table)
 		})
-		for v := 0; !spread && v < 2; v++ {
-			falling, rising := ymm(a.VADDPS, totals[0][v], totals[3][v]), ymm(a.VADDPS, totals[1][v], totals[2][v])
-			a.VMOVUPS(ymm(a.VADDPS, falling, rising), at(cells, 32*v))
+		for v := 0; !spread && v < vectors; v++ {
+			falling, rising := s.of(a.VADDPS, totals[0][v], totals[3][v]), s.of(a.VADDPS, totals[1][v], totals[2][v])
+			a.VMOVUPS(s.of(a.VADDPS, falling, rising), at(cells, s.bytes(v)))
 		}
 		advance(cells, "stride")
 		a.ADDQ(o.U8(2), codes)

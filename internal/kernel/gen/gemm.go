@@ -22,9 +22,9 @@ func gemmKernels() {
 
 // addScaled rounds each product, as the plain loop does on amd64.
 func addScaled() {
-	s := isa{name: portable, lanes: 8}
+	s := avx2
 	s.text("addScaled", "sums, x *float32, n int, gain float32")
-	sums, x, gain := number("sums"), number("x"), everyLane("gain")
+	sums, x, gain := number("sums"), number("x"), s.everyLane("gain")
 	s.sweep()(func(p part, j reg.Register) {
 		p.add(s.of(a.VMULPS, p.load(indexed(x, j, 4)), gain), indexed(sums, j, 4))
 	})

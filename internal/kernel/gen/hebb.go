@@ -37,7 +37,7 @@ func weigh(vectors int) {
 			"n, rows, width, stride, size, strips int, gain, floor float32)")
 	mask := a.YMM()
 	a.VMOVUPS(at(number("mask"), 0), mask)
-	gain, floor := everyLane("gain"), everyLane("floor")
+	gain, floor := avx2.everyLane("gain"), avx2.everyLane("floor")
 	sums, weights, width, stride := number("sums"), number("weights"), number("width"), number("stride")
 	ahead := number("size")
 	a.SHLQ(o.U8(1), ahead) // times 8, the bytes of four units
@@ -116,7 +116,7 @@ func hebb() {
 	a.TEXT("hebbSIMD", a.NOSPLIT, "func(weights, x *float32, mask *int32, n int, rate, faintest float32)")
 	weights, x, n, mask := number("weights"), number("x"), number("n"), a.YMM()
 	a.VMOVUPS(at(number("mask"), 0), mask)
-	rate, faintest := everyLane("rate"), everyLane("faintest")
+	rate, faintest := avx2.everyLane("rate"), avx2.everyLane("faintest")
 	none, total, w, linked := zero(), zero(), a.YMM(), a.YMM()
 	grow := func(i reg.Register) {
 		a.VCMPPS(o.U8(greater), none, w, linked)

@@ -14,7 +14,7 @@ import (
 // eachISA returns a family that writes its kernels once for each width of vector.
 func eachISA(kernels ...func(isa)) func() {
 	return func() {
-		for _, s := range []isa{{portable, 8, 2}, {"AVX512", 16, 4}} {
+		for _, s := range []isa{avx2, avx512} {
 			for _, write := range kernels {
 				write(s)
 			}
@@ -37,6 +37,12 @@ type isa struct {
 	lanes  int // floats in a vector
 	widest int // vectors in a row of a register tile
 }
+
+var (
+	avx2   = isa{portable, 8, 2}
+	avx512 = isa{"AVX512", 16, 4}
+	bfloat = isa{"BF16", 16, 4} // AVX-512 with its instructions for bfloat16
+)
 
 type vector = reg.VecVirtual
 
@@ -66,6 +72,16 @@ func (s isa) zero() vector {
 func (s isa) broadcast(m o.Mem) vector {
 	v := s.vector()
 	a.VBROADCASTSS(m, v)
+	return v
+}
+
+// everyLane returns a vector with a float32 parameter in every lane. It does without a.Load, which writes SSE.
+func (s isa) everyLane(name string) vector {
+	parameter, err := a.Param(name).Resolve()
+	check(err)
+	one, v := a.XMM(), s.vector()
+	a.VMOVSS(parameter.Addr, one)
+	a.VBROADCASTSS(one, v)
 	return v
 }
 

@@ -10,7 +10,7 @@ import (
 
 func init() {
 	families["logarithm"] = func() {
-		s := isa{name: portable, lanes: 8}
+		s := avx2
 		s.addLogs()
 		s.exp()
 	}
@@ -18,7 +18,7 @@ func init() {
 
 func (s isa) addLogs() {
 	s.text("addLogs", "sums, x *float32, weights []float32, n int, c float32")
-	sums, x, c, sweep := number("sums"), number("x"), everyLane("c"), s.sweep()
+	sums, x, c, sweep := number("sums"), number("x"), s.everyLane("c"), s.sweep()
 	each(length("weights"), 1, func(row reg.Register) {
 		weight := s.broadcast(indexed(base("weights"), row, 4))
 		sweep(func(p part, j reg.Register) {
@@ -52,7 +52,7 @@ func (s isa) log(x vector) vector {
 
 func (s isa) exp() {
 	s.text("exp", "dst, x *float32, n int, c float32")
-	dst, x, c := number("dst"), number("x"), everyLane("c")
+	dst, x, c := number("dst"), number("x"), s.everyLane("c")
 	s.sweep()(func(p part, j reg.Register) {
 		negative := s.of(a.VSUBPS, s.zero(), p.load(indexed(x, j, 4)))
 		p.store(s.of(a.VADDPS, spot{part: p}.decay(negative), c), indexed(dst, j, 4))

@@ -17,7 +17,7 @@ func init() {
 
 // pairs writes x op y for a whole number of vectors.
 func pairs(name string, op func(...o.Op)) {
-	s := isa{name: portable, lanes: 8}
+	s := avx2
 	s.text(name, "dst, x, y *float32, n int")
 	dst, x, y := number("dst"), number("x"), number("y")
 	s.eachRun(number("n"), func(j reg.Register, vectors int) {

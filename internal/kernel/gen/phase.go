@@ -10,7 +10,7 @@ func init() { families["phase"] = phasedPower }
 
 // phasedPower takes eight steps at a time. It is given the last of the spectra, which are row floats apart.
 func phasedPower() {
-	s := isa{name: portable, lanes: 8}
+	s := avx2
 	s.text("phasedPower", "first, second, cos, sin, last []float32, terms, row int")
 	// multiplyAdd adds x y to sum. Each is a real and an imaginary part.
 	multiplyAdd := func(sum, x, y [2]vector) [2]vector {

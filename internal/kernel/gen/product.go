@@ -142,7 +142,7 @@ func (s isa) copyRows() {
 
 // transposeBlocks turns rows of src into columns of dst, an 8 x 8 block at a time.
 func transposeBlocks() {
-	s := isa{name: portable, lanes: 8}
+	s := avx2
 	s.text("transpose", "dst, src *float32, down, across, dstRow, srcRow int")
 	left, top, dstRow, srcRow := number("dst"), number("src"), number("dstRow"), number("srcRow")
 	block := func(dst, src reg.Register) {

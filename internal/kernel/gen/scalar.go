@@ -40,16 +40,6 @@ func splat(x o.Op) reg.VecVirtual {
 	return v
 }
 
-// everyLane returns a vector with a float32 parameter in every lane. It does without a.Load, which writes SSE.
-func everyLane(name string) reg.VecVirtual {
-	parameter, err := a.Param(name).Resolve()
-	check(err)
-	one, v := a.XMM(), a.YMM()
-	a.VMOVSS(parameter.Addr, one)
-	a.VBROADCASTSS(one, v)
-	return v
-}
-
 func splatByte(b uint8) reg.VecVirtual { return splat(o.U64(uint64(b) * 0x01010101)) }
 
 var labels int
