@@ -40,7 +40,7 @@ func (p *Part) Decay() Decay {
 	width, height, unit := region.Scale(p.m.Image.PixelSize)
 	d, bounds := Decay{Unit: unit}, p.m.Cells.covering(p.Pixels.Bounds())
 	size := bounds.Size().Div(CellSide)
-	if !p.sums.structured() || 100*len(p.cells) < size.X*size.Y {
+	if !p.sums.structured || 100*len(p.cells) < size.X*size.Y {
 		return d
 	}
 	aspect := height / width
@@ -87,7 +87,7 @@ func (p *Part) directors(bounds image.Rectangle, stride int) (vectors, lengths [
 	vectors, lengths = make([]float32, 2*n), make([]float32, n)
 	for _, c := range p.cells {
 		at, cell := c.corner.Sub(bounds.Min).Div(CellSide), p.m.Cells.At(c.corner.X, c.corner.Y)
-		i, share := at.Y*stride+at.X, float32(c.share)
+		i, share := at.Y*stride+at.X, float32(c.weight)
 		vectors[2*i], vectors[2*i+1] = share*vek32.Dot(cell, cosines[:]), share*vek32.Dot(cell, sines[:])
 		lengths[i] = share * vek32.Dot(cell, ones[:])
 	}

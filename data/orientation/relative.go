@@ -71,13 +71,13 @@ func (p *Part) ToBoundary(t Tangents) (_ Relative, distance float64) {
 		distance, area = distance+c.share*nearest.Distance, area+c.share
 		for bin, length := range t.cells.At(c.corner.X, c.corner.Y) {
 			place := (angles[bin]-nearest.Angle)/binWidth - 0.5 + 2*CellBins
-			below, mass := int(place), c.share*stretches[bin]*float64(length)
+			below, mass := int(place), c.weight*stretches[bin]*float64(length)
 			turned.lengths[below%CellBins] += mass * (float64(below+1) - place)
 			turned.lengths[(below+1)%CellBins] += mass * (place - float64(below))
 		}
 	}
 	s := Summary{Angle: math.NaN(), Order: math.NaN(), Histogram: make([]float64, Bins)}
-	if p.sums.structured() {
+	if p.sums.structured {
 		s.describe(turned.lengths, data.PixelSize{})
 	}
 	return s.To(0), distance / area

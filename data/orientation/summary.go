@@ -35,7 +35,7 @@ func (m *Map) summary(sums sums) Summary {
 		Energy:    (sums.xx + sums.yy) / sums.sloped,
 		Pixels:    int(sums.pixels), Histogram: make([]float64, Bins),
 	}
-	if !sums.structured() {
+	if !sums.structured {
 		return s
 	}
 	s.describe(sums.lengths, m.Image.PixelSize)
@@ -47,16 +47,6 @@ func (m *Map) summary(sums sums) Summary {
 		s.describeTurned(sums.lengths, m.Image.PixelSize, turn)
 	}
 	return s
-}
-
-// structured reports whether a region holds more than noise, in which the model sees a little length, thinly spread
-// over cells and bins. A fibre puts some pixels of length into one bin of a cell, which raises the sum of the squares.
-// Coarse stripes do not, but they cover the region. The limits are past what generated noise of 512x512 pixels gave.
-func (s sums) structured() bool {
-	length := floats.Sum(s.lengths[:])
-	concentrated := s.squares > 0.55*length+2
-	plentiful := length > s.pixels/200+60
-	return concentrated || plentiful
 }
 
 // binWidth is that of a cell's bins, in degrees.

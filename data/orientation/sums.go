@@ -23,6 +23,7 @@ type Part struct {
 type cellShare struct {
 	corner image.Point
 	share  float64
+	weight float64 // of its lengths: the share, or 0 if they are noise
 }
 
 // sums are what a region adds up to.
@@ -30,7 +31,8 @@ type sums struct {
 	lengths [CellBins]float64
 	squares float64 // of each cell's length in each bin
 	slopeSums
-	pixels float64 // that are valid
+	pixels     float64 // that are valid
+	structured bool    // by more than noise
 }
 
 type slopeSums struct {
@@ -85,9 +87,11 @@ func (m *Map) Parts(regions ...Region) ([]Part, error) {
 			if !gapped {
 				whole = m.pixelsIn(corner)
 			}
-			p.add(cellShare{corner, float64(pixels) / float64(whole)})
+			share := float64(pixels) / float64(whole)
+			p.add(cellShare{corner, share, share})
 			p.sums.pixels += float64(pixels)
 		})
+		p.sift()
 	})
 	return parts, nil
 }
@@ -95,9 +99,9 @@ func (m *Map) Parts(regions ...Region) ([]Part, error) {
 func (p *Part) add(c cellShare) {
 	p.cells = append(p.cells, c)
 	cell := p.m.Cells.At(c.corner.X, c.corner.Y)
-	p.sums.squares += c.share * float64(vek32.Dot(cell, cell))
+	p.sums.squares += c.weight * float64(vek32.Dot(cell, cell))
 	for bin, length := range (*[CellBins]float32)(cell) {
-		p.sums.lengths[bin] += c.share * float64(length)
+		p.sums.lengths[bin] += c.weight * float64(length)
 	}
 }
 

@@ -279,6 +279,20 @@ func TestFaintOrSmallStructureIsNotNoise(t *testing.T) {
 	}
 }
 
+func TestOneFibreIsMeasuredAlikeInAnyAmountOfNoisyGround(t *testing.T) {
+	r := rand.New(rand.NewPCG(2, 2))
+	sin, cos := math.Sincos(35 * math.Pi / 180)
+	for _, side := range []int{200, 1100} {
+		s := summarised(picture(side, side, func(x, y float64) float64 {
+			inside := min(50-math.Abs(x*cos+y*sin), 2-math.Abs(y*cos-x*sin))
+			return 70 + 120*min(max(inside+0.5, 0), 1) + 6*r.NormFloat64()
+		}))
+		if !(data.AngleError(s.Angle, 35) < 1 && s.Order > 0.95 && math.Abs(s.Length-100) < 15) {
+			t.Errorf("%d pixels across: angle %v, order %.2f, length %.0f", side, s.Angle, s.Order, s.Length)
+		}
+	}
+}
+
 func TestRegions(t *testing.T) {
 	halves := func(x, y float64) float64 { return 128 + 90*wave(x, y, 90+math.Copysign(60, x), 10) }
 	m, right := mapped(picture(200, 100, halves)), picture(200, 100, func(x, _ float64) float64 { return x - 12 })
