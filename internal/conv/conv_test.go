@@ -172,7 +172,9 @@ func TestBFloat16RoundsTheFactorsAndNothingElse(t *testing.T) {
 	for range 30 {
 		groups := 1 + r.IntN(4)/3
 		in, out := groups*(32+r.IntN(40)), groups*(32+r.IntN(40))
-		shapes = append(shapes, square(1+r.IntN(4), 1+r.IntN(12), 1+2*r.IntN(2), 1+r.IntN(3)/2, in, out, groups))
+		s := square(1+r.IntN(4), 3+r.IntN(10), 1+2*r.IntN(2), 1+r.IntN(3)/2, in, out, groups)
+		s.Y.Wrap, s.X.Dilation = r.IntN(2) == 0, 1+r.IntN(2)
+		shapes = append(shapes, s)
 	}
 	for _, s := range shapes {
 		s.BFloat16 = true
