@@ -74,6 +74,21 @@ func TestAFaintLineInShade(t *testing.T) {
 	})
 }
 
+func TestASmallThingInALargeNoisyFrame(t *testing.T) {
+	r := rand.New(rand.NewPCG(4, 4))
+	for angle := 12.0; angle < 180; angle += 31 {
+		sin, cos := math.Sincos(angle * math.Pi / 180)
+		got := angleOf(picture(700, 500, func(x, y float64) float64 {
+			x, y = x-90, y+40
+			inside := min(22-math.Abs(x*cos+y*sin), 4-math.Abs(y*cos-x*sin))
+			return 170 - 100*min(max(inside+0.5, 0), 1) + 4*r.NormFloat64()
+		}))
+		if !(data.AngleError(got, angle) < 3) {
+			t.Errorf("%v degrees gave %v", angle, got)
+		}
+	}
+}
+
 func TestTheCentralObjectBesideAStrongerEdge(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
 	checkAngles(t, 2, func(angle float64) *data.Image {

@@ -28,13 +28,14 @@ type Settings struct {
 	ConeThresholds []int `json:"cone_thresholds" range:"1 10000" help:"of ON and OFF cells, in % of nearby contrast"`
 	ConeSomas      int   `json:"cone_somas" range:"2 16" help:"on each bank of ON or OFF cells: an even number"`
 	Features       []int `json:"features" range:"1 32" help:"of the network, in cells of 2, 4, 8 and 16 pixels"`
+	LinearStart    bool  `json:"linear_start" was:"false" help:"no rectifiers in the first stage, where they often die"`
 }
 
 // Defaults returns the settings of the built-in detector.
 func Defaults() Settings {
 	return Settings{
 		TextureSettings: TextureDefaults(),
-		ConeThresholds:  []int{25, 80, 240}, ConeSomas: 2, Features: []int{3, 6, 8, 8},
+		ConeThresholds:  []int{25, 80, 240}, ConeSomas: 2, Features: []int{3, 6, 8, 8}, LinearStart: true,
 	}
 }
 

@@ -31,7 +31,9 @@ func newFigure(r *rand.Rand, s Settings) *figure {
 	b, cones, features := networkBuilder{&n.network, r}, coneStages(s.ConeSomas), s.Features
 	brightness := stage{side: 2, channels: layers.Invariant(brightnessFacts)}
 	n.down2 = b.stage("down2", 2, features[0], 0, cones[0], brightness)
-	n.down2.inputs[1].conv.Activation = layers.Identity // so near the inputs, rectifiers die in training
+	if s.LinearStart {
+		n.down2.inputs[1].conv.Activation = layers.Identity
+	}
 	n.down4 = b.stage("down4", 4, features[1], 1, n.down2, cones[1])
 	n.down8 = b.stage("down8", 8, features[2], 1, n.down4, cones[2])
 	n.down16 = b.stage("down16", 16, features[3], 2, n.down8, cones[3])

@@ -54,6 +54,23 @@ func plainThing(r *rand.Rand, heading complex128) *Image {
 	return img
 }
 
+// SmallThings are alone in a large frame, and only a few pixels of a detector's view. The ground is plain but for noise.
+var SmallThings = Kind{Outlined: true, angle: anyAngle, draw: func(r *rand.Rand, angle float64) *Image {
+	long, aspect := logUniform(r, 200, 660), pick(r, 1, logUniform(r, 0.6, 1.7))
+	c := canvasOf(r, int(long*min(1, aspect)), int(long/max(1, aspect)), pick(r, 1, 1, 1, 3))
+	half := 0.5 / c.logUniform(2.5, 12)
+	f, length := pick(r, newForm(r, 2.5), ellipse(half), box(half, 0)), c.logUniform(max(16, 0.03*long), 0.14*long)
+	heading := turn(angle + 180*float64(r.IntN(2)))
+	cover := c.cover(f, pose{heading * complex(length, 0), c.place(pick(r, 0.2, 0.8))}, pick(r, 1, c.logUniform(1, 3)))
+	ground := c.colour()
+	c.fill(ground)
+	c.lay(c.blank(c.against(ground, 50)), cover)
+	c.noise(c.logUniform(0.5, 10))
+	img := c.pixels()
+	img.Silhouette = c.silhouette(cover)
+	return img
+}}
+
 // framing returns a canvas for a form, and its pose there. A thing that is alone may be small, and anywhere.
 func framing(r *rand.Rand, f form, heading complex128, alone bool) (*canvas, pose) {
 	cos, sin := math.Abs(real(heading)), math.Abs(imag(heading))

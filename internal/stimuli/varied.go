@@ -11,6 +11,7 @@ var Varied = []Kind{
 	Things, Gratings, Things, Pages, Things, Cracks, SpeckledBars, Things, Noise, Things, Unaligned, Strips,
 	Things, Gratings, Things, Pages, Things, Cracks, SpeckledBars, Things, Mats, Things, Textures, FaintLines,
 	Things, Gratings, Things, Pages, Things, Cracks, Lines, Things, Fibres, Things, Textures, Unaligned, Noise,
+	SmallThings, SmallThings,
 }
 
 // Mats are of straight fibres that may be thin, faint and noisy, through a sensor that may have faulty lines.
