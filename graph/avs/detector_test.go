@@ -96,7 +96,7 @@ func TestNoStageOfTheBuiltinNetworkIsSilent(t *testing.T) {
 
 func TestAnswerFollowsMirrorAndQuarterTurn(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		img := must(data.Varied(51, rapid.Uint64().Draw(t, "seed")).Image(rapid.IntRange(0, 50).Draw(t, "kind")))
+		img := must(data.Varied(53, rapid.Uint64().Draw(t, "seed")).Image(rapid.IntRange(0, 52).Draw(t, "kind")))
 		img = cropped(img, max(3, img.Width-rapid.IntRange(0, 200).Draw(t, "narrower")),
 			max(3, img.Height-rapid.IntRange(0, 9).Draw(t, "lower")))
 		p := must(builtin.Predict(img, mirrored(img), data.Rotate(img, 90)))

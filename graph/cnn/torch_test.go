@@ -50,7 +50,8 @@ func TestAgainstPyTorch(t *testing.T) {
 			if found, ok := Recognise(weights); ok && found != name {
 				t.Errorf("taken for %s", found)
 			}
-			m, g := must(New(name, Settings{Size: 64, Fit: "crop", Wrap: "none"}, strings.Fields("a b c d e"), 1)), G.NewGraph()
+			s := Settings{Size: 64, Fit: "crop", Wrap: "none"}
+			m, g := must(New(name, s, strings.Fields("a b c d e"), 1)), G.NewGraph()
 			must(0, m.initFromTorch(weights))
 			x := result("x", 4, 64, 64, 3).Node(g)
 			compare("logits", gradcheck.Values(t, m.Apply(x, nil))[0], 1e-4, 4, 5)

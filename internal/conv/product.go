@@ -32,7 +32,8 @@ func blocked(whole *kernel.Product, top, bottom, left, right, first, last int) {
 	p := kernel.Product{A: whole.A, ARows: whole.ARows[top:bottom], OutRows: whole.OutRows[top:bottom]}
 	depth, columns := split(last-first, blockDepth, 1), split(right-left, width, kernel.Lanes())
 	if p.Factors = whole.Factors; p.Factors == kernel.Rounded { // it packs both factors itself
-		pack, depth, columns = false, split(last-first, enlarged(whole, blockDepth), 2), partition{right - left, right - left}
+		pack = false
+		depth, columns = split(last-first, enlarged(whole, blockDepth), 2), partition{right - left, right - left}
 	}
 	for d := range depth.count() {
 		from, to := depth.bounds(d)

@@ -1,7 +1,7 @@
 package kernel
 
-// PhasedPower sums some spectra, each shifted by a step more than the last, and measures the sum's power. It does so for
-// each of a row of steps, z = cos + i sin being the step's phase at the first frequency. With spectra c, which are
+// PhasedPower sums some spectra, each shifted by a step more than the last, and measures the sum's power. It does so
+// for each of a row of steps, z = cos + i sin being the step's phase at the first frequency. With spectra c, which are
 // [terms, frequencies, real and imaginary], and f counting from 1:
 //
 //	P(f) = Σs c[s, f] z^(f s);   first = Σf |P(f)|²;   second = Σf f |P(f)|²

@@ -13,7 +13,10 @@ func (c Contrast) Spacing() int {
 }
 
 // The constants of scatter: the greatest prime of 16 bits, and about that over the golden ratio.
-const ScatterPrime, ScatterFactor = 65521, 40503
+const (
+	ScatterPrime  = 65521
+	ScatterFactor = 40503
+)
 
 // scatter gives place i of n a number that looks random, and is the same from either end.
 func scatter(i, n int) int {

@@ -54,7 +54,7 @@ func plainThing(r *rand.Rand, heading complex128) *Image {
 	return img
 }
 
-// SmallThings are alone in a large frame, and only a few pixels of a detector's view. The ground is plain but for noise.
+// SmallThings are alone in a large frame, and only a few pixels of a detector's view. The ground is only noise.
 var SmallThings = Kind{Outlined: true, angle: anyAngle, draw: func(r *rand.Rand, angle float64) *Image {
 	long, aspect := logUniform(r, 200, 660), pick(r, 1, logUniform(r, 0.6, 1.7))
 	c := canvasOf(r, int(long*min(1, aspect)), int(long/max(1, aspect)), pick(r, 1, 1, 1, 3))

@@ -3,6 +3,8 @@ package stimuli
 import (
 	"math"
 	"math/rand/v2"
+
+	"github.com/striate/striate/internal/raster"
 )
 
 // Varied are the kinds that train the detector, each in its share.
@@ -11,7 +13,7 @@ var Varied = []Kind{
 	Things, Gratings, Things, Pages, Things, Cracks, SpeckledBars, Things, Noise, Things, Unaligned, Strips,
 	Things, Gratings, Things, Pages, Things, Cracks, SpeckledBars, Things, Mats, Things, Textures, FaintLines,
 	Things, Gratings, Things, Pages, Things, Cracks, Lines, Things, Fibres, Things, Textures, Unaligned, Noise,
-	SmallThings, SmallThings,
+	SmallThings, Masked, SmallThings, Masked,
 }
 
 // Mats are of straight fibres that may be thin, faint and noisy, through a sensor that may have faulty lines.
@@ -23,6 +25,30 @@ var Mats = Kind{angle: anyAngle, draw: func(r *rand.Rand, angle float64) *Image 
 		}
 		return angle + last
 	})
+}}
+
+// Masked are stripes or fibres in a long region, with the rest filled as a mask's outside is. The region's own axis
+// is not the answer.
+var Masked = Kind{angle: anyAngle, draw: func(r *rand.Rand, angle float64) *Image {
+	var img *Image
+	if chance(r, 0.3) {
+		img = Mats.draw(r, angle)
+	} else {
+		c := newCanvas(r, 80, 220)
+		amplitude := c.logUniform(12, 70)
+		c.fill(colour{128, 128, 128})
+		c.add(c.waves([]complex128{turn(angle+90) * complex(2*math.Pi/c.logUniform(3, c.size()/8), 0)}), amplitude)
+		c.noise(amplitude * c.logUniform(0.1, 1.3))
+		img = c.pixels()
+	}
+	c, half := greyCanvas(img.Width, img.Height, r), uniform(r, 0.12, 0.35)
+	place := pose{turn(c.uniform(0, 180)) * complex(c.size()*c.uniform(0.9, 1.5), 0), c.place(0.1)}
+	p := raster.Planes{Width: img.Width, Height: img.Height, Channels: img.Channels, Type: raster.Uint8, Pix: img.Pix}
+	for _, cover := range c.cover(pick(r, ellipse(half), box(half, half/2)), place, 1) {
+		p.Invalid = append(p.Invalid, cover < 0.5)
+	}
+	img.Pix = p.Quantise(0, 255).Pix
+	return img
 }}
 
 // straightFibres draws an even number, of which fibre i of n runs at an angle.

@@ -87,7 +87,8 @@ var everyOp = map[string]func(b *bench) *G.Node{
 	},
 	"pixels, pooled conv": func(b *bench) *G.Node {
 		x := op.Pixels(b.bytes(2, 3, 4, 4), []float32{0.01, 0.02, 0.03}, []float32{-1, -2, -3})
-		return op.PooledConv(x, b.in(3, 3, 3, 16), b.in(16), op.Filtering{Window: square(3, 1, 1), Groups: 1}, square(2, 2, 0))
+		how := op.Filtering{Window: square(3, 1, 1), Groups: 1}
+		return op.PooledConv(x, b.in(3, 3, 3, 16), b.in(16), how, square(2, 2, 0))
 	},
 	"sample": func(b *bench) *G.Node {
 		return op.Sample(b.in(2, 4, 4, 3), b.in(2, 4), op.Constant(b.g, []float32{0.1, 0.2, -0.3, 0.1}, 1, 2, 2))

@@ -2,6 +2,7 @@ package main
 
 import (
 	"math"
+	"slices"
 
 	a "github.com/mmcloughlin/avo/build"
 	o "github.com/mmcloughlin/avo/operand"
@@ -104,7 +105,7 @@ func (s isa) rowKernel(name string, variants int, maps bool, body func(spot)) {
 	choose(number("act"), variants, func(act int) {
 		held := map[float32]vector{}
 		if act >= actSiLU {
-			constants := append(series, 60, -60, rounder, -math.Log2E, math.Ln2)
+			constants := slices.Concat(series, []float32{60, -60, rounder, -math.Log2E, math.Ln2})
 			if !s.masks() { // AVX2 has too few registers for all
 				constants = series
 			}
