@@ -35,7 +35,7 @@ type architecture struct {
 }
 
 var architectures = []architecture{
-	{name: "lenet", build: lenet, classifier: "fc3", training: 16, predicting: 16},
+	{name: "lenet", build: lenet, classifier: "fc3", training: 16, predicting: 4},
 	{name: "cnn4", build: cnn4, classifier: "fc", training: 2, predicting: 2},
 	{name: "cnn6", build: cnn6, classifier: "fc", predicting: 1},
 	{

@@ -74,7 +74,11 @@ func (s Shape) bfloat16() bool { return s.BFloat16 && kernel.HasBFloat16() }
 
 // factors says whether products are in bfloat16. Under these widths, rounding costs more than it saves.
 func (s Shape) factors() kernel.Factors {
-	if s.bfloat16() && s.Out/s.Groups >= 32 && s.taps()*s.In/s.Groups >= 16 {
+	outputs := 32
+	if s.taps() == 1 { // each input is rounded once, and not for every window
+		outputs = 16
+	}
+	if s.bfloat16() && s.Out/s.Groups >= outputs && s.taps()*s.In/s.Groups >= 16 {
 		return kernel.Rounded
 	}
 	return kernel.Exact
