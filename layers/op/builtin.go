@@ -48,7 +48,7 @@ var builtins = map[string]builtin{
 	"cos":      {onnx: unaryONNX("Cos")},
 	"floor":    {onnx: unaryONNX("Floor")},
 	"inv":      {onnx: unaryONNX("Reciprocal")},
-	"sigmoid":  {onnx: unaryONNX("Sigmoid"), approximate: vectorSigmoid},
+	"sigmoid":  {onnx: sigmoidONNX, approximate: vectorSigmoid},
 	"sin":      {onnx: unaryONNX("Sin")},
 	"softplus": {onnx: unaryONNX("Softplus")},
 	"tanh":     {onnx: unaryONNX("Tanh")},
@@ -87,6 +87,12 @@ func axesOf(x *G.Node) (axes []int) {
 
 func unaryONNX(kind string) translation {
 	return func(_ *G.Node, in []onnx.Value) onnx.Value { return in[0].Op(kind) }
+}
+
+// sigmoidONNX is 1 / (1 + exp(-x)). ONNX Runtime's own is only right to about 10⁻⁷, which is too coarse for a graph
+// that goes on to divide by a sum of small values, as for the moments of an empty mask.
+func sigmoidONNX(_ *G.Node, in []onnx.Value) onnx.Value {
+	return in[0].Op("Neg").Op("Exp").Add(1).Op("Reciprocal")
 }
 
 func binaryONNX(kind string) translation {
