@@ -24,20 +24,24 @@ func (j *Job) datasets() (source data.Source, validation data.Dataset, err error
 		return data.Source{}, nil, err
 	}
 	source.Train, validation = data.Split(source.Train, j.Validation, j.dataSeed())
-	if j.Init != "" && j.Registry().Generates(j.Data) && validation.Len() > 0 {
-		// The first weights may have learned from any image of this seed, so others take their place.
-		sources := j.Registry().Sources(j.Reader, validation.Len(), j.dataSeed()).For(j.Settings)
-		fresh, err := sources.Open(j.Data, validating)
-		if err != nil {
-			return data.Source{}, nil, err
-		}
-		validation = fresh.Train
+	if validation, err = j.redrawn(validation, validating); err != nil {
+		return data.Source{}, nil, err
 	}
 	source.Train, err = j.settle(source.Train)
 	if check := j.recipe().CheckData; err == nil && check != nil {
 		err = check(source.All())
 	}
 	return source, validation, err
+}
+
+// redrawn returns as many new images as d has, if the job fine-tunes on a generator, and otherwise d. The first weights
+// may have learned from any image of the job's seed, as with another -n or -holdout.
+func (j *Job) redrawn(d data.Dataset, use Use) (data.Dataset, error) {
+	if j.Init == "" || !j.Registry().Generates(j.Data) || d.Len() == 0 {
+		return d, nil
+	}
+	fresh, err := j.Registry().Sources(j.Reader, d.Len(), j.dataSeed()).For(j.Settings).Open(j.Data, use)
+	return fresh.Train, err
 }
 
 func (j *Job) dataSeed() uint64 { return cmp.Or(j.DataSeed, j.Config.Seed) }
@@ -51,11 +55,13 @@ func (j *Job) split() (data.Source, error) {
 		source = j.version1.split(source, j.Holdout, j.Config.Seed)
 	case source.Test == nil && j.Folds > 0:
 		source.Test = data.Subset(source.Train, nil)
+		source.Train, err = j.redrawn(source.Train, folding)
 	case source.Test == nil:
 		source.Train, source.Test = data.Split(source.Train, j.Holdout, j.dataSeed())
 		if j.Holdout > 0 && source.Test.Len() == 0 {
 			logrus.Warn("nothing is held out for testing: there are too few different pictures or stacks")
 		}
+		source.Test, err = j.redrawn(source.Test, Testing)
 	default:
 		source.Train, err = j.keepApart(source)
 	}

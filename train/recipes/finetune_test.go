@@ -74,7 +74,7 @@ func TestFineTuningIsNotRankedOnWhatWasLearnedBefore(t *testing.T) {
 }
 
 // This generator mislabels all but the job's own seed, so the accuracy shows which seed drew the images.
-func TestFineTuningIsRankedOnNewGeneratedImages(t *testing.T) {
+func TestFineTuningIsScoredOnNewGeneratedImages(t *testing.T) {
 	registry := recipes.Default()
 	registry.Generators["marked"] = func(n int, seed uint64) data.Dataset {
 		if seed == 1 {
@@ -85,8 +85,16 @@ func TestFineTuningIsRankedOnNewGeneratedImages(t *testing.T) {
 	job := must(registry.FineTune(fixture, ""))
 	job.Data, job.Count, job.Validation, job.Config.Epochs, job.Config.MinSteps = "marked", 50, 0.2, 1, 0
 	trial := must(new(recipes.Shared).Run(t.Context(), job, ""))
-	if trial.OnValidation.Count != 8 || trial.OnValidation.Accuracy != 0 || trial.OnTest.Accuracy == 0 {
-		t.Errorf("got %v on validation and %v on test", trial.OnValidation, trial.OnTest)
+	if trial.OnValidation.Count != 8 || trial.OnValidation.Accuracy != 0 {
+		t.Errorf("got %v on validation", trial.OnValidation)
+	}
+	marked := func(d data.Dataset) bool { return d.Label(0).Class < 0 }
+	if training, test, err := job.Datasets(); err != nil || marked(training) || !marked(test) {
+		t.Errorf("only the training images should be of the job's seed: %v", err)
+	}
+	job.Folds = 2
+	if folded, _, err := job.Datasets(); err != nil || !marked(folded) {
+		t.Errorf("the folds should be new images: %v", err)
 	}
 }
 

@@ -37,6 +37,7 @@ const (
 	Testing
 	Saving
 	validating
+	folding
 )
 
 // bytesAnImage is the memory that a generated image takes before it is drawn: its name, and its indices in a split.
