@@ -28,7 +28,7 @@ type candidate struct {
 	rates      []float64
 	round      int  // its last, from 0
 	unfinished bool // it was still improving when the rounds ran out
-	heavy      bool // too slow for avs/few
+	deep       bool // its first round is on [plainBars], and it is too slow for avs/few
 }
 
 // with returns the candidate with more settings.
@@ -44,6 +44,9 @@ func (e candidate) settings() string {
 	words := slices.Clone(e.set)
 	if e.noisy {
 		words = append(words, "in noise")
+	}
+	if e.deep {
+		words = append(words, "plain bars first")
 	}
 	if e.cnn() {
 		words = append(words, fmt.Sprint("round ", e.round))
@@ -132,8 +135,13 @@ func (c *barLab) trained(e candidate, on barSet, seed int) (m graph.Model, cost 
 }
 
 // fit trains a detector, or takes a CNN through its last round.
-func (c *barLab) fit(e candidate, on barSet, seed int) (graph.Model, experiment.Values, error) {
+func (c *barLab) fit(e candidate, on barSet, seed int) (_ graph.Model, _ experiment.Values, err error) {
 	training, _ := on.split(seed)
+	if e.deep && e.round == 0 {
+		if training, err = plainBars(training); err != nil {
+			return nil, nil, err
+		}
+	}
 	if e.noisy {
 		training = data.SomeSaltAndPepper(training, uint64(seed))
 	}
@@ -222,8 +230,8 @@ func (c *barLab) candidates() []candidate {
 		{row: "avs (our extension)", model: avs.Name, set: steps(250), noisy: true},
 		{row: "lenet", model: "lenet", rates: []float64{3e-4, 1e-3, 3e-3}},
 		{row: "cnn4", model: "cnn4", rates: []float64{3e-4, 1e-3, 3e-3}},
-		{row: "efficientnet_b0", model: "efficientnet_b0", rates: []float64{1e-3, 3e-3}, heavy: true},
-		{row: "resnet50", model: "resnet50", rates: []float64{3e-4, 1e-3}, heavy: true},
+		{row: "efficientnet_b0", model: "efficientnet_b0", rates: []float64{1e-3, 3e-3}, deep: true},
+		{row: "resnet50", model: "resnet50", rates: []float64{3e-4, 1e-3}, deep: true},
 	}
 	if c.Quick {
 		all[1].set, all[2].rates = steps(60), []float64{1e-3}

@@ -1,6 +1,7 @@
 package papers
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -45,7 +46,7 @@ func (c *barLab) tuned(e candidate, on barSet) (candidate, error) {
 }
 
 // converge asks for rounds until one adds under half a point to the validation accuracy, and returns the best.
-// A network that gets under 90% of its training bars right goes on regardless, since a deep one may long be at chance.
+// A network that gets under 90% of its training bars right goes on regardless, since it may long be on a plateau.
 func converge(rounds int, after func(round int) (experiment.Sample, error)) (best int, unfinished bool, err error) {
 	const leastGain, fitted = 0.5, 90
 	top := 0.0
@@ -63,6 +64,25 @@ func converge(rounds int, after func(round int) (experiment.Sample, error)) (bes
 		}
 	}
 	return best, true, nil
+}
+
+// plainBars returns the large bars that lie on a constant ground, which are about a sixth. A deep network learns from
+// them at once, and then from the rest (Bengio et al. 2009). Given all the bars from the start, it stays at chance.
+func plainBars(bars data.Dataset) (data.Dataset, error) {
+	const large = 128 // pixels
+	var plain []int
+	for i := range bars.Len() {
+		img, err := bars.Image(i)
+		if err != nil {
+			return nil, err
+		}
+		red := img.Plane(0)
+		unlike := len(red) - bytes.Count(red, red[:1]) // the corner is always ground
+		if large <= unlike && unlike < len(red)/2 {
+			plain = append(plain, i)
+		}
+	}
+	return data.Subset(bars, plain), nil
 }
 
 // takeUp gives m the weights of the candidate's round before its last, if any, and returns the seconds that they took.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/striate/striate/data"
 	"github.com/striate/striate/train/experiment"
 )
 
@@ -30,6 +31,15 @@ func TestRoundsEndWhenValidationStopsImproving(t *testing.T) {
 		if best != c.best || asked != c.asked || unfinished != c.unfinished {
 			t.Errorf("%s: round %d of %d, unfinished %v", name, best, asked, unfinished)
 		}
+	}
+}
+
+// Two thirds of the bars lie on a constant ground.
+func TestPlainBarsAreLargeAndOnAConstantGround(t *testing.T) {
+	small, _ := plainBars(data.SizedBars(3, 64, 300, 1))
+	large, err := plainBars(data.SizedBars(256, 512, 300, 1))
+	if err != nil || small.Len() > 0 || large.Len() < 175 || large.Len() > 225 {
+		t.Errorf("it took %d of 300 small bars and %d of 300 large ones: %v", small.Len(), large.Len(), err)
 	}
 }
 

@@ -220,7 +220,7 @@ func (c *barLab) few() (*experiment.Report, error) {
 		c.tests, c.Seeds) + bounds
 	t := r.Add(caption, header...)
 	var curves []plot.Series
-	for _, e := range slices.DeleteFunc(c.candidates(), func(e candidate) bool { return e.heavy }) {
+	for _, e := range slices.DeleteFunc(c.candidates(), func(e candidate) bool { return e.deep }) {
 		row, curve := []string{e.row}, plot.Series{Name: e.row, Dashed: e.noisy}
 		for _, n := range sizes {
 			s, err := c.enter(e, barSet{bars: n + c.tests, training: n, least: 3}, "test", c.clean)
