@@ -35,7 +35,7 @@ func (j *Job) datasets() (source data.Source, validation data.Dataset, err error
 }
 
 // redrawn returns as many new images as d has, if the job fine-tunes on a generator, and otherwise d. The first weights
-// may have learned from any image of the job's seed, as with another -n or -holdout.
+// may have learned from any image of the job's seed, as with another -n or -holdout. No saved model learns from these.
 func (j *Job) redrawn(d data.Dataset, use Use) (data.Dataset, error) {
 	if j.Init == "" || !j.Registry().Generates(j.Data) || d.Len() == 0 {
 		return d, nil
@@ -55,7 +55,6 @@ func (j *Job) split() (data.Source, error) {
 		source = j.version1.split(source, j.Holdout, j.Config.Seed)
 	case source.Test == nil && j.Folds > 0:
 		source.Test = data.Subset(source.Train, nil)
-		source.Train, err = j.redrawn(source.Train, folding)
 	case source.Test == nil:
 		source.Train, source.Test = data.Split(source.Train, j.Holdout, j.dataSeed())
 		if j.Holdout > 0 && source.Test.Len() == 0 {

@@ -92,9 +92,12 @@ func TestFineTuningIsScoredOnNewGeneratedImages(t *testing.T) {
 	if training, test, err := job.Datasets(); err != nil || marked(training) || !marked(test) {
 		t.Errorf("only the training images should be of the job's seed: %v", err)
 	}
-	job.Folds = 2
-	if folded, _, err := job.Datasets(); err != nil || !marked(folded) {
-		t.Errorf("the folds should be new images: %v", err)
+	job.Folds, job.Validation = 2, 0
+	if training, _, err := job.Datasets(); err != nil || marked(training) {
+		t.Errorf("a later run may start from the saved model, so it must not learn from the folds' images: %v", err)
+	}
+	if folds := must(new(recipes.Shared).Run(t.Context(), job, "")).Folds; folds.Scores["accuracy"].Mean != 0 {
+		t.Errorf("the folds should be new images, but got %v", folds)
 	}
 }
 

@@ -47,6 +47,10 @@ func (j *Job) crossValidate(ctx context.Context, starting func(fold int)) (*trai
 	if err != nil {
 		return nil, err
 	}
+	folded, err := j.redrawn(source.Train, folding)
+	if err != nil {
+		return nil, err
+	}
 	done := 0
 	fit := func(training data.Dataset) (graph.Model, error) {
 		done++
@@ -62,5 +66,5 @@ func (j *Job) crossValidate(ctx context.Context, starting func(fold int)) (*trai
 		}
 		return m, t.Run(ctx, nil)
 	}
-	return train.CrossValidate(source.Train, j.Folds, max(j.Repeats, 1), j.dataSeed(), fit)
+	return train.CrossValidate(folded, j.Folds, max(j.Repeats, 1), j.dataSeed(), fit)
 }
